@@ -1,0 +1,32 @@
+# Each target sets up .venv first. It needs uv, or else a python3 that can make a venv.
+UV_VERSION := 0.13.15
+UV := $(or $(shell command -v uv),.uv/bin/uv)
+BIN := .venv/bin
+
+.PHONY: demo test install pin
+
+demo: install
+	$(BIN)/realitybench score shapes examples/shapes/images --data examples/shapes/tasks.jsonl
+
+test: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml requirements.txt | $(UV)
+	test -x $(BIN)/python || $(UV) venv --python '>=3.11,<3.14' .venv
+	$(UV) pip install --quiet --python .venv --requirement requirements.txt --editable .
+	touch $@
+
+# Run after changing a dependency in pyproject.toml.
+pin: | $(UV)
+	$(UV) pip compile --quiet --universal --python-version 3.11 --no-annotate --group dev \
+		--custom-compile-command 'make pin' pyproject.toml --output-file requirements.txt
+
+.uv/bin/uv:
+	python3 -m venv .uv
+	.uv/bin/pip install --quiet uv==$(UV_VERSION)

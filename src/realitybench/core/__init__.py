@@ -1,0 +1,1 @@
+"""What every suite shares. Nothing here knows about a particular suite."""

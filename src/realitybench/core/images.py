@@ -1,0 +1,88 @@
+"""Read images, refusing what is broken or too large."""
+
+import io
+import os
+import warnings
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, UnidentifiedImageError
+
+from realitybench.core.errors import InputError
+
+MAX_PIXELS = 8192 * 8192
+
+# Pillow knows more, but hands some of them (EPS) to outside programs.
+FORMATS = ("PNG", "JPEG", "WEBP", "AVIF", "GIF", "BMP", "TIFF", "PPM")
+
+ImageFile = str | os.PathLike[str] | bytes
+ImageLike = ImageFile | Image.Image | NDArray[Any]
+
+
+class UnreadableImage(InputError):
+    """The file is missing, broken, no image, or past the pixel limit."""
+
+
+def open_image(source: ImageFile) -> Image.Image:
+    """Decode a file in full. Its size is checked from the header, before any pixel is read."""
+    name = "the image" if isinstance(source, bytes) else os.fspath(source)
+    Image.init()
+    try:
+        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+            image = Image.open(
+                io.BytesIO(source) if isinstance(source, bytes) else source,
+                formats=[known for known in FORMATS if known in Image.OPEN],
+            )
+        with image:
+            _check_size(*image.size, name)
+            image.load()
+            return image
+    except UnreadableImage:
+        raise
+    except Image.DecompressionBombError:
+        raise UnreadableImage(f"{name} is past the limit of {MAX_PIXELS:,} pixels") from None
+    except FileNotFoundError:
+        raise UnreadableImage(f"{name} does not exist") from None
+    except UnidentifiedImageError:
+        raise UnreadableImage(f"{name} is not an image file") from None
+    except Exception as error:  # decoders report damage with all kinds of exceptions
+        raise UnreadableImage(f"{name} cannot be read: {error}") from None
+
+
+def as_rgb(image: ImageLike) -> NDArray[np.uint8]:
+    """An H×W×3 array, as Pillow converts: alpha is dropped, and EXIF and profiles are ignored."""
+    if isinstance(image, str | os.PathLike | bytes):
+        image = open_image(image)
+    if not isinstance(image, Image.Image):
+        return _array_as_rgb(np.asarray(image))
+    _check_size(*image.size, "the image")
+    if image.mode == "P":
+        image = image.convert("RGBA")  # straight to RGB, a palette with alpha draws a warning
+    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def _array_as_rgb(array: NDArray[Any]) -> NDArray[np.uint8]:
+    given = array.shape
+    if array.ndim == 2:
+        array = array[:, :, None]
+    if array.ndim != 3 or array.shape[2] not in (1, 3, 4) or array.dtype.kind not in "buif":
+        raise UnreadableImage(
+            f"an image must be height × width × 3 numbers, not {given} of {array.dtype}"
+        )
+    _check_size(array.shape[1], array.shape[0], "the image")
+    array = array.repeat(3, axis=2) if array.shape[2] == 1 else array[:, :, :3]
+    if array.dtype != np.uint8:
+        if np.isnan(array).any():
+            raise UnreadableImage("the image has NaN pixels")
+        array = np.clip(np.rint(array), 0, 255).astype(np.uint8)
+    return array
+
+
+def _check_size(width: int, height: int, name: str) -> None:
+    if not width or not height:
+        raise UnreadableImage(f"{name} has no pixels")
+    if width * height > MAX_PIXELS:
+        raise UnreadableImage(
+            f"{name} is {width}×{height}, past the limit of {MAX_PIXELS:,} pixels"
+        )

@@ -1,0 +1,15 @@
+"""The shapes suite: a deterministic verifier for pictures of coloured shapes."""
+
+from realitybench.shapes.api import score_image_spec, score_sample_spec, verify
+from realitybench.shapes.task.model import InvalidTask
+from realitybench.shapes.verdict import Constraint, Region, Verdict
+
+__all__ = [
+    "Constraint",
+    "InvalidTask",
+    "Region",
+    "Verdict",
+    "score_image_spec",
+    "score_sample_spec",
+    "verify",
+]

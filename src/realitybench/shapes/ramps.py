@@ -1,0 +1,29 @@
+"""The piecewise linear curves that scores and credits are made of. Each lies in 0..1."""
+
+from collections.abc import Iterable
+
+EPSILON = 1e-6
+
+
+def clip(x: float) -> float:
+    return 0.0 if x < 0 else 1.0 if x > 1 else x
+
+
+def up(x: float, start: float, width: float) -> float:
+    """0 up to `start`, and 1 from `start + width` on."""
+    return clip((x - start) / width)
+
+
+def down(x: float, end: float, width: float) -> float:
+    """1 up to `end - width`, and 0 from `end` on."""
+    return clip((end - x) / width)
+
+
+def tent(x: float, peak: float, width: float) -> float:
+    """1 at `peak`, and 0 from `width` away."""
+    return clip(1 - abs(x - peak) / width)
+
+
+def mean(values: Iterable[float], empty: float = 0.0) -> float:
+    listed = list(values)
+    return sum(listed) / len(listed) if listed else empty
