@@ -1,1 +1,27 @@
 """RealityBench: find out whether a model's work holds up outside the demo."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from realitybench.api import run
+    from realitybench.core.errors import InputError
+    from realitybench.core.summary import Summary
+    from realitybench.core.types import Outcome, Response
+
+__all__ = ["InputError", "Outcome", "Response", "Summary", "run"]
+
+_HOMES = {
+    "InputError": "core.errors",
+    "Outcome": "core.types",
+    "Response": "core.types",
+    "Summary": "core.summary",
+    "run": "api",
+}
+
+
+def __getattr__(name: str) -> object:
+    """Import on first use, so that `--help` and the shapes verifier do not load the runner."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

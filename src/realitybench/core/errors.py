@@ -1,4 +1,4 @@
-"""The errors that a user can cause and mend."""
+"""The errors that callers tell apart, and help with their wording."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -8,12 +8,30 @@ class InputError(ValueError):
     """A file, argument or value cannot be used. The message names it and the cause."""
 
 
+class TryAgain(Exception):
+    """A call to a model failed in a way that may pass."""
+
+    def __init__(self, cause: str, after: float | None = None, rate_limit: bool = False) -> None:
+        super().__init__(cause)
+        self.after = after  # the wait that the server asked for, in seconds
+        self.rate_limit = rate_limit
+
+
+class StopRun(Exception):
+    """No call will succeed until the user acts. The run can then be resumed."""
+
+
+def first_line(error: Exception) -> str:
+    """Of a library's message, which may run to pages."""
+    return str(error).strip().partition("\n")[0][:300]
+
+
 def suggest(name: object, known: Iterable[str]) -> str:
     """The end of a message about an unknown name: the likely one, or else all of them."""
     names = list(known)
     if close := get_close_matches(str(name).lower(), names, n=1):
         return f"did you mean {close[0]!r}?"
-    return f"choose from {', '.join(names)}"
+    return f"choose from {name_some(names, 12)}"
 
 
 def name_some(names: Iterable[str], most: int = 5) -> str:

@@ -62,6 +62,18 @@ def as_rgb(image: ImageLike) -> NDArray[np.uint8]:
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
 
 
+def file_ending(content: bytes) -> str:
+    """By the first bytes, since the type that a server declares may be wrong."""
+    endings = {b"\x89PNG": ".png", b"\xff\xd8": ".jpg", b"RIFF": ".webp", b"GIF8": ".gif"}
+    return next((ending for magic, ending in endings.items() if content.startswith(magic)), ".img")
+
+
+def encode_png(image: Image.Image) -> bytes:
+    encoded = io.BytesIO()
+    image.save(encoded, "PNG")
+    return encoded.getvalue()
+
+
 def _array_as_rgb(array: NDArray[Any]) -> NDArray[np.uint8]:
     given = array.shape
     if array.ndim == 2:

@@ -11,17 +11,20 @@ def clip(x: float) -> float:
 
 def up(x: float, start: float, width: float) -> float:
     """0 up to `start`, and 1 from `start + width` on."""
-    return clip((x - start) / width)
+    y = (x - start) / width
+    return 0.0 if y < 0 else 1.0 if y > 1 else y
 
 
 def down(x: float, end: float, width: float) -> float:
     """1 up to `end - width`, and 0 from `end` on."""
-    return clip((end - x) / width)
+    y = (end - x) / width
+    return 0.0 if y < 0 else 1.0 if y > 1 else y
 
 
 def tent(x: float, peak: float, width: float) -> float:
     """1 at `peak`, and 0 from `width` away."""
-    return clip(1 - abs(x - peak) / width)
+    y = 1 - abs(x - peak) / width
+    return 0.0 if y < 0 else y
 
 
 def mean(values: Iterable[float], empty: float = 0.0) -> float:

@@ -9,14 +9,15 @@ from realitybench.shapes.pixels.pieces import touching_above
 from realitybench.shapes.pixels.runs import COLUMN_MASK, ROW_SHIFT, Runs, new_runs
 
 Counts = NDArray[np.int64]
+Box = tuple[int, int, int, int]  # x0, y0, x1, y1, ends included
 
 # A piece's extent leaves out this share of its pixels on each side.
 EXTENT_QUANTILES = (0.05, 0.95)
 
 
 @compiled
-def area_box_centroid(runs: Runs) -> tuple[int, int, int, int, int, float, float]:
-    """Area, x0, y0, x1, y1 (inclusive), and the centroid's x and y."""
+def measure(runs: Runs) -> tuple[int, Box, tuple[float, float], int, tuple[int, float], float]:
+    """The area, box, centroid, number of holes, convex hull and extent, in one call for speed."""
     area = twice_x_sum = y_sum = x1 = 0
     x0 = COLUMN_MASK
     for i in range(len(runs)):
@@ -27,11 +28,13 @@ def area_box_centroid(runs: Runs) -> tuple[int, int, int, int, int, float, float
         x0, x1 = min(x0, left), max(x1, left + length - 1)
     y0, y1 = runs[0, 0] >> ROW_SHIFT, runs[-1, 0] >> ROW_SHIFT
     x, y = f32(twice_x_sum // 2) / f32(area), f32(y_sum) / f32(area)
-    return area, x0, y0, x1, y1, float(x), float(y)
+    columns, rows = profiles(runs, x0, y0, x1 - x0 + 1, y1 - y0 + 1)
+    extent = np.sqrt(_spread(columns, x0, area) * _spread(rows, y0, area))
+    return area, (x0, y0, x1, y1), (float(x), float(y)), _holes(runs), _convex_hull(runs), extent
 
 
-@compiled
-def count_holes(runs: Runs) -> int:
+@inlined
+def _holes(runs: Runs) -> int:
     """Each contact between runs beyond those that connect them closes a loop around a hole."""
     contacts, first = 0, 0
     for i in range(len(runs)):
@@ -40,8 +43,8 @@ def count_holes(runs: Runs) -> int:
     return contacts - (len(runs) - 1)
 
 
-@compiled
-def convex_hull(runs: Runs) -> tuple[int, float]:
+@inlined
+def _convex_hull(runs: Runs) -> tuple[int, float]:
     """The hull's number of corners and its area, by Andrew's monotone chain."""
     n = len(runs)
     chain = new_runs(2 * n)
@@ -91,9 +94,9 @@ def _quantile(profile: Counts, origin: int, area: int, share: float) -> f32:
     return f32(origin + index + (position - rank if seen == rank + 1 else 0.0))
 
 
-@compiled
-def spread(profile: Counts, origin: int, area: int) -> float:
+@inlined
+def _spread(profile: Counts, origin: int, area: int) -> float:
     """How far the bulk of the pixels reaches along the profile's axis."""
     low, high = EXTENT_QUANTILES
     reach = _quantile(profile, origin, area, high) - _quantile(profile, origin, area, low)
-    return float(reach + f32(1))
+    return np.float64(reach + f32(1))

@@ -9,9 +9,8 @@ from realitybench.shapes.pixels.runs import ROW, Runs, new_runs
 
 def pieces(mask: Runs, min_area: int, max_area: float = np.inf) -> list[Runs]:
     """The pieces with an area in the range, in the raster order of their first pixels."""
-    runs, ends = _group_by_piece(mask, min_area, float(max_area))
-    stops = ends.tolist()
-    return [runs[start:stop] for start, stop in zip([0, *stops], stops, strict=False)]
+    runs, bounds = _group_by_piece(mask, min_area, float(max_area))
+    return [runs[start:stop] for start, stop in bounds.tolist()]
 
 
 @inlined
@@ -35,7 +34,7 @@ def _root(parents: NDArray[np.int64], i: int) -> int:
 
 @compiled
 def _group_by_piece(runs: Runs, min_area: int, max_area: float) -> tuple[Runs, NDArray[np.int64]]:
-    """The runs of the kept pieces, piece by piece, and where each piece ends among them."""
+    """The runs of the kept pieces, piece by piece, and where each starts and stops among them."""
     n = len(runs)
     roots, areas, sizes = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(n, np.int64)
     first = 0
@@ -50,7 +49,7 @@ def _group_by_piece(runs: Runs, min_area: int, max_area: float) -> tuple[Runs, N
         areas[roots[i]] += runs[i, 1] - runs[i, 0]
         sizes[roots[i]] += 1
 
-    out, ends, slots = new_runs(n), np.empty(n, np.int64), np.empty(n, np.int64)
+    out, bounds, slots = new_runs(n), new_runs(n), np.empty(n, np.int64)
     kept = filled = 0
     for i in range(n):
         root = roots[i]
@@ -58,8 +57,8 @@ def _group_by_piece(runs: Runs, min_area: int, max_area: float) -> tuple[Runs, N
             if root == i:
                 slots[root] = filled
                 filled += sizes[root]
-                ends[kept] = filled
+                bounds[kept, 0], bounds[kept, 1] = slots[root], filled
                 kept += 1
             out[slots[root], 0], out[slots[root], 1] = runs[i, 0], runs[i, 1]
             slots[root] += 1
-    return out[:filled], ends[:kept]
+    return out[:filled], bounds[:kept]

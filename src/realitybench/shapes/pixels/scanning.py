@@ -36,15 +36,15 @@ def scan(channels: Bytes, backdrop: Backdrop) -> tuple[Codes, Codes, int]:
     total = len(channels) // 3
     starts, codes = np.empty(total + 2, np.int32), np.empty(total + 2, np.int32)
     block = np.empty(_BLOCK, np.int32)
-    surely_background = backdrop.min_contrast * backdrop.min_contrast * f32(0.99)
+    faint = backdrop.min_contrast * backdrop.min_contrast * f32(0.99)  # surely background
     starts[0] = codes[0] = 0
     count, current, present = 1, np.int32(0), 0
     for first in range(0, total, _BLOCK):
         size = min(_BLOCK, total - first)
-        contrasting = np.False_
+        contrasting = False
         for i in range(size):
             red, green, blue = _rgb(channels, first + i)
-            contrasting |= colours.squared_contrast(red, green, blue, backdrop) > surely_background
+            contrasting |= bool(colours.squared_contrast(red, green, blue, backdrop) > faint)
         if not contrasting and not current:
             continue
         changes = False

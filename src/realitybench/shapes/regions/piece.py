@@ -1,4 +1,4 @@
-"""The geometry of a connected set of pixels. What costs time is measured when first read."""
+"""The geometry of a connected set of pixels."""
 
 import math
 from functools import cached_property
@@ -13,65 +13,37 @@ from realitybench.shapes.pixels.runs import Runs
 class Piece:
     def __init__(self, runs: Runs) -> None:
         self.runs = runs
-        self.area, self.x0, self.y0, self.x1, self.y1, self.x, self.y = measuring.area_box_centroid(
-            runs
-        )
-        self.width, self.height = self.x1 - self.x0 + 1, self.y1 - self.y0 + 1
-        self.short_side = min(self.width, self.height)
-        self.box_area = self.width * self.height
-        self.fill = self.area / self.box_area
-        # One ratio, rounded in two ways. Shape scores and multiplicity use the first and all else
-        # the second, and ratios of small integers do land on the thresholds.
-        self.elongation = max(self.width, self.height) / self.short_side
-        self.aspect = max(self.width / self.height, 1 / (self.width / self.height))
+        area, self.box, self.centroid, self.holes, hull, extent = measuring.measure(runs)
+        self.area = area
+        self.x0, self.y0, self.x1, self.y1 = x0, y0, x1, y1 = self.box
+        self.x, self.y = self.centroid
+        self.width, self.height = width, height = x1 - x0 + 1, y1 - y0 + 1
+        self.short_side = min(width, height)
+        self.box_area = width * height
+        self.box_centre = (x0 + x1) / 2, (y0 + y1) / 2
+        self.fill = area / self.box_area
+        # The size that relations compare: a side length that ignores outlying pixels.
+        self.extent = extent
+        # The convex hull has few corners for a polygon and many for a curve.
+        self.corners, hull_area = hull
+        self.solidity = min(1.0, area / (hull_area + math.sqrt(area))) if self.corners >= 3 else 0.0
+        # A triangle's centroid lies off the centre of its box.
+        self.offset = math.dist(self.centroid, self.box_centre) / math.sqrt(self.box_area)
+        self.elongation = max(width, height) / self.short_side
 
     @property
-    def centroid(self) -> tuple[float, float]:
-        return self.x, self.y
+    def aspect(self) -> float:
+        """The elongation, rounded in another way.
 
-    @property
-    def box(self) -> tuple[int, int, int, int]:
-        return self.x0, self.y0, self.x1, self.y1
-
-    @property
-    def box_centre(self) -> tuple[float, float]:
-        return (self.x0 + self.x1) / 2, (self.y0 + self.y1) / 2
-
-    @property
-    def offset(self) -> float:
-        """How far the centroid lies from the box's centre, as in a triangle."""
-        return math.dist(self.centroid, self.box_centre) / math.sqrt(self.box_area)
-
-    @cached_property
-    def holes(self) -> int:
-        return measuring.count_holes(self.runs)
-
-    @property
-    def corners(self) -> int:
-        """Of the convex hull: few for a polygon, many for a curve."""
-        return self._hull[0]
-
-    @property
-    def solidity(self) -> float:
-        """How much of its convex hull the piece fills."""
-        corners, hull_area = self._hull
-        return min(1.0, self.area / (hull_area + math.sqrt(self.area))) if corners >= 3 else 0.0
-
-    @cached_property
-    def _hull(self) -> tuple[int, float]:
-        return measuring.convex_hull(self.runs)
+        Shape scores and multiplicity use that one and all else this one, and ratios of small
+        integers do land on the thresholds.
+        """
+        return max(self.width / self.height, 1 / (self.width / self.height))
 
     @property
     def profiles(self) -> tuple[measuring.Counts, measuring.Counts]:
         """The number of pixels in each column and in each row."""
         return measuring.profiles(self.runs, self.x0, self.y0, self.width, self.height)
-
-    @cached_property
-    def extent(self) -> float:
-        """The size that relations compare: a side length that ignores outlying pixels."""
-        columns, rows = self.profiles
-        across = measuring.spread(columns, self.x0, self.area)
-        return math.sqrt(across * measuring.spread(rows, self.y0, self.area))
 
     @cached_property
     def outline(self) -> outlines.Points:

@@ -1,7 +1,7 @@
 """A piece of one colour's mask, with the scores that depend on how it was segmented."""
 
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from realitybench.shapes.pixels.quantiles import quantile
 from realitybench.shapes.pixels.runs import Runs, at_least
 from realitybench.shapes.regions.piece import Piece
 from realitybench.shapes.regions.shape_scores import shape_scores
+from realitybench.shapes.task.vocabulary import SHAPES
 
 EDGE_PX = 2
 
@@ -22,8 +23,10 @@ CORE_MIN_CONFIDENCE = 0.72
 CORE_MIN_AREA, CORE_MIN_SHARE = 20, 0.08
 
 
-@dataclass(frozen=True)
-class Reading:
+_OTHER_SHAPES = {shape: [other for other in SHAPES if other != shape] for shape in SHAPES}
+
+
+class Reading(NamedTuple):
     """How the regions of a segmentation are read."""
 
     colour: str | None  # None for the foreground, whatever its colour
@@ -74,7 +77,8 @@ class Region(Piece):
 
     def rival(self, shape: str) -> float:
         """The best score for any other shape."""
-        return max(score for other, score in self.scores.items() if other != shape)
+        first, second = _OTHER_SHAPES[shape]
+        return max(self.scores[first], self.scores[second])
 
     def _core(self) -> Piece | None:
         confident = self.most_confident(CORE_QUANTILE, CORE_MIN_CONFIDENCE)

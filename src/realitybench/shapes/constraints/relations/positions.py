@@ -50,7 +50,8 @@ def position_extreme(operands: Operands) -> Measure:
 def _lead(ahead: float, operands: Operands, default_margin: float) -> Measure:
     given = operands.relation.parameters.margin_px
     margin = default_margin if given is None else given
-    observed = f"leads by {ahead:.1f} px; the margin is {margin:.1f} px"
+    way = "that way" if ahead >= 0 else "the other way"
+    observed = f"{abs(ahead):.1f} px {way}; it takes {margin:.1f} px"
     return Measure(clip(ahead / max(margin, 1)), ahead >= margin, observed)
 
 

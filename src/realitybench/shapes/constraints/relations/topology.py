@@ -8,6 +8,7 @@ import numpy as np
 from realitybench.shapes.constraints.finding import FULL_CREDIT
 from realitybench.shapes.constraints.relations.measure import Measure, box_centre
 from realitybench.shapes.grounding.operands import Operands
+from realitybench.shapes.pixels.measuring import Box
 from realitybench.shapes.ramps import EPSILON, clip
 from realitybench.shapes.regions.gaps import outline_gap
 from realitybench.shapes.regions.region import Region
@@ -16,8 +17,6 @@ from realitybench.shapes.regions.region import Region
 ADJACENT_GAP_PX = 1
 GRAZING_GAP_PX, GRAZING_DISC_GAP_PX = 2, 1
 SUNKEN_GAP_PX, SUNKEN_SHARE = 3, 0.05  # of the sum of the radii
-
-Box = tuple[int, int, int, int]
 
 
 def contact(operands: Operands) -> Measure:

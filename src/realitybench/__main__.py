@@ -1,0 +1,3 @@
+from realitybench.cli.main import main
+
+main()

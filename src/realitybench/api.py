@@ -1,0 +1,110 @@
+"""`realitybench.run`, and the wiring of suites and models that the command line shares."""
+
+import os
+import uuid
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+from realitybench.core.errors import InputError
+from realitybench.core.progress import Progress
+from realitybench.core.registry import load_suite
+from realitybench.core.run.asking import Pace
+from realitybench.core.run.costs import Prices
+from realitybench.core.run.runner import Run
+from realitybench.core.selection import Selection
+from realitybench.core.summary import Summary
+from realitybench.core.workers import all_cores
+from realitybench.models.choosing import choose_model
+from realitybench.models.functions import from_callable
+from realitybench.models.options import ModelOptions
+
+PathLike = str | os.PathLike[str]
+
+
+class _Options(TypedDict, total=False):
+    base_url: str
+    api_key_env: str
+    via: str
+    size: str
+    params: Mapping[str, Any]
+    max_tokens: int
+    timeout: float
+    retries: int
+    max_cost: float
+    price_input: float
+    price_output: float
+    price_call: float
+    workers: int
+
+
+def run(
+    suite: str,
+    model: str | Callable[..., object],
+    *,
+    data: PathLike | None = None,
+    out: PathLike | None = None,
+    name: str | None = None,
+    only: Mapping[str, str | Sequence[str]] | None = None,
+    limit: int | None = None,
+    repeats: int = 1,
+    concurrency: int | None = None,
+    **options: Unpack[_Options],
+) -> Summary:
+    """Ask a model a suite's items, grade the answers, and keep all of it in a run folder.
+
+    `model` is a name such as "openai/gpt-image-1", or a callable that takes a prompt (and a list
+    of image paths, where an item has images) and returns text or an image. A callable resumes
+    an earlier run only if it has a `name` or an `out`. The other arguments are the flags of
+    `realitybench run`. A run that stops early returns too: see `finished` and `stopped`.
+    """
+    given: dict[str, Any] = dict(options)
+    if unknown := given.keys() - _Options.__annotations__.keys():
+        raise TypeError(f"run() got an unexpected keyword argument {unknown.pop()!r}")
+    pace = Pace(
+        default_concurrency(model) if concurrency is None else concurrency,
+        given.pop("retries", Pace.retries),
+        given.pop("max_cost", None),
+    )
+    prices = Prices(*(given.pop(f"price_{unit}", None) for unit in ("input", "output", "call")))
+    workers = given.pop("workers", None) or all_cores()
+    tags = {
+        tag: [str(v) for v in (values if isinstance(values, list | tuple | set) else [values])]
+        for tag, values in (only or {}).items()
+    }
+    planned = plan_run(
+        suite,
+        model,
+        ModelOptions(**given),
+        None if data is None else os.fspath(data),
+        Selection(tags, limit, repeats),
+        None if out is None else Path(out),
+        name,
+    )
+    return planned.execute(pace, prices, workers, Progress())
+
+
+def plan_run(
+    suite_name: str,
+    model: str | Callable[..., object],
+    options: ModelOptions,
+    data: str | None,
+    selection: Selection,
+    out: Path | None,
+    name: str | None = None,
+) -> Run:
+    suite = load_suite(suite_name)
+    if isinstance(model, str):
+        if name:
+            raise InputError("name is for a callable; this model has its own")
+        return Run(suite, choose_model(model, suite, options), suite.items(data), selection, out)
+    options.refuse("a callable", "base_url", "api_key_env", "via", "size", "params", "max_tokens")
+    run = Run(suite, from_callable(model, suite.medium, name), suite.items(data), selection, out)
+    if not name and not out:  # the same code may hold other weights by now
+        run.path = run.path.with_name(f"{run.path.name}-{uuid.uuid4().hex[:6]}")
+    return run
+
+
+def default_concurrency(model: object) -> int:
+    """What runs in this process may not be safe across threads, and gains little from them."""
+    return Pace.concurrency if isinstance(model, str) and not model.startswith("hf/") else 1

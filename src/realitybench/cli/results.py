@@ -1,0 +1,77 @@
+"""A summary, as a person reads it."""
+
+import logging
+from collections.abc import Mapping
+
+from realitybench.cli.console import dollars, say, say_json
+from realitybench.core.errors import name_some
+from realitybench.core.grading import SCORED
+from realitybench.core.summary import MIN_SCORED_TO_RANK, Summary
+from realitybench.core.types import Estimate
+
+log = logging.getLogger(__name__)
+
+MOST_PROBLEMS = 20
+
+
+def show_summary(summary: Summary, labels: Mapping[str, str], as_json: bool) -> None:
+    _name_problems(summary)
+    if as_json:
+        say_json(summary.as_json())
+        return
+    # The headline comes last, where it is still on the screen.
+    for tag, rows in summary.breakdowns.items():
+        _table(tag, rows, labels)
+    say(f"{summary.suite}: {summary.model}")
+    rest = [f"{n:,} {status}" for status, n in summary.counts.items() if n and status != SCORED]
+    say("; ".join([f"Scored {summary.scored:,} of {summary.total:,}", *rest]))
+    for name in dict.fromkeys([*summary.non_answers_as_wrong, *summary.metrics]):
+        say(f"{labels[name]}: {_headline(summary, name)}")
+    spent = [f"Cost {dollars(summary.cost)}"] if summary.cost else []
+    if summary.median_latency is not None:
+        spent.append(f"Median latency {summary.median_latency:.2f} s")
+    if spent:
+        say(". ".join(spent))
+    if not summary.rankable:
+        say(f"Under {MIN_SCORED_TO_RANK:.0%} is scored, so this result stays out of rankings.")
+    for note in summary.notes:
+        say(note)
+    if summary.folder:
+        say(f"Stored in {summary.folder}")
+
+
+def _headline(summary: Summary, name: str) -> str:
+    estimate, strictly = summary.metrics.get(name), summary.non_answers_as_wrong.get(name)
+    if estimate and not strictly:  # no headline figure, and so not shown as a percentage
+        return f"{estimate.value:.3f}"
+    text = "none"
+    if estimate:
+        text = f"{estimate.value:.1%} (95% interval {estimate.low:.1%} to {estimate.high:.1%})"
+    if strictly and (not estimate or strictly.n > estimate.n):
+        text += f"; {strictly.value:.1%} with non-answers counted as wrong"
+    return text
+
+
+def _table(tag: str, rows: Mapping[str, Mapping[str, Estimate]], labels: Mapping[str, str]) -> None:
+    metrics = list(next(iter(rows.values())))
+    lines = [[f"By {tag}", "Scored", *(f"{labels[name]} (95% interval)" for name in metrics)]]
+    for value, row in rows.items():
+        cells = [
+            f"{e.value:6.1%}  ({e.low:.1%} to {e.high:.1%})" for e in map(row.get, metrics) if e
+        ]
+        lines.append([value, f"{row[metrics[0]].n:6,}", *cells])
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        say("   ".join(map(str.ljust, line, widths)).rstrip())
+    say()
+
+
+def _name_problems(summary: Summary) -> None:
+    """Each cause gets a line, so that a thousand absent files cannot hide one broken file."""
+    by_cause: dict[tuple[str, str], list[str]] = {}
+    for problem in summary.problems:
+        by_cause.setdefault((problem["status"], problem["detail"]), []).append(problem["id"])
+    for (status, detail), ids in list(by_cause.items())[:MOST_PROBLEMS]:
+        log.warning("%s: %s%s", name_some(ids, 10), status, f": {detail}" if detail else "")
+    if len(by_cause) > MOST_PROBLEMS or any(len(ids) > 10 for ids in by_cause.values()):
+        log.warning("--json lists all %d under 'problems'.", len(summary.problems))

@@ -1,0 +1,102 @@
+"""Find answers that were made elsewhere: a folder of images, or a table."""
+
+import logging
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from unicodedata import normalize
+
+from realitybench.core.errors import InputError, name_some
+from realitybench.core.tables import Table
+from realitybench.core.types import Item, Medium, Outcome, Response
+
+log = logging.getLogger(__name__)
+
+# Where an id has several files, the one with the later ending wins.
+IMAGE_ENDINGS = (".png", ".jpg", ".jpeg", ".webp")
+
+
+class Answers:
+    """Answers by id. It warns of repeated ids, and of answers that no item asks for."""
+
+    def __init__(self, found: Iterable[tuple[str, Response]], ids: Collection[str]) -> None:
+        self._by_id: dict[str, Response] = {}
+        repeated = []
+        for name, response in found:
+            if _composed(name) in self._by_id:
+                repeated.append(name)
+            self._by_id[_composed(name)] = response
+        if repeated:
+            log.warning("Several answers for one id; the last counts: %s", name_some(repeated))
+        if extra := sorted(self._by_id.keys() - set(map(_composed, ids))):
+            log.warning("Extra answers, whose id no item has, are ignored: %s", name_some(extra))
+
+    def __getitem__(self, name: str) -> Response:
+        return self._by_id.get(_composed(name)) or _missing("no answer has this id")
+
+
+def read_answers(path: Path, medium: Medium, ids: Collection[str]) -> Answers:
+    if not path.exists():
+        raise InputError(f"{path} does not exist")
+    if medium == "text":
+        return Answers(replies_in_table(path), ids)
+    return Answers(images_in_folder(path) if path.is_dir() else images_in_manifest(path), ids)
+
+
+def file_name(item: Item) -> str:
+    """The name under which a folder of images holds an item's answer."""
+    return item.id + IMAGE_ENDINGS[0]
+
+
+def images_in_folder(folder: Path, any_case: bool = True) -> list[tuple[str, Response]]:
+    try:
+        # macOS leaves a "._" file beside each file that it copies to another system.
+        images = [
+            path
+            for path in folder.iterdir()
+            if path.suffix.lower() in IMAGE_ENDINGS and not path.name.startswith("._")
+        ]
+    except OSError as error:
+        raise InputError(f"{folder} cannot be listed: {error.strerror}") from None
+    if not any_case and (skipped := [p.name for p in images if p.suffix not in IMAGE_ENDINGS]):
+        log.warning("Endings must be in lower case, so these are ignored: %s", name_some(skipped))
+        images = [path for path in images if path.suffix in IMAGE_ENDINGS]
+    images.sort(key=lambda path: (IMAGE_ENDINGS.index(path.suffix.lower()), path.name))
+    return [(path.stem, _image(path)) for path in images]
+
+
+def images_in_manifest(manifest: Path) -> Iterable[tuple[str, Response]]:
+    for row in Table(manifest, {"id": (), "image_path": ("image", "path", "file")}):
+        if "image_path" not in row:
+            yield row.text("id"), _missing(f"{row.place} names no file")
+            continue
+        written = row.text("image_path")
+        spellings = [manifest.parent / name for name in (written, written.replace("\\", "/"))]
+        yield row.text("id"), _image(next(filter(_is_file, spellings), spellings[0]))
+
+
+def replies_in_table(path: Path) -> Iterable[tuple[str, Response]]:
+    for row in Table(path, {"id": (), "response": ("reply", "answer", "output")}):
+        text = row.text("response", "")
+        yield row.text("id"), Response(Outcome.ANSWERED if text else Outcome.EMPTY, text)
+
+
+def _image(path: Path) -> Response:
+    if not _is_file(path):
+        return _missing(f"there is no file {path}")
+    return Response(Outcome.ANSWERED, image=path)
+
+
+def _is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except OSError:  # such as a name that is too long
+        return False
+
+
+def _missing(cause: str) -> Response:
+    return Response(Outcome.MISSING, detail=cause)
+
+
+def _composed(name: str) -> str:
+    """macOS may store the é of a file name as two characters."""
+    return normalize("NFC", name)

@@ -1,0 +1,132 @@
+"""Whether one run is really better than another, judged on the items that both have scored."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from realitybench.core.errors import InputError
+from realitybench.core.grading import SCORED
+from realitybench.core.registry import load_suite
+from realitybench.core.run.costs import Prices
+from realitybench.core.run.gradings import current_grades, stored_summary
+from realitybench.core.run.manifest import Manifest
+from realitybench.core.run.responses import Responses
+from realitybench.core.statistics import paired_test
+from realitybench.core.summary import MIN_SCORED_TO_RANK
+from realitybench.core.types import Estimate
+
+SIGNIFICANCE = 0.05
+
+
+@dataclass(frozen=True)
+class Difference:
+    label: str
+    a: float
+    b: float
+    lead: Estimate  # of A over B
+    p_value: float
+    items_won: tuple[int, int]
+
+    @property
+    def is_real(self) -> bool:
+        return self.p_value < SIGNIFICANCE
+
+    @property
+    def in_words(self) -> str:
+        if not any(self.items_won):
+            return "There is no difference: the two scored the same on every item."
+        odds = f"p = {self.p_value:.2g}" if self.p_value >= 0.001 else "p < 0.001"
+        if self.is_real:
+            better = "A" if self.lead.value > 0 else "B"
+            return (
+                f"The difference is real: {better} is better, by more than chance gives ({odds})."
+            )
+        return f"The difference may be chance ({odds}): these items cannot tell which is better."
+
+
+@dataclass(frozen=True)
+class Comparison:
+    suite: str
+    models: tuple[str, str]
+    items: int
+    differences: Mapping[str, Difference]
+    notes: list[str]
+
+    def as_json(self) -> dict[str, Any]:
+        metrics = {
+            name: {
+                "a": d.a,
+                "b": d.b,
+                "difference": d.lead.value,
+                "interval": [d.lead.low, d.lead.high],
+                "p_value": d.p_value,
+                "real": d.is_real,
+                "verdict": d.in_words,
+            }
+            for name, d in self.differences.items()
+        }
+        sides = dict(zip("ab", self.models, strict=True))
+        return {"suite": self.suite, **sides, "items": self.items, **metrics, "notes": self.notes}
+
+
+@dataclass(frozen=True)
+class _Graded:
+    cluster: str
+    scores: Mapping[str, float]  # means over the repeats
+
+
+def compare(a: Path, b: Path) -> Comparison:
+    first, second = Manifest.read(a), Manifest.read(b)
+    for key, what in (("suite", "suites"), ("items", "item sets")):
+        if first.identity[key] != second.identity[key]:
+            raise InputError(f"{a} and {b} are runs of different {what}, so they have no pairs")
+    suite = load_suite(first.identity["suite"])
+    for grading in filter(None, (first.grading, second.grading)):
+        if all(stored_summary(run, grading) for run in (a, b)):
+            break
+    else:
+        raise InputError(
+            f"{a} and {b} were not graded alike; run 'realitybench score {suite.name}' on each"
+        )
+
+    left, right = (_graded(run, grading, suite.headline) for run in (a, b))
+    pairs = [(left[name], right[name]) for name in left if name in right]
+    if not pairs:
+        raise InputError(f"no item is scored in both {a} and {b}")
+    differences = {}
+    for name in suite.headline:
+        leads = [(one.cluster, one.scores[name] - other.scores[name]) for one, other in pairs]
+        signs = Counter((lead > 0) - (lead < 0) for _, lead in leads)
+        means = (fmean(side.scores[name] for side in sides) for sides in zip(*pairs, strict=True))
+        differences[name] = Difference(
+            suite.labels[name], next(means), next(means), *paired_test(leads), (signs[1], signs[-1])
+        )
+
+    notes = []
+    for label, run, graded in (("A", a, left), ("B", b, right)):
+        summary = stored_summary(run, grading) or {}
+        if not summary["rankable"]:
+            notes.append(
+                f"{label} has only {summary['scored']:,} of {summary['total']:,} scored, under "
+                f"{MIN_SCORED_TO_RANK:.0%}, so it stays out of rankings: what it left unanswered "
+                "may be what it finds hard."
+            )
+        if len(graded) > len(pairs):
+            notes.append(f"Left out: {len(graded) - len(pairs):,} scored only in {label}.")
+    models = (first.identity["model"], second.identity["model"])
+    return Comparison(suite.name, models, len(pairs), differences, notes)
+
+
+def _graded(run: Path, grading: str, names: tuple[str, ...]) -> dict[str, _Graded]:
+    repeats: defaultdict[tuple[str, str], dict[int, list[float]]] = defaultdict(dict)
+    for record in current_grades(run, grading, Responses(run, Prices())):
+        if record["status"] == SCORED:
+            scores = [record["scores"][name] for name in names]
+            repeats[record["item"], record["cluster"]][record["repeat"]] = scores
+    return {
+        item: _Graded(cluster, {n: fmean(r[i] for r in by.values()) for i, n in enumerate(names)})
+        for (item, cluster), by in repeats.items()
+    }

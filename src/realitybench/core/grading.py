@@ -1,0 +1,51 @@
+"""Grade a stream of responses on all cores."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from realitybench.core.images import UnreadableImage
+from realitybench.core.types import Grade, Outcome, Response, Slot, Suite
+from realitybench.core.workers import WorkerDied, work_through
+
+SCORED, UNSCORED = "scored", "unscored"
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """What became of a slot, without the evidence, so that a run can keep all in memory."""
+
+    status: str  # scored, unscored, or an outcome other than answered
+    scores: Mapping[str, float]
+    detail: str | None = None
+
+    def slimmed(self) -> "Result":
+        """With its names shared among all results: unpickling and parsing make a copy of each."""
+        scores = {sys.intern(name): score for name, score in self.scores.items()}
+        return Result(sys.intern(self.status), scores, self.detail)
+
+
+def grade_all(
+    suite: Suite, responses: Iterable[tuple[Slot, Response]], workers: int
+) -> Iterator[tuple[Slot, Result, Grade]]:
+    for (slot, _), done in work_through(partial(grade_one, suite), responses, workers):
+        if isinstance(done, WorkerDied):
+            yield slot, Result(UNSCORED, {}, str(done)), Grade()
+        else:
+            yield slot, *done
+
+
+def grade_one(suite: Suite, job: tuple[Slot, Response]) -> tuple[Result, Grade]:
+    slot, response = job
+    if response.outcome is not Outcome.ANSWERED:
+        return Result(response.outcome.value, {}, response.detail), Grade()
+    try:
+        grade = suite.grade(slot.item, response)
+    except UnreadableImage as error:
+        return Result(Outcome.MISSING.value, {}, str(error)), Grade()
+    except Exception as error:  # a grader's fault must cost neither the run nor the model
+        grade = Grade(unscored=f"the grader failed: {type(error).__name__}: {error}")
+    if grade.unscored:
+        return Result(UNSCORED, {}, grade.unscored), grade
+    return Result(SCORED, grade.scores), grade

@@ -1,0 +1,113 @@
+"""A run folder, opened by the one process that may write it."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from realitybench.core.errors import InputError
+from realitybench.core.grading import grade_all
+from realitybench.core.progress import Progress
+from realitybench.core.run.costs import Prices
+from realitybench.core.run.gradings import Grading
+from realitybench.core.run.manifest import Manifest, differences, is_run
+from realitybench.core.run.responses import Responses, ResponseStore
+from realitybench.core.selection import Selection
+from realitybench.core.summary import Summary, summarize
+from realitybench.core.types import ItemSet, Slot, Suite
+
+LOCK = ".lock"
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+    suite: Suite
+    items: ItemSet
+    manifest: Manifest
+    responses: ResponseStore
+    grading: Grading
+
+    def grade(self, slots: Iterable[Slot], total: int, workers: int, progress: Progress) -> None:
+        """`slots` may still be coming in. `total` is how many there will be at most."""
+        progress.start("Grading", total)
+        jobs = ((slot, self.responses.load(slot)) for slot in slots)
+        for slot, result, grade in grade_all(self.suite, jobs, min(workers, total)):
+            self.grading.add(slot, result, grade)
+            progress.advance("Grading")
+
+    def conclude(self, slots: Sequence[Slot], stopped: str | None = None) -> Summary:
+        """Store the summary of the whole folder, and give that of the slots."""
+        everything = self.manifest.slots(self.items)
+        whole = self._summarize(everything, stopped)
+        self.grading.write_summary(whole)
+        self.manifest.grading = self.grading.id
+        self.manifest.write(self.path)
+        return whole if len(slots) == len(everything) else self._summarize(slots, stopped)
+
+    def _summarize(self, slots: Sequence[Slot], stopped: str | None) -> Summary:
+        model, ledger = self.manifest.identity["model"], self.responses.ledger
+        summary = summarize(self.suite, model, self.items, slots, self.grading.results)
+        adjusted = [
+            f"Some requests had their {name} adjusted; responses.jsonl says how."
+            for name in sorted(self.responses.adjustments)
+        ]
+        return replace(
+            summary,
+            notes=[*summary.notes, *adjusted],
+            folder=self.path,
+            cost=ledger.total,
+            median_latency=ledger.median_latency,
+            stopped=stopped,
+        )
+
+
+def read_if_same(path: Path, identity: Mapping[str, Any]) -> Manifest | None:
+    """The manifest of the run to resume, or None if there is nothing worth keeping."""
+    if not is_run(path):
+        if Responses(path, Prices()).holds_paid_calls:
+            raise InputError(f"{path} holds responses but no run.json to say whose they are")
+        return None
+    manifest = Manifest.read(path)
+    different = differences(manifest.identity, identity)
+    if not different:
+        return manifest
+    if Responses(path, Prices()).holds_paid_calls:
+        raise InputError(
+            f"{path} holds another run, which differs in {'; '.join(different)}. "
+            "Choose another --out."
+        )
+    return None  # such as a first try with a mistyped model name
+
+
+@contextmanager
+def open_run(
+    path: Path,
+    suite: Suite,
+    items: ItemSet,
+    identity: Mapping[str, Any],
+    selection: Selection | None = None,
+    prices: Prices | None = None,
+) -> Iterator[RunFolder]:
+    if path.exists() and not path.is_dir():
+        raise InputError(f"{path} is a file, and a run needs a folder")
+    path.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        try:  # the system lets go of the lock when a process ends, however it ends
+            stack.enter_context(filelock.FileLock(path / LOCK, blocking=False))
+        except filelock.Timeout:
+            raise InputError(f"another process is writing {path}") from None
+        manifest = read_if_same(path, identity) or Manifest(identity, items.source)
+        manifest.data = items.source
+        if selection and selection not in manifest.selections:
+            manifest.selections.append(selection)
+        if prices:
+            given = {name: price for name, price in asdict(prices).items() if price is not None}
+            manifest.prices = replace(manifest.prices, **given)
+        manifest.write(path)
+        responses = stack.enter_context(closing(ResponseStore(path, manifest.prices)))
+        grading = stack.enter_context(closing(Grading(path, suite, responses)))
+        yield RunFolder(path, suite, items, manifest, responses, grading)

@@ -1,0 +1,78 @@
+"""gradings/<id>/: one grader's grades for a run, and their summary."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from realitybench.core.files import write_json
+from realitybench.core.grading import SCORED, Result
+from realitybench.core.run.journal import Journal, Record, read_journal
+from realitybench.core.run.manifest import short_hash
+from realitybench.core.run.responses import Responses
+from realitybench.core.statistics import cluster_of
+from realitybench.core.summary import Summary
+from realitybench.core.types import Grade, Outcome, Slot, Suite
+
+GRADES, SUMMARY = "grades.jsonl", "summary.json"
+
+
+def grading_folder(run: Path, grading: str) -> Path:
+    return run / "gradings" / Path(grading).name
+
+
+def stored_summary(run: Path, grading: str) -> Record | None:
+    try:
+        summary: Record = json.loads((grading_folder(run, grading) / SUMMARY).read_bytes())
+    except (FileNotFoundError, ValueError):  # scoring the run again makes it
+        return None
+    return summary
+
+
+def current_grades(run: Path, grading: str, responses: Responses) -> Iterator[Record]:
+    """The grades of the responses that stand. Of several for one slot, the last wins."""
+    for _, record in read_journal(grading_folder(run, grading) / GRADES):
+        if record["call"] == responses.call((record["item"], record["repeat"])):
+            yield record
+
+
+class Grading:
+    def __init__(self, run: Path, suite: Suite, responses: Responses) -> None:
+        self.id = short_hash(suite.grader)
+        self.results: dict[tuple[str, int], Result] = {}
+        self._folder = grading_folder(run, self.id)
+        self._folder.mkdir(parents=True, exist_ok=True)
+        self._journal = Journal(self._folder / GRADES)
+        self._responses = responses
+        for record in current_grades(run, self.id, responses):
+            result = Result(record["status"], record["scores"], record["detail"])
+            self.results[record["item"], record["repeat"]] = result.slimmed()
+
+    def is_due(self, slot: Slot) -> bool:
+        """Whether the slot has a response and no grade, or one that another try could change."""
+        result = self.results.get(slot.key)
+        final = (SCORED, Outcome.TRUNCATED, Outcome.REFUSED, Outcome.EMPTY)
+        return bool(self._responses.call(slot.key)) and not (result and result.status in final)
+
+    def add(self, slot: Slot, result: Result, grade: Grade) -> None:
+        item = slot.item
+        self._journal.append(
+            {
+                "item": item.id,
+                "repeat": slot.repeat,
+                "call": self._responses.call(slot.key),
+                "status": result.status,
+                "detail": result.detail,
+                "scores": result.scores,
+                "prompt": item.prompt,
+                "tags": item.tags,
+                "cluster": cluster_of(item),
+                "checks": [vars(check) for check in grade.checks],
+            }
+        )
+        self.results[slot.key] = result.slimmed()
+
+    def write_summary(self, summary: Summary) -> None:
+        write_json(self._folder / SUMMARY, summary.as_json())
+
+    def close(self) -> None:
+        self._journal.close()

@@ -1,0 +1,85 @@
+"""run.json: the format's version, the run's identity, and what has been asked of it."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from realitybench.core.errors import InputError
+from realitybench.core.files import safe_name, write_json
+from realitybench.core.run.costs import Prices
+from realitybench.core.selection import Selection
+from realitybench.core.types import ItemSet, Slot
+
+FORMAT = 1
+FILE = "run.json"
+
+
+@dataclass
+class Manifest:
+    identity: Mapping[str, Any]  # suite, items, model, and all else that could change an answer
+    data: str  # where the items were last read from
+    selections: list[Selection] = field(default_factory=list)
+    prices: Prices = field(default_factory=Prices)
+    grading: str | None = None  # the latest
+
+    @classmethod
+    def read(cls, folder: Path) -> "Manifest":
+        path = folder / FILE
+        if not path.is_file():
+            raise InputError(f"{folder} is not a run folder: it has no {FILE}")
+        try:
+            stored = json.loads(path.read_bytes())
+            if (version := stored["format"]) > FORMAT:
+                raise InputError(f"{folder} has format {version}; upgrade RealityBench to read it")
+            selections = [Selection(**selection) for selection in stored["selections"]]
+            identity = {key: stored["identity"][key] for key in ("suite", "items", "model")}
+            identity |= stored["identity"]
+            prices = Prices(**stored["prices"])
+            return cls(identity, stored["data"], selections, prices, stored["grading"])
+        except InputError:
+            raise
+        except (ValueError, LookupError, TypeError) as error:
+            raise InputError(f"{path} is damaged: {error!r}") from None
+
+    def write(self, folder: Path) -> None:
+        write_json(folder / FILE, {"format": FORMAT, **asdict(self)})
+
+    def slots(self, items: ItemSet) -> list[Slot]:
+        """All that any command has asked of this run."""
+        return list({s.key: s for wanted in self.selections for s in wanted.slots(items)}.values())
+
+
+def is_run(path: Path) -> bool:
+    return (path / FILE).is_file()
+
+
+def identify(suite: str, items: ItemSet, model: Mapping[str, Any]) -> dict[str, Any]:
+    """As it reads back from the file."""
+    identity: dict[str, Any] = json.loads(
+        json.dumps({"suite": suite, "items": items.digest, **model})
+    )
+    return identity
+
+
+def short_hash(data: Mapping[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def default_folder(identity: Mapping[str, Any]) -> Path:
+    name = f"{identity['suite']}-{safe_name(identity['model'])}-{short_hash(identity)}"
+    return Path("runs", name)
+
+
+def differences(stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> list[str]:
+    def shown(identity: Mapping[str, Any], key: str) -> str:
+        value = identity.get(key)
+        return f"set {value:.12}" if key == "items" else "none" if value is None else repr(value)
+
+    return [
+        f"{key} ({shown(stored, key)} there, {shown(wanted, key)} here)"
+        for key in {**stored, **wanted}
+        if stored.get(key) != wanted.get(key)
+    ]

@@ -1,0 +1,78 @@
+"""Ask, grade and summarise. Doing the same again resumes."""
+
+import logging
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from realitybench.core.errors import InputError, name_some
+from realitybench.core.progress import Progress
+from realitybench.core.run.asking import Asker, Pace
+from realitybench.core.run.costs import Prices
+from realitybench.core.run.folder import open_run, read_if_same
+from realitybench.core.run.manifest import default_folder, identify
+from realitybench.core.run.responses import Responses
+from realitybench.core.selection import Selection
+from realitybench.core.summary import Summary
+from realitybench.core.types import ItemSet, Model, Suite
+
+log = logging.getLogger(__name__)
+
+GRACE_SECONDS = 10  # for replies in flight, after Ctrl-C or a write that failed
+
+
+@dataclass(frozen=True)
+class Preview:
+    items: int
+    requests: int  # items times repeats
+    to_ask: int  # those that the folder has no response for
+    folder: Path
+
+
+class Run:
+    def __init__(
+        self, suite: Suite, model: Model, items: ItemSet, selection: Selection, out: Path | None
+    ) -> None:
+        self.suite, self.model, self.items, self.selection = suite, model, items, selection
+        self.slots = selection.slots(items)
+        self.identity: dict[str, Any] = identify(suite.name, items, model.identity)
+        self.path = out or default_folder(self.identity)
+        if silent := sorted({item.id for item, _ in self.slots if not item.prompt}):
+            raise InputError(f"{items.source} has no prompt for {name_some(silent)}")
+
+    def preview(self) -> Preview:
+        """What `execute` would do. It needs no key and writes nothing."""
+        read_if_same(self.path, self.identity)
+        stored = Responses(self.path, Prices())
+        to_ask = sum(not stored.is_settled(slot) for slot in self.slots)
+        requests = len(self.slots)
+        return Preview(requests // self.selection.repeats, requests, to_ask, self.path)
+
+    def execute(self, pace: Pace, prices: Prices, workers: int, progress: Progress) -> Summary:
+        if self.preview().to_ask:
+            self.model.prepare()
+        with open_run(
+            self.path, self.suite, self.items, self.identity, self.selection, prices
+        ) as folder:
+            store, grading = folder.responses, folder.grading
+            due = [slot for slot in self.slots if store.is_settled(slot) and grading.is_due(slot)]
+            # What is already paid for comes first, and what failed before comes last.
+            to_ask = sorted(
+                (slot for slot in self.slots if not store.is_settled(slot)),
+                key=lambda slot: (not store.receipt(slot), store.call(slot.key) is not None),
+            )
+            progress.start("Asking", len(self.slots), len(self.slots) - len(to_ask))
+            asker = Asker(self.model, store, to_ask, pace, progress)
+            try:
+                folder.grade(chain(due, asker), len(due) + len(to_ask), workers, progress)
+            except BaseException:
+                asker.stop("interrupted")
+                if asker.in_flight:
+                    log.info(
+                        "Waiting up to %d s for the replies in flight; Ctrl-C ends at once.",
+                        GRACE_SECONDS,
+                    )
+                    asker.wait(GRACE_SECONDS)
+                raise
+            return folder.conclude(self.slots, asker.stopped)

@@ -1,0 +1,118 @@
+"""What a run or a scoring comes to."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from realitybench.core.grading import SCORED, UNSCORED, Result
+from realitybench.core.statistics import mean_score
+from realitybench.core.types import Estimate, Figures, ItemSet, Outcome, Scored, Slot, Suite
+
+FORMAT = 1
+MIN_SCORED_TO_RANK = 0.95
+
+PENDING = "pending"  # not yet asked, or not yet graded
+NON_ANSWERS = (Outcome.TRUNCATED, Outcome.REFUSED, Outcome.EMPTY, Outcome.MISSING)
+STATUSES = (SCORED, *map(str, NON_ANSWERS), str(Outcome.FAILED), UNSCORED, PENDING)
+
+
+@dataclass(frozen=True)
+class Summary:
+    suite: str
+    model: str
+    data: str
+    grader: Mapping[str, str]
+    counts: Mapping[str, int]  # of the answers wanted, by status
+    metrics: Mapping[str, Estimate]  # over the scored answers; empty if there are none
+    non_answers_as_wrong: Mapping[str, Estimate]
+    breakdowns: Mapping[str, Mapping[str, Mapping[str, Estimate]]] = field(repr=False)
+    problems: Sequence[Mapping[str, Any]] = field(repr=False)  # each answer that has no score
+    notes: Sequence[str]
+    folder: Path | None = None
+    cost: float | None = None  # of the whole folder, in US dollars; None if unknown
+    median_latency: float | None = None
+    stopped: str | None = None  # why the run ended early
+
+    @property
+    def scored(self) -> int:
+        return self.counts[SCORED]
+
+    @property
+    def total(self) -> int:
+        return sum(self.counts.values())
+
+    @property
+    def finished(self) -> bool:
+        """Whether the same command again would have nothing to do."""
+        return not any(self.counts[status] for status in (Outcome.FAILED, UNSCORED, PENDING))
+
+    @property
+    def rankable(self) -> bool:
+        return self.scored / self.total >= MIN_SCORED_TO_RANK
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "suite": self.suite,
+            "model": self.model,
+            "data": self.data,
+            "grader": self.grader,
+            **{name: estimate.value for name, estimate in self.metrics.items()},
+            "intervals": {name: [e.low, e.high] for name, e in self.metrics.items()},
+            "non_answers_as_wrong": {n: e.value for n, e in self.non_answers_as_wrong.items()},
+            "total": self.total,
+            **self.counts,
+            "finished": self.finished,
+            "rankable": self.rankable,
+            "stopped": self.stopped,
+            "cost": self.cost,
+            "median_latency": self.median_latency,
+            "folder": self.folder and str(self.folder),
+            "notes": self.notes,
+            "by": {
+                tag: {
+                    value: {name: estimate._asdict() for name, estimate in row.items()}
+                    for value, row in rows.items()
+                }
+                for tag, rows in self.breakdowns.items()
+            },
+            "problems": self.problems,
+        }
+
+
+def summarize(
+    suite: Suite,
+    model: str,
+    items: ItemSet,
+    slots: Sequence[Slot],
+    results: Mapping[tuple[str, int], Result],
+) -> Summary:
+    counts = Counter(dict.fromkeys(STATUSES, 0))
+    scored, wrong, problems = [], [], []
+    zeros = dict.fromkeys(suite.headline, 0.0)
+    for slot in slots:
+        result = results.get(slot.key)
+        counts[result.status if result else PENDING] += 1
+        if result and result.status == SCORED:
+            scored.append(Scored(slot.item, result.scores))
+        elif result:
+            cause = {"status": result.status, "detail": result.detail}
+            problems.append({"id": slot.item.id, "repeat": slot.repeat, **cause})
+            if result.status in NON_ANSWERS:
+                wrong.append(Scored(slot.item, zeros))
+    figures = suite.summarize(scored) if scored else Figures({})
+    decided = scored + wrong
+    return Summary(
+        suite=suite.name,
+        model=model,
+        data=items.source,
+        grader=suite.grader,
+        counts=dict(counts),
+        metrics=figures.metrics,
+        non_answers_as_wrong={name: mean_score(decided, name) for name in zeros if decided},
+        breakdowns=figures.breakdowns,
+        problems=problems,
+        notes=items.notes,
+    )

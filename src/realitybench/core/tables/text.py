@@ -1,0 +1,48 @@
+"""Open a text file in the encoding that it was saved with."""
+
+import codecs
+from pathlib import Path
+from typing import TextIO
+
+from realitybench.core.errors import InputError
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16's, with which it starts
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+)
+
+
+def open_text(path: Path) -> TextIO:
+    """Lines end at LF, CRLF or CR, and read as ending in LF."""
+    return path.open(encoding=_encoding(path))
+
+
+def _encoding(path: Path) -> str:
+    with path.open("rb") as file:
+        start = file.read(4096)
+        for mark, encoding in _MARKS:
+            if start.startswith(mark):
+                return encoding
+        if b"\0" in start:  # in UTF-16, every other byte of Latin text
+            even, odd = start[::2].count(0), start[1::2].count(0)
+            if max(even, odd) < len(start) / 4:
+                raise InputError(f"{path} is not a table: use JSON lines, CSV, Parquet or .xlsx")
+            return "utf-16-le" if odd > even else "utf-16-be"
+        file.seek(0)
+        first_utf8 = first_other = None
+        for number, line in enumerate(file, 1):
+            if not line.isascii():
+                try:
+                    line.decode()
+                    first_utf8 = first_utf8 or number
+                except UnicodeDecodeError:
+                    first_other = first_other or number
+    if first_utf8 and first_other:
+        raise InputError(
+            f"{path}, line {first_other}: not UTF-8, although line {first_utf8} is; "
+            "save the whole file as UTF-8"
+        )
+    return "cp1252" if first_other else "utf-8"

@@ -1,0 +1,160 @@
+"""The data that flows through every suite, and the two protocols that make and grade it.
+
+Suite.items -> Model.respond -> Suite.grade -> Suite.summarize
+"""
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from pathlib import Path
+from threading import Event
+from typing import Any, Literal, NamedTuple, Protocol
+
+Medium = Literal["text", "image"]
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    id: str
+    prompt: str
+    truth: Any = None  # the suite's own; it must be JSON data or a dataclass of such
+    images: tuple[Path, ...] = ()
+    tags: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    cluster: str | None = None  # shared by items that are not independent of each other
+
+
+@dataclass(frozen=True)
+class ItemSet:
+    source: str  # what `--data` takes to read the set again, from any directory
+    items: Sequence[Item]
+    notes: tuple[str, ...] = ()  # what every result on the set must say
+
+    @cached_property
+    def digest(self) -> str:
+        """Covers what a model sees and is graded against, but not the order or the tags."""
+        digest = hashlib.sha256()
+        for item in sorted(self.items, key=lambda item: item.id):
+            images = [hashlib.sha256(path.read_bytes()).hexdigest() for path in item.images]
+            content = [item.id, item.prompt, item.truth, images]
+            digest.update(json.dumps(content, sort_keys=True, default=vars).encode())
+        return digest.hexdigest()
+
+
+class Slot(NamedTuple):
+    """One answer that a run wants."""
+
+    item: Item
+    repeat: int = 0
+
+    @property
+    def key(self) -> tuple[str, int]:
+        return self.item.id, self.repeat
+
+
+@dataclass(frozen=True)
+class Request:
+    item: Item
+    repeat: int = 0
+    # A provider that charges before it delivers hands out a receipt. A model keeps it at once,
+    # and gets it back with the next attempt, which then collects instead of paying again.
+    receipt: Mapping[str, Any] | None = None
+    keep_receipt: Callable[[Mapping[str, Any]], None] = lambda receipt: None
+    stopping: Event = field(default_factory=Event)  # set when the run wants to end
+
+
+class Outcome(StrEnum):
+    ANSWERED = "answered"
+    TRUNCATED = "truncated"
+    REFUSED = "refused"
+    EMPTY = "empty"
+    FAILED = "failed"  # no fault of the model, and asked again when the run resumes
+    MISSING = "missing"  # of answers made elsewhere: no file, or one that cannot be read
+
+
+@dataclass(frozen=True)
+class Response:
+    outcome: Outcome
+    text: str | None = None
+    image: bytes | Path | None = None  # an encoded image, or the file that holds it
+    reasoning: str | None = None  # kept, and never graded
+    detail: str | None = None  # why there is no answer
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost: float | None = None  # in US dollars, where the provider states it
+    latency: float | None = None  # in seconds
+    adjustments: Mapping[str, str] = field(default_factory=dict)  # to what was asked for
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    passed: bool
+    expected: str
+    observed: str
+    evidence: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Grade:
+    scores: Mapping[str, float] = field(default_factory=dict)  # each from 0 to 1
+    checks: Sequence[Check] = ()
+    unscored: str | None = None  # why the grader could not decide
+
+
+class Scored(NamedTuple):
+    item: Item
+    scores: Mapping[str, float]
+
+
+class Estimate(NamedTuple):
+    """A mean of `n` values, with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+    n: int
+
+
+@dataclass(frozen=True)
+class Figures:
+    metrics: Mapping[str, Estimate]
+    # By tag, then by the tag's value, then by metric.
+    breakdowns: Mapping[str, Mapping[str, Mapping[str, Estimate]]] = field(default_factory=dict)
+
+
+class Model(Protocol):
+    @property
+    def identity(self) -> Mapping[str, Any]:
+        """The name under "model", and all else that could change the answers. Never a key."""
+
+    def prepare(self) -> None:
+        """Find the key or load the weights. Called once, and only if there is something to ask."""
+
+    def respond(self, request: Request) -> Response:
+        """Make one attempt. Called from many threads; may raise TryAgain or StopRun."""
+
+
+class Suite(Protocol):
+    name: str
+    medium: Medium  # what the model answers with
+    max_tokens: int  # the default limit on a reply
+    headline: tuple[str, ...]  # the scores that runs are compared by
+    labels: Mapping[str, str]  # each metric's name in print
+    baselines: Mapping[str, Callable[[Request], Response]]
+
+    @property
+    def grader(self) -> Mapping[str, str]:
+        """All that could change a grade: the grader's version, its rules, its judges."""
+
+    def items(self, data: str | None) -> ItemSet: ...
+
+    def grade(self, item: Item, response: Response) -> Grade:
+        """Grade an answer. Runs in a worker process; may raise UnreadableImage."""
+
+    def summarize(self, scored: Sequence[Scored]) -> Figures: ...
+
+    def illustrate(self, item: Item, response: Response) -> bytes | None:
+        """A PNG that shows why an answer got its grade."""

@@ -1,0 +1,85 @@
+"""From a name such as openai/gpt-image-1 to a Model."""
+
+from collections.abc import Callable
+from urllib.parse import urlsplit
+
+from realitybench.core.errors import InputError, suggest
+from realitybench.core.types import Model, Suite
+from realitybench.models import gemini, local
+from realitybench.models.fal import Fal
+from realitybench.models.functions import Function
+from realitybench.models.keys import checked_url
+from realitybench.models.openai_chat import Chat, ChatImages
+from realitybench.models.openai_images import Images
+from realitybench.models.options import ModelOptions
+from realitybench.models.svg import SvgArtist
+
+_DRAWING_ROUTES: dict[str, Callable[[str, ModelOptions], Model]] = {
+    "images": Images,
+    "chat": ChatImages,
+    "gemini": gemini.GeminiImages,
+}
+_ROUTE_BY_HOST = {"openrouter.ai": "chat", gemini.HOST: "gemini", "api.anthropic.com": "svg"}
+
+
+def choose_model(name: str, suite: Suite, options: ModelOptions) -> Model:
+    provider, _, rest = name.partition("/")
+    if not rest:
+        raise InputError(f"a model is named provider/name, such as openai/{provider}")
+    if provider not in _PROVIDERS:
+        raise InputError(
+            f"there is no provider {provider!r}; {suggest(provider, _PROVIDERS)}. "
+            f"Any OpenAI-compatible service is openai/{name} with --base-url"
+        )
+    if suite.medium == "text":
+        options.refuse(f"the {suite.name} suite", "via", "size")
+    return _PROVIDERS[provider](name, suite, options)
+
+
+def _openai(name: str, suite: Suite, options: ModelOptions) -> Model:
+    host = urlsplit(checked_url(options.base_url)).hostname if options.base_url else None
+    via = options.via or _ROUTE_BY_HOST.get(host or "", "images")
+    if suite.medium == "text" or via == "svg":
+        return _writer(Chat, name, suite, options)
+    if via not in _DRAWING_ROUTES:
+        raise InputError(f"there is no --via {via}; {suggest(via, [*_DRAWING_ROUTES, 'svg'])}")
+    options.refuse(f"--via {via} (a text model takes --via svg)", "max_tokens")
+    return _DRAWING_ROUTES[via](name, options)
+
+
+def _fal(name: str, suite: Suite, options: ModelOptions) -> Model:
+    if suite.medium == "text":
+        raise InputError(f"fal/ models draw, and the {suite.name} suite wants text")
+    options.refuse(name, "via", "max_tokens")
+    return Fal(name, options)
+
+
+def _hf(name: str, suite: Suite, options: ModelOptions) -> Model:
+    options.refuse(name, "base_url", "api_key_env", *([] if options.via == "svg" else ["via"]))
+    draws = suite.medium == "image" and not options.via
+    if draws and local.is_diffusers_pipeline(name.partition("/")[2]):
+        options.refuse(name, "max_tokens")
+        return local.Diffusers(name, options)
+    return _writer(local.Transformers, name, suite, options)
+
+
+def _baseline(name: str, suite: Suite, options: ModelOptions) -> Model:
+    options.refuse(name, "base_url", "api_key_env", "via", "size", "params", "max_tokens")
+    baseline = name.partition("/")[2]
+    if baseline not in suite.baselines:
+        hint = suggest(baseline, suite.baselines)
+        raise InputError(f"the {suite.name} suite has no baseline {baseline!r}; {hint}")
+    return Function({"model": name}, suite.baselines[baseline])
+
+
+def _writer(
+    kind: Callable[[str, ModelOptions, int], Model], name: str, suite: Suite, options: ModelOptions
+) -> Model:
+    for limit in ("max_tokens", "max_completion_tokens", "max_new_tokens"):
+        if limit in options.params:
+            raise InputError(f"use --max-tokens in place of --param {limit}")
+    model = kind(name, options, options.max_tokens or suite.max_tokens)
+    return model if suite.medium == "text" else SvgArtist(model, options.dimensions)
+
+
+_PROVIDERS = {"openai": _openai, "fal": _fal, "hf": _hf, "baseline": _baseline}

@@ -1,0 +1,155 @@
+"""Models that run in this process, through Transformers or Diffusers (the `local` extra)."""
+
+import hashlib
+import importlib
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from realitybench.core.errors import InputError, StopRun, first_line
+from realitybench.core.images import encode_png, open_image
+from realitybench.core.types import Outcome, Request, Response
+from realitybench.models.attachments import upright
+from realitybench.models.options import ModelOptions
+from realitybench.models.replies import text_response
+
+PIPELINE_INDEX = "model_index.json"
+_SAMPLES, _SAMPLE_BYTES = 1024, 4096  # of each file of weights
+
+
+def is_diffusers_pipeline(name: str) -> bool:
+    from huggingface_hub import hf_hub_download
+
+    if Path(name).is_dir():
+        return (Path(name) / PIPELINE_INDEX).is_file()
+    # Asking for both tells a text model from one that cannot be reached.
+    for file in (PIPELINE_INDEX, "config.json"):
+        try:
+            hf_hub_download(name, file)
+            return file == PIPELINE_INDEX
+        except Exception as error:  # the hub's own errors, and those of its HTTP client
+            cause = error
+    raise InputError(f"{name!r} is no folder, and no model on Hugging Face: {first_line(cause)}")
+
+
+class _LocalModel(ABC):
+    def __init__(self, name: str, options: ModelOptions, **more: object) -> None:
+        self.source, self.options = name.partition("/")[2], options
+        self.identity: Mapping[str, Any] = options.identity(name, **more, **_weights(self.source))
+        self._one_at_a_time = threading.Lock()
+
+    def prepare(self) -> None:
+        torch = _extra("torch")
+        self.device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
+        # Half precision is slow on most CPUs.
+        self.dtype = torch.float32 if self.device == "cpu" else torch.bfloat16
+        try:
+            self._load()
+        except (OSError, ValueError, ImportError) as error:
+            raise InputError(f"{self.source} cannot be loaded: {first_line(error)}") from None
+
+    def respond(self, request: Request) -> Response:
+        with self._one_at_a_time:
+            try:
+                return replace(self._generate(request), cost=0.0)
+            except (TypeError, ValueError) as error:  # such as a --param that it does not take
+                raise StopRun(f"{self.source}: {first_line(error)}") from None
+            except RuntimeError as error:  # such as running out of memory
+                return Response(Outcome.FAILED, detail=first_line(error))
+
+    @abstractmethod
+    def _load(self) -> None: ...
+
+    @abstractmethod
+    def _generate(self, request: Request) -> Response: ...
+
+
+class Transformers(_LocalModel):
+    def __init__(self, name: str, options: ModelOptions, max_tokens: int) -> None:
+        super().__init__(name, options, max_tokens=max_tokens)
+        self._max_tokens = max_tokens
+
+    def _load(self) -> None:
+        library = _extra("transformers")
+        config = library.AutoConfig.from_pretrained(self.source)
+        self._sees = type(config) in library.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
+        reader = library.AutoProcessor if self._sees else library.AutoTokenizer
+        model = library.AutoModelForImageTextToText if self._sees else library.AutoModelForCausalLM
+        self._reader = reader.from_pretrained(self.source)
+        if not self._reader.chat_template:
+            raise InputError("it has no chat template; choose an instruction-tuned model")
+        self._model = model.from_pretrained(self.source, dtype=self.dtype).to(self.device)
+        self._context = getattr(config.get_text_config(), "max_position_embeddings", None)
+
+    def _generate(self, request: Request) -> Response:
+        item = request.item
+        if item.images and not self._sees:
+            raise StopRun(f"{self.source} cannot look at images")
+        images = [{"type": "image", "image": upright(open_image(path))} for path in item.images]
+        content = [*images, {"type": "text", "text": item.prompt}] if self._sees else item.prompt
+        inputs = self._reader.apply_chat_template(
+            [{"role": "user", "content": content}],
+            add_generation_prompt=True,
+            tokenize=True,
+            return_dict=True,
+            return_tensors="pt",
+        ).to(self.device)
+        read = inputs["input_ids"].shape[1]
+        limit = min(self._max_tokens, self._context - read if self._context else self._max_tokens)
+        if limit < 1:
+            return Response(Outcome.FAILED, detail="the prompt is longer than the model's context")
+        written = self._model.generate(**inputs, max_new_tokens=limit, **self.options.params)[0][
+            read:
+        ]
+        ends = self._model.generation_config.eos_token_id
+        ended = written[-1].item() in (ends if isinstance(ends, list) else [ends])
+        text = self._reader.decode(written, skip_special_tokens=True)
+        lowered = {"max_tokens": f"lowered from {self._max_tokens} to {limit}"}
+        return replace(
+            text_response(text, cut_off=len(written) >= limit and not ended),
+            input_tokens=read,
+            output_tokens=len(written),
+            adjustments=lowered if limit < self._max_tokens else {},
+        )
+
+
+class Diffusers(_LocalModel):
+    def _load(self) -> None:
+        pipelines = _extra("diffusers").DiffusionPipeline
+        self._pipeline = pipelines.from_pretrained(self.source, torch_dtype=self.dtype)
+        self._pipeline.to(self.device).set_progress_bar_config(disable=True)
+
+    def _generate(self, request: Request) -> Response:
+        size = self.options.dimensions
+        settings = {"width": size[0], "height": size[1]} if size else {}
+        result = self._pipeline(prompt=request.item.prompt, **{**settings, **self.options.params})
+        if any(getattr(result, "nsfw_content_detected", None) or ()):
+            return Response(Outcome.REFUSED, detail="the pipeline's safety checker blocked it")
+        return Response(Outcome.ANSWERED, image=encode_png(result.images[0]))
+
+
+def _weights(source: str) -> dict[str, str]:
+    """Training overwrites a checkpoint folder, and its new weights are another model."""
+    folder = Path(source)
+    if not folder.is_dir():
+        return {}
+    digest = hashlib.sha256()
+    for path in sorted(p for ending in ("safetensors", "bin") for p in folder.rglob(f"*.{ending}")):
+        size = path.stat().st_size
+        with path.open("rb") as file:
+            for part in range(_SAMPLES):  # reading many gigabytes would take too long
+                file.seek(size * part // _SAMPLES)
+                digest.update(file.read(_SAMPLE_BYTES))
+    return {"weights": digest.hexdigest()[:16]}
+
+
+def _extra(module: str) -> Any:
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError:
+        raise InputError(
+            f"hf/ models need {module}; in the checkout, run: pip install '.[local]'"
+        ) from None

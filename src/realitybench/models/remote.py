@@ -1,0 +1,39 @@
+"""What all models behind an HTTP service share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any
+
+from realitybench.core.types import Request, Response
+from realitybench.models.endpoint import Endpoint
+from realitybench.models.failures import Rejected
+from realitybench.models.options import ModelOptions
+
+OPENAI_URL = "https://api.openai.com/v1"
+
+
+def openai_endpoint(options: ModelOptions) -> Endpoint:
+    return Endpoint(
+        options, OPENAI_URL, "OPENAI_API_KEY", lambda key: {"authorization": f"Bearer {key}"}
+    )
+
+
+class RemoteModel(ABC):
+    def __init__(
+        self, name: str, options: ModelOptions, endpoint: Endpoint, **more: object
+    ) -> None:
+        self.name = name.partition("/")[2]  # as the service knows it
+        self.options, self.endpoint = options, endpoint
+        self.identity: Mapping[str, Any] = options.identity(name, base_url=endpoint.url, **more)
+
+    def prepare(self) -> None:
+        self.endpoint.prepare()
+
+    def respond(self, request: Request) -> Response:
+        try:
+            return self._respond(request)
+        except Rejected as rejection:
+            return rejection.as_response()
+
+    @abstractmethod
+    def _respond(self, request: Request) -> Response: ...

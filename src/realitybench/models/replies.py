@@ -1,0 +1,79 @@
+"""From what a model returned to a Response with the right outcome."""
+
+import base64
+import math
+import re
+from dataclasses import replace
+from typing import Any
+
+from realitybench.core.errors import TryAgain
+from realitybench.core.images import UnreadableImage, open_image
+from realitybench.core.types import Outcome, Request, Response
+from realitybench.models.endpoint import Endpoint
+from realitybench.models.failures import dig
+
+_OPENS, _CLOSES = re.compile(r"<think(?:ing)?>"), re.compile(r"</think(?:ing)?>")
+
+
+def text_response(text: str, cut_off: bool = False, reasoning: str | None = None) -> Response:
+    """Sets reasoning apart, also where the chat template supplied the opening tag."""
+    *closed, tail = _CLOSES.split(text)
+    answer, thoughts = "", [reasoning or ""]
+    for part in closed:
+        before, *inside = _OPENS.split(part, maxsplit=1)
+        answer = answer + before if inside else ""
+        thoughts += inside or [before]
+    last, *unclosed = _OPENS.split(tail, maxsplit=1)
+    answer = (answer + last).strip()
+    thought = "\n".join(filter(None, map(str.strip, thoughts + unclosed))) or None
+    if cut_off or unclosed:
+        detail = "reached the token limit" if cut_off else "ended while still reasoning"
+        return Response(Outcome.TRUNCATED, answer, reasoning=thought, detail=detail)
+    if not answer:
+        return Response(Outcome.EMPTY, reasoning=thought, detail="the reply has no answer")
+    return Response(Outcome.ANSWERED, answer, reasoning=thought)
+
+
+def image_response(content: bytes) -> Response:
+    try:
+        open_image(content)
+    except UnreadableImage as error:  # damage on the way is no fault of the model's
+        return Response(Outcome.FAILED, detail=str(error))
+    return Response(Outcome.ANSWERED, image=content)
+
+
+def encoded_image_response(encoded: str) -> Response:
+    """From base64, bare or as a data URL."""
+    try:
+        return image_response(base64.b64decode(encoded.rpartition(",")[2] + "=="))
+    except ValueError:
+        return Response(Outcome.FAILED, detail="the image is not valid base64")
+
+
+def linked_image_response(url: str, endpoint: Endpoint) -> Response:
+    if url.startswith("data:"):
+        return encoded_image_response(url)
+    response = image_response(endpoint.download(url))
+    if response.outcome is Outcome.FAILED:
+        raise TryAgain(str(response.detail))
+    return response
+
+
+def paid_image_response(url: str, usage: Any, request: Request, endpoint: Endpoint) -> Response:
+    """The image is paid for, so a download that fails must not lead to a new one."""
+    if not request.receipt and not url.startswith("data:"):
+        request.keep_receipt({"url": url, "usage": usage})
+    return with_usage(linked_image_response(url, endpoint), usage)
+
+
+def with_usage(response: Response, usage: Any) -> Response:
+    def amount(*names: str) -> Any:
+        given = (dig(usage, name) for name in names)
+        return next((n for n in given if isinstance(n, int | float) and 0 <= n < math.inf), None)
+
+    return replace(
+        response,
+        input_tokens=amount("prompt_tokens", "input_tokens"),
+        output_tokens=amount("completion_tokens", "output_tokens"),
+        cost=amount("cost"),
+    )

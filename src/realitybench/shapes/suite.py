@@ -1,0 +1,104 @@
+"""The shapes suite, as the harness sees it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+
+from realitybench.core.errors import InputError
+from realitybench.core.statistics import mean_score
+from realitybench.core.types import (
+    Check,
+    Estimate,
+    Figures,
+    Grade,
+    Item,
+    ItemSet,
+    Medium,
+    Request,
+    Response,
+    Scored,
+)
+from realitybench.shapes import baselines
+from realitybench.shapes.api import verify
+from realitybench.shapes.datasets import PUBLISHED, read_items
+from realitybench.shapes.details import by_criterion
+from realitybench.shapes.fingerprint import verifier_sha256
+from realitybench.shapes.overlay import draw_overlay
+from realitybench.shapes.task.vocabulary import FAMILIES, FAMILY_OF
+from realitybench.shapes.verdict import Constraint
+
+STRICT, DENSE, PART = "strict_accuracy", "dense_score", "part_passes"
+MOST_BOXES = 50  # kept as evidence for one check; a checkerboard has thousands
+
+_ORDER = {name: place for place, name in enumerate([*FAMILIES, *FAMILY_OF])}
+
+
+class Shapes:
+    name = "shapes"
+    medium: Medium = "image"
+    max_tokens = 8192
+    headline: tuple[str, ...] = (STRICT,)
+    labels: Mapping[str, str] = {
+        STRICT: "Strict accuracy",
+        DENSE: "Dense score (partial credit, not an accuracy)",
+        PART: "This part passes",
+    }
+    baselines: Mapping[str, Callable[[Request], Response]] = {
+        "blank": baselines.blank,
+        "scatter": baselines.scatter,
+    }
+
+    @property
+    def grader(self) -> Mapping[str, str]:
+        return {"rules": "published", "verifier_sha256": verifier_sha256()}
+
+    def items(self, data: str | None) -> ItemSet:
+        if data is None:
+            raise InputError(f"shapes needs --data: a task file, or one of {', '.join(PUBLISHED)}")
+        return read_items(data)
+
+    def grade(self, item: Item, response: Response) -> Grade:
+        if response.image is None:  # a text model answered, but not with a drawing
+            parts = dict.fromkeys((*item.tags["family"], *item.tags["criterion"]), 0.0)
+            check = Check("picture", False, "a picture", response.detail or "only text")
+            return Grade({STRICT: 0.0, DENSE: 0.0, **parts}, [check])
+        verdict = verify(response.image, item.truth)
+        scores = {STRICT: float(verdict.passed), DENSE: verdict.dense}
+        for criterion, constraints in by_criterion(verdict).items():
+            scores[criterion] = passed = float(all(c.passed for c in constraints))
+            if family := FAMILY_OF.get(criterion):
+                scores[family] = min(passed, scores.get(family, 1.0))
+        return Grade(scores, [_check(constraint) for constraint in verdict.constraints])
+
+    def summarize(self, scored: Sequence[Scored]) -> Figures:
+        tables = {tag: _breakdown(scored, tag) for tag in ("complexity", "family", "criterion")}
+        metrics = {name: mean_score(scored, name) for name in (STRICT, DENSE)}
+        return Figures(metrics, {tag: rows for tag, rows in tables.items() if rows})
+
+    def illustrate(self, item: Item, response: Response) -> bytes | None:
+        if response.image is None:
+            return None
+        return draw_overlay(response.image, verify(response.image, item.truth), item.prompt)
+
+
+def _check(constraint: Constraint) -> Check:
+    evidence = {
+        "credit": constraint.credit,
+        "decisive": constraint.decisive,
+        "boxes": [region.box for region in constraint.regions[:MOST_BOXES]],
+    }
+    return Check(
+        constraint.name, constraint.passed, constraint.expected, constraint.observed, evidence
+    )
+
+
+def _breakdown(scored: Sequence[Scored], tag: str) -> dict[str, dict[str, Estimate]]:
+    groups = defaultdict(list)
+    for one in scored:
+        for value in one.item.tags.get(tag, ()):
+            groups[value].append(one)
+    if tag == "complexity":
+        return {v: {STRICT: mean_score(groups[v], STRICT)} for v in sorted(groups, key=float)}
+    return {
+        value: {STRICT: mean_score(groups[value], STRICT), PART: mean_score(groups[value], value)}
+        for value in sorted(groups, key=lambda value: (_ORDER.get(value, len(_ORDER)), value))
+    }
