@@ -27,7 +27,7 @@ class Result:
 
 
 def grade_all(
-    suite: Suite, responses: Iterable[tuple[Slot, Response]], workers: int
+    suite: Suite, responses: Iterable[tuple[Slot, Response] | None], workers: int
 ) -> Iterator[tuple[Slot, Result, Grade]]:
     for (slot, _), done in work_through(partial(grade_one, suite), responses, workers):
         if isinstance(done, WorkerDied):

@@ -30,12 +30,12 @@ def score(
     model = f"files/{source.resolve().name}"
     if out is None:
         progress.start("Grading", len(slots))
-        results = {}
+        results = []
         jobs = ((slot, answers[slot.item.id]) for slot in slots)
         for slot, result, _ in grade_all(suite, jobs, min(workers, len(slots))):
-            results[slot.key] = result.slimmed()
+            results.append((slot, result.slimmed()))
             progress.advance("Grading")
-        return summarize(suite, model, items, slots, results)
+        return summarize(suite, model, items, results)
 
     identity = identify(suite.name, items, {"model": model})
     with open_run(out, suite, items, identity, Selection()) as folder:

@@ -1,7 +1,7 @@
 """What a run or a scoring comes to."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -86,14 +86,12 @@ def summarize(
     suite: Suite,
     model: str,
     items: ItemSet,
-    slots: Sequence[Slot],
-    results: Mapping[tuple[str, int], Result],
+    results: Iterable[tuple[Slot, Result | None]],
 ) -> Summary:
     counts = Counter(dict.fromkeys(STATUSES, 0))
     scored, wrong, problems = [], [], []
     zeros = dict.fromkeys(suite.headline, 0.0)
-    for slot in slots:
-        result = results.get(slot.key)
+    for slot, result in results:
         counts[result.status if result else PENDING] += 1
         if result and result.status == SCORED:
             scored.append(Scored(slot.item, result.scores))

@@ -2,12 +2,15 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
+from contextlib import contextmanager
+from multiprocessing import resource_tracker
 from typing import Any, TypeVar
 
 import loky
@@ -28,15 +31,19 @@ def all_cores() -> int:
 
 
 def work_through(
-    function: Callable[[Job], Done], jobs: Iterable[Job], workers: int
+    function: Callable[[Job], Done], jobs: Iterable[Job | None], workers: int
 ) -> Iterator[tuple[Job, Done | WorkerDied]]:
-    """Each job with its result, in order. Jobs are drawn only a little ahead of their results."""
+    """Each job with its result, in order. Jobs are drawn only a little ahead of their results.
+
+    A slow source yields None now and then, so that finished results do not wait for its next job.
+    """
     pool = _start(workers := max(1, workers))
     waiting: deque[tuple[Job, Future[Done]]] = deque()
 
     def submit(job: Job) -> Future[Done]:
         try:
-            future: Future[Done] = pool.submit(function, job)
+            with _deaf_to_ctrl_c():  # submitting may start workers
+                future: Future[Done] = pool.submit(function, job)
         except BrokenExecutor as error:
             future = Future()
             future.set_exception(error)
@@ -62,7 +69,8 @@ def work_through(
     warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     try:
         for job in jobs:
-            waiting.append((job, submit(job)))
+            if job is not None:
+                waiting.append((job, submit(job)))
             while waiting and (waiting[0][1].done() or len(waiting) >= _AHEAD * workers):
                 yield from collect()
         while waiting:
@@ -76,6 +84,20 @@ def _start(workers: int) -> Any:
     return loky.ProcessPoolExecutor(
         workers, initializer=_follow_parent, initargs=(os.getpid(),), env=_ONE_THREAD
     )
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """A process started in here inherits the deafness, and so has no traceback to print."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # its first start would lift the block
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _follow_parent(parent: int) -> None:

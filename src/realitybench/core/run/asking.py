@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 
 from realitybench.core.errors import InputError, StopRun, TryAgain
 from realitybench.core.progress import Progress
@@ -60,12 +60,19 @@ class Asker:
         for thread in self._threads:
             thread.start()
 
-    def __iter__(self) -> Iterator[Slot]:
-        for _ in self._threads:
-            while (finished := self._finished.get()) is not None:
-                if isinstance(finished, BaseException):
-                    raise finished
-                yield finished
+    def __iter__(self) -> Iterator[Slot | None]:
+        """Each slot once its response is stored, and None now and then while waiting."""
+        working = len(self._threads)
+        while working:
+            try:
+                finished = self._finished.get(timeout=0.1)
+            except Empty:
+                yield None
+                continue
+            if isinstance(finished, BaseException):
+                raise finished
+            working -= finished is None
+            yield finished
 
     def stop(self, reason: str) -> None:
         """Start no more calls. Those in flight are paid for, and are still stored."""

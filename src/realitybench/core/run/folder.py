@@ -31,10 +31,12 @@ class RunFolder:
     responses: ResponseStore
     grading: Grading
 
-    def grade(self, slots: Iterable[Slot], total: int, workers: int, progress: Progress) -> None:
+    def grade(
+        self, slots: Iterable[Slot | None], total: int, workers: int, progress: Progress
+    ) -> None:
         """`slots` may still be coming in. `total` is how many there will be at most."""
         progress.start("Grading", total)
-        jobs = ((slot, self.responses.load(slot)) for slot in slots)
+        jobs = ((slot, self.responses.load(slot)) if slot else None for slot in slots)
         for slot, result, grade in grade_all(self.suite, jobs, min(workers, total)):
             self.grading.add(slot, result, grade)
             progress.advance("Grading")
@@ -50,7 +52,9 @@ class RunFolder:
 
     def _summarize(self, slots: Sequence[Slot], stopped: str | None) -> Summary:
         model, ledger = self.manifest.identity["model"], self.responses.ledger
-        summary = summarize(self.suite, model, self.items, slots, self.grading.results)
+        summary = summarize(
+            self.suite, model, self.items, ((s, self.grading.result(s)) for s in slots)
+        )
         adjusted = [
             f"Some requests had their {name} adjusted; responses.jsonl says how."
             for name in sorted(self.responses.adjustments)

@@ -38,28 +38,32 @@ def current_grades(run: Path, grading: str, responses: Responses) -> Iterator[Re
 class Grading:
     def __init__(self, run: Path, suite: Suite, responses: Responses) -> None:
         self.id = short_hash(suite.grader)
-        self.results: dict[tuple[str, int], Result] = {}
+        self._by_call: dict[str, Result] = {}
         self._folder = grading_folder(run, self.id)
         self._folder.mkdir(parents=True, exist_ok=True)
         self._journal = Journal(self._folder / GRADES)
         self._responses = responses
         for record in current_grades(run, self.id, responses):
             result = Result(record["status"], record["scores"], record["detail"])
-            self.results[record["item"], record["repeat"]] = result.slimmed()
+            self._by_call[record["call"]] = result.slimmed()
+
+    def result(self, slot: Slot) -> Result | None:
+        """A grade belongs to one call, and so never outlives the response that it was given for."""
+        return self._by_call.get(self._responses.call(slot.key) or "")
 
     def is_due(self, slot: Slot) -> bool:
         """Whether the slot has a response and no grade, or one that another try could change."""
-        result = self.results.get(slot.key)
+        result = self.result(slot)
         final = (SCORED, Outcome.TRUNCATED, Outcome.REFUSED, Outcome.EMPTY)
         return bool(self._responses.call(slot.key)) and not (result and result.status in final)
 
     def add(self, slot: Slot, result: Result, grade: Grade) -> None:
-        item = slot.item
+        item, call = slot.item, str(self._responses.call(slot.key))
         self._journal.append(
             {
                 "item": item.id,
                 "repeat": slot.repeat,
-                "call": self._responses.call(slot.key),
+                "call": call,
                 "status": result.status,
                 "detail": result.detail,
                 "scores": result.scores,
@@ -69,7 +73,7 @@ class Grading:
                 "checks": [vars(check) for check in grade.checks],
             }
         )
-        self.results[slot.key] = result.slimmed()
+        self._by_call[call] = result.slimmed()
 
     def write_summary(self, summary: Summary) -> None:
         write_json(self._folder / SUMMARY, summary.as_json())

@@ -1,0 +1,88 @@
+import io
+import struct
+import zlib
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from realitybench.core.images import UnreadableImage, as_rgb
+from realitybench.shapes import verify
+from tests.support.scenes import RED_CIRCLE, RED_CIRCLE_PNG, task
+
+
+def saved(image, kind="PNG", **options):
+    file = io.BytesIO()
+    image.save(file, kind, **options)
+    return file.getvalue()
+
+
+def png(width, height, depth=8, rows=b""):
+    def chunk(name, data):
+        return (
+            struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
+        )
+
+    header = chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, depth, 2, 0, 0, 0))
+    return b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b"")
+
+
+DEEP = b"".join(b"\0" + row.tobytes() for row in np.asarray(RED_CIRCLE).repeat(2, axis=2))
+CLEAR = RED_CIRCLE.convert("RGBA")
+CLEAR.putalpha(0)
+KINDS = {
+    "palette": (saved(RED_CIRCLE.quantize(4)), True),
+    "palette with alpha": (saved(RED_CIRCLE.quantize(4), transparency=b"\x00\x80"), True),
+    "16-bit colour": (png(128, 128, 16, DEEP), True),
+    "CMYK": (saved(RED_CIRCLE.convert("CMYK"), "JPEG", quality=95), True),
+    "transparent": (saved(CLEAR), True),
+    "WebP": (saved(RED_CIRCLE, "WEBP"), True),
+    "grey": (saved(RED_CIRCLE.convert("L")), False),
+    "grey with alpha": (saved(RED_CIRCLE.convert("LA")), False),
+    "16-bit grey": (saved(Image.new("I;16", (64, 64), 30000)), False),
+    "one bit": (saved(RED_CIRCLE.convert("1")), False),
+    "1×1": (saved(Image.new("RGB", (1, 1), "red")), False),
+    "one row": (saved(Image.new("RGB", (5000, 1), "red")), False),
+}
+
+
+@pytest.mark.filterwarnings("ignore:Palette images with Transparency")
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_kind_of_file_gets_a_verdict_on_pillows_pixels(kind):
+    content, passed = KINDS[kind]
+    assert np.array_equal(as_rgb(content), Image.open(io.BytesIO(content)).convert("RGB"))
+    assert verify(content, task()).passed == passed
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "not an image"),
+        (b"<html>rate limited</html>", "not an image"),
+        (RED_CIRCLE_PNG[:200], "truncated"),
+        (saved(RED_CIRCLE, "JPEG")[:-400], "truncated"),
+        (png(9000, 9000), "past the limit"),  # it has no pixels, so the header alone decided
+        (png(12000, 12000), "past the limit"),
+        (png(100_000, 100_000), "past the limit"),
+        (None, "does not exist"),
+    ],
+    ids=range(8),
+)
+def test_an_unreadable_file_is_named(tmp_path, content, cause):
+    if content is not None:
+        (tmp_path / "bad.png").write_bytes(content)
+    with pytest.raises(UnreadableImage, match=rf"bad\.png .*{cause}"):
+        as_rgb(tmp_path / "bad.png")
+
+
+def test_other_number_types_are_rounded_and_clamped():
+    assert as_rgb(np.array([[[-3.0, 2.5, 300.0]]])).tolist() == [[[0, 2, 255]]]
+    assert as_rgb(np.array([[7]])).tolist() == [[[7, 7, 7]]]
+
+
+@pytest.mark.parametrize(
+    "array", [np.zeros((3, 8, 8)), np.zeros((0, 8, 3)), np.full((8, 8, 3), np.nan), None]
+)
+def test_arrays_that_are_no_image(array):
+    with pytest.raises(UnreadableImage):
+        as_rgb(array)

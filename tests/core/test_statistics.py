@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from realitybench.core.statistics import estimate, paired_test
+
+
+def independent(values):
+    return [(str(n), float(value)) for n, value in enumerate(values)]
+
+
+@pytest.mark.parametrize(("passes", "n"), [(0, 10), (10, 10), (8, 12), (431, 1000)])
+def test_independent_verdicts_get_wilsons_interval(passes, n):
+    expected = stats.binomtest(passes, n).proportion_ci(method="wilson")
+    found = estimate(independent([1] * passes + [0] * (n - passes)))
+    assert found == pytest.approx((passes / n, *expected, n), abs=1e-6)
+
+
+@pytest.mark.parametrize("values", [[1, 0] * 25, [1] * 50])
+def test_repeats_that_agree_add_no_certainty(values):
+    once, repeated = estimate(independent(values)), estimate(independent(values) * 10)
+    assert repeated[:3] == pytest.approx(once[:3], abs=0.02)
+
+
+def test_intervals_are_seeded_and_ignore_order():
+    observations = independent(np.random.default_rng(0).random(300)) * 2
+    assert estimate(observations) == estimate(reversed(observations))
+
+
+def test_clustered_intervals_hold_the_truth_95_times_in_100():
+    rng, held = np.random.default_rng(1), 0
+    for _ in range(300):
+        chances = rng.beta(0.6, 1.4, 60)  # their mean is 0.3
+        found = estimate((str(n), float(rng.random() < p)) for n, p in [*enumerate(chances)] * 5)
+        held += found.low <= 0.3 <= found.high
+    assert 0.92 <= held / 300 <= 0.98
+
+
+@pytest.mark.parametrize(("wins", "losses"), [(3, 6), (15, 5), (5, 0), (0, 0)])
+def test_on_verdicts_the_paired_test_is_mcnemars(wins, losses):
+    lead, p_value = paired_test(independent([1] * wins + [-1] * losses + [0] * 30))
+    exact = stats.binomtest(wins, wins + losses).pvalue if wins + losses else 1
+    assert p_value == pytest.approx(exact, abs=0.01)
+    assert lead.low < lead.value == (wins - losses) / (wins + losses + 30) < lead.high
+
+
+def test_one_cluster_of_wins_is_one_win():
+    assert paired_test([("lucky", 1.0)] * 30 + independent([0] * 30))[1] == 1

@@ -1,0 +1,73 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import realitybench
+from realitybench import Outcome, Response
+from tests.support.scenes import BLUE_SQUARE_PNG, RED_CIRCLE, RED_CIRCLE_PNG, write_tasks
+from tests.support.server import image
+
+
+@pytest.fixture
+def data(tmp_path):
+    return write_tasks(tmp_path / "tasks.jsonl", 10)
+
+
+def test_a_callable_may_return_any_kind_of_image_or_none(data):
+    Path("circle.png").write_bytes(RED_CIRCLE_PNG)
+
+    async def later():
+        return RED_CIRCLE
+
+    answers = [
+        lambda: RED_CIRCLE,
+        lambda: np.asarray(RED_CIRCLE),
+        lambda: RED_CIRCLE_PNG,
+        lambda: Path("circle.png"),
+        lambda: '<svg><circle cx="256" cy="256" r="99" fill="red"/></svg>',
+        later,
+        lambda: "I cannot draw",
+        lambda: None,
+        lambda: Response(Outcome.REFUSED, detail="no"),
+        lambda: 1 / 0,
+    ]
+    summary = realitybench.run("shapes", lambda prompt: answers[int(prompt[-1])](), data=data)
+    assert (summary.scored, summary.metrics["strict_accuracy"].value) == (7, 6 / 7)
+    problems = {problem["id"]: problem["status"] for problem in summary.problems}
+    assert problems == {"t7": "empty", "t8": "refused", "t9": "failed"}
+
+
+def test_one_callables_answers_are_never_served_for_another(data):
+    def drawing(content):
+        return lambda prompt: content
+
+    def accuracy(model, **options):
+        summary = realitybench.run("shapes", model, data=data, limit=1, **options)
+        return summary.metrics["strict_accuracy"].value
+
+    assert [accuracy(drawing(RED_CIRCLE_PNG)), accuracy(drawing(BLUE_SQUARE_PNG))] == [1, 0]
+    assert accuracy(lambda prompt: RED_CIRCLE_PNG, out="run") == 1
+    with pytest.raises(realitybench.InputError, match="another run"):
+        accuracy(lambda prompt: BLUE_SQUARE_PNG, out="run")
+
+
+def test_a_named_callable_resumes(data):
+    asked = []
+
+    def model(prompt):
+        asked.append(prompt)
+        return RED_CIRCLE
+
+    realitybench.run("shapes", model, data=data, name="v1", only={"complexity": 1})
+    assert realitybench.run("shapes", model, data=data, name="v1").scored == 10
+    assert len(asked) == 10
+
+
+def test_a_named_model_takes_the_commands_flags(data, server):
+    server.replies(image())
+    options = {"base_url": server.url, "size": "64x64", "price_call": 0.5, "max_cost": 1}
+    summary = realitybench.run("shapes", "openai/m", data=data, **options)
+    assert (summary.scored, summary.cost, summary.finished) == (2, 1, False)
+    with pytest.raises(TypeError, match="base_ur"):
+        realitybench.run("shapes", "openai/m", data=data, base_ur=server.url)
