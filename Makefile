@@ -19,7 +19,7 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml requirements.txt | $(UV)
 	test -x $(BIN)/python || $(UV) venv --python '>=3.11,<3.14' .venv
-	$(UV) pip install --quiet --python .venv --requirement requirements.txt --editable .
+	$(UV) pip install --quiet --compile-bytecode --python .venv -r requirements.txt --editable .
 	touch $@
 
 # Run after changing a dependency in pyproject.toml.

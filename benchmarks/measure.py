@@ -41,7 +41,8 @@ def command(*args: object) -> Measured:
             with suppress(psutil.Error):
                 main = max(main, process.memory_info().rss)
                 worker = max([worker, *(child.memory_info().rss for child in process.children())])
-            time.sleep(0.1)
+            with suppress(psutil.TimeoutExpired):
+                process.wait(0.5)  # looking more often would take CPU from the command
         seconds = time.perf_counter() - start
         if process.returncode:
             sys.exit(f"failed: {' '.join(words)}")

@@ -68,6 +68,7 @@ def test_every_kind_of_file_gets_a_verdict_on_pillows_pixels(kind):
     ],
     ids=range(8),
 )
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 def test_an_unreadable_file_is_named(tmp_path, content, cause):
     if content is not None:
         (tmp_path / "bad.png").write_bytes(content)

@@ -14,12 +14,14 @@ log = logging.getLogger(__name__)
 # Where an id has several files, the one with the later ending wins.
 IMAGE_ENDINGS = (".png", ".jpg", ".jpeg", ".webp")
 
+Found = tuple[str, Response | str]  # an id, and its answer or the path of its image
+
 
 class Answers:
     """Answers by id. It warns of repeated ids, and of answers that no item asks for."""
 
-    def __init__(self, found: Iterable[tuple[str, Response]], ids: Collection[str]) -> None:
-        self._by_id: dict[str, Response] = {}
+    def __init__(self, found: Iterable[Found], ids: Collection[str]) -> None:
+        self._by_id: dict[str, Response | str] = {}
         repeated = []
         for name, response in found:
             if _composed(name) in self._by_id:
@@ -31,7 +33,8 @@ class Answers:
             log.warning("Extra answers, whose id no item has, are ignored: %s", name_some(extra))
 
     def __getitem__(self, name: str) -> Response:
-        return self._by_id.get(_composed(name)) or _missing("no answer has this id")
+        answer = self._by_id.get(_composed(name)) or _missing("no answer has this id")
+        return _image(Path(answer)) if isinstance(answer, str) else answer
 
 
 def read_answers(path: Path, medium: Medium, ids: Collection[str]) -> Answers:
@@ -47,7 +50,7 @@ def file_name(item: Item) -> str:
     return item.id + IMAGE_ENDINGS[0]
 
 
-def images_in_folder(folder: Path, any_case: bool = True) -> list[tuple[str, Response]]:
+def images_in_folder(folder: Path, any_case: bool = True) -> list[Found]:
     try:
         # macOS leaves a "._" file beside each file that it copies to another system.
         images = [
@@ -61,20 +64,20 @@ def images_in_folder(folder: Path, any_case: bool = True) -> list[tuple[str, Res
         log.warning("Endings must be in lower case, so these are ignored: %s", name_some(skipped))
         images = [path for path in images if path.suffix in IMAGE_ENDINGS]
     images.sort(key=lambda path: (IMAGE_ENDINGS.index(path.suffix.lower()), path.name))
-    return [(path.stem, _image(path)) for path in images]
+    return [(path.stem, str(path)) for path in images]
 
 
-def images_in_manifest(manifest: Path) -> Iterable[tuple[str, Response]]:
+def images_in_manifest(manifest: Path) -> Iterable[Found]:
     for row in Table(manifest, {"id": (), "image_path": ("image", "path", "file")}):
         if "image_path" not in row:
             yield row.text("id"), _missing(f"{row.place} names no file")
             continue
         written = row.text("image_path")
         spellings = [manifest.parent / name for name in (written, written.replace("\\", "/"))]
-        yield row.text("id"), _image(next(filter(_is_file, spellings), spellings[0]))
+        yield row.text("id"), str(next(filter(_is_file, spellings), spellings[0]))
 
 
-def replies_in_table(path: Path) -> Iterable[tuple[str, Response]]:
+def replies_in_table(path: Path) -> Iterable[Found]:
     for row in Table(path, {"id": (), "response": ("reply", "answer", "output")}):
         text = row.text("response", "")
         yield row.text("id"), Response(Outcome.ANSWERED if text else Outcome.EMPTY, text)

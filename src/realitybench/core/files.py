@@ -11,22 +11,20 @@ from typing import BinaryIO
 
 
 @contextmanager
-def whole_file(path: Path, durable: bool = True) -> Iterator[BinaryIO]:
-    """A durable file also survives a power cut."""
+def whole_file(path: Path) -> Iterator[BinaryIO]:
     draft = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
         with draft.open("wb") as file:
             yield file
-            if durable:
-                file.flush()
-                os.fsync(file.fileno())
+            file.flush()
+            os.fsync(file.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
 
 
-def write_whole(path: Path, content: bytes, durable: bool = True) -> None:
-    with whole_file(path, durable) as file:
+def write_whole(path: Path, content: bytes) -> None:
+    with whole_file(path) as file:
         file.write(content)
 
 

@@ -1,9 +1,10 @@
 """Grade a stream of responses on all cores."""
 
 import sys
+from array import array
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 
 from realitybench.core.images import UnreadableImage
 from realitybench.core.types import Grade, Outcome, Response, Slot, Suite
@@ -21,9 +22,32 @@ class Result:
     detail: str | None = None
 
     def slimmed(self) -> "Result":
-        """With its names shared among all results: unpickling and parsing make a copy of each."""
-        scores = {sys.intern(name): score for name, score in self.scores.items()}
-        return Result(sys.intern(self.status), scores, self.detail)
+        """For keeping: a fifth of the size that unpickling or parsing gives."""
+        return Result(sys.intern(self.status), _PackedScores(self.scores), self.detail)
+
+
+class _PackedScores(Mapping[str, float]):
+    __slots__ = ("_names", "_values")
+
+    def __init__(self, scores: Mapping[str, float]) -> None:
+        self._names = _shared(tuple(map(sys.intern, scores)))
+        self._values = array("d", scores.values())
+
+    def __getitem__(self, name: str) -> float:
+        if name not in self._names:
+            raise KeyError(name)
+        return self._values[self._names.index(name)]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+
+@lru_cache(maxsize=4096)
+def _shared(names: tuple[str, ...]) -> tuple[str, ...]:
+    return names
 
 
 def grade_all(

@@ -2,7 +2,6 @@
 
 import io
 import os
-import warnings
 from typing import Any
 
 import numpy as np
@@ -27,14 +26,9 @@ class UnreadableImage(InputError):
 def open_image(source: ImageFile) -> Image.Image:
     """Decode a file in full. Its size is checked from the header, before any pixel is read."""
     name = "the image" if isinstance(source, bytes) else os.fspath(source)
-    Image.init()
     try:
-        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-            image = Image.open(
-                io.BytesIO(source) if isinstance(source, bytes) else source,
-                formats=[known for known in FORMATS if known in Image.OPEN],
-            )
-        with image:
+        file = io.BytesIO(source) if isinstance(source, bytes) else source
+        with Image.open(file, formats=FORMATS) as image:
             _check_size(*image.size, name)
             image.load()
             return image

@@ -74,7 +74,7 @@ class Outcome(StrEnum):
     MISSING = "missing"  # of answers made elsewhere: no file, or one that cannot be read
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Response:
     outcome: Outcome
     text: str | None = None

@@ -42,6 +42,8 @@ class Endpoint:
     def prepare(self) -> None:
         self._key = find_key(self.url, self._options.api_key_env, self._loopback_key)
         self._tls = httpx2.create_ssl_context()
+        with self._client():  # the first one loads modules, which would hold up all first calls
+            pass
 
     def at(self, path: str) -> str:
         parts = urlsplit(self.url)

@@ -3,7 +3,8 @@
 import hashlib
 import json
 import logging
-import sys
+from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -83,7 +84,7 @@ def task_table(path: Path) -> Table:
     return Table(path, required, dict.fromkeys((*optional, "tier"), ()))
 
 
-def families_of(criteria: list[str]) -> list[str]:
+def families_of(criteria: Iterable[str]) -> list[str]:
     present = {FAMILY_OF.get(criterion) for criterion in criteria}
     return [family for family in FAMILIES if family in present]
 
@@ -115,12 +116,16 @@ def read_items(data: str) -> ItemSet:
 def _item(row: Row) -> Item:
     name, spec = row.text("id"), row.json("task")
     try:
-        criteria = [sys.intern(criterion) for criterion in parse_task(spec).criteria]
+        criteria = tuple(parse_task(spec).criteria)
     except InputError as error:
         raise row.error(f"{name}: {error}") from None
-    tags = {"family": tuple(families_of(criteria)), "criterion": tuple(criteria)}
-    if column := next((c for c in ("difficulty_bin", "complexity") if c in row), None):
-        tags["complexity"] = (f"{row.number(column):g}",)
+    levels = [f"{row.number(c):g}" for c in ("difficulty_bin", "complexity") if c in row]
+    tags = _tags(criteria, tuple(levels[:1]))
     # As text, a task takes a fifth of the memory.
     task = json.dumps(spec, sort_keys=True, separators=(",", ":"), default=str)
     return Item(name, row.text("prompt", ""), task, tags=tags)
+
+
+@lru_cache(maxsize=4096)  # so that items with equal tags share them
+def _tags(criteria: tuple[str, ...], complexity: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
+    return {"complexity": complexity, "family": tuple(families_of(criteria)), "criterion": criteria}

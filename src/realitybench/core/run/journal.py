@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
@@ -45,8 +44,8 @@ class Journal:
         self._file = path.open("a+b", buffering=0)
         self._end = self._mend_tail()
 
-    def append(self, record: Record, durable: bool = False) -> int:
-        """Gives the record's offset. A durable record also survives a power cut."""
+    def append(self, record: Record) -> int:
+        """Gives the record's offset."""
         line = memoryview(json.dumps(record, separators=(",", ":")).encode() + b"\n")
         with self._lock:
             offset, written = self._end, 0
@@ -58,8 +57,6 @@ class Journal:
                     self._file.truncate(offset)
                 raise
             self._end += written
-        if durable:
-            os.fsync(self._file.fileno())
         return offset
 
     def read(self, offset: int) -> Record:

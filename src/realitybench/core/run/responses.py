@@ -1,23 +1,23 @@
-"""responses.jsonl and artifacts/: every call that was made. The last record of a slot wins."""
+"""responses.jsonl: every call that was made. The last record of a slot wins."""
 
-import hashlib
+import random
 import threading
-import uuid
 from collections.abc import Mapping
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from realitybench.core.files import safe_name, write_whole
-from realitybench.core.images import file_ending
+from realitybench.core.run import artifacts
 from realitybench.core.run.costs import Ledger, Prices
 from realitybench.core.run.journal import Journal, Record, read_journal
+from realitybench.core.run.syncing import Syncer
 from realitybench.core.types import Outcome, Response, Slot
 
-FILE, ARTIFACTS = "responses.jsonl", "artifacts"
+FILE = "responses.jsonl"
 MODEL_ROLE = "model"  # the model under test, as opposed to a judge
 PENDING = "pending"
 
+_IDS = random.Random()  # our own, which a user's seed does not reach
 _PLAIN_FIELDS = [f.name for f in fields(Response) if f.name not in ("outcome", "image")]
 
 
@@ -38,7 +38,9 @@ class Responses:
         self._stored: dict[tuple[str, int], _Stored] = {}
         self._receipts: dict[tuple[str, int], Mapping[str, Any]] = {}
         for offset, record in read_journal(folder / FILE):
-            self._index(offset, record)
+            image = self._image(record)
+            lost = image is not None and not artifacts.is_whole(image, record["image_bytes"])
+            self._index(offset, record, lost)
 
     def call(self, key: tuple[str, int]) -> str | None:
         stored = self._stored.get(key)
@@ -50,7 +52,7 @@ class Responses:
     def receipt(self, slot: Slot) -> Mapping[str, Any] | None:
         return self._receipts.get(slot.key)
 
-    def _index(self, offset: int, record: Record) -> None:
+    def _index(self, offset: int, record: Record, lost: bool = False) -> None:
         key = (record["item"], record["repeat"])
         response = None if record["outcome"] == PENDING else self._response(record)
         if response:
@@ -64,67 +66,68 @@ class Responses:
         else:
             self._receipts.pop(key, None)
         if response:
-            lost = isinstance(response.image, Path) and not response.image.is_file()
             settled = response.outcome is not Outcome.FAILED and not lost
             self._stored[key] = _Stored(offset, record["call"], settled)
             self.adjustments.update(response.adjustments)
         else:
             self._stored.pop(key, None)
 
+    def _image(self, record: Record) -> Path | None:
+        name = record.get("image")
+        return artifacts.find_artifact(self._folder, name) if name else None
+
     def _response(self, record: Record) -> Response:
-        # Only the name counts, so that a folder from someone else cannot point outside itself.
-        image = self._folder / ARTIFACTS / Path(record["image"]).name if "image" in record else None
         given = {name: record[name] for name in _PLAIN_FIELDS if name in record}
-        return Response(Outcome(record["outcome"]), image=image, **given)
+        return Response(Outcome(record["outcome"]), image=self._image(record), **given)
 
 
 class ResponseStore(Responses):
     """The index, with the file open for writing. Safe across threads."""
 
     def __init__(self, folder: Path, prices: Prices) -> None:
-        (folder / ARTIFACTS).mkdir(exist_ok=True)
+        (folder / artifacts.FOLDER).mkdir(exist_ok=True)
         self._journal = Journal(folder / FILE)
         self._lock = threading.Lock()
         super().__init__(folder, prices)
+        self._syncer = Syncer()
 
     def load(self, slot: Slot) -> Response:
         return self._response(self._journal.read(self._stored[slot.key].offset))
 
     def keep_receipt(self, slot: Slot, receipt: Mapping[str, Any]) -> None:
-        self._append(slot, {"outcome": PENDING, "receipt": dict(receipt)}, durable=True)
+        self._append(slot, {"outcome": PENDING, "receipt": dict(receipt)})
 
     def add(self, slot: Slot, response: Response, still_owed: bool = False) -> None:
         """`still_owed` keeps the slot's receipt: the call failed, but its result may yet come."""
-        record = self._record(slot, response, durable=response.cost != 0)
+        record = self._record(slot, response)
         if still_owed and (receipt := self.receipt(slot)):
             record["receipt"] = receipt
-        self._append(slot, record, durable=response.cost != 0)
+        if "image" in record and response.cost != 0:
+            self._syncer.add(self._folder / record["image"])
+        self._append(slot, record)
 
     def add_if_changed(self, slot: Slot, response: Response) -> None:
-        record = self._record(slot, response, durable=False)
+        record = self._record(slot, response)
         if not self.is_settled(slot) or self.load(slot) != self._response(record):
-            self._append(slot, record, durable=False)
+            self._append(slot, record)
 
     def close(self) -> None:
         self._journal.close()
+        self._syncer.close()
 
-    def _record(self, slot: Slot, response: Response, durable: bool) -> Record:
+    def _record(self, slot: Slot, response: Response) -> Record:
         record: Record = {"outcome": response.outcome.value}
         record |= {n: v for n in _PLAIN_FIELDS if (v := getattr(response, n)) not in (None, {})}
-        if response.image is not None:  # before the record that points to it
-            image = response.image
+        if (image := response.image) is not None:
             content = image.read_bytes() if isinstance(image, Path) else image
-            digest = hashlib.sha256(content).hexdigest()[:16]
-            name = f"{ARTIFACTS}/{safe_name(slot.item.id)}-{digest}{file_ending(content)}"
-            path = self._folder / name
-            if not path.is_file() or path.stat().st_size != len(content):
-                write_whole(path, content, durable)
-            record["image"] = name
+            record["image"] = artifacts.store_artifact(self._folder, slot.item.id, content)
+            record["image_bytes"] = len(content)
         return record
 
-    def _append(self, slot: Slot, content: Record, durable: bool) -> None:
+    def _append(self, slot: Slot, content: Record) -> None:
         key = {"item": slot.item.id, "repeat": slot.repeat, "role": MODEL_ROLE}
-        record = {**key, "call": uuid.uuid4().hex[:16], **content}
-        offset = self._journal.append(record, durable)
+        record = {**key, "call": f"{_IDS.getrandbits(64):016x}", **content}
+        offset = self._journal.append(record)
+        self._syncer.add(self._journal.path)
         with self._lock:
             self._index(offset, record)

@@ -1,0 +1,33 @@
+"""artifacts/: a run's images, each named after its item and its content."""
+
+import hashlib
+from pathlib import Path
+
+from realitybench.core.files import safe_name, write_whole
+from realitybench.core.images import file_ending
+
+FOLDER = "artifacts"
+
+
+def store_artifact(run: Path, item: str, content: bytes) -> str:
+    """Gives the path within the run. Nothing points to the file until this has returned."""
+    digest = hashlib.sha256(content).hexdigest()[:16]
+    name = f"{FOLDER}/{safe_name(item)}-{digest}{file_ending(content)}"
+    try:  # with few system calls, since each costs an asking thread its turn
+        with (run / name).open("xb", buffering=0) as file:
+            left = memoryview(content)
+            while left:
+                left = left[file.write(left) :]
+    except FileExistsError:
+        if not is_whole(run / name, len(content)):  # an earlier attempt was cut off
+            write_whole(run / name, content)
+    return name
+
+
+def find_artifact(run: Path, name: str) -> Path:
+    """Only the file's name counts, so that someone else's run cannot point outside itself."""
+    return run / FOLDER / Path(name).name
+
+
+def is_whole(path: Path, size: int) -> bool:
+    return path.is_file() and path.stat().st_size == size
