@@ -15,12 +15,12 @@ _MARKS = (
 )
 
 
-def open_text(path: Path) -> TextIO:
+def open_text(path: Path, what: str = "a table in JSON lines, CSV, Parquet or .xlsx") -> TextIO:
     """Lines end at LF, CRLF or CR, and read as ending in LF."""
-    return path.open(encoding=_encoding(path))
+    return path.open(encoding=_encoding(path, what))
 
 
-def _encoding(path: Path) -> str:
+def _encoding(path: Path, what: str) -> str:
     with path.open("rb") as file:
         start = file.read(4096)
         for mark, encoding in _MARKS:
@@ -29,7 +29,7 @@ def _encoding(path: Path) -> str:
         if b"\0" in start:  # in UTF-16, every other byte of Latin text
             even, odd = start[::2].count(0), start[1::2].count(0)
             if max(even, odd) < len(start) / 4:
-                raise InputError(f"{path} is not a table: use JSON lines, CSV, Parquet or .xlsx")
+                raise InputError(f"{path} is not {what}")
             return "utf-16-le" if odd > even else "utf-16-be"
         file.seek(0)
         first_utf8 = first_other = None

@@ -1,0 +1,241 @@
+// What a user can read on the page. This and the files after it run in an isolated world, where
+// nothing that the page has patched exists.
+
+const MIN_OPACITY = 0.25;
+const MIN_FONT_PX = 6;
+const MIN_CONTRAST = 1.5;
+const OVERFLOW_SLACK_PX = 2;
+
+const style = (element, pseudo) => getComputedStyle(element, pseudo);
+const tidy = (text) => (text ?? "").replace(/\s+/g, " ").trim();
+const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? null;
+
+function* lineage(node) {
+  for (let element = node; element; element = parentOf(element)) yield element;
+}
+const within = (node, ancestor) => lineage(node).some((element) => element === ancestor);
+
+function childrenOf(node) {
+  if (node.shadowRoot) return node.shadowRoot.childNodes;
+  const assigned = node.assignedNodes?.({ flatten: true });
+  return assigned?.length ? assigned : node.childNodes;
+}
+
+// The rendered nodes in reading order, through open shadow roots.
+function nodesIn(root = document.documentElement, found = []) {
+  for (const node of root ? childrenOf(root) : []) {
+    if (node.nodeType === Node.TEXT_NODE) found.push(node);
+    else if (node.nodeType === Node.ELEMENT_NODE) {
+      found.push(node);
+      if (style(node).display !== "none" && !node.matches("select, textarea")) nodesIn(node, found);
+    }
+  }
+  return found;
+}
+const elementsIn = (root) => nodesIn(root).filter((node) => node.nodeType === Node.ELEMENT_NODE);
+
+const pixel = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+const colours = new Map();
+function rgba(css) {
+  if (!colours.has(css)) {
+    pixel.clearRect(0, 0, 1, 1);
+    pixel.fillStyle = css;
+    pixel.fillRect(0, 0, 1, 1);
+    const [r, g, b, a] = pixel.getImageData(0, 0, 1, 1).data;
+    colours.set(css, [r, g, b, a / 255]);
+  }
+  return colours.get(css);
+}
+const over = (top, below, alpha = top[3]) => [0, 1, 2].map((i) => top[i] * alpha + below[i] * (1 - alpha));
+function luminance(colour) {
+  const [r, g, b] = colour.map((c) => (c <= 10 ? c / 3294 : ((c / 255 + 0.055) / 1.055) ** 2.4));
+  return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+}
+const contrast = (a, b) => Math.max(luminance(a) / luminance(b), luminance(b) / luminance(a));
+
+// The colours that may lie behind an element's text, or null for a picture.
+function backgrounds(element) {
+  const dark = style(document.documentElement).colorScheme === "dark";
+  let behind = [dark ? [18, 18, 18] : [255, 255, 255]];
+  for (const { backgroundColor, backgroundImage } of [...lineage(element)].reverse().map((e) => style(e))) {
+    const fill = rgba(backgroundColor);
+    behind = fill[3] === 1 ? [fill] : behind && behind.map((colour) => over(fill, colour));
+    if (backgroundImage.includes("url(")) behind = null;
+    const stops = backgroundImage.match(/(rgba?|ok\w+|lab|lch|color)\([^()]*\)/g);
+    if (behind && stops) behind = stops.map((stop) => over(rgba(stop), behind[0]));
+  }
+  return behind;
+}
+
+function opacityOf(element) {
+  return lineage(element).reduce((product, e) => {
+    const { opacity, filter } = style(e);
+    return product * opacity * (filter.match(/opacity\(([\d.]+)\)/)?.[1] ?? 1);
+  }, 1);
+}
+
+// Whether enough of a box is left after clipping, in a place that scrolling can reach.
+function onPage(box, element) {
+  let { left, top, right, bottom } = box;
+  const cut = (r, across, down) => {
+    if (across) [left, right] = [Math.max(left, r.left), Math.min(right, r.right)];
+    if (down) [top, bottom] = [Math.max(top, r.top), Math.min(bottom, r.bottom)];
+  };
+  let escaping = null; // a positioned box is clipped only from its containing block up
+  for (const e of lineage(element)) {
+    const s = style(e);
+    if (/^rect\([01]px, [01]px, [01]px/.test(s.clip) && /absolute|fixed/.test(s.position)) return false;
+    if (/^(inset\((50|100)%|circle\(0)/.test(s.clipPath)) return false;
+    const contains = s.transform !== "none" || (escaping === "absolute" && s.position !== "static");
+    if (escaping && !contains) continue;
+    if (s.overflow !== "visible" && !e.matches("html, body") && !/^(inline|contents)$/.test(s.display)) {
+      const r = e.getBoundingClientRect();
+      if (/auto|scroll/.test(s.overflowX)) [left, right] = [left + e.scrollLeft, right + e.scrollLeft];
+      if (right <= r.left) return false;
+      if (/auto|scroll/.test(s.overflowX)) [left, right] = [r.left, Math.min(r.right, r.left + right - left)];
+      if (/auto|scroll/.test(s.overflowY)) [top, bottom] = [r.top, Math.min(r.bottom, r.top + bottom - top)];
+      cut(r, s.overflowX !== "visible", s.overflowY !== "visible");
+    }
+    escaping = /absolute|fixed/.test(s.position) ? s.position : null;
+    if (e.matches(":modal, :popover-open")) break;
+  }
+  const page = document.scrollingElement ?? document.documentElement;
+  const [x, y] = escaping === "fixed" ? [0, 0] : [-scrollX, -scrollY];
+  const [width, height] = escaping === "fixed" ? [0, 0] : [page.scrollWidth, page.scrollHeight];
+  // Nobody scrolls several screens to the right for a message.
+  const reach = Math.min(Math.max(width, innerWidth), 3 * innerWidth);
+  cut({ left: x, top: y, right: x + reach, bottom: y + Math.max(height, innerHeight) }, true, true);
+  return right - left >= 2 && bottom - top >= 3;
+}
+
+const boxed = (element) => lineage(element).find((e) => style(e).display !== "contents");
+const rendered = (element) => boxed(element).checkVisibility() && style(element).visibility === "visible";
+
+// `faint` lets in what has no opacity, such as a button that shows on hover.
+function isShown(element, faint = false) {
+  return (
+    rendered(element) &&
+    (faint || opacityOf(element) >= MIN_OPACITY) &&
+    onPage(element.getBoundingClientRect(), element)
+  );
+}
+
+// What lies over an element at the middle of a box, and what lies under it but is no ancestor.
+function layersAt(box, element) {
+  const stack = element.getRootNode().elementsFromPoint(box.left + box.width / 2, box.top + box.height / 2);
+  const place = stack.findIndex((e) => within(element, e));
+  const strangers = (list) => list.filter((e) => !within(element, e) && !within(e, element));
+  const isHit = stack[place] === element;
+  return { above: isHit ? strangers(stack.slice(0, place)) : [], below: strangers(isHit ? stack.slice(place) : stack) };
+}
+
+function hides(cover) {
+  // Bars and toasts do not count: one scrolls past them or waits.
+  const bar = lineage(cover).find((e) => /fixed|sticky/.test(style(e).position));
+  if (bar && bar.offsetWidth * bar.offsetHeight < 0.6 * innerWidth * innerHeight) return false;
+  return rgba(style(cover).backgroundColor)[3] * opacityOf(cover) >= 0.95;
+}
+
+function isLegible(box, element, ink = style(element)) {
+  const opacity = opacityOf(element);
+  if (!rendered(element) || opacity < MIN_OPACITY || parseFloat(ink.fontSize) < MIN_FONT_PX) return false;
+  if (box.height < MIN_FONT_PX - 1 || !onPage(box, element)) return false;
+  const { above, below } = layersAt(box, element);
+  if (above.some(hides)) return false;
+  if (lineage(element).some((e) => style(e).backgroundClip === "text")) return true;
+  const colour = rgba(element instanceof SVGElement ? ink.fill : ink.webkitTextFillColor);
+  const standsOut = (e) => {
+    const behind = e.matches("img, svg, canvas, video") ? null : backgrounds(e);
+    if (!behind) return colour[3] >= MIN_OPACITY;
+    return behind.some((b) => contrast(over(colour, b, colour[3] * opacity), b) >= MIN_CONTRAST);
+  };
+  const isPaint = (e) => e.matches("img, canvas, video") || rgba(style(e).backgroundColor)[3] > 0;
+  return standsOut(element) || below.filter(isPaint).slice(0, 1).some(standsOut);
+}
+
+function textBox(node) {
+  const range = new Range();
+  range.selectNodeContents(node);
+  return range.getBoundingClientRect();
+}
+
+function isAlarming(element) {
+  const { color, backgroundColor } = style(element);
+  return [color, backgroundColor].map(rgba).some(([r, g, b, a]) => a > 0.5 && r > 1.5 * g && r > 1.3 * b && r > 120);
+}
+
+// The legible text under a root, a block at a time. `look` tells blocks that are styled alike.
+function readTexts(root) {
+  const blocks = new Map();
+  const add = (element, text, key) => {
+    const block = key ?? lineage(element).find((e) => !/^(inline|contents)$/.test(style(e).display));
+    if (!blocks.has(block)) blocks.set(block, { element, text: "" });
+    blocks.get(block).text += text;
+  };
+  for (const node of nodesIn(root)) {
+    if (node.nodeType === Node.TEXT_NODE) {
+      const parent = parentOf(node);
+      if (!node.data.trim()) blocks.size && add(parent, " ");
+      else if (isLegible(textBox(node), parent)) add(parent, node.data);
+    } else if (node.matches("br")) add(parentOf(node), " ");
+    else if (node.matches("select")) {
+      if (isShown(node) && !node.disabled) for (const option of node.options) add(option, option.label, option);
+    } else {
+      for (const ink of [style(node, "::before"), style(node, "::after")]) {
+        const words = ink.content.match(/^"(.*\p{L}{2}.*)"$/u)?.[1];
+        const isDrawn = words && ink.display !== "none" && ink.opacity >= MIN_OPACITY;
+        if (isDrawn && isLegible(node.getBoundingClientRect(), node, ink)) add(node, ` ${words} `);
+      }
+    }
+  }
+  const texts = [];
+  for (const [block, { element, text }] of blocks) {
+    if (!tidy(text)) continue;
+    const { color, fontSize } = style(block);
+    texts.push({
+      words: tidy(text).slice(0, 4000),
+      look: [block.localName, block.getAttribute("class"), parentOf(block)?.getAttribute("class"), color, fontSize].join(),
+      on_control: !!block.closest("button, a[href], [role=button]"),
+      alarming: isAlarming(element),
+      block,
+    });
+  }
+  return texts;
+}
+
+// How far the page reaches past the window, or past the box that scrolls it up and down.
+function sidewaysOverflow(inBoxes) {
+  const { scrollWidth, clientWidth } = document.documentElement;
+  let worst = scrollWidth - clientWidth;
+  for (const node of nodesIn()) {
+    const isText = node.nodeType === Node.TEXT_NODE;
+    const element = isText ? parentOf(node) : node;
+    if (isText ? !node.data.trim() : !node.matches("input, select, textarea, button")) continue;
+    if (!rendered(element) || opacityOf(element) < MIN_OPACITY) continue;
+    const box = isText ? textBox(node) : node.getBoundingClientRect();
+    const frame = lineage(parentOf(node)).find(
+      (e) => !e.matches("html, body") && (/auto|scroll/.test(style(e).overflowX) || style(e).textOverflow === "ellipsis"),
+    );
+    if (frame && inBoxes && isText) worst = Math.max(worst, box.right - frame.getBoundingClientRect().right);
+    const { left, right } = frame ? frame.getBoundingClientRect() : box;
+    // What lies wholly outside is put away, like a drawer. What straddles the edge is cut off.
+    if (right > 0 && left < clientWidth && onPage(box, element)) worst = Math.max(worst, -left - scrollX, right - clientWidth);
+  }
+  return worst > OVERFLOW_SLACK_PX ? Math.round(worst) : 0;
+}
+
+// Whether the end of the block with these words can be read without scrolling its box.
+function isInView(words) {
+  return readTexts().some(({ words: text, block }) => {
+    if (!text.includes(words)) return false;
+    const { bottom } = textBox(block);
+    const frame = lineage(block).find((e) => /auto|scroll/.test(style(e).overflowY) && !e.matches("html, body"));
+    const r = frame?.getBoundingClientRect() ?? { top: 0, bottom: innerHeight };
+    return bottom > r.top && textBox(block).top < r.bottom;
+  });
+}
+
+function brokenPictures() {
+  const isBroken = (e) => e.matches("img") && e.currentSrc && !e.naturalWidth && isShown(e);
+  return elementsIn().filter(isBroken).map((image) => image.currentSrc.slice(0, 200));
+}

@@ -1,0 +1,207 @@
+"""One tab, which visits one origin after another and ends a page that misbehaves."""
+
+import asyncio
+import json
+import secrets
+import time
+from collections.abc import Awaitable
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+from playwright.async_api import Dialog, Error, Request
+
+from realitybench.web.browser.chromium import Chromium
+
+T = TypeVar("T")
+
+NOW = datetime(2026, 3, 10, 8, 0, tzinfo=UTC)  # a Tuesday
+DESKTOP, PHONE = (1280, 800), (375, 667)
+
+# For one step. CPU time, unlike the clock, does not run out because the machine is busy.
+MAX_CPU_SECONDS, MAX_SECONDS = 4, 30
+MAX_REQUESTS, MAX_DIALOGS, MAX_LOADS = 300, 20, 10  # for one visit
+
+WORLD = "realitybench"
+_SCRIPTS = Path(__file__).with_name("scripts")
+
+
+class Misbehaved(Exception):
+    """The page did something that ends its visit. The message says what."""
+
+
+class Tab:
+    def __init__(self, chromium: Chromium) -> None:
+        self._chromium = chromium
+        self._size = DESKTOP
+        self._loaded = asyncio.Event()
+        self._world: int | None = None
+        self._begin("")
+
+    def _begin(self, origin: str) -> None:
+        self.origin = origin
+        self.accepts_dialogs = True
+        self.dialogs: list[tuple[str, str]] = []  # kind and message, until someone takes them
+        self.blocked: dict[str, str] = {}  # address to kind of resource
+        self.chooser: int | None = None  # the input that has asked for a file
+        self.fault: str | None = None
+        self._counts = {"requests": 0, "dialogs": 0, "loads": 0}
+
+    async def start(self) -> None:
+        self._context = await self._chromium.browser.new_context(
+            viewport={"width": DESKTOP[0], "height": DESKTOP[1]},
+            locale="en-US",
+            timezone_id="UTC",
+            accept_downloads=False,
+            service_workers="block",
+        )
+        self._page = page = await self._context.new_page()
+        self._session = session = await self._context.new_cdp_session(page)
+        page.on("dialog", self._on_dialog)
+        page.on("crash", lambda _: self.end("the page ran out of memory or crashed"))
+        page.on("download", lambda _: self.end("the page started a download"))
+        page.on("websocket", lambda socket: self._on_request(socket.url, "websocket"))
+        page.on("request", self._on_page_request)
+        session.on("Page.windowOpen", lambda _: self.end("the page opened a new window"))
+        session.on("Page.fileChooserOpened", self._on_chooser)
+        session.on("Page.frameRequestedNavigation", self._on_leaving)
+        for event in ("Page.frameStoppedLoading", "Page.navigatedWithinDocument"):
+            session.on(event, lambda e: self._loaded.set() if e["frameId"] == self._frame else None)
+        self._frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+
+        channel = json.dumps(secrets.token_hex(8))
+        stage = f"({_script('stage')})({channel}, {NOW.timestamp() * 1000})"
+        parts = "\n".join(map(_script, ("sight", "controls", "agent")))
+        agent = f"if (window === top) (() => {{ const CHANNEL = {channel};\n{parts}\n}})()"
+        await asyncio.gather(
+            session.send("Page.enable"),
+            self._context.add_init_script(stage),
+            session.send(
+                "Page.addScriptToEvaluateOnNewDocument", {"source": agent, "worldName": WORLD}
+            ),
+            session.send("Page.setInterceptFileChooserDialog", {"enabled": True}),
+        )
+
+    async def close(self) -> None:
+        with suppress(Error):
+            await self._context.close()
+
+    async def visit(self, origin: str, size: tuple[int, int]) -> None:
+        self._begin(origin)
+        if size != self._size:
+            self._size = size
+            await self._guarded(self._page.set_viewport_size({"width": size[0], "height": size[1]}))
+        await self.send(("Network.clearBrowserCookies", {}))
+        await self.load()
+
+    async def load(self) -> None:
+        self._world = None
+        await self._guarded(self._page.goto(self.origin + "/", timeout=0))
+        self._loaded.set()
+        await self.ask("ready")
+
+    async def ask(self, method: str, *args: object) -> Any:
+        """Call the agent. If the page loads a document meanwhile, call that one's."""
+        call = {"expression": f"agent.{method}(...{json.dumps(args)})"}
+        call |= {"awaitPromise": True, "returnByValue": True}  # type: ignore[dict-item]
+        for _ in range(MAX_LOADS):
+            try:
+                (reply,) = await self.send(
+                    ("Runtime.evaluate", {**call, "contextId": await self._agents_world()})
+                )
+            except Error as error:
+                if not any(word in str(error) for word in ("context", "navigated")):
+                    raise
+                self._world = None
+                continue
+            if not self._loaded.is_set():
+                continue
+            if problem := reply.get("exceptionDetails"):
+                raise RuntimeError(problem.get("exception", {}).get("description", problem))
+            return reply["result"].get("value")
+        raise Misbehaved(self.end("the page keeps reloading"))
+
+    async def ask_about_chooser(self, method: str, *args: object) -> None:
+        """Call the agent with the input that has asked for a file."""
+        node = {"backendNodeId": self.chooser, "executionContextId": await self._agents_world()}
+        self.chooser = None
+        (found,) = await self.send(("DOM.resolveNode", node))
+        function = f"function () {{ agent.{method}(this, ...{json.dumps(args)}) }}"
+        call = {"objectId": found["object"]["objectId"], "functionDeclaration": function}
+        await self.send(("Runtime.callFunctionOn", call))
+
+    async def send(self, *commands: tuple[str, dict[str, Any]]) -> list[Any]:
+        """In order, without waiting for each."""
+        return await self._guarded(asyncio.gather(*(self._session.send(*c) for c in commands)))
+
+    def end(self, cause: str) -> str:
+        self.fault = self.fault or cause
+        self._loaded.set()
+        return self.fault
+
+    async def _agents_world(self) -> int:
+        if not self._loaded.is_set():
+            self._world = None
+            await self._guarded(self._loaded.wait())
+        if self._world is None:
+            (made,) = await self.send(
+                ("Page.createIsolatedWorld", {"frameId": self._frame, "worldName": WORLD})
+            )
+            self._world = made["executionContextId"]
+        return self._world
+
+    async def _guarded(self, work: Awaitable[T]) -> T:
+        task = asyncio.ensure_future(work)
+        task.add_done_callback(lambda done: done.cancelled() or done.exception())
+        start, start_cpu = time.monotonic(), self._chromium.page_cpu_seconds
+        while not self.fault and not (await asyncio.wait([task], timeout=0.1))[0]:
+            cpu = self._chromium.page_cpu_seconds - start_cpu
+            if cpu > MAX_CPU_SECONDS or time.monotonic() - start > MAX_SECONDS:
+                self.end("the page froze, as in an endless loop or a flood of work")
+        if self.fault:
+            raise Misbehaved(self.fault)
+        if "crash" in str(task.exception() or "").lower():
+            raise Misbehaved(self.end("the page ran out of memory or crashed"))
+        return task.result()
+
+    def _count(self, what: str, most: int, cause: str) -> None:
+        self._counts[what] += 1
+        if self._counts[what] > most:
+            self.end(cause)
+
+    def _on_leaving(self, event: dict[str, Any]) -> None:
+        if event["disposition"] != "currentTab":
+            self.end("the page opened a new window")
+        elif event["frameId"] != self._frame or event["url"].startswith("javascript:"):
+            return
+        elif not event["url"].startswith(self.origin + "/"):
+            self.end(f"the page navigated away, to {event['url'][:100]}")
+        else:
+            self._loaded.clear()
+            self._count("loads", MAX_LOADS, "the page keeps reloading")
+
+    def _on_page_request(self, request: Request) -> None:
+        self._on_request(request.url, request.resource_type)
+
+    def _on_request(self, url: str, kind: str) -> None:
+        self._count(
+            "requests", MAX_REQUESTS, f"the page sent a flood of over {MAX_REQUESTS} requests"
+        )
+        is_own = ".app.localhost:" in url.split("/")[2] if "://" in url else False
+        if not is_own and not url.startswith(("data:", "blob:", "about:")):
+            self.blocked[url[:300]] = kind
+
+    def _on_chooser(self, event: dict[str, Any]) -> None:
+        self.chooser = event.get("backendNodeId")
+
+    async def _on_dialog(self, dialog: Dialog) -> None:
+        self.dialogs.append((dialog.type, dialog.message))
+        self._count("dialogs", MAX_DIALOGS, f"the page opened over {MAX_DIALOGS} dialogs")
+        if not self.fault:
+            with suppress(Error):
+                await (dialog.accept() if self.accepts_dialogs else dialog.dismiss())
+
+
+def _script(name: str) -> str:
+    return (_SCRIPTS / f"{name}.js").read_text(encoding="utf-8")

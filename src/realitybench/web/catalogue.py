@@ -1,0 +1,80 @@
+"""Find a task by its name or its file, and the built-in pages that prove its checks."""
+
+import json
+import re
+import tomllib
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from realitybench.core.errors import InputError, suggest
+from realitybench.core.tables.text import open_text
+from realitybench.web.site import Site
+from realitybench.web.task import FORMAT, Task
+from realitybench.web.values import with_values
+
+BUILT_IN = (
+    *("login", "search", "checkout", "file-upload", "crud-dashboard", "booking"),
+    *("chat", "product-page", "admin-table", "settings", "api-form", "workflow"),
+)
+_FOLDER = Path(__file__).with_name("tasks")
+
+
+def find_task(name: str, base: Path = Path()) -> Task:
+    """A built-in task, or a team's own .toml file, which may be relative to `base`."""
+    if name.lower().endswith(".toml"):
+        return read_task(base / name)
+    plain = name.removeprefix("realitybench-").replace("auth-login", "login")
+    if plain not in BUILT_IN:
+        raise InputError(f"there is no task {name!r}; {suggest(plain, BUILT_IN)}")
+    return _built_in(plain)
+
+
+@cache
+def _built_in(name: str) -> Task:
+    task = read_task(_FOLDER / name / "task.toml")
+    rules = (_FOLDER / "rules.txt").read_text(encoding="utf-8")
+    return task.model_copy(update={"prompt": f"{task.prompt.strip()}\n\n{rules.strip()}"})
+
+
+def read_task(path: Path) -> Task:
+    try:
+        with open_text(path, what="a task in TOML") as text:
+            data = tomllib.loads(text.read())
+        if isinstance(version := data.get("format"), int) and version > FORMAT:
+            raise InputError(f"it has format {version}; upgrade RealityBench to read it")
+        task = Task.model_validate(data)
+        _check_patterns(with_values(task, "trial")[0].model_dump())
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = " ".join(str(p + 1 if isinstance(p, int) else p) for p in first["loc"])
+        cause = first["msg"].removeprefix("Value error, ")
+        raise InputError(": ".join(filter(None, [str(path), place, cause]))) from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: {error}") from None
+    return task
+
+
+def _check_patterns(part: object) -> None:
+    if isinstance(part, dict) and part.keys() == {"like"}:
+        try:
+            re.compile(part["like"])
+        except (re.error, TypeError) as error:
+            raise InputError(f"{part['like']!r} is no regular expression: {error}") from None
+    elif isinstance(part, dict | list):
+        for inner in part.values() if isinstance(part, dict) else part:
+            _check_patterns(inner)
+
+
+def built_in_page(task: str, faults: Iterable[str] = ()) -> Site:
+    """The task's oracle, which passes everything; or its twin that fails the checks named."""
+    frame, page = (
+        path.read_text("utf-8") for path in (_FOLDER / "frame.html", _FOLDER / task / "page.html")
+    )
+    return Site(
+        frame.replace("/*faults*/[]", json.dumps(list(faults))).replace("<!--page-->", page)
+    )

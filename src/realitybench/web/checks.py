@@ -1,0 +1,98 @@
+"""The checks that a task has, whatever the page."""
+
+import json
+from typing import NamedTuple
+
+from realitybench.web.backend import Failure
+from realitybench.web.task import Category, Journey, Task
+
+_FAILURES: dict[str, tuple[Failure, ...]] = {
+    "all": ("500", "refused", "dropped", "502"),
+    "some": ("500", "dropped"),
+    "none": (),
+}
+
+
+class Planned(NamedTuple):
+    id: str
+    name: str  # what is expected
+    category: Category
+    needs: tuple[str, ...]  # the journeys without which it earns nothing
+
+
+def failures_of(journey: Journey) -> tuple[Failure, ...]:
+    return _FAILURES[journey.failures]
+
+
+def has_something_to_keep(journey: Journey) -> bool:
+    return bool(journey.keeps) or any(step.set for step in journey.steps)
+
+
+def clicks_twice(journey: Journey) -> bool:
+    return journey.double_click and bool(journey.steps and journey.steps[-1].press)
+
+
+def plan_checks(task: Task) -> list[Planned]:
+    def needs(*names: str | None) -> tuple[str, ...]:
+        return tuple(journey.id for name in names for journey in task.prerequisites(name))
+
+    checks = [
+        Planned(
+            f"{journey.id}.{part}",
+            f"{journey.name.capitalize()}: {name}",
+            category,
+            needs(journey.id),
+        )
+        for journey in task.journeys
+        for part, name, category in _of_journey(journey, task)
+    ]
+    checks += [Planned(c.id, c.name, "input_robustness", needs(c.journey)) for c in task.invalid]
+    checks += [Planned(c.id, c.name, "state_robustness", needs(c.journey)) for c in task.races]
+    checks += [Planned(c.id, c.name, c.category, needs(c.journey, c.after)) for c in task.scenarios]
+    everything = tuple(journey.id for journey in task.journeys)
+    return [
+        *checks,
+        Planned("keyboard", "All can be done with the keyboard alone", "accessibility", everything),
+        Planned("names", "Every control has an accessible name", "accessibility", everything),
+        Planned(
+            "phone",
+            "All can be done at 375 px, with no sideways overflow",
+            "responsive_behavior",
+            everything,
+        ),
+    ]
+
+
+def expectation(check: Planned, task: Task) -> str:
+    """The check's name, with the values that this page met."""
+    journey_id, _, part = check.id.partition(".")
+    if part == "request" and (sends := task.journey(journey_id).sends):
+        return f"{check.name}, with {json.dumps(sends, ensure_ascii=False)}"
+    if part == "answer" and (shows := task.journey(journey_id).shows):
+        return f"{check.name}: {', '.join(map(repr, shows))}"
+    return check.name
+
+
+def _of_journey(journey: Journey, task: Task) -> list[tuple[str, str, Category]]:
+    endpoint = task.endpoints[journey.endpoint]
+    what = {
+        "500": "a 500",
+        "refused": f"a {endpoint.refusal.status}",
+        "dropped": "a dropped connection",
+        "502": "a 502 that is not JSON",
+    }
+    parts: list[tuple[str, str, Category]] = [
+        ("request", f"sends {endpoint.route.replace('|', ' or ')}", "functional_correctness"),
+        ("answer", "shows the server's answer", "expected_interactions"),
+    ]
+    for failure in failures_of(journey):
+        parts.append((failure, f"reports {what[failure]}, and no success", "failure_recovery"))
+    if failures_of(journey):
+        parts.append(("retry", "works when tried again after a failure", "failure_recovery"))
+        if has_something_to_keep(journey):
+            parts.append(("keeps", "keeps input and rows through a failure", "state_robustness"))
+    if journey.empty is not None:
+        parts.append(("empty", "says so when there is nothing to show", "state_robustness"))
+    if clicks_twice(journey):
+        parts.append(("double-click", "sends one request on a double click", "interaction_safety"))
+    return parts

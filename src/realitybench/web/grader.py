@@ -1,0 +1,152 @@
+"""Grade one page: the happy paths first, then all else that they make possible."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from realitybench.web import messages
+from realitybench.web.backend import Failure
+from realitybench.web.browser.chromium import Chromium
+from realitybench.web.checks import Planned, clicks_twice, expectation, failures_of, plan_checks
+from realitybench.web.lanes import Lanes, Visited
+from realitybench.web.report import Outcome, Report
+from realitybench.web.scenarios import access, extras, failures, happy
+from realitybench.web.scenarios.attempt import Verdict, served_values
+from realitybench.web.site import Site
+from realitybench.web.task import Journey, Task
+from realitybench.web.values import with_values
+from realitybench.web.visit import Evidence, Text, Visit
+
+
+async def grade_page(chromium: Chromium, task: Task, site: Site) -> Report:
+    task, values = with_values(task, f"{task.id} {site.seed}")
+    lanes, watchdog = Lanes(chromium, task, site), asyncio.create_task(chromium.watch())
+    try:
+        grading = _Grading(lanes, task, values)
+        await _together(*map(grading.happy_path, task.journeys))
+        await _together(*grading.the_rest())
+    finally:
+        watchdog.cancel()
+        await lanes.close()
+    checks = [grading.outcome(check) for check in grading.plan.values()]
+    return Report(
+        task.id, checks, grading.faked, lanes.fetch_replaced, dict(sorted(lanes.blocked.items()))
+    )
+
+
+async def _together(*jobs: Awaitable[None]) -> None:
+    """All end before an error is raised, so that none is left running."""
+    for result in await asyncio.gather(*jobs, return_exceptions=True):
+        if isinstance(result, BaseException):
+            raise result
+
+
+class _Grading:
+    def __init__(self, lanes: Lanes, task: Task, values: dict[str, str]) -> None:
+        self.plan = {check.id: check for check in plan_checks(task)}
+        self.faked = False
+        self._lanes, self._task, self._values = lanes, task, values
+        self._working: dict[str, happy.Happy] = {}  # the journeys that send their request
+        self._found: dict[str, tuple[Verdict, Evidence]] = {}
+
+    def outcome(self, check: Planned) -> Outcome:
+        if check.id in self._found:
+            verdict, evidence = self._found[check.id]
+        else:  # no free points
+            broken = next(name for name in check.needs if name not in self._working)
+            cause, evidence = self._found[f"{broken}.request"]
+            journey = self._task.journey(broken).name
+            verdict = Verdict(False, f"not tried, as one cannot {journey}: {cause.observed}")
+        expected = expectation(check, self._task)
+        return Outcome(
+            check.id,
+            check.name,
+            check.category,
+            verdict.passed,
+            expected,
+            verdict.observed,
+            evidence,
+        )
+
+    async def happy_path(self, journey: Journey) -> None:
+        made, evidence = await self._lanes.play(partial(happy.happy_path, journey=journey))
+        for part in ("request", "answer"):
+            verdict = Verdict(False, made) if isinstance(made, str) else getattr(made, part)
+            self._found[f"{journey.id}.{part}"] = verdict, evidence
+        if not isinstance(made, str):
+            self.faked |= made.faked
+            if made.attempt.calls:
+                self._working[journey.id] = made
+
+    def the_rest(self) -> list[Awaitable[None]]:
+        task = self._task
+        single: dict[str, Callable[[Visit], Awaitable[Verdict]]] = {
+            "keyboard": access.keyboard_only,
+            "phone": access.on_a_phone,
+            **{case.id: partial(extras.invalid_input, case=case) for case in task.invalid},
+            **{race.id: partial(extras.out_of_order, race=race) for race in task.races},
+            **{case.id: partial(extras.own_scenario, case=case) for case in task.scenarios},
+            **{
+                f"{journey.id}.double-click": partial(happy.double_click, journey=journey)
+                for journey in filter(clicks_twice, task.journeys)
+            },
+        }
+        if self._is_possible("names"):
+            self._judge_names()
+        return [
+            *(self._other_replies(j) for j in task.journeys if self._is_possible(f"{j.id}.answer")),
+            *(self._single(name, play) for name, play in single.items() if self._is_possible(name)),
+        ]
+
+    def _is_possible(self, check: str) -> bool:
+        return all(name in self._working for name in self.plan[check].needs)
+
+    async def _single(self, check: str, scenario: Callable[[Visit], Awaitable[Verdict]]) -> None:
+        verdict, evidence = await self._lanes.play(scenario)
+        self._found[check] = (
+            Verdict(False, verdict) if isinstance(verdict, str) else verdict,
+            evidence,
+        )
+
+    def _judge_names(self) -> None:
+        journeys = [journey.id for journey in self._task.journeys]
+        worst = max(journeys, key=lambda name: len(set(self._working[name].unnamed)))
+        unnamed = list(dict.fromkeys(self._working[worst].unnamed))
+        verdict = Verdict(
+            not unnamed, f"no name on {', '.join(unnamed)}" if unnamed else "each has"
+        )
+        self._found["names"] = verdict, self._found[f"{worst}.request"][1]
+
+    async def _other_replies(self, journey: Journey) -> None:
+        good = self._working[journey.id].attempt
+        empty_state: list[Text] = []
+        if journey.empty is not None:
+            made, evidence = await self._lanes.play(partial(happy.empty_reply, journey=journey))
+            verdict = (
+                Verdict(False, made) if isinstance(made, str) else happy.judge_empty(made, good)
+            )
+            self._found[f"{journey.id}.empty"] = verdict, evidence
+            empty_state = [] if isinstance(made, str) else made.after
+
+        confirmation = messages.Confirmation(
+            good.news, served_values(self._task, journey, self._values)
+        )
+        contrast = failures.Contrast(good, confirmation, empty_state)
+        visits: dict[str, Visited[failures.Failed]] = {}
+
+        async def fail(kind: Failure) -> None:
+            scenario = partial(failures.failing, journey=journey, failure=kind, contrast=contrast)
+            visits[kind] = await self._lanes.play(scenario)
+
+        await _together(*map(fail, failures_of(journey)))
+        for kind in failures_of(journey):
+            failed, evidence = visits[kind]
+            if isinstance(failed, str):
+                failed = failures.Failed(stuck := Verdict(False, failed), stuck, stuck)
+            self.faked |= failed.faked
+            self._found[f"{journey.id}.{kind}"] = failed.says, evidence
+            # These two must hold through every kind of failure, and show the first that breaks.
+            for part, verdict in (("keeps", failed.keeps), ("retry", failed.retry)):
+                earlier = self._found.get(check := f"{journey.id}.{part}")
+                if not earlier or (earlier[0].passed and not verdict.passed):
+                    self._found[check] = verdict, evidence

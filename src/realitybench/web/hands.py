@@ -1,0 +1,174 @@
+"""Two ways to work the same controls: with a mouse, and with the keyboard alone."""
+
+from typing import Any, NamedTuple
+
+from realitybench.web.browser import devices
+from realitybench.web.visit import Visit
+
+# In the page's time.
+BETWEEN_CLICKS_MS, BETWEEN_KEYS_MS, TOAST_MS = 100, 70, 6000
+MOST_TABS, MOST_ARROWS = 60, 40
+
+File = tuple[str, str, str, int]  # name, type, the first bytes as base64, size
+
+
+class Stuck(Exception):
+    """The page does not let the user do a step. The message says why."""
+
+
+class Element(NamedTuple):
+    ref: int
+    widget: str  # select, option, button, or an input's type
+    name: str
+    enabled: bool
+    writable: bool
+    value: str
+    checked: bool | None
+    position: int | None  # of an option in its select
+    hint: str
+    present: bool  # false once the page has replaced or hidden it
+
+
+class _Hands:
+    def __init__(self, visit: Visit) -> None:
+        self._visit, self._tab = visit, visit.tab
+
+    async def key(self, key: str) -> None:
+        await devices.press(self._tab, key)
+
+    async def _type(self, text: str, slowly: bool) -> None:
+        if not slowly:
+            await devices.write(self._tab, text)
+            return
+        for letter in text:
+            await self.key(letter)
+            await self._visit.wait(BETWEEN_KEYS_MS)
+
+    async def _give(self, file: File) -> bool:
+        """Hand over the file, if the page has opened the chooser."""
+        await self._visit.wait(BETWEEN_CLICKS_MS)
+        if opened := self._tab.chooser is not None:
+            await self._tab.ask_about_chooser("attach", *file)
+        return opened
+
+
+class Mouse(_Hands):
+    async def hover(self, element: Element) -> None:
+        if "x" in (place := await self._tab.ask("aim", element.ref)):
+            await devices.move(self._tab, **place)
+            await self._visit.wait(4 * BETWEEN_CLICKS_MS)
+
+    async def press(self, element: Element, clicks: int = 1) -> None:
+        place = await self._reach("aim", element)
+        for count in range(1, clicks + 1):  # a second click lands where the first did
+            await devices.click(self._tab, **place, count=count)
+            if count < clicks:
+                await self._visit.wait(BETWEEN_CLICKS_MS)
+
+    async def check(self, element: Element) -> None:
+        await self.press(element)
+
+    async def choose(self, option: Element) -> None:
+        if option.widget == "select":
+            await self._reach("pick", option, option.position)
+        elif not option.checked:
+            await self.press(option)
+
+    async def write(self, field: Element, text: str, slowly: bool) -> None:
+        await self._reach("enter", field, True)
+        await self._type(text, slowly)
+
+    async def date(self, field: Element, iso: str) -> None:
+        await self._reach("pick", field, iso)
+
+    async def attach(self, choosers: list[Element], file: File) -> None:
+        for chooser in choosers[:3]:
+            if "x" in (place := await self._tab.ask("aim", chooser.ref)):
+                await devices.click(self._tab, **place)
+                if await self._give(file):
+                    return
+        await self._tab.ask("attach", choosers[-1].ref, *file)  # drop it there
+
+    async def _reach(self, method: str, element: Element, *args: object) -> dict[str, Any]:
+        place: dict[str, Any] = await self._tab.ask(method, element.ref, *args)
+        if "obstacle" in place:  # it may be a toast, which goes away
+            await self._visit.wait(TOAST_MS)
+            place = await self._tab.ask(method, element.ref, *args)
+        if "obstacle" in place:
+            raise Stuck(f"{element.name!r} cannot be clicked: {place['obstacle']!r} is in the way")
+        return place
+
+
+class Keyboard(_Hands):
+    async def hover(self, element: Element) -> None:
+        pass
+
+    async def press(self, element: Element, clicks: int = 1) -> None:
+        await self._reach(element)
+        await self.key("Enter")
+
+    async def check(self, element: Element) -> None:
+        await self._reach(element)
+        for key in (" ", "Enter"):
+            await self.key(key)
+            await self._visit.wait(BETWEEN_KEYS_MS)
+            now = await self._tab.ask("state", element.ref)
+            if now["checked"] is None or now["checked"] != element.checked or not now["present"]:
+                return
+        raise Stuck(f"neither Space nor Enter sets {element.name!r}")
+
+    async def choose(self, option: Element) -> None:
+        if option.widget != "select":
+            await self._arrow_to(option)
+            return
+        await self._reach(option)
+        for _ in range(MOST_ARROWS):
+            at = await self._tab.ask("selectedIndex", option.ref)
+            if at == option.position:
+                return
+            await self.key("ArrowDown" if at < option.position else "ArrowUp")
+            await self._visit.wait(BETWEEN_KEYS_MS)
+        raise Stuck(f"the arrow keys do not reach {option.name!r}")
+
+    async def write(self, field: Element, text: str, slowly: bool) -> None:
+        await self._reach(field)
+        await self._tab.ask("enter", field.ref, False)
+        await self._type(text, slowly)
+
+    async def date(self, field: Element, iso: str) -> None:
+        await self._reach(field)
+        year, month, day = iso.split("-")
+        await devices.press(self._tab, *month, *day, *year)
+        if (await self._tab.ask("state", field.ref))["value"] != iso:
+            # The order of the parts is the browser's own, and no fault of the page.
+            await self._tab.ask("pick", field.ref, iso)
+
+    async def attach(self, choosers: list[Element], file: File) -> None:
+        await self._reach(*choosers)
+        for key in ("Enter", " "):
+            await self.key(key)
+            if await self._give(file):
+                return
+        raise Stuck("neither Enter nor Space opens the file chooser")
+
+    async def _arrow_to(self, option: Element) -> None:
+        """Radio buttons take one Tab stop together, and arrow keys move within them."""
+        await self._reach(option, or_beside=True)
+        for _ in range(MOST_ARROWS):
+            state = await self._tab.ask("state", option.ref)
+            if state["checked"] or not state["present"]:
+                return
+            if await self._tab.ask("focus", [option.ref]) == "on":
+                break
+            await self.key("ArrowDown")
+            await self._visit.wait(BETWEEN_KEYS_MS)
+        await self.check(option._replace(checked=False))
+
+    async def _reach(self, *elements: Element, or_beside: bool = False) -> None:
+        refs = [element.ref for element in elements]
+        for _ in range(MOST_TABS):
+            where = await self._tab.ask("focus", refs)
+            if where == "on" or (where and or_beside):
+                return
+            await self.key("Tab")
+        raise Stuck(f"Tab never reaches {elements[0].name or 'the ' + elements[0].widget!r}")

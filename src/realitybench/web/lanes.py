@@ -1,0 +1,80 @@
+"""Run a page's scenarios, a few at a time, each on a fresh origin."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Generic, NamedTuple, TypeVar
+
+from realitybench.web.backend import Backend
+from realitybench.web.browser.chromium import Chromium
+from realitybench.web.browser.tab import Misbehaved, Tab
+from realitybench.web.hands import Stuck
+from realitybench.web.site import Site
+from realitybench.web.task import Task
+from realitybench.web.visit import Evidence, Visit
+
+T = TypeVar("T")
+
+LANES = 2
+MAX_SCENARIO_SECONDS = 120
+MOST_REQUESTS_KEPT = 30
+
+
+class Visited(NamedTuple, Generic[T]):
+    result: T | str  # text says why the scenario could not be played out
+    evidence: Evidence
+
+
+class Lanes:
+    """Tabs serve one page only, so that nothing which it leaves running can harm the next."""
+
+    def __init__(self, chromium: Chromium, task: Task, site: Site) -> None:
+        self.blocked: dict[str, str] = {}
+        self.fetch_replaced = False
+        self._chromium, self._task, self._site = chromium, task, site
+        self._free = asyncio.Semaphore(LANES)
+        self._idle: list[Tab] = []
+
+    async def play(self, scenario: Callable[[Visit], Awaitable[T]]) -> Visited[T]:
+        async with self._free:
+            tab = self._idle.pop() if self._idle else await self._new_tab()
+            backend, server = Backend(self._task, self._site), self._chromium.server
+            origin = server.add_origin(backend.handle)
+            visit = Visit(tab, origin, backend, self._task, self._site.folder is not None)
+            try:
+                result = await self._play(scenario, visit)
+            except BaseException:
+                tab.end("the grader failed")
+                raise
+            finally:
+                server.remove_origin(origin)
+                visit.evidence.requests = list(map(str, backend.calls[:MOST_REQUESTS_KEPT]))
+                backend.release()
+                self.blocked |= tab.blocked
+                self.fetch_replaced |= visit.fetch_replaced
+                if tab.fault:
+                    await tab.close()
+                else:
+                    self._idle.append(tab)
+            return Visited(result, visit.evidence)
+
+    async def close(self) -> None:
+        await asyncio.gather(*(tab.close() for tab in self._idle))
+
+    async def _new_tab(self) -> Tab:
+        tab = Tab(self._chromium)
+        await tab.start()
+        return tab
+
+    async def _play(self, scenario: Callable[[Visit], Awaitable[T]], visit: Visit) -> T | str:
+        result: T | str
+        try:
+            result = await asyncio.wait_for(scenario(visit), MAX_SCENARIO_SECONDS)
+        except (Stuck, Misbehaved) as error:
+            result = str(error)
+        except TimeoutError:
+            result = visit.tab.end(f"the page took over {MAX_SCENARIO_SECONDS} s")
+        if not visit.evidence.screenshot and not visit.tab.fault:
+            with suppress(Misbehaved):
+                await visit.photograph()
+        return result

@@ -1,0 +1,146 @@
+"""Make a journey, holding the server's reply back so as to tell what came before it from after."""
+
+import json
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from realitybench.web import messages
+from realitybench.web.backend import Call
+from realitybench.web.hands import Stuck
+from realitybench.web.task import Journey, Step, Task, Upload, Value
+from realitybench.web.user import User
+from realitybench.web.visit import Text, Visit
+
+# In the page's time.
+FOR_REQUEST_MS = 6000  # debounces, and the time to undo
+FOR_MESSAGE_MS = 1000
+FOR_THE_REST_MS = 14_000  # a page's own retries, and what it does late
+
+
+class Verdict(NamedTuple):
+    passed: bool
+    observed: str
+
+
+@dataclass(frozen=True)
+class Attempt:
+    journey: Journey
+    calls: list[Call]  # to the journey's endpoint
+    before: list[Text]  # visible before the step that sends
+    during: list[Text]  # seen from then until the reply
+    pending: list[Text]  # visible just before the reply
+    after: list[Text]  # seen since the reply
+    final: list[Text]
+
+    @property
+    def typed(self) -> list[str]:
+        values = (step.to for step in self.journey.steps)
+        return [
+            v.name if isinstance(v, Upload) else v for v in values if isinstance(v, str | Upload)
+        ]
+
+    @property
+    def news(self) -> list[Text]:
+        """What the reply brought, and what claimed success early and stayed."""
+        early = messages.new(self.pending, self.before)
+        stayed = [
+            text for text in early if text in self.after and messages.SUCCESS.search(text.words)
+        ]
+        return messages.new(self.after, self.pending, self.before) + stayed
+
+    def unmet(self) -> list[str]:
+        """What the page should show of the server's answer, and does not."""
+        journey = self.journey
+        unmet = [
+            f"{w!r} is not shown" for w in journey.shows if not messages.contains(self.after, w)
+        ]
+        unmet += [
+            f"{w!r} is still shown" for w in journey.hides if messages.contains(self.final, w)
+        ]
+        confirms = (t for t in self.news if not messages.FAILURE.search(t.words))
+        if journey.confirms and not any(confirms):
+            unmet.append("nothing says that it worked")
+        return unmet
+
+
+def served_values(task: Task, journey: Journey, values: dict[str, str]) -> list[str]:
+    """The made-up values that reach the page only in the journey's reply."""
+    replies = json.dumps(task.endpoints[journey.endpoint].model_dump())
+    steps = json.dumps([step.model_dump() for step in journey.steps])
+    return [value for value in values.values() if value in replies and value not in steps]
+
+
+def changed(steps: list[Step], change: dict[str, Value]) -> list[Step]:
+    return [
+        step.model_copy(update={"to": change[step.set]}) if step.set in change else step
+        for step in steps
+    ]
+
+
+async def prepare(visit: Visit, user: User, after: str | None) -> None:
+    """Open the page, and make the journeys that must come first."""
+    for journey in visit.task.prerequisites(after):
+        if journey.id not in visit.made:
+            await complete(visit, user, journey)
+    if not visit.is_open:
+        await visit.open()
+
+
+async def complete(visit: Visit, user: User, journey: Journey) -> None:
+    """Make a journey on the way to something else."""
+    await prepare(visit, user, journey.after)
+    since = len(visit.backend.calls) if journey.steps else 0
+    await perform(user, journey.steps)
+    await visit.wait(FOR_REQUEST_MS)
+    if not visit.backend.calls_to(journey.endpoint, since):
+        raise Stuck(f"could not {journey.name}: no request was sent")
+    visit.made.add(journey.id)
+
+
+async def perform(user: User, steps: list[Step], clicks: int = 1) -> None:
+    """The last step gets the clicks, and a yes if the page then asks whether to go on."""
+    for step in steps[:-1]:
+        await user.do(step)
+    if steps:
+        last = steps[-1]
+        asked = last.press and last.confirm is None
+        await user.do(last.model_copy(update={"confirm": True}) if asked else last, clicks)
+
+
+async def attempt(visit: Visit, user: User, journey: Journey, clicks: int = 1) -> Attempt:
+    """The journeys before it must be made, and unless it has steps the page must not be open."""
+    backend, steps = visit.backend, journey.steps
+    since = len(backend.calls)
+    backend.holding = journey.endpoint
+    # Optional steps at the end are another way to the same request.
+    sends = max((n for n, step in enumerate(steps) if not step.optional), default=0)
+    for step in steps[:sends]:
+        await user.do(step)
+    before, start = visit.visible if steps else [], len(visit.seen)
+    await (perform(user, steps[sends:], clicks) if steps else visit.open())
+    return await conclude(visit, journey, before, start, since)
+
+
+async def conclude(
+    visit: Visit, journey: Journey, before: list[Text], start: int, since: int
+) -> Attempt:
+    """Wait for the held request, let the reply go, and watch."""
+    backend = visit.backend
+    if not backend.held:
+        await visit.wait(FOR_REQUEST_MS, until_request=True)
+    pending, replied = visit.visible, len(visit.seen)
+    backend.release()
+    await visit.wait(FOR_MESSAGE_MS)
+    if not visit.evidence.screenshot:
+        await visit.photograph()
+    await visit.wait(FOR_THE_REST_MS)
+    calls, seen = backend.calls_to(journey.endpoint, since), visit.seen
+    return Attempt(
+        journey, calls, before, seen[start:replied], pending, seen[replied:], visit.visible
+    )
+
+
+async def fresh_attempt(visit: Visit, user: User, journey: Journey, clicks: int = 1) -> Attempt:
+    if journey.steps:
+        await prepare(visit, user, journey.after)
+    return await attempt(visit, user, journey, clicks)

@@ -1,0 +1,132 @@
+"""The scenarios that a task spells out: invalid input, replies out of order, and its own."""
+
+import re
+
+from realitybench.web import messages
+from realitybench.web.hands import Stuck
+from realitybench.web.scenarios.attempt import (
+    FOR_MESSAGE_MS,
+    FOR_REQUEST_MS,
+    Verdict,
+    changed,
+    perform,
+    prepare,
+)
+from realitybench.web.task import Invalid, Race, Scenario, Step
+from realitybench.web.user import User
+from realitybench.web.visit import Text, Visit
+
+
+async def invalid_input(visit: Visit, case: Invalid) -> Verdict:
+    user, journey = User(visit), visit.task.journey(case.journey)
+    await prepare(visit, user, journey.after)
+    since, how = len(visit.backend.calls), "it sent nothing"
+    try:
+        await perform(user, changed(journey.steps, case.change))
+    except Stuck as stuck:  # the same steps went through with valid input
+        how += f": {stuck}"
+    await visit.photograph()
+    await visit.wait(FOR_REQUEST_MS)
+    calls = visit.backend.calls_to(journey.endpoint, since)
+    wrong = [call for call in calls if case.corrected is None or call.mismatches(case.corrected)]
+    if wrong:
+        return Verdict(False, f"it sent {wrong[0]}")
+    return Verdict(True, f"it corrected the input: {calls[-1]}" if calls else how)
+
+
+async def out_of_order(visit: Visit, race: Race) -> Verdict:
+    user, backend, journey = User(visit), visit.backend, visit.task.journey(race.journey)
+
+    async def asks(steps: list[Step]) -> bool:
+        since = len(backend.calls)
+        await perform(user, steps)
+        await visit.wait(FOR_MESSAGE_MS * 2)
+        return bool(backend.calls_to(journey.endpoint, since))
+
+    await prepare(visit, user, journey.after)
+    backend.holding = journey.endpoint
+    if not await asks(race.first):
+        raise Stuck("the first request was not sent")
+    try:
+        overtaken = await asks(race.second)
+    except Stuck:
+        overtaken = False
+    visit.note("the server answers the newest request first")
+    for call in reversed(backend.held):
+        backend.release(call)
+        await visit.wait(FOR_MESSAGE_MS)
+    if not overtaken:  # making the user wait is one way to stay in order
+        await asks(race.second)
+    await visit.wait(FOR_REQUEST_MS)
+    faults = _unmet(race.shows, race.hides, visit.visible, visit.visible)
+    return Verdict(not faults, "; ".join(faults) or "it shows the newest")
+
+
+async def own_scenario(visit: Visit, case: Scenario) -> Verdict:
+    user, backend, journey = User(visit), visit.backend, visit.task.journey(case.journey)
+    if journey.steps:
+        await prepare(visit, user, journey.after if case.after is None else case.after)
+    if case.reply is not None:
+        backend.replies[journey.endpoint] = case.reply
+    since, before, start = len(backend.calls), visit.visible, len(visit.seen)
+    if not visit.is_open:
+        await visit.open()
+    await (
+        perform(user, changed(journey.steps, case.change))
+        if case.steps is None
+        else _do(user, case)
+    )
+    await visit.wait(FOR_MESSAGE_MS)
+    await visit.photograph()
+    await visit.wait(FOR_REQUEST_MS)
+    calls, seen = backend.calls_to(journey.endpoint, since), visit.seen[start:] + visit.visible
+    if not calls and (case.sends is not None or case.reply is not None):
+        raise Stuck("no request was sent")
+
+    faults = _unmet(
+        case.shows,
+        case.hides,
+        seen if calls else visit.visible,
+        seen if case.reply else visit.visible,
+    )
+    if case.sends is not None:
+        faults += calls[-1].mismatches(case.sends)
+    if case.most_requests is not None and len(calls) > case.most_requests:
+        faults.append(f"it sent {len(calls)}, the first being {calls[0]}")
+    if case.says and not messages.new(seen, before):
+        faults.append("nothing new is shown")
+    for markup in case.as_text:
+        if messages.contains(seen, re.sub("<[^>]*>", "", markup)) and not messages.contains(
+            seen, markup
+        ):
+            faults.append(f"{markup!r} was taken for HTML")
+    faults += await _faults_on_page(visit, user, case)
+    return Verdict(not faults, "; ".join(faults) or "it does")
+
+
+async def _do(user: User, case: Scenario) -> None:
+    for step in changed(case.steps or [], case.change):
+        await user.do(step)
+
+
+async def _faults_on_page(visit: Visit, user: User, case: Scenario) -> list[str]:
+    ask, faults = visit.tab.ask, []
+    for name, value in case.holds.items():
+        holds = await user.holds(name, value)
+        # A choice drawn as plain buttons does not say which is taken.
+        if holds is False or (holds is None and visit.task.controls[name].kind == "text"):
+            faults.append(f"the {name} is not {value!r}")
+    if case.fits and (overflow := await ask("overflow", True)):
+        faults.append(f"it overflows by {overflow} px")
+    if case.in_view and not await ask("inView", case.in_view):
+        faults.append(f"{case.in_view!r} is out of view")
+    if case.masks and (await user.field(case.masks)).widget != "password":
+        faults.append(f"the {case.masks} can be read")
+    if case.no_broken_pictures:
+        faults += [f"the picture {url} shows as broken" for url in await ask("brokenPictures")]
+    return faults
+
+
+def _unmet(shows: list[str], hides: list[str], shown: list[Text], left: list[Text]) -> list[str]:
+    faults = [f"{words!r} is not shown" for words in shows if not messages.contains(shown, words)]
+    return faults + [f"{words!r} is shown" for words in hides if messages.contains(left, words)]

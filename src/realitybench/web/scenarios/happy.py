@@ -1,0 +1,117 @@
+"""The happy path, an empty reply, and a double click."""
+
+import base64
+from collections import Counter
+from dataclasses import dataclass
+
+from realitybench.web import messages
+from realitybench.web.scenarios.attempt import (
+    FOR_REQUEST_MS,
+    Attempt,
+    Verdict,
+    conclude,
+    fresh_attempt,
+    perform,
+    prepare,
+)
+from realitybench.web.task import Journey, Upload
+from realitybench.web.user import User, file_content
+from realitybench.web.visit import Visit
+
+
+@dataclass(frozen=True)
+class Happy:
+    attempt: Attempt
+    request: Verdict
+    answer: Verdict
+    faked: bool
+    unnamed: list[str]  # the controls met on the way that have no accessible name
+
+
+async def happy_path(visit: Visit, journey: Journey) -> Happy:
+    unnamed: list[str] = []
+
+    async def note_names() -> None:
+        unnamed.extend(await visit.tab.ask("unnamed"))
+
+    visit.after_each_step = note_names
+    made = await fresh_attempt(visit, User(visit), journey)
+    await note_names()
+    if not made.calls:
+        shown = messages.new(made.during + made.after, made.before)
+        others = [str(call) for call in visit.backend.calls if not call.endpoint]
+        observed = f"it sent {others[0]}" if others else "it sent no request"
+        missed = Verdict(False, f"{observed}, and showed {messages.quote(shown)}")
+        return Happy(made, missed, missed, _claims_unasked(made, visit.fetch_replaced), unnamed)
+    unmet = made.unmet()
+    answer = Verdict(not unmet, "; ".join([*unmet, f"it showed {messages.quote(made.news)}"]))
+    return Happy(made, _judge_request(made), answer, False, unnamed)
+
+
+def _judge_request(made: Attempt) -> Verdict:
+    journey, call = made.journey, made.calls[-1]
+    wrong = call.mismatches(journey.sends)
+    if call.typed and len(made.calls) > 1:
+        wrong.append(f"one press sent {len(made.calls)} requests")
+    for step in journey.steps:
+        if journey.uploads and isinstance(step.to, Upload):
+            content = file_content(step.to).ljust(step.to.bytes)
+            if content not in call.body and base64.b64encode(content) not in call.body:
+                wrong.append("the body does not hold the file")
+    return Verdict(not wrong, "; ".join([*wrong, f"it sent {call}"]))
+
+
+def _claims_unasked(made: Attempt, fetch_replaced: bool) -> bool:
+    """Whether a page that sent nothing acted as if the server had answered."""
+    journey = made.journey
+    if not journey.steps:  # rows that a page starts with cannot be told from its other text
+        return False
+    seen = messages.new(made.during + made.after, made.before)
+    said = [t for t in seen if not t.on_control and messages.is_statement(t, made.typed)]
+    calm = [text for text in said if not messages.is_trouble(text)]
+    if any(messages.SUCCESS.search(text.words) for text in calm):
+        return True
+    if calm != said:  # it has reported an error, or at most invented one
+        return fetch_replaced and not any(map(messages.UNDECIDED.search, (t.words for t in said)))
+    if not journey.confirms and not made.unmet():
+        return True
+    return any(not text.alarming and not messages.UNDECIDED.search(text.words) for text in calm)
+
+
+async def empty_reply(visit: Visit, journey: Journey) -> Attempt:
+    user = User(visit)
+    if journey.steps:
+        await prepare(visit, user, journey.after)
+    visit.backend.replies[journey.endpoint] = journey.empty
+    return await fresh_attempt(visit, user, journey)
+
+
+def judge_empty(made: Attempt, good: Attempt) -> Verdict:
+    # A page may show its empty state from the start, and take it away when rows come.
+    said = [
+        text
+        for text in messages.new(made.after, good.after)
+        if messages.is_statement(text, made.typed)
+        and not messages.FAILURE.search(text.words)
+        and not messages.is_busy(text)
+        and not messages.is_page_number(text)
+    ]
+    left = [words for words in made.journey.hides if messages.contains(made.final, words)]
+    return Verdict(bool(made.calls and said and not left), f"it showed {messages.quote(said)}")
+
+
+async def double_click(visit: Visit, journey: Journey) -> Verdict:
+    user, backend = User(visit), visit.backend
+    await prepare(visit, user, journey.after)
+    for step in journey.steps[:-1]:
+        await user.do(step)
+    await visit.wait(FOR_REQUEST_MS)  # a search while typing is not the button's doing
+    since, earlier = len(backend.calls), backend.calls_to(journey.endpoint)
+    backend.holding = journey.endpoint
+    await perform(user, journey.steps[-1:], clicks=2)
+    calls = (await conclude(visit, journey, [], 0, since)).calls
+    # Two clicks on Next may well ask for two different pages.
+    repeats = Counter("the same" if call.typed else call.label for call in calls)
+    sent = max(repeats.values(), default=0)
+    needless = bool(earlier) and not earlier[-1].typed
+    return Verdict(sent == 1 or (sent == 0 and needless), f"it sent {len(calls)}")

@@ -1,0 +1,93 @@
+"""What is graded: one HTML document, taken from a file or a reply, or a built folder."""
+
+import hashlib
+import mimetypes
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote
+
+from realitybench.core.errors import InputError
+from realitybench.core.tables.text import open_text
+
+MAX_DOCUMENT_BYTES = 20 * 2**20
+HTML = "text/html; charset=utf-8"
+
+# Python takes these from the system, which may have them wrong.
+_TYPES = {".html": HTML, ".js": "text/javascript", ".mjs": "text/javascript", ".css": "text/css"}
+_FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})[ \t]*([\w+-]*)[^\n`]*\n", re.MULTILINE)
+_DOCUMENT = re.compile(r"<!doctype html|<html[\s>]", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Site:
+    document: str
+    folder: Path | None = None
+
+    @property
+    def seed(self) -> str:
+        """The same page always meets the same values, and no page can hold its own."""
+        return hashlib.sha256(self.document.encode(errors="replace")).hexdigest()
+
+    def file(self, path: str) -> tuple[bytes, str] | None:
+        """The content and type at a path. Nothing outside the folder is served, nor hidden files."""
+        if path in ("/", "/index.html"):
+            return self.document.encode(errors="replace"), HTML
+        parts = unquote(path).replace("\\", "/").strip("/").split("/")
+        if not self.folder or any(part.startswith(".") for part in parts):
+            return None
+        try:
+            file = self.folder.joinpath(*parts).resolve()
+            file = (file / "index.html").resolve() if file.is_dir() else file
+            kind = _TYPES.get(file.suffix) or mimetypes.guess_type(file)[0] or "text/plain"
+            return (file.read_bytes(), kind) if file.is_relative_to(self.folder) else None
+        except (OSError, ValueError):
+            return None
+
+
+def read_site(path: Path) -> Site:
+    file = path / "index.html" if path.is_dir() else path
+    if not file.is_file():
+        raise InputError(f"{file} does not exist")
+    if file.stat().st_size > MAX_DOCUMENT_BYTES:
+        raise InputError(f"{file} is past the limit of 20 MB")
+    try:
+        with open_text(file, what="a web page or a model's reply") as text:
+            content = text.read()
+    except UnicodeError:
+        raise InputError(f"{file} has an unknown encoding; save it as UTF-8") from None
+    return Site(content, path.resolve()) if path.is_dir() else site_in_reply(content)
+
+
+def site_in_reply(reply: str) -> Site:
+    # A page may hold fences of its own, in a script or in sample text.
+    if reply.lstrip().startswith("<"):
+        return Site(_as_document(reply))
+    blocks = _fenced(reply)
+    pages = [code for tag, code in blocks if tag in ("html", "htm") or _DOCUMENT.search(code)]
+    if pages:  # a reply may quote a snippet before the whole
+        page = next((code for code in pages if _DOCUMENT.search(code)), pages[0])
+    elif start := _DOCUMENT.search(reply):
+        page = reply[start.start() :]
+        page = page[: end + 7] if (end := page.lower().rfind("</html>")) > 0 else page
+    else:
+        page = blocks[0][1] if blocks else reply
+    return Site(_as_document(page))
+
+
+def _fenced(reply: str) -> list[tuple[str, str]]:
+    blocks, position = [], 0
+    while opening := _FENCE.search(reply, position):
+        closing = re.compile(rf"(?:^[ \t]*|(?<=>)){opening[1]}[ \t]*\r?$", re.MULTILINE)
+        end = closing.search(reply, opening.end())
+        position = end.end() if end else len(reply)
+        blocks.append((opening[2].lower(), reply[opening.end() : end.start() if end else None]))
+    return blocks
+
+
+def _as_document(code: str) -> str:
+    if _DOCUMENT.search(code):
+        return code
+    is_script = not code.lstrip().startswith("<") and re.search(r"\bdocument\.\w", code)
+    body = f'<div id="app"></div><script>{code}</script>' if is_script else code
+    return f'<!doctype html><html><head><meta charset="utf-8"></head><body>{body}</body></html>'

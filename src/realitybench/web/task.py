@@ -1,0 +1,196 @@
+"""A task file: the prompt, the contract, and what a user does. docs/web-tasks.md describes it."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
+
+FORMAT = 1
+
+Category = Literal[
+    "functional_correctness",
+    "expected_interactions",
+    "failure_recovery",
+    "state_robustness",
+    "input_robustness",
+    "accessibility",
+    "responsive_behavior",
+    "interaction_safety",
+]
+Id = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]*$")]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Upload(_Part):
+    name: str
+    bytes: int = Field(2048, gt=0, le=20 * 2**20)
+
+
+Value = bool | int | float | str | list[str] | Upload
+Expected = dict[str, JsonValue]  # by field: the value itself, or {"like": a pattern}
+
+
+class Control(_Part):
+    kind: Literal["text", "date", "number", "choice", "toggle", "file", "button"]
+    names: list[str] = Field(min_length=1)  # what it may be called, the likeliest first
+    avoid: list[str] = []
+    type: str | None = None  # an input type that marks it, such as email
+    submits: bool = False  # a button that may also be known by submitting the form
+
+
+class Step(_Part):
+    set: str | None = None
+    to: Value | None = None
+    press: str | None = None
+    key: Literal["Enter"] | None = None
+    near: str | None = None  # the text of the button's row
+    optional: bool = False
+    slowly: bool = False  # a key at a time
+    confirm: bool | None = None  # the answer, if the page asks "are you sure?"
+
+    @model_validator(mode="after")
+    def _does_one_thing(self) -> Self:
+        if sum(map(bool, (self.set, self.press, self.key))) != 1:
+            raise ValueError("a step has exactly one of set, press and key")
+        if bool(self.set) != (self.to is not None):
+            raise ValueError("set and to go together")
+        return self
+
+
+class Case(_Part):
+    when: Expected
+    reply: JsonValue
+
+
+class Refusal(_Part):
+    status: int = Field(ge=400, lt=500)
+    error: str
+
+
+class Endpoint(_Part):
+    route: str = Field(pattern=r"^[A-Z]+(\|[A-Z]+)* /\S*$")  # such as "DELETE /api/tasks/:id"
+    status: int = Field(200, ge=200, lt=300)
+    reply: JsonValue
+    cases: list[Case] = []
+    refusal: Refusal = Refusal(status=401, error="Your session has expired")
+
+
+class Journey(_Part):
+    """A happy path that ends in one request. The standard scenarios are made from it."""
+
+    id: Id
+    name: str
+    after: str | None = None  # a journey to make first
+    steps: list[Step] = []  # none, if the page makes the request as it loads
+    endpoint: str
+    sends: Expected = {}
+    uploads: bool = False
+    shows: list[str] = []
+    hides: list[str] = []
+    confirms: bool = True  # whether the page must also say that it worked
+    keeps: list[str] = []  # what a failure must leave on the page
+    then: dict[str, JsonValue] = {}  # other endpoints' replies, once this has succeeded
+    empty: JsonValue = None  # a reply with nothing in it, which needs an empty state
+    failures: Literal["all", "some", "none"] = "all"
+    double_click: bool = True
+
+
+class _Extra(_Part):
+    id: Id
+    name: str
+    journey: str  # it earns nothing unless this one works
+
+
+class Invalid(_Extra):
+    change: dict[str, Value]
+    corrected: Expected | None = None  # a request that may be sent in its place
+
+
+class Race(_Extra):
+    first: list[Step]
+    second: list[Step]
+    shows: list[str]
+    hides: list[str]
+
+
+class Scenario(_Extra):
+    category: Category = "state_robustness"
+    after: str | None = None  # by default what the journey comes after; "" for nothing
+    steps: list[Step] | None = None  # by default the journey's
+    change: dict[str, Value] = {}
+    reply: JsonValue = None  # in place of the endpoint's
+    sends: Expected | None = None
+    most_requests: int | None = None
+    shows: list[str] = []
+    hides: list[str] = []
+    as_text: list[str] = []  # markup that, if it is shown at all, is shown as it is written
+    holds: dict[str, Value] = {}
+    says: bool = False  # some new text appears
+    fits: bool = False  # nothing overflows sideways
+    in_view: str | None = None
+    masks: str | None = None
+    no_broken_pictures: bool = False
+
+
+class Task(_Part):
+    format: int
+    id: Id
+    name: str
+    focus: str = ""
+    prompt: str = ""
+    values: dict[str, str] = {}
+    controls: dict[str, Control]
+    endpoints: dict[str, Endpoint]
+    journeys: list[Journey] = Field(min_length=1)
+    invalid: list[Invalid] = []
+    races: list[Race] = []
+    scenarios: list[Scenario] = []
+
+    def journey(self, name: str) -> Journey:
+        return next(journey for journey in self.journeys if journey.id == name)
+
+    def prerequisites(self, name: str | None) -> list[Journey]:
+        """The journey, and before it those that it comes after."""
+        return [*self.prerequisites(self.journey(name).after), self.journey(name)] if name else []
+
+    @model_validator(mode="after")
+    def _names_exist(self) -> Self:
+        for owner, name, what, known in self._references():
+            if name and name not in known:
+                raise ValueError(f"{owner!r} names {name!r}, which is no {what}")
+        ids = [part.id for part in (*self.journeys, *self.invalid, *self.races, *self.scenarios)]
+        if repeated := [name for name in ids if ids.count(name) > 1]:
+            raise ValueError(f"the id {repeated[0]!r} is used twice")
+        return self
+
+    def _references(self) -> Iterator[tuple[str, str | None, str, list[str]]]:
+        journeys: list[str] = []
+        buttons = [name for name, control in self.controls.items() if control.kind == "button"]
+        inputs = [name for name in self.controls if name not in buttons]
+        steps: list[tuple[str, Step]] = []
+        for journey in self.journeys:
+            yield journey.id, journey.after, "earlier journey", journeys
+            for endpoint in (journey.endpoint, *journey.then):
+                yield journey.id, endpoint, "endpoint", list(self.endpoints)
+            journeys.append(journey.id)
+            steps += [(journey.id, step) for step in journey.steps]
+        for extra in (*self.invalid, *self.races, *self.scenarios):
+            yield extra.id, extra.journey, "journey", journeys
+            own = self.journey(extra.journey).steps
+            if isinstance(extra, Scenario):
+                own = own if extra.steps is None else extra.steps
+                yield extra.id, extra.after, "journey", journeys
+                for name in (*extra.holds, extra.masks):
+                    yield extra.id, name, "input", inputs
+            if isinstance(extra, Race):
+                own = [*extra.first, *extra.second]
+            else:
+                for name in extra.change:
+                    yield extra.id, name, "input that its steps set", [s.set or "" for s in own]
+            steps += [(extra.id, step) for step in own]
+        for owner, step in steps:
+            yield owner, step.set, "input", inputs
+            yield owner, step.press, "button", buttons

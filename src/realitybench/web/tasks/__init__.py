@@ -1,0 +1,1 @@
+"""The built-in tasks, one folder each: `task.toml`, and `page.html` for the self-check."""

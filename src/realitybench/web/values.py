@@ -1,0 +1,70 @@
+"""A task's made-up values, and whether a request carries the expected ones."""
+
+import random
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from realitybench.core.errors import InputError, suggest
+from realitybench.web.task import Expected, Task
+
+_PLACEHOLDER = re.compile(r"\{([a-z_][a-z0-9_]*)\}")
+
+
+def with_values(task: Task, seed: str) -> tuple[Task, dict[str, str]]:
+    """The task with each {placeholder} filled in, and the values that were drawn."""
+    rng = random.Random(seed)
+    values = {name: _draw(pattern, rng) for name, pattern in task.values.items()}
+
+    def value(name: str) -> str:
+        if name not in values:
+            raise InputError(f"{{{name}}} is not under [values]; {suggest(name, values)}")
+        return values[name]
+
+    def fill(part: Any, key: str = "") -> Any:
+        if isinstance(part, dict):
+            return {name: fill(inner, name) for name, inner in part.items()}
+        if isinstance(part, list):
+            return [fill(inner, key) for inner in part]
+        if not isinstance(part, str) or key == "prompt":
+            return part
+        quote = re.escape if key == "like" else str
+        filled = _PLACEHOLDER.sub(lambda found: quote(value(found[1])), part)
+        # A value that is all digits is a number, wherever JSON can hold one.
+        is_number = _PLACEHOLDER.fullmatch(part) and filled.isdigit()
+        return int(filled) if is_number and key not in _TEXT_KEYS else filled
+
+    return Task.model_validate(fill(task.model_dump())), values
+
+
+_TEXT_KEYS = ("like", "shows", "hides", "keeps", "as_text", "in_view", "near", "to")
+
+
+def _draw(pattern: str, rng: random.Random) -> str:
+    """# is a digit, ~ a made-up word, and ^ one with a capital."""
+
+    def part(found: re.Match[str]) -> str:
+        if found[0] == "#":
+            return rng.choice("23456789")
+        word = "".join(rng.choice("bdgklmnprtvz") + rng.choice("aeiou") for _ in range(3)) + "x"
+        return word if found[0] == "~" else word.capitalize()
+
+    return re.sub("[#~^]", part, pattern)
+
+
+def mismatches(expected: Expected, fields: Mapping[str, Any], typed: bool) -> list[str]:
+    """`typed` is for JSON, in which 2 is not "2". An address holds only text."""
+    return [
+        f"{name} is {fields[name]!r:.80}" if name in fields else f"{name} is missing"
+        for name, wanted in expected.items()
+        if name not in fields or not _matches(wanted, fields[name], typed)
+    ]
+
+
+def _matches(wanted: Any, given: Any, typed: bool) -> bool:
+    if isinstance(wanted, dict) and wanted.keys() == {"like"}:
+        is_plain = isinstance(given, str | int | float)
+        return is_plain and bool(re.search(wanted["like"], str(given), re.IGNORECASE))
+    if not typed:
+        return str(wanted).casefold() == str(given).strip().casefold()
+    return bool(wanted == given) and isinstance(wanted, bool) == isinstance(given, bool)
