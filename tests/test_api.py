@@ -22,9 +22,9 @@ def test_a_callable_may_return_any_kind_of_image_or_none(data):
 
     answers = [
         lambda: RED_CIRCLE,
-        lambda: np.asarray(RED_CIRCLE),
+        lambda: np.asarray(RED_CIRCLE) / 255,
         lambda: RED_CIRCLE_PNG,
-        lambda: Path("circle.png"),
+        lambda: "circle.png",
         lambda: '<svg><circle cx="256" cy="256" r="99" fill="red"/></svg>',
         later,
         lambda: "I cannot draw",
@@ -47,9 +47,9 @@ def test_one_callables_answers_are_never_served_for_another(data):
         return summary.metrics["strict_accuracy"].value
 
     assert [accuracy(drawing(RED_CIRCLE_PNG)), accuracy(drawing(BLUE_SQUARE_PNG))] == [1, 0]
-    assert accuracy(lambda prompt: RED_CIRCLE_PNG, out="run") == 1
+    assert accuracy(lambda prompt, png=RED_CIRCLE_PNG: png, out="run") == 1
     with pytest.raises(realitybench.InputError, match="another run"):
-        accuracy(lambda prompt: BLUE_SQUARE_PNG, out="run")
+        accuracy(lambda prompt, png=BLUE_SQUARE_PNG: png, out="run")
 
 
 def test_a_named_callable_resumes(data):

@@ -45,6 +45,7 @@ def run(
     data: PathLike | None = None,
     out: PathLike | None = None,
     name: str | None = None,
+    variant: str | None = None,
     only: Mapping[str, str | Sequence[str]] | None = None,
     limit: int | None = None,
     repeats: int = 1,
@@ -79,6 +80,7 @@ def run(
         None if data is None else os.fspath(data),
         Selection(tags, limit, repeats),
         None if out is None else Path(out),
+        variant,
         name,
     )
     return planned.execute(pace, prices, workers, Progress())
@@ -91,15 +93,20 @@ def plan_run(
     data: str | None,
     selection: Selection,
     out: Path | None,
+    variant: str | None,
     name: str | None = None,
 ) -> Run:
     suite = load_suite(suite_name)
     if isinstance(model, str):
         if name:
             raise InputError("name is for a callable; this model has its own")
-        return Run(suite, choose_model(model, suite, options), suite.items(data), selection, out)
+        return Run(
+            suite, choose_model(model, suite, options), suite.items(data), selection, out, variant
+        )
     options.refuse("a callable", "base_url", "api_key_env", "via", "size", "params", "max_tokens")
-    run = Run(suite, from_callable(model, suite.medium, name), suite.items(data), selection, out)
+    run = Run(
+        suite, from_callable(model, suite.medium, name), suite.items(data), selection, out, variant
+    )
     if not name and not out:  # the same code may hold other weights by now
         run.path = run.path.with_name(f"{run.path.name}-{uuid.uuid4().hex[:6]}")
     return run

@@ -2,7 +2,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from realitybench.core.statistics import estimate, paired_test
+from realitybench.core.statistics import mean_score, paired_test
+from realitybench.core.types import Item, Scored
+
+
+def estimate(observations):
+    return mean_score((Scored(Item(name, ""), {"x": value}) for name, value in observations), "x")
 
 
 def independent(values):
@@ -16,7 +21,7 @@ def test_independent_verdicts_get_wilsons_interval(passes, n):
     assert found == pytest.approx((passes / n, *expected, n), abs=1e-6)
 
 
-@pytest.mark.parametrize("values", [[1, 0] * 25, [1] * 50])
+@pytest.mark.parametrize("values", [[1, 0] * 25, [1] * 50, [1] + [0] * 29])
 def test_repeats_that_agree_add_no_certainty(values):
     once, repeated = estimate(independent(values)), estimate(independent(values) * 10)
     assert repeated[:3] == pytest.approx(once[:3], abs=0.02)
@@ -46,3 +51,13 @@ def test_on_verdicts_the_paired_test_is_mcnemars(wins, losses):
 
 def test_one_cluster_of_wins_is_one_win():
     assert paired_test([("lucky", 1.0)] * 30 + independent([0] * 30))[1] == 1
+
+
+def test_an_item_with_many_repeats_weighs_as_one():
+    assert estimate([("easy", 1.0)] * 20 + independent([0] * 3))[::3] == (0.25, 23)
+
+
+def test_the_interval_never_contradicts_the_test():
+    lead, p_value = paired_test(independent([1] * 5 + [0] * 95))
+    assert p_value > 0.05
+    assert lead.low <= 0

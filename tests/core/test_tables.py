@@ -79,6 +79,7 @@ SAME = {
     "decimal commas": delimited(changed(2, "1,125", "0,5"), ";"),
     "title and empty rows": delimited([["Sizes, by id"], [], HEADER, [""] * 5, *CELLS, []]),
     "header case": delimited([[" ID", "The Text ", "SIZE", "Ok", "tags"], *CELLS]),
+    "own name and other": delimited([[*HEADER, "words"], *([*row, "x"] for row in CELLS)]),
     "other name": delimited([["id", "words", *HEADER[2:]], *CELLS]),
     "TRUE": delimited(changed(3, "TRUE", "FALSE")),
     "yes": delimited(changed(3, " Yes", "no")),
@@ -103,6 +104,7 @@ BAD = {
     "line 1: no column 'the_text' or 'words'; found id, size": "id,size\n1,2\n",
     "line 5: 6 values under 5 columns": delimited() + "9,a,1,5,true,x\n",
     "line 5: broken quotes": delimited() + '9,"open,1,true,\n10,b,1,true,\n',
+    "line 4: broken quotes": delimited([HEADER, CELLS[0]]) + '9,"open,1,1,\n10,"b",1,1,\n',
     "line 2: two columns give 'id'": "id,ID,words\n1,2,x\n",
     "line 3: not JSON": LINES + '{"id": ',
     "line 3: expected a JSON object": LINES + "7\n",
@@ -112,7 +114,7 @@ BAD = {
     "each hold such a table": workbook(TYPED, TYPED),
     "not a readable .xlsx": workbook(TYPED)[:500],
     "damaged Parquet": columnar()[:500],
-    "not a table": b"\x89PNG\0" + bytes(range(1, 200)),
+    "is not a table": b"\x89PNG\0" + bytes(range(1, 200)),
 }
 
 

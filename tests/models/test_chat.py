@@ -49,7 +49,15 @@ def test_only_what_the_user_set_is_sent(server, connect):
         (error(400, code="content_policy_violation"), "refused", None),
         (error(400, code="invalid_prompt"), "refused", None),
         (error(403, "Your input was flagged by moderation"), "refused", None),
-        (error(200, "flagged by moderation", code=403), "refused", None),
+        (error(200, code=403, metadata={"flagged_input": "x"}), "refused", None),
+        (error(400, "Invalid value", param="moderation"), "failed", None),
+        (chat("ye", "model_context_window_exceeded"), "truncated", "ye"),
+        (chat("[THINK]no[/THINK]yes"), "answered", "yes"),
+        (
+            chat("<|channel|>analysis<|message|>no<|end|><|channel|>final<|message|>yes"),
+            "answered",
+            "yes",
+        ),
         (Reply([{"error": {"code": 400, "message": 'Unknown name "seed"'}}], 400), "failed", None),
         (Reply("too large", 413), "failed", None),
     ],
@@ -89,7 +97,7 @@ def test_the_limits_name_switches_once(server, connect):
             3096,
             3096,
         ),
-        ("max_tokens is out of range", 3000, 2048),
+        ("Error code: 400 - max_tokens is out of range", 3000, 2048),
     ],
 )
 def test_a_refused_limit_is_lowered_and_recorded(server, connect, said, most, lowered):

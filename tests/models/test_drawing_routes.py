@@ -190,6 +190,7 @@ def test_fals_outcomes(server, connect, change, outcome):
     ("status", "submitted"),
     [
         (error(500), 1),
+        (error(400), 1),
         (Reply({"detail": "User is locked. Reason: Exhausted balance."}, 403), 1),
         ({"status": "COMPLETED", "error": "crashed"}, 2),  # there is nothing left to collect
     ],

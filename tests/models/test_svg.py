@@ -20,6 +20,9 @@ def pixels(reply):
     [
         f'<svg {NS} width="100" height="100">{HALF}</svg>',
         f"<svg>{HALF}</svg>",
+        f"<svg><!-- --- half --- --><desc>a&nbsp;b & c &lt;</desc>{HALF}</svg> ends with `</svg>`.",
+        f"<svg>{HALF}</svg> That is all, from `<svg>` to `</svg>`, unlike <svg></svg>.",
+        '<svg style="background: red"><rect x="50" width="50" height="100" fill="white"/></svg>',
         f'I use an <svg> tag:\n```xml\n<?xml version="1.0"?>\n<svg {NS}>{HALF}</svg>\n```\nDone.',
         f'<svg><circle r="500"/></svg> No, rather: <svg><svg>{HALF}</svg></svg>',
         '<svg viewBox="0 0 2 2" width="100%"><rect width="1" height="2" fill="red"/></svg>',
@@ -62,7 +65,7 @@ def test_no_file_or_address_is_read(server, tmp_path):
         "A red circle.",
         "<svg><circle",
         "<svg><g></svg>",
-        '<!DOCTYPE svg [<!ENTITY x SYSTEM "red.png">]><svg><text>&x;</text></svg>',
+        '<svg><!DOCTYPE svg [<!ENTITY x SYSTEM "red.png">]><text>&x;</text></svg>',
         "<svg>" + "<g>" * 5000 + "</g>" * 5000 + "</svg>",
     ],
     ids=range(5),

@@ -26,6 +26,11 @@ class Quiz:
     labels = property(lambda self: {"correct": "Correct"})
     baselines = property(lambda self: {})
 
+    needs_all = False
+
+    def prepare(self):
+        pass
+
     def items(self, data):
         tags = [{"parity": (parity,)} for parity in ("even", "odd")]
         items = [Item(f"q{n}", f"question {n}", "yes", tags=tags[n % 2]) for n in range(int(data))]

@@ -5,6 +5,7 @@ import json
 import logging
 import os
 import re
+import signal
 import sys
 import time
 from collections.abc import Iterator
@@ -51,6 +52,7 @@ def plain_errors(resumable: bool = False) -> Iterator[None]:
     log, handler = logging.getLogger("realitybench"), _ToStderr()
     log.setLevel(logging.INFO)
     log.addHandler(handler)
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)  # as Ctrl-C does
     resume = " The same command resumes the run." if resumable else ""
     try:
         yield
@@ -67,6 +69,7 @@ def plain_errors(resumable: bool = False) -> Iterator[None]:
         _end(f"Error: {error}", BAD_INPUT)
     finally:
         log.removeHandler(handler)
+        signal.signal(signal.SIGTERM, before)
 
 
 def _end(message: str, status: int) -> None:

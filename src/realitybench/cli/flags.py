@@ -6,10 +6,16 @@ import typer
 
 from realitybench.core.errors import InputError
 
-SuiteName = Annotated[str, typer.Argument(metavar="SUITE", help="The suite, such as shapes.")]
+SuiteName = Annotated[str, typer.Argument(metavar="SUITE", help="The suite: shapes or web.")]
 Data = Annotated[
     str | None,
     typer.Option(help="The item set: a file, or for shapes vvr:core, vvr:fast or vvr:challenge."),
+]
+Variant = Annotated[
+    str | None, typer.Option(help="A variant of the prompts; web has real-backend.")
+]
+TaskName = Annotated[
+    str, typer.Argument(metavar="TASK", help="A web task, or a .toml file of your own.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Workers = Annotated[

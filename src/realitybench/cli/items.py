@@ -9,6 +9,7 @@ def items(
     data: flags.Data = None,
     limit: flags.Limit = None,
     only: flags.Only = None,
+    variant: flags.Variant = None,
     as_json: flags.Json = False,
 ) -> None:
     """List each item's id, expected file name and prompt, for answering elsewhere.
@@ -18,14 +19,15 @@ def items(
     from realitybench.core.answers import file_name
     from realitybench.core.registry import load_suite
     from realitybench.core.selection import Selection
+    from realitybench.core.variants import instruction, with_instruction
 
     with plain_errors():
         loaded = load_suite(suite)
         listed = [
             {
                 "id": item.id,
-                "file": file_name(item) if loaded.medium == "image" else None,
-                "prompt": item.prompt,
+                "file": file_name(item, loaded.medium),
+                "prompt": with_instruction(item, instruction(loaded, variant)).prompt,
                 "images": [str(path) for path in item.images],
                 "tags": item.tags,
             }

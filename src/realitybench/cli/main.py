@@ -2,10 +2,15 @@
 
 import typer
 
+from realitybench.cli.baselines import baselines
 from realitybench.cli.compare import compare
+from realitybench.cli.grade import grade
 from realitybench.cli.items import items
+from realitybench.cli.prompt import prompt
 from realitybench.cli.run import run
 from realitybench.cli.score import score
+from realitybench.cli.selfcheck import selfcheck
+from realitybench.cli.tasks import tasks
 
 app = typer.Typer(
     name="realitybench",
@@ -14,8 +19,10 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # they can print variables, and one may hold a key
 )
-for command in (run, score, items, compare):
+for command in (run, score, items, compare, selfcheck):
     app.command()(command)
+for web_command in (tasks, prompt, grade, baselines):
+    app.command(rich_help_panel="The web suite")(web_command)
 
 
 def main() -> None:

@@ -27,12 +27,16 @@ def show_summary(summary: Summary, labels: Mapping[str, str], as_json: bool) -> 
     say("; ".join([f"Scored {summary.scored:,} of {summary.total:,}", *rest]))
     for name in dict.fromkeys([*summary.non_answers_as_wrong, *summary.metrics]):
         say(f"{labels[name]}: {_headline(summary, name)}")
+    for name, count in summary.tallies.items():
+        say(f"{labels[name]}: {count:,}")
     spent = [f"Cost {dollars(summary.cost)}"] if summary.cost else []
     if summary.median_latency is not None:
         spent.append(f"Median latency {summary.median_latency:.2f} s")
     if spent:
         say(". ".join(spent))
-    if not summary.rankable:
+    if summary.scored and not summary.metrics:
+        say("An unfinished run of this suite has no headline.")
+    elif not summary.rankable:
         say(f"Under {MIN_SCORED_TO_RANK:.0%} is scored, so this result stays out of rankings.")
     for note in summary.notes:
         say(note)
@@ -47,6 +51,8 @@ def _headline(summary: Summary, name: str) -> str:
     text = "none"
     if estimate:
         text = f"{estimate.value:.1%} (95% interval {estimate.low:.1%} to {estimate.high:.1%})"
+    if name in summary.ranges:
+        text += "; repeats range from {:.1%} to {:.1%}".format(*summary.ranges[name])
     if strictly and (not estimate or strictly.n > estimate.n):
         text += f"; {strictly.value:.1%} with non-answers counted as wrong"
     return text

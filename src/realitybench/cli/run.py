@@ -24,6 +24,7 @@ def run(
     ] = None,
     limit: flags.Limit = None,
     only: flags.Only = None,
+    variant: flags.Variant = None,
     repeats: Annotated[int, typer.Option(min=1, help="Answers per item.")] = 1,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Count what would be asked, and ask nothing.")
@@ -77,7 +78,7 @@ def run(
         params = {name: _json_or_text(value) for name, value in flags.pairs(param, "--param")}
         options = ModelOptions(base_url, api_key_env, via, size, params, max_tokens, timeout)
         selection = Selection(flags.filters(only), limit, repeats)
-        planned = plan_run(suite, model, options, data, selection, out)
+        planned = plan_run(suite, model, options, data, selection, out, variant)
         if dry_run:
             preview = planned.preview()
             if as_json:

@@ -21,7 +21,7 @@ def score(
         Path,
         typer.Argument(
             metavar="PREDICTIONS",
-            help="A folder of images named by id, a table with id and image_path, or a run folder.",
+            help="A folder of files named by id, a table of answers, or a run folder.",
         ),
     ],
     data: flags.Data = None,
@@ -67,6 +67,7 @@ def _explain(
     suite: "Suite", source: Path, data: str | None, name: str, folder: Path, as_json: bool
 ) -> None:
     from realitybench.core.grading import SCORED, grade_one
+    from realitybench.core.images import file_ending
     from realitybench.core.scoring import find_answer
 
     slot, response = find_answer(suite, source, data, name)
@@ -76,9 +77,9 @@ def _explain(
     path = None
     if picture := suite.illustrate(slot.item, response):
         folder.mkdir(parents=True, exist_ok=True)
-        write_whole(path := folder / f"{safe_name(name)}.explained.png", picture)
+        write_whole(path := folder / f"{safe_name(name)}.explained{file_ending(picture)}", picture)
     if as_json:
-        checks = [vars(check) for check in grade.checks]
+        checks = [{k: v for k, v in vars(c).items() if k != "picture"} for c in grade.checks]
         say_json({"id": name, **grade.scores, "checks": checks, "picture": path and str(path)})
         return
     say(f"{name}: {slot.item.prompt}")

@@ -1,4 +1,4 @@
-"""Find answers that were made elsewhere: a folder of images, or a table."""
+"""Find answers that were made elsewhere: a folder of files, or a table."""
 
 import logging
 from collections.abc import Collection, Iterable
@@ -7,12 +7,14 @@ from unicodedata import normalize
 
 from realitybench.core.errors import InputError, name_some
 from realitybench.core.tables import Table
+from realitybench.core.tables.text import open_text
 from realitybench.core.types import Item, Medium, Outcome, Response
 
 log = logging.getLogger(__name__)
 
 # Where an id has several files, the one with the later ending wins.
 IMAGE_ENDINGS = (".png", ".jpg", ".jpeg", ".webp")
+TEXT_ENDINGS = (".txt", ".md", ".htm", ".html")
 
 Found = tuple[str, Response | str]  # an id, and its answer or the path of its image
 
@@ -27,6 +29,8 @@ class Answers:
             if _composed(name) in self._by_id:
                 repeated.append(name)
             self._by_id[_composed(name)] = response
+        if not self._by_id:
+            log.warning("Found no answers at all. Subfolders are not searched.")
         if repeated:
             log.warning("Several answers for one id; the last counts: %s", name_some(repeated))
         if extra := sorted(self._by_id.keys() - set(map(_composed, ids))):
@@ -41,13 +45,13 @@ def read_answers(path: Path, medium: Medium, ids: Collection[str]) -> Answers:
     if not path.exists():
         raise InputError(f"{path} does not exist")
     if medium == "text":
-        return Answers(replies_in_table(path), ids)
+        return Answers(replies_in_folder(path) if path.is_dir() else replies_in_table(path), ids)
     return Answers(images_in_folder(path) if path.is_dir() else images_in_manifest(path), ids)
 
 
-def file_name(item: Item) -> str:
-    """The name under which a folder of images holds an item's answer."""
-    return item.id + IMAGE_ENDINGS[0]
+def file_name(item: Item, medium: Medium) -> str:
+    """The name under which a folder holds an item's answer."""
+    return item.id + (IMAGE_ENDINGS if medium == "image" else TEXT_ENDINGS)[0]
 
 
 def images_in_folder(folder: Path, any_case: bool = True) -> list[Found]:
@@ -79,8 +83,21 @@ def images_in_manifest(manifest: Path) -> Iterable[Found]:
 
 def replies_in_table(path: Path) -> Iterable[Found]:
     for row in Table(path, {"id": (), "response": ("reply", "answer", "output")}):
-        text = row.text("response", "")
-        yield row.text("id"), Response(Outcome.ANSWERED if text else Outcome.EMPTY, text)
+        yield row.text("id"), _reply(row.text("response", ""))
+
+
+def replies_in_folder(folder: Path) -> Iterable[Found]:
+    for ending in TEXT_ENDINGS:
+        for path in sorted(folder.glob(f"[!.]*{ending}")):
+            try:
+                with open_text(path, "text") as text:
+                    yield path.stem, _reply(text.read())
+            except (OSError, ValueError) as error:
+                yield path.stem, _missing(f"{path} cannot be read: {error}")
+
+
+def _reply(text: str) -> Response:
+    return Response(Outcome.ANSWERED if text.strip() else Outcome.EMPTY, text)
 
 
 def _image(path: Path) -> Response:

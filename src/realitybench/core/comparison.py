@@ -14,11 +14,9 @@ from realitybench.core.run.costs import Prices
 from realitybench.core.run.gradings import current_grades, stored_summary
 from realitybench.core.run.manifest import Manifest
 from realitybench.core.run.responses import Responses
-from realitybench.core.statistics import paired_test
+from realitybench.core.statistics import SIGNIFICANCE, paired_test
 from realitybench.core.summary import MIN_SCORED_TO_RANK
 from realitybench.core.types import Estimate
-
-SIGNIFICANCE = 0.05
 
 
 @dataclass(frozen=True)
@@ -116,8 +114,13 @@ def compare(a: Path, b: Path) -> Comparison:
             )
         if len(graded) > len(pairs):
             notes.append(f"Left out: {len(graded) - len(pairs):,} scored only in {label}.")
-    models = (first.identity["model"], second.identity["model"])
+    models = (_name(first), _name(second))
     return Comparison(suite.name, models, len(pairs), differences, notes)
+
+
+def _name(run: Manifest) -> str:
+    variant = run.identity.get("variant")
+    return str(run.identity["model"]) + (f", variant {variant}" if variant else "")
 
 
 def _graded(run: Path, grading: str, names: tuple[str, ...]) -> dict[str, _Graded]:

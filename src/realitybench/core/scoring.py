@@ -18,6 +18,7 @@ from realitybench.core.types import ItemSet, Outcome, Response, Slot, Suite
 def score(
     suite: Suite, source: Path, data: str | None, out: Path | None, workers: int, progress: Progress
 ) -> Summary:
+    suite.prepare()
     if is_run(source):
         if out and out.resolve() != source.resolve():
             raise InputError(f"{source} is a run folder and keeps its own grades; leave out --out")
@@ -37,7 +38,7 @@ def score(
             progress.advance("Grading")
         return summarize(suite, model, items, results)
 
-    identity = identify(suite.name, items, {"model": model})
+    identity = identify(suite.name, items, {"model": model, "source": str(source.resolve())})
     with open_run(out, suite, items, identity, Selection()) as folder:
         progress.start("Copying", len(slots))
         for slot in slots:

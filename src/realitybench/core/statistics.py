@@ -10,11 +10,13 @@ from numpy.typing import NDArray
 from realitybench.core.types import Estimate, Item, Scored
 
 Z = 1.959964  # two-sided 95%
+SIGNIFICANCE = 0.05
 RESAMPLES = 2_000
 SIGN_FLIPS = 20_000
 _CELLS_AT_ONCE = 200_000  # bounds the memory of resampling
 
 Observation = tuple[str, float]  # a cluster's name, and a value
+Clusters = NDArray[np.float64]  # rows of a cluster's total and its number of values
 
 
 def cluster_of(item: Item) -> str:
@@ -23,27 +25,33 @@ def cluster_of(item: Item) -> str:
 
 
 def mean_score(scored: Iterable[Scored], name: str) -> Estimate:
-    return estimate((cluster_of(item), scores[name]) for item, scores in scored)
+    """Every item weighs the same, however many of its repeats are scored."""
+    totals: dict[str, tuple[str, float, int]] = {}
+    is_rate = True
+    for one in scored:
+        _, total, count = totals.get(one.item.id, ("", 0.0, 0))
+        totals[one.item.id] = cluster_of(one.item), total + one.scores[name], count + 1
+        is_rate &= one.scores[name] in (0, 1)
+    clusters = _clustered((cluster, total / count) for cluster, total, count in totals.values())
+    return _estimate(clusters, sum(count for _, _, count in totals.values()), is_rate)
 
 
-def estimate(observations: Iterable[Observation]) -> Estimate:
-    """The mean of values from 0 to 1. There must be at least one.
-
-    Independent passes and fails get Wilson's interval, and all else a bootstrap over clusters.
-    """
-    clusters = _clustered(observations)
-    values = [value for cluster in clusters for value in cluster]
-    n, mean = len(values), math.fsum(values) / len(values)
-    is_rate = all(value in (0, 1) for value in values)
-    if is_rate and len(clusters) == n:
-        return Estimate(mean, *_wilson(mean, n), n)
+def _estimate(clusters: Clusters, answers: int, is_rate: bool) -> Estimate:
+    """Independent passes and fails get Wilson's interval, and all else a bootstrap."""
+    totals, sizes = clusters.T
+    mean = math.fsum(totals) / float(sizes.sum())
+    if is_rate and len(clusters) == answers:
+        return Estimate(mean, *_wilson(mean, answers), answers)
     low, high = _bootstrap(clusters)
     if math.isclose(low, high):  # clusters that all agree so far do not make the mean certain
         low, high = _wilson(mean, len(clusters))
-    elif is_rate:  # near 0 and 1 a bootstrap is too narrow
-        least = _wilson(mean, n)
+    elif is_rate:
+        # Near 0 and 1 a bootstrap is too narrow. Wilson's is not, given the number of independent
+        # answers that would vary as much as these do.
+        variance = math.fsum((totals - mean * sizes) ** 2) / float(sizes.sum()) ** 2
+        least = _wilson(mean, min(answers, mean * (1 - mean) / variance))
         low, high = min(low, least[0]), max(high, least[1])
-    return Estimate(mean, low, high, n)
+    return Estimate(mean, low, high, answers)
 
 
 def paired_test(differences: Iterable[Observation]) -> tuple[Estimate, float]:
@@ -52,8 +60,7 @@ def paired_test(differences: Iterable[Observation]) -> tuple[Estimate, float]:
     The test flips the sign of whole clusters at random. On passes and fails it is McNemar's.
     """
     clusters = _clustered(differences)
-    totals = np.array([math.fsum(cluster) for cluster in clusters])
-    n = sum(map(len, clusters))
+    totals, n = clusters[:, 0], int(clusters[:, 1].sum())
     sizes, counts = np.unique(np.abs(totals), return_counts=True)
     rng, observed, as_large = np.random.default_rng(0), abs(math.fsum(totals)), 0
     for batch in _batches(SIGN_FLIPS, len(sizes)):
@@ -64,27 +71,29 @@ def paired_test(differences: Iterable[Observation]) -> tuple[Estimate, float]:
     if math.isclose(low, high):  # as above: a share of unseen clusters may differ
         unseen = _wilson(0, len(clusters))[1]
         low, high = mean - unseen * (1 + mean), mean + unseen * (1 - mean)
-    return Estimate(mean, low, high, n), (as_large + 1) / (SIGN_FLIPS + 1)
+    p_value = (as_large + 1) / (SIGN_FLIPS + 1)
+    if p_value >= SIGNIFICANCE:  # with few differences the bootstrap is the bolder of the two
+        low, high = min(low, 0.0), max(high, 0.0)
+    return Estimate(mean, low, high, n), p_value
 
 
-def _clustered(observations: Iterable[Observation]) -> list[list[float]]:
+def _clustered(observations: Iterable[Observation]) -> Clusters:
     clusters = defaultdict(list)
     for name, value in observations:
         clusters[name].append(value)
-    return list(clusters.values())
+    return np.fromiter(((math.fsum(c), len(c)) for c in clusters.values()), (float, 2))
 
 
-def _wilson(rate: float, n: int) -> tuple[float, float]:
+def _wilson(rate: float, n: float) -> tuple[float, float]:
     centre = rate + Z * Z / (2 * n)
     reach = Z * math.sqrt(rate * (1 - rate) / n + Z * Z / (4 * n * n))
     low, high = ((centre + side * reach) / (1 + Z * Z / n) for side in (-1, 1))
     return (low if rate > 0 else 0.0), (high if rate < 1 else 1.0)
 
 
-def _bootstrap(clusters: list[list[float]]) -> tuple[float, float]:
+def _bootstrap(clusters: Clusters) -> tuple[float, float]:
     # Drawing how often each kind of cluster recurs equals drawing clusters, and is quicker.
-    totals = [(math.fsum(cluster), len(cluster)) for cluster in clusters]
-    kinds, counts = np.unique(totals, axis=0, return_counts=True)
+    kinds, counts = np.unique(clusters, axis=0, return_counts=True)
     rng = np.random.default_rng(0)
     means: list[NDArray[np.float64]] = []
     for batch in _batches(RESAMPLES, len(kinds)):

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from realitybench.core.grading import SCORED, UNSCORED, Result
@@ -15,7 +16,8 @@ MIN_SCORED_TO_RANK = 0.95
 
 PENDING = "pending"  # not yet asked, or not yet graded
 NON_ANSWERS = (Outcome.TRUNCATED, Outcome.REFUSED, Outcome.EMPTY, Outcome.MISSING)
-STATUSES = (SCORED, *map(str, NON_ANSWERS), str(Outcome.FAILED), UNSCORED, PENDING)
+UNFINISHED = (str(Outcome.FAILED), UNSCORED, PENDING)
+STATUSES = (SCORED, *map(str, NON_ANSWERS), *UNFINISHED)
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class Summary:
     metrics: Mapping[str, Estimate]  # over the scored answers; empty if there are none
     non_answers_as_wrong: Mapping[str, Estimate]
     breakdowns: Mapping[str, Mapping[str, Mapping[str, Estimate]]] = field(repr=False)
+    ranges: Mapping[str, tuple[float, float]]  # of the headline, over the repeats
+    tallies: Mapping[str, int]
     problems: Sequence[Mapping[str, Any]] = field(repr=False)  # each answer that has no score
     notes: Sequence[str]
     folder: Path | None = None
@@ -46,11 +50,11 @@ class Summary:
     @property
     def finished(self) -> bool:
         """Whether the same command again would have nothing to do."""
-        return not any(self.counts[status] for status in (Outcome.FAILED, UNSCORED, PENDING))
+        return not any(self.counts[status] for status in UNFINISHED)
 
     @property
     def rankable(self) -> bool:
-        return self.scored / self.total >= MIN_SCORED_TO_RANK
+        return bool(self.metrics) and self.scored / self.total >= MIN_SCORED_TO_RANK
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -62,6 +66,8 @@ class Summary:
             **{name: estimate.value for name, estimate in self.metrics.items()},
             "intervals": {name: [e.low, e.high] for name, e in self.metrics.items()},
             "non_answers_as_wrong": {n: e.value for n, e in self.non_answers_as_wrong.items()},
+            "ranges": self.ranges,
+            **self.tallies,
             "total": self.total,
             **self.counts,
             "finished": self.finished,
@@ -91,15 +97,21 @@ def summarize(
     counts = Counter(dict.fromkeys(STATUSES, 0))
     scored, wrong, problems = [], [], []
     zeros = dict.fromkeys(suite.headline, 0.0)
+    ids = set()
     for slot, result in results:
+        ids.add(slot.item.id)
         counts[result.status if result else PENDING] += 1
         if result and result.status == SCORED:
-            scored.append(Scored(slot.item, result.scores))
+            scored.append(Scored(slot.item, result.scores, slot.repeat))
         elif result:
             cause = {"status": result.status, "detail": result.detail}
             problems.append({"id": slot.item.id, "repeat": slot.repeat, **cause})
             if result.status in NON_ANSWERS:
                 wrong.append(Scored(slot.item, zeros))
+    asked = len(ids)
+    subset = [f"This covers {asked:,} of the set's {len(items.items):,} items."]
+    if suite.needs_all and any(counts[status] for status in UNFINISHED):
+        scored, wrong = [], []
     figures = suite.summarize(scored) if scored else Figures({})
     decided = scored + wrong
     return Summary(
@@ -111,6 +123,17 @@ def summarize(
         metrics=figures.metrics,
         non_answers_as_wrong={name: mean_score(decided, name) for name in zeros if decided},
         breakdowns=figures.breakdowns,
+        ranges=_ranges(scored, suite.headline),
+        tallies=figures.tallies,
         problems=problems,
-        notes=items.notes,
+        notes=[*items.notes, *(subset if asked < len(items.items) else [])],
     )
+
+
+def _ranges(scored: Sequence[Scored], names: Sequence[str]) -> dict[str, tuple[float, float]]:
+    repeats = {one.repeat for one in scored}
+    means = {
+        name: [fmean(s.scores[name] for s in scored if s.repeat == repeat) for repeat in repeats]
+        for name in (names if len(repeats) > 1 else ())
+    }
+    return {name: (min(values), max(values)) for name, values in means.items()}

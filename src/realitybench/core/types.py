@@ -84,6 +84,7 @@ class Response:
     input_tokens: int | None = None
     output_tokens: int | None = None
     cost: float | None = None  # in US dollars, where the provider states it
+    billed: bool = False  # of a failure: the provider has charged for it all the same
     latency: float | None = None  # in seconds
     adjustments: Mapping[str, str] = field(default_factory=dict)  # to what was asked for
 
@@ -95,6 +96,7 @@ class Check:
     expected: str
     observed: str
     evidence: Mapping[str, Any] = field(default_factory=dict)
+    picture: bytes | None = None
 
 
 @dataclass(frozen=True)
@@ -107,6 +109,7 @@ class Grade:
 class Scored(NamedTuple):
     item: Item
     scores: Mapping[str, float]
+    repeat: int = 0
 
 
 class Estimate(NamedTuple):
@@ -123,6 +126,7 @@ class Figures:
     metrics: Mapping[str, Estimate]
     # By tag, then by the tag's value, then by metric.
     breakdowns: Mapping[str, Mapping[str, Mapping[str, Estimate]]] = field(default_factory=dict)
+    tallies: Mapping[str, int] = field(default_factory=dict)
 
 
 class Model(Protocol):
@@ -143,11 +147,16 @@ class Suite(Protocol):
     max_tokens: int  # the default limit on a reply
     headline: tuple[str, ...]  # the scores that runs are compared by
     labels: Mapping[str, str]  # each metric's name in print
+    variants: Mapping[str, str]  # by name, an instruction that is added to every prompt
+    needs_all: bool  # whether a headline over part of the items would mislead
     baselines: Mapping[str, Callable[[Request], Response]]
 
     @property
     def grader(self) -> Mapping[str, str]:
         """All that could change a grade: the grader's version, its rules, its judges."""
+
+    def prepare(self) -> None:
+        """Make sure that grading can work here, before anything is paid for."""
 
     def items(self, data: str | None) -> ItemSet: ...
 
@@ -157,4 +166,4 @@ class Suite(Protocol):
     def summarize(self, scored: Sequence[Scored]) -> Figures: ...
 
     def illustrate(self, item: Item, response: Response) -> bytes | None:
-        """A PNG that shows why an answer got its grade."""
+        """A picture that shows why an answer got its grade."""

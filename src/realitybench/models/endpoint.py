@@ -51,7 +51,7 @@ class Endpoint:
 
     def call(self, url: str, body: Mapping[str, Any] | None = None, errors: bool = True) -> Any:
         """POST the body, or GET without one. `errors=False` leaves a 200's error to the caller."""
-        own = urlsplit(url)[:2] == urlsplit(self.url)[:2]
+        own = url.startswith("{}://{}/".format(*urlsplit(self.url)))
         headers = self._authorise(self._key) if self._key and own else {}
         status, reply_headers, content = self._send(url, body, headers, follow=False)
         text = self._without_key(content.decode(errors="replace"))
@@ -97,10 +97,10 @@ class Endpoint:
                     if time.monotonic() > deadline:  # a server can keep a dead call open
                         raise httpx2.ReadTimeout("timed out")
                 return Reply(reply.status_code, reply.headers, bytes(content))
-        except (httpx2.InvalidURL, httpx2.UnsupportedProtocol):
+        except (httpx2.InvalidURL, httpx2.UnsupportedProtocol, ValueError):
             raise Rejected(200, "the reply points to an address that is not HTTP") from None
         except httpx2.HTTPError as error:
-            cause = f"{type(error).__name__} at {urlsplit(url).netloc}: {error}"
+            cause = f"{type(error).__name__} at {url.split('/')[2]}: {error}"
             raise TryAgain(self._without_key(cause)) from None
 
     @contextmanager

@@ -16,8 +16,10 @@ _NO_CREDIT = re.compile(
     r"insufficient_quota|billing_hard_limit|credit balance|exhausted balance|PerDay", re.IGNORECASE
 )
 _BAD_KEY = re.compile(r"API_KEY_INVALID|API key not valid|invalid_api_key", re.IGNORECASE)
+# An error that merely mentions moderation may be about a parameter, or the whole account.
 _REFUSAL = re.compile(
-    r"content_policy_violation|invalid_prompt|moderation|content_filter|flagged|safety system",
+    r"content_policy_violation|invalid_prompt|moderation_blocked|content_filter|flagged_input"
+    r"|(input|prompt) was flagged|safety system",
     re.IGNORECASE,
 )
 

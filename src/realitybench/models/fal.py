@@ -1,5 +1,6 @@
 """fal's queue. A request is paid for when it is queued, so its id is kept before any waiting."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -11,7 +12,7 @@ from realitybench.models.endpoint import Endpoint
 from realitybench.models.failures import NotFound, dig, is_refusal
 from realitybench.models.options import ModelOptions
 from realitybench.models.remote import RemoteModel
-from realitybench.models.replies import linked_image_response
+from realitybench.models.replies import collected, linked_image_response
 
 FIRST_POLL, SLOWEST_POLL = 0.1, 2.0  # seconds
 RECEIPT = ("request_id", "status_url", "response_url")
@@ -26,6 +27,9 @@ class Fal(RemoteModel):
 
     def _respond(self, request: Request) -> Response:
         receipt = request.receipt or self._submit(request)
+        return collected(receipt, lambda: self._collect(receipt, request))
+
+    def _collect(self, receipt: Mapping[str, Any], request: Request) -> Response:
         try:
             status = self._await(receipt, request)
             if error := dig(status, "error"):
@@ -33,7 +37,7 @@ class Fal(RemoteModel):
                 return Response(outcome, detail=str(error)[:500])
             result = self.endpoint.call(receipt["response_url"])
         except NotFound:
-            return Response(Outcome.FAILED, detail=f"fal no longer has {receipt['request_id']}")
+            return Response(Outcome.FAILED, detail="fal no longer has the request", billed=True)
         return self._read(result)
 
     def _submit(self, request: Request) -> Mapping[str, Any]:
@@ -45,6 +49,7 @@ class Fal(RemoteModel):
         receipt = {name: dig(reply, name) for name in RECEIPT}
         if not all(isinstance(value, str) for value in receipt.values()):
             raise StopRun(f"{self.endpoint.url} does not answer as fal's queue does")
+        receipt["at"] = time.time()
         request.keep_receipt(receipt)
         return receipt
 

@@ -4,16 +4,21 @@ import asyncio
 import hashlib
 import inspect
 import os
-from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PIL import Image
 
+from realitybench.core.answers import IMAGE_ENDINGS
 from realitybench.core.errors import StopRun
 from realitybench.core.images import as_rgb, encode_png
 from realitybench.core.types import Medium, Outcome, Request, Response
+from realitybench.models.endpoint import SECRET_FROM
 from realitybench.models.replies import image_response, text_response
 from realitybench.models.svg import DEFAULT_SIZE, drawn
 
@@ -34,50 +39,80 @@ def from_callable(function: Callable[..., object], medium: Medium, name: str | N
     def answer(request: Request) -> Response:
         item = request.item
         try:
-            result = (
-                function(item.prompt, list(item.images)) if item.images else function(item.prompt)
-            )
-            if inspect.isawaitable(result):
-                result = asyncio.run(_awaited(result))
+            result = function(item.prompt, *([list(item.images)] if item.images else []))
+            if inspect.iscoroutine(result):
+                result = asyncio.run_coroutine_threadsafe(result, _event_loop()).result()
         except Exception as error:
-            return Response(Outcome.FAILED, detail=f"{type(error).__name__}: {error}")
-        return _as_response(result, medium)
+            return Response(
+                Outcome.FAILED, detail=_without_keys(f"{type(error).__name__}: {error}")
+            )
+        response = _as_response(result, medium)
+        return drawn(response, DEFAULT_SIZE) if medium == "image" else response
 
     if name:
         return Function({"model": f"python/{name}"}, answer)
     label = getattr(function, "__name__", type(function).__name__)
-    return Function({"model": f"python/{label}", "code": _fingerprint(function)}, answer)
+    code = hashlib.sha256(repr(_traits(function)).encode()).hexdigest()[:16]
+    return Function({"model": f"python/{label}", "code": code}, answer)
 
 
-async def _awaited(result: Awaitable[object]) -> object:
-    return await result
+_LOOP_LOCK = threading.Lock()
 
 
-def _fingerprint(function: Callable[..., object]) -> str:
-    """Tells most functions of one name apart. It cannot see the data that they use."""
-    code = getattr(function, "__code__", None)
-    parts: object = type(function).__qualname__
-    if code:
-        constants = [c for c in code.co_consts if isinstance(c, str | bytes | int | float | tuple)]
-        parts = (code.co_qualname, code.co_code, code.co_names, code.co_freevars, constants)
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+def _event_loop() -> asyncio.AbstractEventLoop:
+    """One for all calls, since an async client is tied to the loop that it first ran on."""
+    with _LOOP_LOCK:
+        return _started_loop()
+
+
+@cache
+def _started_loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    return loop
+
+
+def _without_keys(text: str) -> str:
+    for name, value in os.environ.items():
+        if name.endswith(("_KEY", "_TOKEN", "_SECRET")) and len(value.strip()) >= SECRET_FROM:
+            text = text.replace(value.strip(), "[key]")
+    return text
+
+
+def _traits(part: Any) -> object:
+    """Tells most functions of one name apart. It cannot see into the objects that they use."""
+    if isinstance(part, partial):
+        return _traits((part.func, part.args, tuple(sorted(part.keywords.items()))))
+    if isinstance(part, tuple):
+        return [_traits(inner) for inner in part]
+    if code := getattr(part, "__code__", None):
+        defaults = (part.__defaults__, tuple((part.__kwdefaults__ or {}).items()))
+        return code.co_qualname, code.co_code, code.co_names, _traits((code.co_consts, defaults))
+    return part if isinstance(part, str | bytes | int | float | Path) else type(part).__qualname__
 
 
 def _as_response(result: Any, medium: Medium) -> Response:
-    if isinstance(result, Response):
-        return result
     if result is None:
         return Response(Outcome.EMPTY, detail="the function returned None")
-    if isinstance(result, str):
-        response = text_response(result)
-        return drawn(response, DEFAULT_SIZE) if medium == "image" else response
     try:
+        if isinstance(result, Response):
+            return replace(result, outcome=Outcome(result.outcome))
+        if isinstance(result, str) and not (medium == "image" and _names_an_image(result)):
+            return text_response(result)
         if medium == "text":
             raise TypeError("the suite wants a string")
-        if isinstance(result, os.PathLike):
+        if isinstance(result, str | os.PathLike):
             result = Path(result).read_bytes()
+        if not isinstance(result, bytes | Image.Image):
+            result = np.asarray(result)
+            if result.dtype.kind == "f" and result.max() <= 1:  # as Diffusers gives them
+                result = result * 255
         if not isinstance(result, bytes):
             result = encode_png(Image.fromarray(as_rgb(result)))
         return image_response(result)
     except (TypeError, ValueError, OSError) as error:
         raise StopRun(f"the function returned a {type(result).__name__}: {error}") from None
+
+
+def _names_an_image(text: str) -> bool:
+    return "\n" not in text and text.lower().endswith(IMAGE_ENDINGS)

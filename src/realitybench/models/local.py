@@ -2,6 +2,7 @@
 
 import hashlib
 import importlib
+import re
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -106,7 +107,11 @@ class Transformers(_LocalModel):
         ]
         ends = self._model.generation_config.eos_token_id
         ended = written[-1].item() in (ends if isinstance(ends, list) else [ends])
-        text = self._reader.decode(written, skip_special_tokens=True)
+        # The marks around reasoning may be special tokens, and must stay.
+        tokens = getattr(self._reader, "tokenizer", self._reader).added_tokens_decoder
+        marks = re.compile("think|thought|channel|message", re.IGNORECASE)
+        dropped = {n for n, t in tokens.items() if t.special and not marks.search(t.content)}
+        text = self._reader.decode([n for n in written.tolist() if n not in dropped])
         lowered = {"max_tokens": f"lowered from {self._max_tokens} to {limit}"}
         return replace(
             text_response(text, cut_off=len(written) >= limit and not ended),

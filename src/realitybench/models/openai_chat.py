@@ -17,6 +17,7 @@ LEAST_MAX_TOKENS = 256  # a refused limit is not lowered past this
 
 _ABOUT_LIMIT = re.compile(r"max.(\w+.)?tokens|context.(length|window|size)", re.IGNORECASE)
 _CONTEXT = re.compile(r"context.(?:length|window|size|limit)\D{0,20}(\d+)", re.IGNORECASE)
+_STATED_LIMIT = re.compile(r"(?:at most|maximum|up to|less than|limit|[<>]|\[1,)\D{0,40}?(\d+)")
 _PROMPT_TOKENS = re.compile(r"(\d+) (?:input tokens|in the messages|of text input)")
 
 
@@ -95,19 +96,22 @@ def _messages(item: Item) -> tuple[list[dict[str, Any]], dict[str, str]]:
 def _read(reply: Any) -> Response:
     choice = dig(reply, "choices", 0)
     finish = str(dig(choice, "finish_reason")).lower()
-    if not choice or finish in ("error", "abort"):
-        raise TryAgain("the server's reply holds no finished choice")
+    if not choice:
+        raise TryAgain("the server's reply holds no choice")
     message = dig(choice, "message")
     refusal = dig(message, "refusal")
     if refusal or finish.startswith(("content_filter", "refusal")):
         return Response(Outcome.REFUSED, detail=str(refusal or finish))
+    cut_off = bool(re.search("length|max_tokens|context", finish))
+    if not cut_off and not re.search("^none$|^$|stop|end|eos|complete|tool_call", finish):
+        raise TryAgain(f"the server broke off its reply: {finish}")
     content = dig(message, "content")
     if isinstance(content, list):
         content = "".join(str(dig(p, "text") or "") for p in content if dig(p, "type") == "text")
     reasoning = dig(message, "reasoning") or dig(message, "reasoning_content")
     return text_response(
         content if isinstance(content, str) else "",
-        cut_off=finish in ("length", "max_tokens", "model_length"),
+        cut_off=cut_off,
         reasoning=reasoning if isinstance(reasoning, str) else None,
     )
 
@@ -125,5 +129,5 @@ def _lowered(limit: int, said: str) -> int:
     elif "context" in said.lower():
         stated = []
     else:
-        stated = [int(number) for number in re.findall(r"\d+", re.sub(r"(?<=\d),", "", said))]
+        stated = [int(number) for number in _STATED_LIMIT.findall(re.sub(r"(?<=\d),", "", said))]
     return max((n for n in stated if LEAST_MAX_TOKENS <= n < limit), default=limit // 2)

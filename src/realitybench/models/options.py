@@ -1,5 +1,6 @@
 """What a user may say about a model."""
 
+import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -19,11 +20,18 @@ class ModelOptions:
     timeout: float = 600
 
     def __post_init__(self) -> None:
-        if (self.max_tokens is not None and self.max_tokens < 1) or not self.timeout > 0:
-            raise InputError("--max-tokens and --timeout must be positive")
-        for name in self.params:
-            if re.fullmatch(r"(x.)?api.?key|authorization|token", name, re.IGNORECASE):
-                raise InputError("--param is stored with the run; give a key through --api-key-env")
+        if (self.max_tokens is not None and self.max_tokens < 1) or not 0 < self.timeout < 1e6:
+            raise InputError("--max-tokens and --timeout must be positive and finite")
+        try:
+            written = json.dumps(self.params)
+        except TypeError as error:
+            raise InputError(f"params must be JSON: {error}") from None
+        if re.search(
+            r'[\W_](api.?key|authorization|(access|auth).?token|secret)":|"token":', written.lower()
+        ):
+            raise InputError("--param is stored with the run; give a key through --api-key-env")
+        if self.params.get("stream"):
+            raise InputError("--param stream is not supported: replies are read whole")
 
     @property
     def dimensions(self) -> tuple[int, int] | None:

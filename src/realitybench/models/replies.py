@@ -3,6 +3,8 @@
 import base64
 import math
 import re
+import time
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -10,9 +12,13 @@ from realitybench.core.errors import TryAgain
 from realitybench.core.images import UnreadableImage, open_image
 from realitybench.core.types import Outcome, Request, Response
 from realitybench.models.endpoint import Endpoint
-from realitybench.models.failures import dig
+from realitybench.models.failures import Rejected, dig
 
-_OPENS, _CLOSES = re.compile(r"<think(?:ing)?>"), re.compile(r"</think(?:ing)?>")
+_TAG = "(?:think|thinking|thought)"
+_OPENS = re.compile(rf"<{_TAG}>|\[think\]|<\|channel\|>analysis", re.IGNORECASE)
+_CLOSES = re.compile(rf"</{_TAG}>|\[/think\]|<\|channel\|>final<\|message\|>", re.IGNORECASE)
+
+LINK_LIFE_SECONDS = 3600  # after this, a result that cannot be fetched is given up
 
 
 def text_response(text: str, cut_off: bool = False, reasoning: str | None = None) -> Response:
@@ -38,7 +44,7 @@ def image_response(content: bytes) -> Response:
     try:
         open_image(content)
     except UnreadableImage as error:  # damage on the way is no fault of the model's
-        return Response(Outcome.FAILED, detail=str(error))
+        return Response(Outcome.FAILED, detail=str(error), billed=True)
     return Response(Outcome.ANSWERED, image=content)
 
 
@@ -47,23 +53,38 @@ def encoded_image_response(encoded: str) -> Response:
     try:
         return image_response(base64.b64decode(encoded.rpartition(",")[2] + "=="))
     except ValueError:
-        return Response(Outcome.FAILED, detail="the image is not valid base64")
+        return Response(Outcome.FAILED, detail="the image is not valid base64", billed=True)
 
 
 def linked_image_response(url: str, endpoint: Endpoint) -> Response:
     if url.startswith("data:"):
         return encoded_image_response(url)
+    if not re.match(r"https?://[\w\[]", url):
+        return Response(Outcome.FAILED, detail="the image's link is not HTTP", billed=True)
     response = image_response(endpoint.download(url))
     if response.outcome is Outcome.FAILED:
         raise TryAgain(str(response.detail))
     return response
 
 
+def collected(receipt: Mapping[str, Any], fetch: Callable[[], Response]) -> Response:
+    """Fetch a result that is paid for. While it may still come, failing must not buy another."""
+    try:
+        return fetch()
+    except (Rejected, TryAgain) as error:
+        if isinstance(error, Rejected) and error.refused:
+            raise
+        is_final = isinstance(error, Rejected) or str(error).startswith("HTTP 500")
+        if is_final and time.time() - receipt["at"] > LINK_LIFE_SECONDS:
+            return Response(Outcome.FAILED, detail=str(error), billed=True)
+        raise error if isinstance(error, TryAgain) else TryAgain(str(error)) from None
+
+
 def paid_image_response(url: str, usage: Any, request: Request, endpoint: Endpoint) -> Response:
-    """The image is paid for, so a download that fails must not lead to a new one."""
+    receipt = request.receipt or {"url": url, "usage": usage, "at": time.time()}
     if not request.receipt and not url.startswith("data:"):
-        request.keep_receipt({"url": url, "usage": usage})
-    return with_usage(linked_image_response(url, endpoint), usage)
+        request.keep_receipt(receipt)
+    return with_usage(collected(receipt, lambda: linked_image_response(url, endpoint)), usage)
 
 
 def with_usage(response: Response, usage: Any) -> Response:

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +25,7 @@ Draw this picture as one SVG document, {width} by {height} pixels:
 
 {prompt}
 
-Reply with the complete document, from <svg to </svg>. Use shapes, paths and text only: \
+Reply with the complete document. Use shapes, paths and text only: \
 no scripts, links or embedded images."""
 
 # Waiting for a core must not count against a drawing's time.
@@ -47,20 +47,24 @@ class SvgArtist:
     def prepare(self) -> None:
         self._writer.prepare()
         try:  # a broken install must not pass for a model that cannot draw
-            rasterise("<svg></svg>", 8, 8)
+            rasterise("<svg><g/></svg>", 8, 8)
         except BadSvg as error:
             raise InputError(f"SVG cannot be drawn on this machine: {error}") from None
 
     def respond(self, request: Request) -> Response:
         width, height = self._size
         prompt = INSTRUCTION.format(width=width, height=height, prompt=request.item.prompt)
+        if request.receipt:
+            return drawn(Response(Outcome.ANSWERED, **request.receipt), self._size)
         response = self._writer.respond(replace(request, item=replace(request.item, prompt=prompt)))
+        if response.outcome is Outcome.ANSWERED:  # it is paid for, and drawing may take a while
+            request.keep_receipt({k: v for k, v in asdict(response).items() if k != "outcome"})
         return drawn(response, self._size)
 
 
 def drawn(response: Response, size: tuple[int, int]) -> Response:
     """An answer without a usable drawing is still an answer, and is graded as a wrong one."""
-    if response.outcome is not Outcome.ANSWERED or response.text is None:
+    if response.outcome is not Outcome.ANSWERED or response.text is None or response.image:
         return response
     try:
         return replace(response, image=rasterise(response.text, *size))
@@ -91,10 +95,11 @@ def rasterise(reply: str, width: int, height: int) -> bytes:
 
 
 def _last_document(reply: str) -> str:
-    """Matched from the end, since prose before the document may mention a tag."""
+    """Matched from the end. A tag that prose mentions has no other tag beside it."""
+    tags = r"(?<=>)\s*</svg\s*>|<svg(?:\s[^<>]*)?(?<!/)>(?=\s*<(?!/))"
     depth = end = 0
-    for tag in reversed(list(re.finditer(r"</svg\s*>|<svg(?=[\s>])(?![^<>]*/>)", reply))):
-        if tag[0].startswith("</"):
+    for tag in reversed(list(re.finditer(tags, reply))):
+        if tag[0].lstrip().startswith("</"):
             end, depth = end or tag.end(), depth + 1
         elif depth:
             depth -= 1

@@ -3,6 +3,7 @@
 It imports nothing of the package, so that it starts quickly.
 """
 
+import html
 import json
 import re
 import sys
@@ -18,7 +19,14 @@ def self_contained(document: str, width: int, height: int) -> str:
     # It starts at <svg, so there is no DOCTYPE, and with that no entity.
     if "xmlns:xlink" not in document:
         document = document.replace("<svg", f'<svg xmlns:xlink="{XLINK}"', 1)
+    # A browser forgives these in a page, and a model writes as for one.
+    document = re.sub(r"<!--.*?(-->|$)", "", document, flags=re.DOTALL)
+    document = re.sub(
+        r"&(?!#)(\w+;)?", lambda found: html.escape(html.unescape(found[0])), document
+    )
     root = ElementTree.fromstring(document)
+    if style := root.get("style"):
+        root.set("style", re.sub(r"\bbackground\s*:", "background-color:", style))
     for element in root.iter():
         element.tag = element.tag.removeprefix(f"{{{SVG}}}")
         for name, value in list(element.attrib.items()):

@@ -119,7 +119,11 @@ def _item(row: Row) -> Item:
         criteria = tuple(parse_task(spec).criteria)
     except InputError as error:
         raise row.error(f"{name}: {error}") from None
-    levels = [f"{row.number(c):g}" for c in ("difficulty_bin", "complexity") if c in row]
+    levels = [
+        f"{row.number(c):g}"
+        for c in ("difficulty_bin", "complexity")
+        if row.text(c, "").lower() not in ("", "nan", "na", "n/a")
+    ]
     tags = _tags(criteria, tuple(levels[:1]))
     # As text, a task takes a fifth of the memory.
     task = json.dumps(spec, sort_keys=True, separators=(",", ":"), default=str)

@@ -42,6 +42,8 @@ class Shapes:
         DENSE: "Dense score (partial credit, not an accuracy)",
         PART: "This part passes",
     }
+    variants: Mapping[str, str] = {}
+    needs_all = False
     baselines: Mapping[str, Callable[[Request], Response]] = {
         "blank": baselines.blank,
         "scatter": baselines.scatter,
@@ -50,6 +52,9 @@ class Shapes:
     @property
     def grader(self) -> Mapping[str, str]:
         return {"rules": "published", "verifier_sha256": verifier_sha256()}
+
+    def prepare(self) -> None:
+        pass
 
     def items(self, data: str | None) -> ItemSet:
         if data is None:

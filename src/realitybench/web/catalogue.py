@@ -11,6 +11,8 @@ from pydantic import ValidationError
 
 from realitybench.core.errors import InputError, suggest
 from realitybench.core.tables.text import open_text
+from realitybench.web.checks import plan_checks
+from realitybench.web.report import DEMO
 from realitybench.web.site import Site
 from realitybench.web.task import FORMAT, Task
 from realitybench.web.values import with_values
@@ -70,11 +72,21 @@ def _check_patterns(part: object) -> None:
             _check_patterns(inner)
 
 
-def built_in_page(task: str, faults: Iterable[str] = ()) -> Site:
+def oracle_page(task: str, faults: Iterable[str] = ()) -> Site:
     """The task's oracle, which passes everything; or its twin that fails the checks named."""
+    if task not in BUILT_IN:
+        raise InputError(f"only the built-in tasks have built-in pages, and {task!r} is none")
     frame, page = (
         path.read_text("utf-8") for path in (_FOLDER / "frame.html", _FOLDER / task / "page.html")
     )
     return Site(
         frame.replace("/*faults*/[]", json.dumps(list(faults))).replace("<!--page-->", page)
     )
+
+
+def naive_page(task: str) -> Site:
+    """One that works in the demo, and takes no care of anything else."""
+    checks = plan_checks(find_task(task)) if task in BUILT_IN else []
+    spared = ("keyboard", "names", "phone", "enter")  # plain HTML gets these right by itself
+    careless = (c.id for c in checks if c.category not in DEMO and c.id not in spared)
+    return oracle_page(task, [name for name in careless if not name.endswith((".keeps", ".retry"))])

@@ -2,11 +2,12 @@
 
 import asyncio
 import atexit
+from concurrent.futures import ThreadPoolExecutor
 
-from playwright.async_api import Error
+from playwright.async_api import Error, async_playwright
 
 from realitybench.core.errors import first_line
-from realitybench.web.browser.chromium import Chromium
+from realitybench.web.browser.chromium import Chromium, find_chromium
 from realitybench.web.grader import grade_page
 from realitybench.web.report import Report
 from realitybench.web.site import Site
@@ -15,6 +16,17 @@ from realitybench.web.task import Task
 
 class BrowserLost(Exception):
     """Our fault and not the page's, so the page gets no score."""
+
+
+def require_browser() -> None:
+    """Raises InputError, with how to get one."""
+
+    async def look() -> None:
+        async with async_playwright() as playwright:
+            find_chromium(playwright)
+
+    with ThreadPoolExecutor(1) as thread:  # the caller's own may have an event loop running
+        thread.submit(asyncio.run, look()).result()
 
 
 class _Browser:
@@ -43,10 +55,10 @@ class _Browser:
                 if self.chromium.browser.is_connected():
                     return report
                 cause = "it has quit"
-            except Error as error:
+            except (Error, RuntimeError) as error:
                 cause = first_line(error)
             self.stop()
-        raise BrowserLost(f"the browser was lost: {cause}")
+        raise BrowserLost(f"the browser or the grader failed: {cause}")
 
     def stop(self) -> None:
         if loop := self._loop:

@@ -73,7 +73,7 @@ class Lanes:
         except (Stuck, Misbehaved) as error:
             result = str(error)
         except TimeoutError:
-            result = visit.tab.end(f"the page took over {MAX_SCENARIO_SECONDS} s")
+            visit.tab.end(result := f"the page took over {MAX_SCENARIO_SECONDS} s")
         if not visit.evidence.screenshot and not visit.tab.fault:
             with suppress(Misbehaved):
                 await visit.photograph()

@@ -61,6 +61,16 @@ class Report:
         return round(0.4 * self.demo + 0.6 * self.reality, 10)
 
     @property
+    def scores(self) -> dict[str, float]:
+        scores = {
+            "demo_score": self.demo,
+            "reality_score": self.reality,
+            "reality_gap": self.demo - self.reality,
+            "overall_score": self.overall,
+        }
+        return {name: round(score, 4) for name, score in scores.items()}
+
+    @property
     def failures(self) -> list[Outcome]:
         return [check for check in self.checks if not check.passed]
 
@@ -77,17 +87,11 @@ class Report:
 
     def as_json(self, screenshots: dict[str, str]) -> dict[str, Any]:
         """`screenshots` has each check's file."""
-        scores = {
-            "demo_score": self.demo,
-            "reality_score": self.reality,
-            "reality_gap": self.demo - self.reality,
-            "overall_score": self.overall,
-        }
         categories = self.categories
         return {
             "warning": self.blocked_note,
             "task_name": f"realitybench-{self.task}",
-            **{name: round(score, 4) for name, score in scores.items()},
+            **self.scores,
             "fake_backend": self.fake_backend,
             "fetch_replaced": self.fetch_replaced,
             "blocked": list(self.blocked),

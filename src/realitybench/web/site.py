@@ -30,7 +30,7 @@ class Site:
         return hashlib.sha256(self.document.encode(errors="replace")).hexdigest()
 
     def file(self, path: str) -> tuple[bytes, str] | None:
-        """The content and type at a path. Nothing outside the folder is served, nor hidden files."""
+        """The content and type at a path. Hidden files and those outside the folder have none."""
         if path in ("/", "/index.html"):
             return self.document.encode(errors="replace"), HTML
         parts = unquote(path).replace("\\", "/").strip("/").split("/")

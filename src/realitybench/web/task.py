@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
 
 FORMAT = 1
+SHARED_CHECKS = ("keyboard", "names", "phone")  # every task has these
 
 Category = Literal[
     "functional_correctness",
@@ -149,6 +150,10 @@ class Task(_Part):
     races: list[Race] = []
     scenarios: list[Scenario] = []
 
+    @property
+    def extras(self) -> list[Invalid | Race | Scenario]:
+        return [*self.invalid, *self.races, *self.scenarios]
+
     def journey(self, name: str) -> Journey:
         return next(journey for journey in self.journeys if journey.id == name)
 
@@ -161,7 +166,7 @@ class Task(_Part):
         for owner, name, what, known in self._references():
             if name and name not in known:
                 raise ValueError(f"{owner!r} names {name!r}, which is no {what}")
-        ids = [part.id for part in (*self.journeys, *self.invalid, *self.races, *self.scenarios)]
+        ids = [*SHARED_CHECKS, *(j.id for j in self.journeys), *(extra.id for extra in self.extras)]
         if repeated := [name for name in ids if ids.count(name) > 1]:
             raise ValueError(f"the id {repeated[0]!r} is used twice")
         return self
@@ -177,7 +182,7 @@ class Task(_Part):
                 yield journey.id, endpoint, "endpoint", list(self.endpoints)
             journeys.append(journey.id)
             steps += [(journey.id, step) for step in journey.steps]
-        for extra in (*self.invalid, *self.races, *self.scenarios):
+        for extra in self.extras:
             yield extra.id, extra.journey, "journey", journeys
             own = self.journey(extra.journey).steps
             if isinstance(extra, Scenario):

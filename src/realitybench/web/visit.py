@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from realitybench.web.backend import Backend
-from realitybench.web.browser.tab import DESKTOP, Misbehaved, Tab
+from realitybench.web.browser.tab import DESKTOP, Tab
 from realitybench.web.task import Task
 
 MAX_CONSOLE_CALLS = 10_000
@@ -64,9 +64,9 @@ class Visit:
             await self._let_files_load()
         state = await self.tab.ask("pass", ms, backend.parked, 200 if until_request else None)
         if backend.dead_end:
-            raise Misbehaved(self.tab.end(f"the page navigated away, to {backend.dead_end}"))
+            self.tab.fail(f"the page navigated away, to {backend.dead_end}")
         if state["consoleCalls"] > MAX_CONSOLE_CALLS:
-            raise Misbehaved(self.tab.end("the page flooded the console"))
+            self.tab.fail("the page flooded the console")
         with suppress(TimeoutError):  # the page may have lied about what it sent
             await asyncio.wait_for(backend.await_held(state["waiting"]), 10)
         self.fetch_replaced |= state["replaced"]

@@ -19,7 +19,7 @@ def store_artifact(run: Path, item: str, content: bytes) -> str:
             while left:
                 left = left[file.write(left) :]
     except FileExistsError:
-        if not is_whole(run / name, len(content)):  # an earlier attempt was cut off
+        if (run / name).read_bytes() != content:  # an earlier attempt was cut off
             write_whole(run / name, content)
     return name
 

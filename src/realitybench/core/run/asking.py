@@ -105,7 +105,8 @@ class Asker:
     def _take(self) -> Slot | None:
         with self._changed:
             while self._waiting and not self.stopped:
-                if not (objection := self._over_budget()):
+                is_paid_for = self._store.receipt(self._waiting[0])
+                if is_paid_for or not (objection := self._over_budget()):
                     self.in_flight += 1
                     return self._waiting.popleft()
                 if self.in_flight:  # what they cost may change the picture
@@ -119,16 +120,18 @@ class Asker:
         cap, ledger = self._pace.max_cost, self._store.ledger
         if cap is None:
             return None
-        if ledger.unpriced_calls:
+        if (spent := ledger.total) is None:
             return (
                 "--max-cost cannot be kept, because the provider states no cost; "
                 "give --price-input and --price-output, or --price-call"
             )
+        owed = max(self.in_flight, self._store.uncollected)
         if ledger.mean_cost is None:
-            fits = not self.in_flight and cap > 0  # one call finds out the price
+            fits = not owed and cap > 0  # one call finds out the price
         else:
-            fits = ledger.spent + (self.in_flight + 1) * ledger.mean_cost <= cap + 1e-9
-        return None if fits else f"--max-cost {cap:g} is reached, with ${ledger.spent:.4g} spent"
+            fits = spent + (owed + 1) * ledger.mean_cost <= cap + 1e-9
+        uncollected = f" and {owed} to collect" if owed else ""
+        return None if fits else f"--max-cost {cap:g} is reached: ${spent:.4g} spent{uncollected}"
 
     def _ask(self, slot: Slot) -> None:
         retries = 0.0

@@ -4,6 +4,7 @@ import statistics
 from array import array
 from dataclasses import dataclass
 
+from realitybench.core.errors import InputError
 from realitybench.core.types import Outcome, Response
 
 
@@ -14,6 +15,10 @@ class Prices:
     input: float | None = None  # per million tokens
     output: float | None = None
     call: float | None = None
+
+    def __post_init__(self) -> None:
+        if (self.input is None) != (self.output is None):
+            raise InputError("--price-input and --price-output go together; one may be 0")
 
     def of(self, response: Response) -> float | None:
         if response.cost is not None:
@@ -27,31 +32,35 @@ class Prices:
 
 class Ledger:
     def __init__(self, prices: Prices) -> None:
-        self.spent = 0.0
+        self._priced = 0.0
         self.unpriced_calls = 0
         self._prices = prices
         self._paid_calls = 0
         self._latencies = array("d")
 
     def add(self, response: Response) -> None:
-        if response.outcome is Outcome.FAILED and not (response.cost or response.output_tokens):
+        is_paid = response.billed or response.cost or response.output_tokens
+        if response.outcome is Outcome.FAILED and not is_paid:
             return
         cost = self._prices.of(response)
         if cost is None:
             self.unpriced_calls += 1
         elif cost or response.outcome is not Outcome.REFUSED:  # a free refusal is not typical
-            self.spent += cost
+            self._priced += cost
             self._paid_calls += 1
         if response.latency is not None:
             self._latencies.append(response.latency)
 
     @property
     def total(self) -> float | None:
-        return None if self.unpriced_calls else self.spent
+        """A call whose reply lacked its usage counts at the mean."""
+        if self.unpriced_calls and self.mean_cost is None:
+            return None
+        return self._priced + self.unpriced_calls * (self.mean_cost or 0)
 
     @property
     def mean_cost(self) -> float | None:
-        return self.spent / self._paid_calls if self._paid_calls else None
+        return self._priced / self._paid_calls if self._paid_calls else None
 
     @property
     def median_latency(self) -> float | None:

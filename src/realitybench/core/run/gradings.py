@@ -6,12 +6,13 @@ from pathlib import Path
 
 from realitybench.core.files import write_json
 from realitybench.core.grading import SCORED, Result
+from realitybench.core.run.artifacts import store_artifact
 from realitybench.core.run.journal import Journal, Record, read_journal
 from realitybench.core.run.manifest import short_hash
 from realitybench.core.run.responses import Responses
 from realitybench.core.statistics import cluster_of
 from realitybench.core.summary import Summary
-from realitybench.core.types import Grade, Outcome, Slot, Suite
+from realitybench.core.types import Check, Grade, Outcome, Slot, Suite
 
 GRADES, SUMMARY = "grades.jsonl", "summary.json"
 
@@ -30,7 +31,7 @@ def stored_summary(run: Path, grading: str) -> Record | None:
 
 def current_grades(run: Path, grading: str, responses: Responses) -> Iterator[Record]:
     """The grades of the responses that stand. Of several for one slot, the last wins."""
-    for _, record in read_journal(grading_folder(run, grading) / GRADES):
+    for _, record in read_journal(grading_folder(run, grading) / GRADES, ("call", "scores")):
         if record["call"] == responses.call((record["item"], record["repeat"])):
             yield record
 
@@ -42,7 +43,7 @@ class Grading:
         self._folder = grading_folder(run, self.id)
         self._folder.mkdir(parents=True, exist_ok=True)
         self._journal = Journal(self._folder / GRADES)
-        self._responses = responses
+        self._run, self._responses = run, responses
         for record in current_grades(run, self.id, responses):
             result = Result(record["status"], record["scores"], record["detail"])
             self._by_call[record["call"]] = result.slimmed()
@@ -70,10 +71,14 @@ class Grading:
                 "prompt": item.prompt,
                 "tags": item.tags,
                 "cluster": cluster_of(item),
-                "checks": [vars(check) for check in grade.checks],
+                "checks": [self._stored(item.id, check) for check in grade.checks],
             }
         )
         self._by_call[call] = result.slimmed()
+
+    def _stored(self, item: str, check: Check) -> Record:
+        picture = check.picture and store_artifact(self._run, item, check.picture)
+        return {**vars(check), "picture": picture}
 
     def write_summary(self, summary: Summary) -> None:
         write_json(self._folder / SUMMARY, summary.as_json())

@@ -13,14 +13,14 @@ log = logging.getLogger(__name__)
 Record = dict[str, Any]
 
 
-def read_journal(path: Path) -> Iterator[tuple[int, Record]]:
-    """Each whole record about an item, with its offset."""
+def read_journal(path: Path, keys: tuple[str, ...] = ()) -> Iterator[tuple[int, Record]]:
+    """Each whole record about an item that also has these keys, with its offset."""
     if not path.exists():
         return
     with path.open("rb") as file:
         offset = 0
         for number, line in enumerate(file, 1):
-            if (record := _parse(line)) is not None:
+            if (record := _parse(line)) is not None and all(key in record for key in keys):
                 yield offset, record
             elif line.strip() and line.endswith(b"\n"):  # a torn last line is to be expected
                 log.warning("%s, line %d is damaged, and is passed over", path, number)

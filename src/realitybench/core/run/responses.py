@@ -21,6 +21,10 @@ _IDS = random.Random()  # our own, which a user's seed does not reach
 _PLAIN_FIELDS = [f.name for f in fields(Response) if f.name not in ("outcome", "image")]
 
 
+def _is_given(value: object) -> bool:
+    return value is not None and value is not False and value != {}
+
+
 class _Stored(NamedTuple):
     offset: int
     call: str  # the record's own id, which its grade refers to
@@ -37,7 +41,7 @@ class Responses:
         self._folder = folder
         self._stored: dict[tuple[str, int], _Stored] = {}
         self._receipts: dict[tuple[str, int], Mapping[str, Any]] = {}
-        for offset, record in read_journal(folder / FILE):
+        for offset, record in read_journal(folder / FILE, ("role", "call", "outcome")):
             image = self._image(record)
             lost = image is not None and not artifacts.is_whole(image, record["image_bytes"])
             self._index(offset, record, lost)
@@ -48,6 +52,11 @@ class Responses:
 
     def is_settled(self, slot: Slot) -> bool:
         return slot.key in self._stored and self._stored[slot.key].settled
+
+    @property
+    def uncollected(self) -> int:
+        """Calls that are paid for, and not yet in the ledger."""
+        return len(self._receipts)
 
     def receipt(self, slot: Slot) -> Mapping[str, Any] | None:
         return self._receipts.get(slot.key)
@@ -94,6 +103,9 @@ class ResponseStore(Responses):
     def load(self, slot: Slot) -> Response:
         return self._response(self._journal.read(self._stored[slot.key].offset))
 
+    def unsettle(self, slot: Slot) -> None:
+        self._stored[slot.key] = self._stored[slot.key]._replace(settled=False)
+
     def keep_receipt(self, slot: Slot, receipt: Mapping[str, Any]) -> None:
         self._append(slot, {"outcome": PENDING, "receipt": dict(receipt)})
 
@@ -117,7 +129,7 @@ class ResponseStore(Responses):
 
     def _record(self, slot: Slot, response: Response) -> Record:
         record: Record = {"outcome": response.outcome.value}
-        record |= {n: v for n in _PLAIN_FIELDS if (v := getattr(response, n)) not in (None, {})}
+        record |= {n: v for n in _PLAIN_FIELDS if _is_given(v := getattr(response, n))}
         if (image := response.image) is not None:
             content = image.read_bytes() if isinstance(image, Path) else image
             record["image"] = artifacts.store_artifact(self._folder, slot.item.id, content)

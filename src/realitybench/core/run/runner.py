@@ -15,11 +15,13 @@ from realitybench.core.run.manifest import default_folder, identify
 from realitybench.core.run.responses import Responses
 from realitybench.core.selection import Selection
 from realitybench.core.summary import Summary
-from realitybench.core.types import ItemSet, Model, Suite
+from realitybench.core.types import ItemSet, Model, Outcome, Slot, Suite
+from realitybench.core.variants import instruction, with_instruction
 
 log = logging.getLogger(__name__)
 
-GRACE_SECONDS = 10  # for replies in flight, after Ctrl-C or a write that failed
+# After Ctrl-C, replies in flight get this many times the usual wait, or this long at least.
+GRACE_LATENCIES, GRACE_SECONDS = 3, 15
 
 
 @dataclass(frozen=True)
@@ -32,11 +34,19 @@ class Preview:
 
 class Run:
     def __init__(
-        self, suite: Suite, model: Model, items: ItemSet, selection: Selection, out: Path | None
+        self,
+        suite: Suite,
+        model: Model,
+        items: ItemSet,
+        selection: Selection,
+        out: Path | None,
+        variant: str | None = None,
     ) -> None:
         self.suite, self.model, self.items, self.selection = suite, model, items, selection
         self.slots = selection.slots(items)
-        self.identity: dict[str, Any] = identify(suite.name, items, model.identity)
+        self._instruction = instruction(suite, variant)
+        asked = {"variant": variant, "variant_text": self._instruction} if variant else {}
+        self.identity: dict[str, Any] = identify(suite.name, items, {**asked, **model.identity})
         self.path = out or default_folder(self.identity)
         if silent := sorted({item.id for item, _ in self.slots if not item.prompt}):
             raise InputError(f"{items.source} has no prompt for {name_some(silent)}")
@@ -50,29 +60,34 @@ class Run:
         return Preview(requests // self.selection.repeats, requests, to_ask, self.path)
 
     def execute(self, pace: Pace, prices: Prices, workers: int, progress: Progress) -> Summary:
-        if self.preview().to_ask:
+        self.suite.prepare()
+        if is_prepared := bool(self.preview().to_ask):
             self.model.prepare()
         with open_run(
             self.path, self.suite, self.items, self.identity, self.selection, prices
         ) as folder:
             store, grading = folder.responses, folder.grading
+            for slot in self.slots:
+                if (result := grading.result(slot)) and result.status == Outcome.MISSING:
+                    store.unsettle(slot)  # its stored image is damaged
             due = [slot for slot in self.slots if store.is_settled(slot) and grading.is_due(slot)]
             # What is already paid for comes first, and what failed before comes last.
             to_ask = sorted(
                 (slot for slot in self.slots if not store.is_settled(slot)),
                 key=lambda slot: (not store.receipt(slot), store.call(slot.key) is not None),
             )
+            if to_ask and not is_prepared:
+                self.model.prepare()
             progress.start("Asking", len(self.slots), len(self.slots) - len(to_ask))
+            to_ask = [Slot(with_instruction(i, self._instruction), repeat) for i, repeat in to_ask]
             asker = Asker(self.model, store, to_ask, pace, progress)
             try:
                 folder.grade(chain(due, asker), len(due) + len(to_ask), workers, progress)
             except BaseException:
                 asker.stop("interrupted")
                 if asker.in_flight:
-                    log.info(
-                        "Waiting up to %d s for the replies in flight; Ctrl-C ends at once.",
-                        GRACE_SECONDS,
-                    )
-                    asker.wait(GRACE_SECONDS)
+                    grace = max(GRACE_SECONDS, GRACE_LATENCIES * (store.ledger.median_latency or 0))
+                    log.info("Waiting up to %d s for replies in flight; Ctrl-C ends now.", grace)
+                    asker.wait(grace)
                 raise
             return folder.conclude(self.slots, asker.stopped)

@@ -5,7 +5,7 @@ import json
 import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -90,9 +90,11 @@ def _json_record(path: Path, place: str, value: object) -> Record:
 def _delimited(path: Path, lacking: Lacking) -> Iterator[Record]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
 
-    def grid(delimiter: str, strict: bool) -> Grid:
+    def grid(delimiter: str, strict: bool, unpad: bool = False) -> Grid:
+        padding = re.compile(rf'(?<=") +(?=[{re.escape(delimiter)}\n]|$)')
         with open_text(path) as text:
-            reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=strict)
+            lines = (padding.sub("", line) for line in text) if unpad else text
+            reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
             line = 1
             try:
                 for cells in reader:
@@ -100,9 +102,9 @@ def _delimited(path: Path, lacking: Lacking) -> Iterator[Record]:
                     line = reader.line_num + 1
             except csv.Error as error:
                 # Padding after a closing quote is harmless, but an open quote swallows rows.
-                if not strict or "expected after" not in str(error):
+                if unpad or not strict:
                     raise InputError(f"{path}, line {line}: broken quotes ({error})") from None
-                yield from ((n, cells) for n, cells in grid(delimiter, False) if n >= line)
+                yield from ((n, cells) for n, cells in grid(delimiter, True, True) if n >= line)
 
     headers = {delimiter: _header(grid(delimiter, False), lacking) for delimiter in DELIMITERS}
     delimiter = min(headers, key=lambda d: (len(lacking(headers[d][1])), -len(headers[d][1])))
@@ -155,4 +157,4 @@ def _below(
                 f"{path}, line {number}: {len(row)} values under {len(names)} columns; "
                 "put quotes around a value that holds the separator"
             )
-        yield f"{unit} {number}", list(zip(names, row, strict=False))
+        yield f"{unit} {number}", list(zip_longest(names, row[: len(names)]))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ class Table:
             for column, others in {**required, **(optional or {})}.items()
             for name in (column, *others)
         }
+        self._proper = {_plain(column) for column in self._columns.values()}
         self._marks: dict[str, set[str]] = {}
 
     def __iter__(self) -> Iterator[Row]:
@@ -37,8 +39,13 @@ class Table:
 
     def _row(self, place: str, named: list[tuple[str, Any]]) -> Row:
         cells: dict[str, Any] = {}
+        proper = {
+            self._columns.get(_plain(name)) for name, _ in named if _plain(name) in self._proper
+        }
         for name, value in named:
             column = self._columns.get(_plain(name))
+            if column in proper and _plain(name) not in self._proper:
+                continue  # a column's own name wins over its other names
             if column and not _is_blank(value) and cells.setdefault(column, value) != value:
                 raise InputError(f"{place}: two columns give {column!r}, and they differ")
         for column in self._required:
@@ -63,6 +70,7 @@ class Table:
         return self._marks[column]
 
 
+@lru_cache(maxsize=1024)
 def _plain(name: object) -> str:
     return re.sub(r"[\W_]+", "", str(name)[:200]).casefold()
 

@@ -68,7 +68,7 @@ class Chromium:
         self.server.close()
 
     async def watch(self) -> None:
-        """Runs while pages are open. The JavaScript heap has a limit, but buffers lie outside it."""
+        """Runs while pages are open. The script heap has a limit, but buffers lie outside it."""
         used: dict[int, float] = {}
         with suppress(Error):
             while True:

@@ -8,7 +8,7 @@ from collections.abc import Awaitable
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from playwright.async_api import Dialog, Error, Request
 
@@ -37,6 +37,7 @@ class Tab:
         self._size = DESKTOP
         self._loaded = asyncio.Event()
         self._world: int | None = None
+        self._frame = ""
         self._begin("")
 
     def _begin(self, origin: str) -> None:
@@ -103,8 +104,8 @@ class Tab:
 
     async def ask(self, method: str, *args: object) -> Any:
         """Call the agent. If the page loads a document meanwhile, call that one's."""
-        call = {"expression": f"agent.{method}(...{json.dumps(args)})"}
-        call |= {"awaitPromise": True, "returnByValue": True}  # type: ignore[dict-item]
+        expression = f"agent.{method}(...{json.dumps(args)})"
+        call = {"expression": expression, "awaitPromise": True, "returnByValue": True}
         for _ in range(MAX_LOADS):
             try:
                 (reply,) = await self.send(
@@ -120,7 +121,7 @@ class Tab:
             if problem := reply.get("exceptionDetails"):
                 raise RuntimeError(problem.get("exception", {}).get("description", problem))
             return reply["result"].get("value")
-        raise Misbehaved(self.end("the page keeps reloading"))
+        raise Misbehaved("the page keeps reloading")
 
     async def ask_about_chooser(self, method: str, *args: object) -> None:
         """Call the agent with the input that has asked for a file."""
@@ -133,12 +134,17 @@ class Tab:
 
     async def send(self, *commands: tuple[str, dict[str, Any]]) -> list[Any]:
         """In order, without waiting for each."""
-        return await self._guarded(asyncio.gather(*(self._session.send(*c) for c in commands)))
+        sent = asyncio.gather(*(self._session.send(*command) for command in commands))
+        return list(await self._guarded(sent))
 
-    def end(self, cause: str) -> str:
+    def end(self, cause: str) -> None:
+        """End the visit. The next thing that is asked of the tab raises Misbehaved."""
         self.fault = self.fault or cause
         self._loaded.set()
-        return self.fault
+
+    def fail(self, cause: str) -> NoReturn:
+        self.end(cause)
+        raise Misbehaved(self.fault)
 
     async def _agents_world(self) -> int:
         if not self._loaded.is_set():
@@ -162,7 +168,7 @@ class Tab:
         if self.fault:
             raise Misbehaved(self.fault)
         if "crash" in str(task.exception() or "").lower():
-            raise Misbehaved(self.end("the page ran out of memory or crashed"))
+            self.fail("the page ran out of memory or crashed")
         return task.result()
 
     def _count(self, what: str, most: int, cause: str) -> None:
