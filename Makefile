@@ -3,12 +3,12 @@ UV_VERSION := 0.13.15
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 BIN := .venv/bin
 
-.PHONY: demo test install pin
+.PHONY: demo test install browser pin
 
 demo: install
 	$(BIN)/realitybench score shapes examples/shapes/images --data examples/shapes/tasks.jsonl
 
-test: install
+test: install browser
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -21,6 +21,12 @@ install: .venv/installed
 	test -x $(BIN)/python || $(UV) venv --python '>=3.11,<3.14' .venv
 	$(UV) pip install --quiet --compile-bytecode --python .venv -r requirements.txt --editable .
 	touch $@
+
+# The web suite's tests need Chromium. As root on Debian, its package also brings the libraries.
+browser: install
+	$(BIN)/python -c 'from realitybench.web.grading import require_browser as r; r()' 2>/dev/null \
+		|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -qq -y chromium; } \
+		|| $(BIN)/playwright install --with-deps chromium
 
 # Run after changing a dependency in pyproject.toml.
 pin: | $(UV)

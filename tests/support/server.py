@@ -40,6 +40,7 @@ class Server(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.calls = []
+        self.connections = 0
         self.answer = lambda call: Reply("no answer is set", 500)
         self.closing = threading.Event()  # what a call waits for to stay in flight
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -48,6 +49,10 @@ class Server(ThreadingHTTPServer):
         """Answer with these in turn, and with the last from then on."""
         left = list(replies)
         self.answer = lambda call: left.pop(0) if len(left) > 1 else left[0]
+
+    def verify_request(self, request, address):
+        self.connections += 1
+        return True
 
     def handle_error(self, request, address):
         pass  # clients hang up on purpose here

@@ -21,7 +21,7 @@ TROUBLE = _words(
     _FAILED + r"|wrong|\w+n['’]t|cannot|not|sorry|oops|problem|trouble|issue|fault|snag|glitch"
     r"|again|retry\w*|later|unavailable|unreachable|offline|down|timed? ?out|lost|denied|declined"
     r"|rejected|refused|invalid|incorrect|expired|unauthori[sz]ed|taken|conflict|unexpected"
-    r"|unsaved|bad|busy|network|connection|gateway|http|[45]0\d|soon"
+    r"|unsaved|bad|busy|network|connection|gateway|http|(?<![\d#-])[45]0\d(?!\d)|soon"
 )
 SUCCESS = _words(
     r"success\w*|saved|done|confirmed|completed?|thanks?|welcome|added|booked|uploaded|updated"

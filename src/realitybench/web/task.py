@@ -19,6 +19,7 @@ Category = Literal[
     "interaction_safety",
 ]
 Id = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]*$")]
+Words = Annotated[str, Field(pattern=r"\S")]
 
 
 class _Part(BaseModel):
@@ -89,10 +90,10 @@ class Journey(_Part):
     endpoint: str
     sends: Expected = {}
     uploads: bool = False
-    shows: list[str] = []
-    hides: list[str] = []
+    shows: list[Words] = []
+    hides: list[Words] = []
     confirms: bool = True  # whether the page must also say that it worked
-    keeps: list[str] = []  # what a failure must leave on the page
+    keeps: list[Words] = []  # what a failure must leave on the page
     then: dict[str, JsonValue] = {}  # other endpoints' replies, once this has succeeded
     empty: JsonValue = None  # a reply with nothing in it, which needs an empty state
     failures: Literal["all", "some", "none"] = "all"
@@ -113,8 +114,8 @@ class Invalid(_Extra):
 class Race(_Extra):
     first: list[Step]
     second: list[Step]
-    shows: list[str]
-    hides: list[str]
+    shows: list[Words]
+    hides: list[Words]
 
 
 class Scenario(_Extra):
@@ -125,9 +126,9 @@ class Scenario(_Extra):
     reply: JsonValue = None  # in place of the endpoint's
     sends: Expected | None = None
     most_requests: int | None = None
-    shows: list[str] = []
-    hides: list[str] = []
-    as_text: list[str] = []  # markup that, if it is shown at all, is shown as it is written
+    shows: list[Words] = []
+    hides: list[Words] = []
+    as_text: list[Words] = []  # markup that, if it is shown at all, is shown as it is written
     holds: dict[str, Value] = {}
     says: bool = False  # some new text appears
     fits: bool = False  # nothing overflows sideways

@@ -23,7 +23,18 @@ HOW_TO_GET = (
 )
 MAX_PAGE_BYTES = 1500 * 2**20
 
+_FEATURES_OFF = (
+    # With these, each visit would start a process. A tab only ever holds one page's own origins.
+    *("RenderDocument", "OriginKeyedProcessesByDefault", "SpareRendererForSitePerProcess"),
+    # The browser's own interface and services, which cost more than the page.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIReloadButton", "PaintHolding"),
+    *("Translate", "MediaRouter", "OptimizationHints", "AutofillServerCommunication"),
+    # Our list replaces Playwright's, which needs these off.
+    *("BackForwardCache", "HttpsUpgrades", "DestroyProfileOnBrowserClose"),
+)
 _FLAGS = (
+    f"--disable-features={','.join(_FEATURES_OFF)}",
+    "--disable-site-isolation-trials",
     # Whatever would go around the proxy is off.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",

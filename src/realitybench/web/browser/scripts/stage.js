@@ -25,6 +25,10 @@
     addEventListener(type, (event) => event.stopImmediatePropagation(), true);
   }
 
+  // The same page must get the same verdicts.
+  let state = 987654321;
+  Math.random = () => (state = (state * 48271 + 12345) % 2147483647) / 2147483647;
+
   let now = 0;
   let lastId = 0;
   const timers = new Map();

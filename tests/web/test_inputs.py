@@ -1,0 +1,78 @@
+"""Replies, task files and request fields. None of this needs a browser."""
+
+from pathlib import Path
+
+import pytest
+
+from realitybench import InputError
+from realitybench.web.catalogue import find_task, read_task
+from realitybench.web.site import read_site, site_in_reply
+from realitybench.web.values import mismatches, with_values
+
+PAGE = "<!DOCTYPE html>\n<p>café ``` x</p>\n</html>\n"
+EXAMPLE = (Path(__file__).parents[2] / "examples/web/newsletter.toml").read_text()
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        PAGE,
+        f"Here it is:\n```html\n{PAGE}```\nEnjoy.",
+        f"```json\n{{}}\n```\nThe form is\n```html\n<form>\n```\nAll of it:\n````HTML\n{PAGE}````",
+        f"```\n{PAGE}",
+        f"Here it is: {PAGE} Enjoy.",
+    ],
+)
+def test_the_page_in_a_reply(reply):
+    assert site_in_reply(reply).document.strip() == PAGE.strip()
+
+
+def test_a_fragment_or_bare_script_gets_a_document():
+    assert "<body><form></form></body>" in site_in_reply("<form></form>").document
+    assert (
+        '<div id="app"></div><script>document.x' in site_in_reply("```js\ndocument.x\n```").document
+    )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_page_in_any_encoding(tmp_path, encoding):
+    (tmp_path / "page.html").write_text(PAGE, encoding, newline="\r\n")
+    assert read_site(tmp_path / "page.html").document == PAGE
+
+
+def test_the_originals_task_names():
+    assert find_task("realitybench-auth-login").id == find_task("realitybench-login").id == "login"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("format = 1", "format = 2", "upgrade"),
+        ("[values]", "[values", "line 9"),
+        ("shows =", "show =", "journeys 1 show: Extra inputs"),
+        ('press = "subscribe"', 'press = "send"', "names 'send', which is no button"),
+        ('endpoint = "subscribe"', 'endpoint = "join"', "which is no endpoint"),
+        ('shows = ["{number}"]', 'shows = ["{numbr}"]', "did you mean 'number'"),
+        ('shows = ["{number}"]', 'shows = [""]', "journeys 1 shows 1"),
+        ('sends = { email = "{email}" }', 'sends = { email.like = "(" }', "no regular expression"),
+        ('id = "bad-email"', 'id = "phone"', "used twice"),
+    ],
+)
+def test_a_faulty_task_file_names_the_cause(tmp_path, old, new, cause):
+    (tmp_path / "own.toml").write_text(EXAMPLE.replace(old, new))
+    with pytest.raises(InputError, match=rf"own\.toml.*{cause}"):
+        read_task(tmp_path / "own.toml")
+
+
+def test_values_follow_the_seed_and_differ_from_the_prompts_samples():
+    task = find_task("checkout")
+    first, again, other = (with_values(task, seed)[1] for seed in "aab")
+    assert first == again
+    assert all(first[name] != other[name] and first[name] not in task.prompt for name in first)
+
+
+def test_json_types_count_but_not_in_an_address():
+    wanted = {"n": 2, "on": True}
+    assert mismatches(wanted, {"n": 2.0, "on": True, "more": 1}, typed=True) == []
+    assert mismatches(wanted, {"n": "2", "on": 1}, typed=True) == ["n is '2'", "on is 1"]
+    assert mismatches(wanted, {"n": "2"}, typed=False) == ["on is missing"]
