@@ -1,4 +1,4 @@
-"""What grading a page costs, and whether verdicts hold under load. Takes about five minutes."""
+"""What grading a page costs, and whether verdicts hold under load. Takes about six minutes."""
 
 import statistics
 import subprocess
@@ -58,5 +58,4 @@ if __name__ == "__main__":
     for kind, make in (("good", oracle_page), ("empty", lambda task: Site(""))):
         seconds = mean_seconds({task: make(task) for task in BUILT_IN})
         print(f"  {kind}: {seconds / yardstick:.1f} ({seconds:.2f} s)", flush=True)
-    if "--quick" not in sys.argv:
-        under_load()
+    under_load()

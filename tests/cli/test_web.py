@@ -124,7 +124,11 @@ def test_run_with_repeats_and_a_variant(cli, server):
 def test_score_takes_a_folder_of_pages_or_a_table_of_replies(cli):
     Path("pages").mkdir()
     Path("pages/file-upload.html").write_text(ORACLE)
-    assert "Scored 1 of 12; 11 missing\nDemo: 100.0%" in cli("score", "web", "pages").stdout
+    Path("pages/login.md").write_text("<think>Easy.</think>```html\n<!doctype html><form><inp")
+    assert (
+        "Scored 1 of 12; 1 truncated; 10 missing\nDemo: 100.0%"
+        in cli("score", "web", "pages").stdout
+    )
     write_lines(Path("replies.jsonl"), [{"id": "newsletter", "response": "I cannot help."}])
     summary = cli.json("score", "web", "replies.jsonl", "--data", WEB / "newsletter.toml")
     assert (summary["scored"], summary["demo_score"]) == (1, 0)

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from realitybench.core.reasoning import text_response
 from realitybench.models.attachments import MAX_BYTES
-from realitybench.models.replies import text_response
 from tests.support.server import Reply, chat, error
 
 

@@ -211,3 +211,30 @@ def test_fals_key_stays_with_its_queue(server, other_server, connect, monkeypatc
     Queue(other_server)
     assert connect("fal/app", "image")().outcome == "answered"
     assert not any("authorization" in call.headers for call in other_server.calls)
+
+
+def test_the_cost_cap_counts_what_is_queued_and_never_blocks_collecting_it(server):
+    queue, settings = (
+        Queue(server),
+        {"model": "fal/app", "suite": DRAWING, "call": 1, "max_cost": 2},
+    )
+    queue.statuses = [error(503)]
+    assert "to collect" in run_quiz(server, OUT, 9, retries=0, **settings).stopped
+    queue.statuses = [{"status": "COMPLETED"}]
+    summary = run_quiz(server, OUT, 9, **settings)
+    assert (summary.scored, summary.cost, queue.submitted) == (2, 2, 2)
+
+
+def test_a_damaged_image_is_paid_for_all_the_same(server):
+    server.replies(image(RED_CIRCLE_PNG[:200]))
+    summary = run_quiz(server, OUT, 9, suite=DRAWING, call=1, max_cost=2)
+    assert (summary.counts["failed"], summary.cost, len(server.calls)) == (2, 2, 2)
+
+
+def test_a_text_reply_is_stored_before_it_is_drawn(server):
+    server.replies(chat('<svg><circle r="9"/></svg>', usage={"cost": 1}))
+    run_quiz(server, OUT, suite=DRAWING, via="svg")
+    responses = OUT / "responses.jsonl"
+    responses.write_text(responses.read_text().splitlines()[0])  # as if killed while drawing
+    summary = run_quiz(server, OUT, suite=DRAWING, via="svg")
+    assert (summary.metrics["correct"].value, summary.cost, len(server.calls)) == (1, 1, 1)

@@ -51,8 +51,8 @@ def test_a_message_that_cannot_be_seen_does_not_count(grade):
         f"$('note').insertAdjacentHTML('afterend', `{lines}`); $('note').textContent = ''"
     )
     report = grade(script=show, quick=True)
+    assert report.checks[2].observed == "it said nothing"
     assert failed(report) == {"sign-in.500", "sign-in.dropped"}
-    assert report.failures[0].observed == "it said nothing"
 
 
 @pytest.mark.parametrize(

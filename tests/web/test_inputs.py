@@ -76,3 +76,9 @@ def test_json_types_count_but_not_in_an_address():
     assert mismatches(wanted, {"n": 2.0, "on": True, "more": 1}, typed=True) == []
     assert mismatches(wanted, {"n": "2", "on": 1}, typed=True) == ["n is '2'", "on is 1"]
     assert mismatches(wanted, {"n": "2"}, typed=False) == ["on is missing"]
+
+
+def test_a_draft_in_the_reasoning_is_not_the_page(tmp_path):
+    draft = "<think>\n```html\n<!doctype html>draft\n```\n</think>"
+    (tmp_path / "reply.md").write_text(f"{draft}\n```html\n{PAGE}```", "utf-8")
+    assert read_site(tmp_path / "reply.md").document == PAGE

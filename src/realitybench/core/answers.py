@@ -6,6 +6,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from realitybench.core.errors import InputError, name_some
+from realitybench.core.reasoning import imported_response
 from realitybench.core.tables import Table
 from realitybench.core.tables.text import open_text
 from realitybench.core.types import Item, Medium, Outcome, Response
@@ -82,8 +83,13 @@ def images_in_manifest(manifest: Path) -> Iterable[Found]:
 
 
 def replies_in_table(path: Path) -> Iterable[Found]:
-    for row in Table(path, {"id": (), "response": ("reply", "answer", "output")}):
-        yield row.text("id"), _reply(row.text("response", ""))
+    for row in Table(
+        path, {"id": (), "response": ("reply", "answer", "output")}, {"finish_reason": ()}
+    ):
+        yield (
+            row.text("id"),
+            imported_response(row.text("response", ""), row.text("finish_reason", "")),
+        )
 
 
 def replies_in_folder(folder: Path) -> Iterable[Found]:
@@ -91,13 +97,9 @@ def replies_in_folder(folder: Path) -> Iterable[Found]:
         for path in sorted(folder.glob(f"[!.]*{ending}")):
             try:
                 with open_text(path, "text") as text:
-                    yield path.stem, _reply(text.read())
+                    yield path.stem, imported_response(text.read())
             except (OSError, ValueError) as error:
                 yield path.stem, _missing(f"{path} cannot be read: {error}")
-
-
-def _reply(text: str) -> Response:
-    return Response(Outcome.ANSWERED if text.strip() else Outcome.EMPTY, text)
 
 
 def _image(path: Path) -> Response:

@@ -17,9 +17,10 @@ from PIL import Image
 from realitybench.core.answers import IMAGE_ENDINGS
 from realitybench.core.errors import StopRun
 from realitybench.core.images import as_rgb, encode_png
+from realitybench.core.reasoning import text_response
 from realitybench.core.types import Medium, Outcome, Request, Response
 from realitybench.models.endpoint import SECRET_FROM
-from realitybench.models.replies import image_response, text_response
+from realitybench.models.replies import image_response
 from realitybench.models.svg import DEFAULT_SIZE, drawn
 
 

@@ -12,10 +12,10 @@ from typing import Any
 
 from realitybench.core.errors import InputError, StopRun, first_line
 from realitybench.core.images import encode_png, open_image
+from realitybench.core.reasoning import text_response
 from realitybench.core.types import Outcome, Request, Response
 from realitybench.models.attachments import upright
 from realitybench.models.options import ModelOptions
-from realitybench.models.replies import text_response
 
 PIPELINE_INDEX = "model_index.json"
 _SAMPLES, _SAMPLE_BYTES = 1024, 4096  # of each file of weights

@@ -5,13 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from realitybench.core.errors import TryAgain
+from realitybench.core.reasoning import text_response
 from realitybench.core.types import Item, Outcome, Request, Response
 from realitybench.models.attachments import data_urls
 from realitybench.models.failures import NotFound, Rejected, dig
 from realitybench.models.gemini import aspect_ratio
 from realitybench.models.options import ModelOptions
 from realitybench.models.remote import RemoteModel, openai_endpoint
-from realitybench.models.replies import paid_image_response, text_response, with_usage
+from realitybench.models.replies import paid_image_response, with_usage
 
 LEAST_MAX_TOKENS = 256  # a refused limit is not lowered past this
 

@@ -14,30 +14,7 @@ from realitybench.core.types import Outcome, Request, Response
 from realitybench.models.endpoint import Endpoint
 from realitybench.models.failures import Rejected, dig
 
-_TAG = "(?:think|thinking|thought)"
-_OPENS = re.compile(rf"<{_TAG}>|\[think\]|<\|channel\|>analysis", re.IGNORECASE)
-_CLOSES = re.compile(rf"</{_TAG}>|\[/think\]|<\|channel\|>final<\|message\|>", re.IGNORECASE)
-
 LINK_LIFE_SECONDS = 3600  # after this, a result that cannot be fetched is given up
-
-
-def text_response(text: str, cut_off: bool = False, reasoning: str | None = None) -> Response:
-    """Sets reasoning apart, also where the chat template supplied the opening tag."""
-    *closed, tail = _CLOSES.split(text)
-    answer, thoughts = "", [reasoning or ""]
-    for part in closed:
-        before, *inside = _OPENS.split(part, maxsplit=1)
-        answer = answer + before if inside else ""
-        thoughts += inside or [before]
-    last, *unclosed = _OPENS.split(tail, maxsplit=1)
-    answer = (answer + last).strip()
-    thought = "\n".join(filter(None, map(str.strip, thoughts + unclosed))) or None
-    if cut_off or unclosed:
-        detail = "reached the token limit" if cut_off else "ended while still reasoning"
-        return Response(Outcome.TRUNCATED, answer, reasoning=thought, detail=detail)
-    if not answer:
-        return Response(Outcome.EMPTY, reasoning=thought, detail="the reply has no answer")
-    return Response(Outcome.ANSWERED, answer, reasoning=thought)
 
 
 def image_response(content: bytes) -> Response:

@@ -83,8 +83,11 @@ class Confirmation:
             for text in calm
             if SUCCESS.search(text.words)
             or (text.words in own and not says_more)
-            or (text.words not in own and any(self._mimics(text, real) for real in self.texts))
+            or (text.words not in own and self.is_mimicked_by(text))
         ]
+
+    def is_mimicked_by(self, text: Text) -> bool:
+        return any(self._mimics(text, real) for real in self.texts)
 
     def _mimics(self, text: Text, real: Text) -> bool:
         """The same sentence with other values, or other content in the same frame."""

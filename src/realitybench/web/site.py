@@ -1,6 +1,7 @@
 """What is graded: one HTML document, taken from a file or a reply, or a built folder."""
 
 import hashlib
+import logging
 import mimetypes
 import re
 from dataclasses import dataclass
@@ -8,7 +9,11 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from realitybench.core.errors import InputError
+from realitybench.core.reasoning import imported_response
 from realitybench.core.tables.text import open_text
+from realitybench.core.types import Outcome
+
+log = logging.getLogger(__name__)
 
 MAX_DOCUMENT_BYTES = 20 * 2**20
 HTML = "text/html; charset=utf-8"
@@ -56,7 +61,14 @@ def read_site(path: Path) -> Site:
             content = text.read()
     except UnicodeError:
         raise InputError(f"{file} has an unknown encoding; save it as UTF-8") from None
-    return Site(content, path.resolve()) if path.is_dir() else site_in_reply(content)
+    if path.is_dir():
+        return Site(content, path.resolve())
+    if _DOCUMENT.match(content.lstrip()):
+        return Site(content)
+    reply = imported_response(content)
+    if reply.outcome is Outcome.TRUNCATED:
+        log.warning("%s is truncated (%s), so the page in it is unfinished.", file, reply.detail)
+    return site_in_reply(reply.text or "")
 
 
 def site_in_reply(reply: str) -> Site:

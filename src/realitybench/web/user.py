@@ -129,6 +129,8 @@ class User:
         if step.near and (row := await self._element("text", step.near)):
             await self.hands.hover(row)  # some buttons show only then
         button = await self._look(name, "button", step.near, patient=not step.optional)
+        if not button and not step.optional and not step.near:
+            button = await self._element("words", self._visit.task.controls[name].names)
         if not button:
             raise Stuck(_not_found(name, self._visit.task.controls[name]))
         if await self._fill_strangers():
@@ -157,6 +159,7 @@ class User:
             await self.hands.press(_enabled(menu, name))
             await self._visit.wait(BETWEEN_STEPS_MS)
         option = option or await self._look(name, "option", wanted)
+        option = option or await self._element("words", wanted)
         if not option or (exactly and option.name != wanted[0]):
             raise Stuck(f"found no {name} to choose that is called {wanted[0]!r}")
         await self.hands.choose(_enabled(option, f"{name} {option.name!r}"))

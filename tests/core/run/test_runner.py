@@ -138,6 +138,8 @@ def test_a_graders_fault_is_unscored_and_not_wrong(server, text):
         error(200, code=502),
         Reply("<html>gateway</html>"),
         Reply({"id": "no choices"}),
+        Reply(chat("ye", "insufficient_system_resource")),
+        error(200, "Moderation service timed out"),
         Reply({"choices": [{"finish_reason": "error", "message": {"content": "ye"}}]}),
         Reply({"choices": [{"error": {"code": 503}, "message": {"content": "ye"}}]}),
         Reply([{"error": {"code": 429, "message": "You exceeded your current quota"}}], 429),
@@ -178,7 +180,7 @@ def test_retry_after_is_honoured(server, asking):
     ("reply", "reason"),
     [
         (error(401, "Incorrect API key"), "API key"),
-        (error(403, "not allowed"), "API key"),
+        (error(403, "This account was flagged and is suspended"), "API key"),
         (Reply([{"error": {"code": 400, "message": "API key not valid."}}], 400), "API key"),
         (error(429, code="insufficient_quota"), "quota"),
         (error(402, "Insufficient credits"), "credit"),
@@ -254,3 +256,9 @@ def test_grading_overlaps_asking(server):
 
     server.answer = answer
     assert run_quiz(server, OUT, 2, concurrency=1, retries=0).scored == 2
+
+
+def test_a_reply_without_usage_counts_at_the_mean(server):
+    server.replies(chat(usage={"cost": 1}), chat(), chat(usage={"cost": 1}))
+    summary = run_quiz(server, OUT, 9, max_cost=4, concurrency=1)
+    assert (summary.scored, summary.cost) == (4, 4)

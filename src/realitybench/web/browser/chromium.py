@@ -21,7 +21,7 @@ HOW_TO_GET = (
     "Install it with 'python -m playwright install chromium' or your package manager, "
     f"or set {SETTING} to its path."
 )
-MAX_PAGE_BYTES = 1500 * 2**20
+MAX_PAGE_BYTES = 2**30
 
 _FEATURES_OFF = (
     # With these, each visit would start a process. A tab only ever holds one page's own origins.
@@ -62,6 +62,7 @@ def find_chromium(playwright: Playwright) -> str | None:
 class Chromium:
     async def start(self) -> None:
         self.page_cpu_seconds = 0.0  # of all pages together, so far
+        self.page_bytes = 0  # of the largest, now
         self.server = Server()
         await self.server.start()
         self._playwright = await async_playwright().start()
@@ -83,16 +84,11 @@ class Chromium:
         used: dict[int, float] = {}
         with suppress(Error):
             while True:
-                for process in (await self._session.send("SystemInfo.getProcessInfo"))[
-                    "processInfo"
-                ]:
-                    if process["type"] == "renderer":
-                        pid, seconds = process["id"], process["cpuTime"]
-                        self.page_cpu_seconds += seconds - used.get(pid, seconds)
-                        used[pid] = seconds
-                        with suppress(psutil.Error):
-                            if psutil.Process(pid).memory_info().rss > MAX_PAGE_BYTES:
-                                psutil.Process(pid).kill()
+                listed = (await self._session.send("SystemInfo.getProcessInfo"))["processInfo"]
+                cpu = {p["id"]: p["cpuTime"] for p in listed if p["type"] == "renderer"}
+                self.page_cpu_seconds += sum(now - used.get(pid, now) for pid, now in cpu.items())
+                self.page_bytes = max(map(_enforce_memory_limit, cpu), default=0)
+                used = cpu
                 await asyncio.sleep(0.25)
 
     async def _launch(self, program: str | None) -> None:
@@ -116,3 +112,13 @@ class Chromium:
                 log.warning("Chromium's sandbox cannot run on this machine, so it is off.")
             else:
                 return
+
+
+def _enforce_memory_limit(pid: int) -> int:
+    """Gives the memory that a page's process uses."""
+    with suppress(psutil.Error):
+        process = psutil.Process(pid)
+        if (used := process.memory_info().rss) > MAX_PAGE_BYTES:
+            process.kill()
+        return int(used)
+    return 0

@@ -12,7 +12,7 @@ from typing import Any, NoReturn, TypeVar
 
 from playwright.async_api import Dialog, Error, Request
 
-from realitybench.web.browser.chromium import Chromium
+from realitybench.web.browser.chromium import MAX_PAGE_BYTES, Chromium
 
 T = TypeVar("T")
 
@@ -22,6 +22,8 @@ DESKTOP, PHONE = (1280, 800), (375, 667)
 # For one step. CPU time, unlike the clock, does not run out because the machine is busy.
 MAX_CPU_SECONDS, MAX_SECONDS = 4, 30
 MAX_REQUESTS, MAX_DIALOGS, MAX_LOADS = 300, 20, 10  # for one visit
+
+_OUT_OF_MEMORY = "the page ran out of memory or crashed"
 
 WORLD = "realitybench"
 _SCRIPTS = Path(__file__).with_name("scripts")
@@ -60,7 +62,7 @@ class Tab:
         self._page = page = await self._context.new_page()
         self._session = session = await self._context.new_cdp_session(page)
         page.on("dialog", self._on_dialog)
-        page.on("crash", lambda _: self.end("the page ran out of memory or crashed"))
+        page.on("crash", lambda _: self.end(_OUT_OF_MEMORY))
         page.on("download", lambda _: self.end("the page started a download"))
         page.on("websocket", lambda socket: self._on_request(socket.url, "websocket"))
         page.on("request", self._on_page_request)
@@ -164,11 +166,12 @@ class Tab:
         while not self.fault and not (await asyncio.wait([task], timeout=0.1))[0]:
             cpu = self._chromium.page_cpu_seconds - start_cpu
             if cpu > MAX_CPU_SECONDS or time.monotonic() - start > MAX_SECONDS:
-                self.end("the page froze, as in an endless loop or a flood of work")
+                is_hog = self._chromium.page_bytes > MAX_PAGE_BYTES / 2
+                self.end(_OUT_OF_MEMORY if is_hog else "the page froze, as in an endless loop")
         if self.fault:
             raise Misbehaved(self.fault)
         if "crash" in str(task.exception() or "").lower():
-            self.fail("the page ran out of memory or crashed")
+            self.fail(_OUT_OF_MEMORY)
         return task.result()
 
     def _count(self, what: str, most: int, cause: str) -> None:

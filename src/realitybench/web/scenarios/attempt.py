@@ -42,7 +42,7 @@ class Attempt:
     @property
     def news(self) -> list[Text]:
         """What the reply brought, and what claimed success early and stayed."""
-        early = messages.new(self.pending, self.before)
+        early = messages.new(self.pending, self.before) if self.journey.steps else []
         stayed = [
             text for text in early if text in self.after and messages.SUCCESS.search(text.words)
         ]

@@ -63,6 +63,8 @@ def _judge_message(made: Attempt, contrast: Contrast, errors: list[str]) -> tupl
     # An early "Added!" is taken back by the time that all has settled.
     news = [text for text in news if text not in made.pending or text in made.final]
     claims = contrast.confirmation.claimed_in(news, errors)
+    if not journey.steps:  # on loading, a page's own text comes in too; only rows are claims
+        claims = [text for text in claims if contrast.confirmation.is_mimicked_by(text)]
     said = messages.new(news, good.before, good.during, good.after, claims)
     plain = messages.new(said, contrast.empty_state)
     said = [

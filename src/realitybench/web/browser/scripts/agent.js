@@ -66,7 +66,7 @@ const focused = () => {
 
 function look() {
   for (const element of elementsIn()) if (element.shadowRoot && !roots.has(element.shadowRoot)) watch(element.shadowRoot);
-  const texts = readTexts().map(({ block, ...text }) => text);
+  const texts = readTexts().map(({ block, element, ...text }) => text);
   // The browser shows its own bubble at the invalid field that it focuses.
   for (const [event, field] of invalid.splice(0)) {
     if (!event.defaultPrevented && field === focused() && field.validationMessage) {
@@ -138,7 +138,11 @@ globalThis.agent = {
   },
 
   field: (control) => describe(findField(control)),
-  toggle: (control) => describe(findToggle(control)),
+  toggle(control) {
+    const found = findToggle(control);
+    return found && { ...describe(found), checked: isChecked(found) ?? looksOn(found) };
+  },
+  words: (phrases) => describe(findWords(phrases)),
   button: (control, near) => describe(findButton(control, near, lastField)),
   option: (control, wanted) => describe(findOption(control, wanted)),
   menu: (control) => describe(findMenu(control)),

@@ -41,7 +41,7 @@ function nameOf(element) {
     () => [...(element.labels ?? [])].map((label) => contentOf(label, element)).join(" "),
     () => element.matches("input") && element.matches(BUTTONS) && (element.value || element.alt || element.type),
     () => !isField && [...childrenOf(element)].map((child) => contentOf(child)).join(""),
-    () => element.title,
+    () => element.getAttribute("title"),
     () => element.getAttribute("placeholder") ?? element.ariaPlaceholder,
   ];
   for (const source of sources) {
@@ -127,10 +127,10 @@ function findButton(control, near, lastField) {
   const buttons = pressables(elements);
   const from = lastField?.isConnected && isShown(lastField) ? lastField : null;
   const scoreOf = (button) => {
-    const name = `${nameOf(button)}`;
+    const name = nameOf(button);
     if (mentions(name, control.avoid)) return 0;
     let score = likeness(name, control.names) || 0.8 * likeness(tidy(button.textContent), control.names);
-    if (!/\p{L}{2}/u.test(name)) score ||= 0.4 * likeness(hintsOf(button), control.names);
+    if (!/\p{L}{2}/u.test(name)) score ||= 0.4 * likeness([button, ...button.children].map(hintsOf).join(" "), control.names);
     if (control.submits && from) {
       if (button.type === "submit" && button.form && button.form === from.form) score += 0.5;
       const follows = elements.indexOf(button) > elements.indexOf(from);
@@ -197,6 +197,17 @@ function isChecked(element) {
   if (element.matches("input")) return element.checked;
   const stated = element.ariaChecked ?? element.ariaPressed ?? element.ariaSelected;
   return stated === null ? null : stated === "true";
+}
+
+// A switch drawn from plain elements shows its state only through its styling.
+const looksOn = (element) =>
+  [element, ...elementsIn(element)].some((e) => mentions(e.getAttribute("class") ?? "", ["on", "active", "checked", "enabled"]));
+
+// When nothing looks like a control, a person clicks on the words themselves.
+function findWords(phrases) {
+  const texts = readTexts().reverse().filter(({ block }) => !block.matches("h1, h2, option"));
+  const [found] = phrases.flatMap((phrase) => texts.filter(({ words }) => plain(words) === plain(phrase) && plain(phrase).trim()));
+  return found?.element;
 }
 
 function unnamedControls() {

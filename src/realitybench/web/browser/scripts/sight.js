@@ -123,10 +123,11 @@ function isShown(element, faint = false) {
 // What lies over an element at the middle of a box, and what lies under it but is no ancestor.
 function layersAt(box, element) {
   const stack = element.getRootNode().elementsFromPoint(box.left + box.width / 2, box.top + box.height / 2);
-  const place = stack.findIndex((e) => within(element, e));
-  const strangers = (list) => list.filter((e) => !within(element, e) && !within(e, element));
-  const isHit = stack[place] === element;
-  return { above: isHit ? strangers(stack.slice(0, place)) : [], below: strangers(isHit ? stack.slice(place) : stack) };
+  const place = stack.indexOf(element); // absent if it is scrolled away or lets clicks through
+  return {
+    above: stack.slice(0, Math.max(place, 0)).filter((e) => !within(e, element)),
+    below: stack.slice(place + 1).filter((e) => !within(element, e) && !within(e, element)),
+  };
 }
 
 function hides(cover) {
@@ -198,6 +199,7 @@ function readTexts(root) {
       on_control: !!block.closest("button, a[href], [role=button]"),
       alarming: isAlarming(element),
       block,
+      element,
     });
   }
   return texts;

@@ -1,0 +1,39 @@
+"""Tell a text reply's answer from its reasoning, which is never graded."""
+
+import re
+from dataclasses import replace
+
+from realitybench.core.types import Outcome, Response
+
+_TAG = "(?:think|thinking|thought)"
+_OPENS = re.compile(rf"<{_TAG}>|\[think\]|<\|channel\|>analysis", re.IGNORECASE)
+_CLOSES = re.compile(rf"</{_TAG}>|\[/think\]|<\|channel\|>final<\|message\|>", re.IGNORECASE)
+
+
+def text_response(text: str, cut_off: bool = False, reasoning: str | None = None) -> Response:
+    """Sets reasoning apart, also where the chat template supplied the opening tag."""
+    *closed, tail = _CLOSES.split(text)
+    answer, thoughts = "", [reasoning or ""]
+    for part in closed:
+        before, *inside = _OPENS.split(part, maxsplit=1)
+        answer = answer + before if inside else ""
+        thoughts += inside or [before]
+    last, *unclosed = _OPENS.split(tail, maxsplit=1)
+    answer = (answer + last).strip()
+    thought = "\n".join(filter(None, map(str.strip, thoughts + unclosed))) or None
+    if cut_off or unclosed:
+        detail = "reached the token limit" if cut_off else "ended while still reasoning"
+        return Response(Outcome.TRUNCATED, answer, reasoning=thought, detail=detail)
+    if not answer:
+        return Response(Outcome.EMPTY, reasoning=thought, detail="the reply has no answer")
+    return Response(Outcome.ANSWERED, answer, reasoning=thought)
+
+
+def imported_response(text: str, finish_reason: str = "") -> Response:
+    """For a reply that was saved elsewhere. One that ends inside a code fence was cut off."""
+    response = text_response(text, cut_off=finish_reason.lower() in ("length", "max_tokens"))
+    answer = response.text or ""
+    in_fence = answer.count("```") % 2 and not answer.startswith("<")
+    if in_fence and not answer.lower().endswith("</html>"):
+        return replace(response, outcome=Outcome.TRUNCATED, detail="it ends inside a code block")
+    return response
