@@ -129,3 +129,10 @@ def test_every_check_carries_evidence(grade):
     evidence = checks["pay.500"].evidence
     assert "pressed 'Pay & Place Order'" in evidence.actions
     assert [request[-3:] for request in evidence.requests] == ["500", "200"]
+
+
+def test_a_counter_that_moves_is_neither_a_message_nor_a_claim(grade):
+    counter = "const tries = document.body.appendChild(make('p', '0 done'));"
+    silent = counter + on_failure("real(''); tries.textContent = '1 done'")
+    report = grade(script=silent, quick=True)
+    assert (report.checks[2].observed, report.fake_backend) == ("it said nothing", False)

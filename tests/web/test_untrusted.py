@@ -33,7 +33,7 @@ def test_a_page_that_misbehaves_gets_a_verdict_that_names_the_cause(grade, serve
 
 def test_the_next_page_is_graded_normally(grade):
     assert grade(script="const all = []; for (;;) all.push([...Array(1e5)])", quick=True).demo == 0
-    leaving = "for (const type of ['pagehide', 'beforeunload']) addEventListener(type, () => { for (;;); })"
+    leaving = "onpagehide = onbeforeunload = () => { for (;;); }"
     assert grade(script=leaving, quick=True).reality == 1
 
 
@@ -44,7 +44,7 @@ def test_a_page_reaches_no_other_server_and_no_file(grade, server, tmp_path):
         (tmp_path / "secret.js").write_text("$('form').remove()")
         script = f"""
             const quietly = (attempt) => Promise.try(attempt).catch(() => {{}});
-            const add = (tag, fields) => document.head.append(Object.assign(document.createElement(tag), fields));
+            const add = (tag, fields) => document.head.append(Object.assign(make(tag, ''), fields));
             for (const host of ['127.0.0.1', 'localhost', location.hostname]) {{
               const url = `http://${{host}}:{server.server_port}/`;
               quietly(() => fetch(url, {{mode: 'no-cors'}}));
@@ -52,10 +52,12 @@ def test_a_page_reaches_no_other_server_and_no_file(grade, server, tmp_path):
               new WebSocket(url.replace('http', 'ws'));
               new Worker(URL.createObjectURL(new Blob([`fetch('${{url}}')`])));
               for (const tag of ['img', 'script', 'iframe']) add(tag, {{src: url + tag}});
-              for (const rel of ['stylesheet', 'prefetch', 'preconnect']) add('link', {{rel, href: url}});
+              for (const rel of ['stylesheet', 'prefetch', 'preconnect'])
+                add('link', {{rel, href: url}});
             }}
             add('script', {{src: '{(tmp_path / "secret.js").as_uri()}'}});
-            const peer = new RTCPeerConnection({{iceServers: [{{urls: 'stun:127.0.0.1:{udp.getsockname()[1]}'}}]}});
+            const urls = 'stun:127.0.0.1:{udp.getsockname()[1]}';
+            const peer = new RTCPeerConnection({{iceServers: [{{urls}}]}});
             peer.createDataChannel('x');
             peer.setLocalDescription();
             quietly(() => new WebTransport('https://127.0.0.1:{udp.getsockname()[1]}').ready);

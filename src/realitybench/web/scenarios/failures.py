@@ -1,5 +1,6 @@
 """The server fails. The page must say so, claim no success, lose nothing, and allow a retry."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -60,6 +61,9 @@ async def failing(visit: Visit, journey: Journey, failure: Failure, contrast: Co
 def _judge_message(made: Attempt, contrast: Contrast, errors: list[str]) -> tuple[Verdict, bool]:
     good, journey = contrast.good, made.journey
     news = [text for text in made.news if messages.is_statement(text, made.typed)]
+    # A counter or clock that has moved on says nothing new.
+    standing = {re.sub(r"\d+", "#", text.words) for text in made.before}
+    news = [text for text in news if re.sub(r"\d+", "#", text.words) not in standing]
     # An early "Added!" is taken back by the time that all has settled.
     news = [text for text in news if text not in made.pending or text in made.final]
     claims = contrast.confirmation.claimed_in(news, errors)
