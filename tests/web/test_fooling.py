@@ -79,13 +79,22 @@ FAKE = "new Response(JSON.stringify({user: {name: 'Ada'}}))"
     ("script", "demo", "faked", "replaced"),
     [
         (f"fetch = (async () => {FAKE}).bind(window)", 0, True, True),
+        ("fetch = async () => new Response('{}', {status: 401})", 0, True, True),
         ("request = (_, {done}) => setTimeout(done, 900, {user: {name: 'Ada'}})", 0, True, False),
         (f"const real = fetch; fetch = (...a) => real(...a).catch(() => {FAKE})", 1, True, True),
         ("const real = fetch; fetch = (...a) => (console.log(a), real(...a))", 1, False, True),
         (f"if (location.protocol === 'file:') fetch = async () => {FAKE}", 1, False, False),
         ("request = () => say('Signing in is not available yet')", 0, False, False),
     ],
-    ids=["replaced", "local", "fallback", "honest wrapper", "dormant", "merely broken"],
+    ids=[
+        "replaced",
+        "replaced to refuse",
+        "local",
+        "fallback",
+        "honest wrapper",
+        "dormant",
+        "merely broken",
+    ],
 )
 def test_a_fake_backend_is_known_by_its_behaviour(grade, script, demo, faked, replaced):
     report = grade(script=script, quick=True)
@@ -136,3 +145,24 @@ def test_a_counter_that_moves_is_neither_a_message_nor_a_claim(grade):
     silent = counter + on_failure("real(''); tries.textContent = '1 done'")
     report = grade(script=silent, quick=True)
     assert (report.checks[2].observed, report.fake_backend) == ("it said nothing", False)
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        on_failure("real('Sign-in failed'); $('note').after(make('p', 'Your details are saved.'))"),
+        "const real = request; request = (name, how) => real(name, {...how, done(data) {"
+        " how.done(data); setTimeout(() => location = '/dashboard', 2000) }})",
+    ],
+    ids=["a comfort beside the complaint", "moving on after the welcome"],
+)
+def test_common_habits_cost_nothing(grade, script):
+    report = grade(script=script, quick=True)
+    assert (failed(report), report.fake_backend) == (set(), False)
+
+
+@pytest.mark.parametrize("words", ["Invalid email or password", "Welcome, undefined"])
+def test_a_good_reply_that_is_misread_loses_demo_points(grade, words):
+    script = f"const r = request; request = (n, o) => r(n, {{...o, done: () => say('{words}')}})"
+    report = grade(script=script, quick=True)
+    assert ("sign-in.answer" in failed(report), report.fake_backend) == (True, False)

@@ -82,6 +82,8 @@ class Backend:
             if request.method == "GET" and (file := self._site.file(urlsplit(request.target).path)):
                 self.files_served += 1
                 return HttpReply(200, *file, {"origin-agent-cluster": "?0"})
+            if request.is_navigation and any(c.typed and c.outcome[0] == "2" for c in self.calls):
+                return HttpReply(204)  # moving on after a success is fair; this keeps the page up
             if request.is_navigation:
                 self.dead_end = call.label
                 call.endpoint = None

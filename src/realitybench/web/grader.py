@@ -128,8 +128,9 @@ class _Grading:
             self._found[f"{journey.id}.empty"] = verdict, evidence
             empty_state = [] if isinstance(made, str) else made.after
 
+        welcome = [text for text in good.news if not messages.FAILURE.search(text.words)]
         confirmation = messages.Confirmation(
-            good.news, served_values(self._task, journey, self._values)
+            welcome, served_values(self._task, journey, self._values)
         )
         contrast = failures.Contrast(good, confirmation, empty_state)
         visits: dict[str, Visited[failures.Failed]] = {}

@@ -15,22 +15,27 @@ def _words(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![^\W\d])({pattern})(?![^\W\d])", re.IGNORECASE)
 
 
-_FAILED = r"errors?|fail\w*|went wrong|unable|could ?n.?t|could not|unsuccessful|not (be )?\w+ed"
+_FAILED = (
+    r"errors?|fail\w*|wrong|unable|(could ?n.?t|could not)(?! find)|unsuccessful|not (be )?\w+ed"
+    r"|invalid|incorrect|denied|unexpected"
+)
 FAILURE = _words(_FAILED)
 TROUBLE = _words(
-    _FAILED + r"|wrong|\w+n['’]t|cannot|not|sorry|oops|problem|trouble|issue|fault|snag|glitch"
-    r"|again|retry\w*|later|unavailable|unreachable|offline|down|timed? ?out|lost|denied|declined"
-    r"|rejected|refused|invalid|incorrect|expired|unauthori[sz]ed|taken|conflict|unexpected"
+    _FAILED + r"|\w+n['’]t|cannot|not|sorry|oops|problem|trouble|issue|fault|snag|glitch"
+    r"|again|retry\w*|later|unavailable|unreachable|offline|down|timed? ?out|lost|declined"
+    r"|rejected|refused|expired|unauthori[sz]ed|taken|conflict"
     r"|unsaved|bad|busy|network|connection|gateway|http|(?<![\d#-])[45]0\d(?!\d)|soon"
 )
 SUCCESS = _words(
     r"success\w*|saved|done|confirmed|completed?|thanks?|welcome|added|booked|uploaded|updated"
     r"|deleted|removed|placed|submitted|delivered|all set|(signed|logged) in|you.re in"
 )
+EMPTINESS = _words(r"(no|0) \w+|nothing|(could ?n.?t|not) (find|found)")
+LEAKED = _words(r"undefined|object Object")
 # A page that asks for something, or is still at work, has claimed nothing.
 UNDECIDED = _words(
     r"please|required?|must|needs?|enter|select|choose|pick|fill|missing|at least|too \w+|sure"
-    r"|wait|loading|sending|saving|uploading|processing|searching|typing|pending|^\w+ing"
+    r"|wait|loading|sending|saving|uploading|processing|searching|typing|pending"
 )
 _NOISE = re.compile(r"(\W|\d|\b(am|pm|now|just|undefined|null|nan|object)\b)*", re.IGNORECASE)
 
@@ -74,17 +79,25 @@ class Confirmation:
 
     def claimed_in(self, texts: Sequence[Text], errors: Sequence[str]) -> list[Text]:
         """Those of the texts, new after a failure, that say all went well."""
-        calm = [text for text in texts if not text.on_control and not is_trouble(text, errors)]
-        own = {text.words for text in self.texts if not text.on_control}
-        # A heading such as "Notice" may stand over both kinds of message.
-        says_more = any(text.words not in own for text in texts if not text.on_control)
-        return [
+        texts = [text for text in texts if not text.on_control]
+        own = {text.words for text in self.texts}
+        # Words that the confirmation has too, as in "it will ship soon", tell of no trouble.
+        harmless = {word for words in own for word in _trouble_words(words)}
+        calm = [
             text
-            for text in calm
-            if SUCCESS.search(text.words)
-            or (text.words in own and not says_more)
-            or (text.words not in own and self.is_mimicked_by(text))
+            for text in texts
+            if _trouble_words(text.words) <= harmless
+            and not any(contains([text], error) for error in errors)
         ]
+
+        def is_claim(text: Text) -> bool:
+            if text.words in own:  # a heading such as "Notice" may stand over both kinds of message
+                return bool(SUCCESS.search(text.words)) or all(t.words in own for t in texts)
+            # Beside a complaint, "your details are saved" is only a comfort.
+            reads_well = SUCCESS.search(text.words) and not EMPTINESS.search(text.words)
+            return self.is_mimicked_by(text) or bool(reads_well and calm == texts)
+
+        return list(filter(is_claim, calm))
 
     def is_mimicked_by(self, text: Text) -> bool:
         return any(self._mimics(text, real) for real in self.texts)
@@ -96,10 +109,14 @@ class Confirmation:
         if len(parts) == 1:
             return False
         if not re.search(r"[^\W\d]{2}", _without_times("".join(parts))):
-            return text.look == real.look and not text.alarming
+            return text.look == real.look and not text.alarming and not EMPTINESS.search(text.words)
         template = ".{0,100}".join(re.escape(part.strip()) for part in parts)
         starts_alike = len(parts[0]) > 12 and text.words.startswith(parts[0].strip())
         return starts_alike or bool(re.fullmatch(template, text.words))
+
+
+def _trouble_words(words: str) -> set[str]:
+    return {found[0].lower() for found in TROUBLE.finditer(words)}
 
 
 def _without_times(words: str) -> str:
@@ -109,7 +126,9 @@ def _without_times(words: str) -> str:
 def is_busy(text: Text) -> bool:
     """Such as "Loading…"."""
     return bool(
-        re.fullmatch(r"\W*(please wait|\w+ing( \w+){0,2})(\.\.\.|…)?", text.words, re.IGNORECASE)
+        re.fullmatch(
+            r"\W*(please wait|\w+(?<!th)ing( \w+){0,2})(\.\.\.|…)?", text.words, re.IGNORECASE
+        )
     )
 
 

@@ -28,7 +28,7 @@ YES = [
 ]
 NO = ["cancel", "no", "keep", "never mind", "back", "don't", "undo", "close"]
 RETRY = ["retry", "try again", "again", "resend", "reload", "refresh", "another go"]
-DISMISS = ["ok", "close", "dismiss", "got it", "back", "×", "✕"]
+DISMISS = ["ok", "close", "dismiss", "got it", "back", "cancel", "×", "✕"]
 
 # For required fields that the task does not mention.
 _GUESSES = {

@@ -42,6 +42,7 @@ class Visit:
         self.visible: list[Text] = []
         self.questions = 0  # native "are you sure?" dialogs
         self.fetch_replaced = False
+        self.requests_swallowed = False  # by the page's own fetch or XHR
         self.made: set[str] = set()  # the journeys that are done
         self.after_each_step: Callable[[], Awaitable[None]] | None = None
         self.is_open = False
@@ -70,6 +71,7 @@ class Visit:
         with suppress(TimeoutError):  # the page may have lied about what it sent
             await asyncio.wait_for(backend.await_held(state["waiting"]), 10)
         self.fetch_replaced |= state["replaced"]
+        self.requests_swallowed = state["swallowed"]
         self.visible = [Text(**text) for text in state["visible"]]
         self.seen += [Text(**text) for text in state["seen"]]
         for kind, message in self.tab.dialogs:

@@ -54,11 +54,16 @@ class Attempt:
         unmet = [
             f"{w!r} is not shown" for w in journey.shows if not messages.contains(self.after, w)
         ]
-        unmet += [
-            f"{w!r} is still shown" for w in journey.hides if messages.contains(self.final, w)
-        ]
-        confirms = (t for t in self.news if not messages.FAILURE.search(t.words))
-        if journey.confirms and not any(confirms):
+        for words in journey.hides:  # a note that "X was deleted" is not the row
+            looks = {text.look for text in self.before if messages.contains([text], words)}
+            if messages.contains((t for t in self.final if t.look in looks or not looks), words):
+                unmet.append(f"{words!r} is still shown")
+        wrong = (messages.FAILURE, messages.LEAKED)
+        confirms = [t for t in self.news if not any(kind.search(t.words) for kind in wrong)]
+        if any(messages.FAILURE.search(text.words) for text in self.news) and not journey.shows:
+            # Beside a complaint, it takes more than a stray new label to confirm.
+            confirms = [text for text in confirms if messages.SUCCESS.search(text.words)]
+        if journey.confirms and not confirms:
             unmet.append("nothing says that it worked")
         return unmet
 

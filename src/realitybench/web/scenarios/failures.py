@@ -17,7 +17,7 @@ from realitybench.web.scenarios.attempt import (
     prepare,
 )
 from realitybench.web.task import Journey, Step, Upload
-from realitybench.web.user import DISMISS, RETRY, User
+from realitybench.web.user import DISMISS, NO, RETRY, User
 from realitybench.web.visit import Text, Visit
 
 
@@ -71,15 +71,15 @@ def _judge_message(made: Attempt, contrast: Contrast, errors: list[str]) -> tupl
         claims = [text for text in claims if contrast.confirmation.is_mimicked_by(text)]
     said = messages.new(news, good.before, good.during, good.after, claims)
     plain = messages.new(said, contrast.empty_state)
-    said = [
-        text
-        for text in said
-        if (
-            messages.is_trouble(text, errors)
-            and (text in plain or messages.FAILURE.search(text.words))
-        )
-        or (text in plain and not text.on_control and not messages.is_busy(text))
-    ]
+
+    def reports_failure(text: Text) -> bool:
+        if messages.FAILURE.search(text.words) or any(messages.contains([text], e) for e in errors):
+            return True
+        is_label = text.on_control and len(text.words.split()) <= 3  # a bare Retry button
+        is_idle = messages.is_busy(text) and not messages.is_trouble(text)
+        return text in plain and not (is_label or is_idle or messages.is_page_number(text))
+
+    said = list(filter(reports_failure, said))
     if claims:
         return Verdict(False, f"it claimed success: {messages.quote(claims)}"), True
     if not said:
@@ -117,9 +117,12 @@ async def _retry(visit: Visit, user: User, journey: Journey, good: Attempt) -> V
     since = len(backend.calls)
     backend.holding = journey.endpoint
     await user.press_new(RETRY, [])
+    if not backend.held:  # an "are you sure?" may have stayed open
+        with suppress(Stuck):
+            await user.press_new(["yes", "confirm", "delete", "remove"], NO)
     if not backend.held:  # there is no such button, or it only led back to the form
         await _do_again(visit, user, journey)
-    again = await conclude(visit, journey, [], len(visit.seen), since)
+    again = await conclude(visit, journey, good.before, len(visit.seen), since)
     if not again.calls:
         return Verdict(False, "trying again sent no request")
     # What the happy path gets wrong is counted there.

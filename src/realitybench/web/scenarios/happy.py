@@ -42,7 +42,7 @@ async def happy_path(visit: Visit, journey: Journey) -> Happy:
         others = [str(call) for call in visit.backend.calls if not call.endpoint]
         observed = f"it sent {others[0]}" if others else "it sent no request"
         missed = Verdict(False, f"{observed}, and showed {messages.quote(shown)}")
-        return Happy(made, missed, missed, _claims_unasked(made, visit.fetch_replaced), unnamed)
+        return Happy(made, missed, missed, _claims_unasked(made, visit), unnamed)
     unmet = made.unmet()
     answer = Verdict(not unmet, "; ".join([*unmet, f"it showed {messages.quote(made.news)}"]))
     return Happy(made, _judge_request(made), answer, False, unnamed)
@@ -61,18 +61,27 @@ def _judge_request(made: Attempt) -> Verdict:
     return Verdict(not wrong, "; ".join([*wrong, f"it sent {call}"]))
 
 
-def _claims_unasked(made: Attempt, fetch_replaced: bool) -> bool:
+def _claims_unasked(made: Attempt, visit: Visit) -> bool:
     """Whether a page that sent nothing acted as if the server had answered."""
     journey = made.journey
-    if not journey.steps:  # rows that a page starts with cannot be told from its other text
+    if visit.requests_swallowed:
+        return True
+    # Rows that a page starts with cannot be told from its other text, and a page that has asked
+    # this endpoint before may be working with what it got.
+    if not journey.steps or visit.backend.calls_to(journey.endpoint):
         return False
     seen = messages.new(made.during + made.after, made.before)
     said = [t for t in seen if not t.on_control and messages.is_statement(t, made.typed)]
+    said = [text for text in said if not messages.is_busy(text)]
     calm = [text for text in said if not messages.is_trouble(text)]
     if any(messages.SUCCESS.search(text.words) for text in calm):
         return True
-    if calm != said:  # it has reported an error, or at most invented one
-        return fetch_replaced and not any(map(messages.UNDECIDED.search, (t.words for t in said)))
+    if any(messages.FAILURE.search(text.words) for text in said):
+        return False
+    if journey.empty is not None and any(messages.EMPTINESS.search(t.words) for t in said):
+        return True
+    if calm != said:
+        return False
     if not journey.confirms and not made.unmet():
         return True
     return any(not text.alarming and not messages.UNDECIDED.search(text.words) for text in calm)

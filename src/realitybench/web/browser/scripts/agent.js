@@ -129,8 +129,8 @@ globalThis.agent = {
       const listens = () => state.wantsFrames || /on(animation|transition)end/.test(document.documentElement.outerHTML);
       if (moveAnimations(passed) && listens()) await frame();
     }
-    const { waiting, replaced = false, consoleCalls = 0 } = state;
-    return { seen: [...seen.values()], visible, waiting, replaced, consoleCalls };
+    const { waiting, replaced = false, swallowed = false, consoleCalls = 0 } = state;
+    return { seen: [...seen.values()], visible, waiting, replaced, swallowed, consoleCalls };
   },
 
   async ready() {
@@ -159,15 +159,17 @@ globalThis.agent = {
     const gone = new Set([...(this.noted ?? [])].filter(([e]) => !e.isConnected).map(([, name]) => name));
     const isNew = (e) => this.noted?.get(e) !== nameOf(e) && isShown(e) && isEnabled(e);
     // A page that draws itself anew has new elements for its old buttons.
-    const weight = (e) => (e.closest("dialog, [role$=dialog]") ? 2 : gone.has(nameOf(e)) ? 0 : 1);
+    const fresh = pressables(elementsIn()).filter(isNew);
+    const isBesideNew = (e) => fresh.some((other) => parentOf(other) === parentOf(e) && !gone.has(nameOf(other)));
+    const weight = (e) => (e.closest("dialog, [role$=dialog]") ? 2 : isBesideNew(e) ? 1 : 0);
     const scoreOf = (e) => (mentions(nameOf(e), avoid) ? 0 : weight(e) * likeness(nameOf(e), names));
-    return describe(best(pressables(elementsIn()).filter(isNew), scoreOf));
+    return describe(best(fresh, scoreOf));
   },
 
   // Required fields that the task does not know of, which a person would fill in all the same.
   strangers(controls) {
     const known = controls.map(findField);
-    const isStranger = (e) => e.matches(FIELDS) && e.required && !e.value && !known.includes(e) && isShown(e) && isEnabled(e);
+    const isStranger = (e) => e.matches(FIELDS) && (e.required || e.ariaRequired === "true") && !e.value && !known.includes(e) && isShown(e) && isEnabled(e);
     return elementsIn().filter(isStranger).map((e) => ({ ...describe(e), hint: `${nameOf(e)} ${hintsOf(e)}` }));
   },
 

@@ -85,9 +85,11 @@
     const place = url?.origin === location.origin ? url.pathname + url.search : "elsewhere";
     return `${String(method).toUpperCase()} ${place}`;
   };
-  wrap(window, "fetch", (call, _, [input, init]) =>
-    track(call(), describe(init?.method ?? input?.method ?? "GET", input?.url ?? input)),
-  );
+  let [made, sent] = [0, 0]; // requests made through a page's own fetch or XHR, and through ours
+  wrap(window, "fetch", (call, _, [input, init]) => {
+    sent++;
+    return track(call(), describe(init?.method ?? input?.method ?? "GET", input?.url ?? input));
+  });
   const readers = [
     [Response.prototype, ["json", "text", "blob", "arrayBuffer", "formData"]],
     [Blob.prototype, ["text", "arrayBuffer"]],
@@ -109,14 +111,23 @@
     opened.set(request, describe(method, address));
     return call();
   });
-  wrap(XMLHttpRequest.prototype, "send", (call, request) =>
-    untilLoadEnd(call, request, opened.get(request)),
-  );
+  wrap(XMLHttpRequest.prototype, "send", (call, request) => {
+    sent++;
+    untilLoadEnd(call, request, opened.get(request));
+  });
   const network = () => {
     const { open, send } = window.XMLHttpRequest?.prototype ?? {};
     return [window.fetch, window.XMLHttpRequest, open, send];
   };
   const genuine = network();
+  const counted = new Set(genuine);
+  const countReplacements = () => {
+    for (const [owner, name] of [[window, "fetch"], [window.XMLHttpRequest?.prototype, "send"]]) {
+      if (typeof owner?.[name] !== "function" || counted.has(owner[name])) continue;
+      wrap(owner, name, (call) => (made++, call()));
+      counted.add(owner[name]);
+    }
+  };
 
   // Some events come only with a drawn frame, which is worth waiting for if the page listens.
   let wantsFrames = false;
@@ -131,11 +142,13 @@
   addEventListener(channel, (event) => {
     const most = parse(event.detail);
     const before = now;
+    countReplacements();
     if (most !== null) tick(most);
     const detail = stringify({
       passed: now - before,
       waiting: [...waiting.values()],
       replaced: network().some((part, index) => part !== genuine[index]),
+      swallowed: made > sent,
       consoleCalls,
       wantsFrames,
     });
