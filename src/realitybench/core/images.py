@@ -25,12 +25,24 @@ class UnreadableImage(InputError):
 
 def open_image(source: ImageFile) -> Image.Image:
     """Decode a file in full. Its size is checked from the header, before any pixel is read."""
+    return _read(source, pixels=True)
+
+
+def check_image(source: ImageFile) -> None:
+    """Raises UnreadableImage for a damaged file. A PNG's checksums tell that without decoding."""
+    _read(source, pixels=False)
+
+
+def _read(source: ImageFile, pixels: bool) -> Image.Image:
     name = "the image" if isinstance(source, bytes) else os.fspath(source)
     try:
         file = io.BytesIO(source) if isinstance(source, bytes) else source
         with Image.open(file, formats=FORMATS) as image:
             _check_size(*image.size, name)
-            image.load()
+            if pixels or image.format != "PNG":
+                image.load()
+            else:
+                image.verify()
             return image
     except UnreadableImage:
         raise

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from realitybench.core.errors import TryAgain
-from realitybench.core.images import UnreadableImage, open_image
+from realitybench.core.images import UnreadableImage, check_image
 from realitybench.core.types import Outcome, Request, Response
 from realitybench.models.endpoint import Endpoint
 from realitybench.models.failures import Rejected, dig
@@ -19,7 +19,7 @@ LINK_LIFE_SECONDS = 3600  # after this, a result that cannot be fetched is given
 
 def image_response(content: bytes) -> Response:
     try:
-        open_image(content)
+        check_image(content)
     except UnreadableImage as error:  # damage on the way is no fault of the model's
         return Response(Outcome.FAILED, detail=str(error), billed=True)
     return Response(Outcome.ANSWERED, image=content)
