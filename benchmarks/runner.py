@@ -21,7 +21,7 @@ from realitybench.shapes.drawing import Figure, draw
 
 IN_FLIGHT, DELAY = 64, 0.2
 IDEAL = IN_FLIGHT / DELAY
-SIDE = 256  # so that two cores can grade at the ideal rate
+SIDE = 256
 
 
 class SlowServer:

@@ -14,7 +14,6 @@ from realitybench.core.run.costs import Prices
 from realitybench.core.run.runner import Run
 from realitybench.core.selection import Selection
 from realitybench.core.summary import Summary
-from realitybench.core.workers import all_cores
 from realitybench.models.choosing import choose_model
 from realitybench.models.functions import from_callable
 from realitybench.models.options import ModelOptions
@@ -68,7 +67,7 @@ def run(
         given.pop("max_cost", None),
     )
     prices = Prices(*(given.pop(f"price_{unit}", None) for unit in ("input", "output", "call")))
-    workers = given.pop("workers", None) or all_cores()
+    workers = given.pop("workers", None)
     tags = {
         tag: [str(v) for v in (values if isinstance(values, list | tuple | set) else [values])]
         for tag, values in (only or {}).items()

@@ -19,7 +19,7 @@ TaskName = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Workers = Annotated[
-    int | None, typer.Option(min=1, help="Processes that grade.", show_default="all cores")
+    int | None, typer.Option(min=1, help="Processes that grade.", show_default="by cores")
 ]
 Limit = Annotated[
     int | None, typer.Option(min=1, help="Take a seeded sample, which a larger limit extends.")

@@ -71,7 +71,6 @@ def run(
     from realitybench.core.run.asking import Pace
     from realitybench.core.run.costs import Prices
     from realitybench.core.selection import Selection
-    from realitybench.core.workers import all_cores
     from realitybench.models.options import ModelOptions
 
     with plain_errors(resumable=True):
@@ -89,10 +88,8 @@ def run(
             return
         pace = Pace(concurrency or default_concurrency(model), retries, max_cost)
         prices = Prices(price_input, price_output, price_call)
-        # By default a thread with a reply in hand may wait 5 ms for its turn, at each system call.
-        sys.setswitchinterval(0.0005)
         with progress_bar() as progress:
-            summary = planned.execute(pace, prices, workers or all_cores(), progress)
+            summary = planned.execute(pace, prices, workers, progress)
         show_summary(summary, planned.suite.labels, as_json)
         if not summary.finished:
             sys.stdout.flush()

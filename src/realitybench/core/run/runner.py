@@ -17,6 +17,7 @@ from realitybench.core.selection import Selection
 from realitybench.core.summary import Summary
 from realitybench.core.types import ItemSet, Model, Outcome, Slot, Suite
 from realitybench.core.variants import instruction, with_instruction
+from realitybench.core.workers import all_cores
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +60,10 @@ class Run:
         requests = len(self.slots)
         return Preview(requests // self.selection.repeats, requests, to_ask, self.path)
 
-    def execute(self, pace: Pace, prices: Prices, workers: int, progress: Progress) -> Summary:
+    def execute(
+        self, pace: Pace, prices: Prices, workers: int | None, progress: Progress
+    ) -> Summary:
+        workers = workers or max(1, all_cores() - 1)  # one core is for asking
         self.suite.prepare()
         if is_prepared := bool(self.preview().to_ask):
             self.model.prepare()
