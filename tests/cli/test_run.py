@@ -3,6 +3,7 @@ import os
 import resource
 import signal
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -53,7 +54,9 @@ def test_after_kill_9_only_what_was_in_flight_is_asked_again(cli, server, comman
 def test_ctrl_c_keeps_the_replies_in_flight(cli, server, command):
     turns = iter(range(10**6))
     server.answer = lambda call: (next(turns) < 10 or server.closing.wait()) and image()
-    process = cli.start(*command, start_new_session=True)
+    # A shell's background job, which this test may be part of, inherits a deafness to Ctrl-C.
+    hearing = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    process = cli.start(*command, start_new_session=True, preexec_fn=hearing)
     wait_until(lambda: len(server.calls) == 14)
     os.killpg(process.pid, signal.SIGINT)  # as a terminal does
     assert "in flight" in process.stderr.readline()
