@@ -1,45 +1,58 @@
 """The verifier's public functions. NumPy and Numba load at the first call, not on import."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from realitybench.shapes.details import Details, details, invalid_details
 from realitybench.shapes.task.model import InvalidTask
 from realitybench.shapes.task.parsing import parse_task
-from realitybench.shapes.verdict import Verdict
+from realitybench.shapes.verdict import Rules, Verdict, check_rules
 
 if TYPE_CHECKING:
     from realitybench.core.images import ImageLike
 
 
-def verify(image: "ImageLike", task: Mapping[str, Any] | str) -> Verdict:
+def verify(
+    image: "ImageLike", task: Mapping[str, Any] | str, *, rules: Rules = "published"
+) -> Verdict:
     """Decide whether an image shows what a task asks for.
 
     `image` is a file's path or bytes, a Pillow image, or an H×W×3 array on the 0-255 scale.
-    `task` is a dictionary or JSON text. Raises InvalidTask, naming the rule that the task breaks,
+    `task` is a dictionary or JSON text. `rules` are VVRBench's "published" ones, or the "sound"
+    ones of docs/shapes-sound.md. Raises InvalidTask, naming the rule that the task breaks,
     or another ValueError for an image that cannot be read.
     """
     from realitybench.core.images import as_rgb
     from realitybench.shapes.verifier import verify_pixels
 
+    check_rules(rules)
     parsed = parse_task(task)
-    return verify_pixels(as_rgb(image), parsed)
+    return replace(verify_pixels(as_rgb(image), parsed), rules=rules)
 
 
 def score_image_spec(
-    image: "ImageLike", spec: Mapping[str, Any] | str, reward_mode: str = "default"
+    image: "ImageLike",
+    spec: Mapping[str, Any] | str,
+    reward_mode: str = "default",
+    *,
+    rules: Rules = "published",
 ) -> tuple[float, Details]:
     """VVRBench's call of the same name: a score and its details. An invalid task scores 0."""
     try:
-        verdict = verify(image, spec)
+        verdict = verify(image, spec, rules=rules)
     except InvalidTask:
-        return 0.0, invalid_details()
+        return 0.0, invalid_details(rules)
     score = verdict.reward(reward_mode)
     return score, details(verdict, score)
 
 
 def score_sample_spec(
-    sample: "ImageLike", spec: Mapping[str, Any] | str, reward_mode: str = "default"
+    sample: "ImageLike",
+    spec: Mapping[str, Any] | str,
+    reward_mode: str = "default",
+    *,
+    rules: Rules = "published",
 ) -> tuple[float, Details]:
     """VVRBench's call of the same name, for still images."""
-    return score_image_spec(sample, spec, reward_mode)
+    return score_image_spec(sample, spec, reward_mode, rules=rules)

@@ -4,7 +4,7 @@ import re
 
 from realitybench.shapes.ramps import mean
 from realitybench.shapes.task import vocabulary as words
-from realitybench.shapes.verdict import Constraint, Region, Verdict
+from realitybench.shapes.verdict import Constraint, Region, Rules, Verdict
 
 PREFIX = "visual_logic"
 LOOSE_PASS = 0.75
@@ -19,8 +19,8 @@ _WHEN_INVALID = (
 Details = dict[str, list[float]]
 
 
-def invalid_details() -> Details:
-    return _prefixed(0.0, dict.fromkeys(_WHEN_INVALID, 0.0))
+def invalid_details(rules: Rules) -> Details:
+    return _prefixed(0.0, dict.fromkeys(_WHEN_INVALID, 0.0), rules)
 
 
 def details(verdict: Verdict, score: float) -> Details:
@@ -58,7 +58,7 @@ def details(verdict: Verdict, score: float) -> Details:
     for name, constraints in by_criterion(verdict).items():
         figures[f"predicate_{name}"] = mean(c.credit for c in constraints)
         figures[f"predicate_{name}_strict"] = mean(c.passed for c in constraints)
-    return _prefixed(score, figures)
+    return _prefixed(score, figures, verdict.rules)
 
 
 def by_criterion(verdict: Verdict) -> dict[str, list[Constraint]]:
@@ -81,5 +81,7 @@ def _selected(regions: tuple[Region, ...]) -> dict[str, float]:
     }
 
 
-def _prefixed(score: float, figures: dict[str, float]) -> Details:
+def _prefixed(score: float, figures: dict[str, float], rules: Rules) -> Details:
+    if rules == "sound":  # under the published rules the keys must be VVRBench's and no others
+        figures = figures | {"sound_rules": 1}
     return {PREFIX: [score]} | {f"{PREFIX}_{key}": [float(x)] for key, x in figures.items()}

@@ -72,7 +72,8 @@ def _outlined(picture: Image.Image, regions: list[Region]) -> Image.Image:
 
 
 def _panel(verdict: Verdict, prompt: str, numbers: dict[int, int]) -> list[Line]:
-    lines = [("PASSED", GOOD) if verdict.passed else ("FAILED", BAD), *_wrapped(prompt, MUTED)]
+    word, colour = ("PASSED", GOOD) if verdict.passed else ("FAILED", BAD)
+    lines = [(f"{word} under the {verdict.rules} rules", colour), *_wrapped(prompt, MUTED)]
     for constraint in verdict.failures:
         lines += [("", INK), (constraint.name, BAD), *_evidence(constraint, numbers)]
     if passed := [c for c in verdict.constraints if c.decisive and c.passed]:

@@ -1,13 +1,23 @@
 """What `verify` returns: plain data, which does not keep the image alive."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, get_args
+
+from realitybench.core.errors import InputError, suggest
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
     from realitybench.shapes.scores import Scores
+
+Rules = Literal["published", "sound"]
+RULES: tuple[Rules, ...] = get_args(Rules)
+
+
+def check_rules(rules: str) -> None:
+    if rules not in RULES:
+        raise InputError(f"unknown rules {rules!r}; {suggest(str(rules), RULES)}")
 
 
 @dataclass(frozen=True)
@@ -53,6 +63,7 @@ class Verdict:
     passed: bool  # the strict verdict, of which accuracy is the mean
     constraints: tuple[Constraint, ...]
     _scores: "Scores" = field(repr=False)
+    rules: Rules = "published"  # which rules gave it
 
     @property
     def failures(self) -> list[Constraint]:
