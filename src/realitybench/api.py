@@ -4,15 +4,16 @@ import os
 import uuid
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import Any
 
 from realitybench.core.errors import InputError
 from realitybench.core.progress import Progress
-from realitybench.core.registry import load_suite
+from realitybench.core.registry import load_suite, option_names
 from realitybench.core.run.asking import Pace
 from realitybench.core.run.costs import Prices
 from realitybench.core.run.runner import Run
 from realitybench.core.selection import Selection
+from realitybench.core.suite import Suite
 from realitybench.core.summary import Summary
 from realitybench.models.choosing import choose_model
 from realitybench.models.functions import from_callable
@@ -20,21 +21,10 @@ from realitybench.models.options import ModelOptions
 
 PathLike = str | os.PathLike[str]
 
-
-class _Options(TypedDict, total=False):
-    base_url: str
-    api_key_env: str
-    via: str
-    size: str
-    params: Mapping[str, Any]
-    max_tokens: int
-    timeout: float
-    retries: int
-    max_cost: float
-    price_input: float
-    price_output: float
-    price_call: float
-    workers: int
+_OPTIONS = {
+    *("base_url", "api_key_env", "via", "size", "params", "max_tokens", "timeout"),
+    *("retries", "max_cost", "price_input", "price_output", "price_call", "workers"),
+}
 
 
 def run(
@@ -49,17 +39,19 @@ def run(
     limit: int | None = None,
     repeats: int = 1,
     concurrency: int | None = None,
-    **options: Unpack[_Options],
+    **options: Any,
 ) -> Summary:
     """Ask a model a suite's items, grade the answers, and keep all of it in a run folder.
 
     `model` is a name such as "openai/gpt-image-1", or a callable that takes a prompt (and a list
     of image paths, where an item has images) and returns text or an image. A callable resumes
     an earlier run only if it has a `name` or an `out`. The other arguments are the flags of
-    `realitybench run`. A run that stops early returns too: see `finished` and `stopped`.
+    `realitybench run`, the suite's own among them. A run that stops early returns too: see
+    `finished` and `stopped`.
     """
     given: dict[str, Any] = dict(options)
-    if unknown := given.keys() - _Options.__annotations__.keys():
+    own = {key: given.pop(key) for key in option_names(suite) if key in given}
+    if unknown := given.keys() - _OPTIONS:
         raise TypeError(f"run() got an unexpected keyword argument {unknown.pop()!r}")
     pace = Pace(
         default_concurrency(model) if concurrency is None else concurrency,
@@ -73,7 +65,7 @@ def run(
         for tag, values in (only or {}).items()
     }
     planned = plan_run(
-        suite,
+        load_suite(suite, own),
         model,
         ModelOptions(**given),
         None if data is None else os.fspath(data),
@@ -86,7 +78,7 @@ def run(
 
 
 def plan_run(
-    suite_name: str,
+    suite: Suite,
     model: str | Callable[..., object],
     options: ModelOptions,
     data: str | None,
@@ -95,7 +87,6 @@ def plan_run(
     variant: str | None,
     name: str | None = None,
 ) -> Run:
-    suite = load_suite(suite_name)
     if isinstance(model, str):
         if name:
             raise InputError("name is for a callable; this model has its own")

@@ -1,7 +1,7 @@
 """A small text suite, for testing the harness without the verifier's start-up."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from realitybench.core.progress import Progress
 from realitybench.core.run.asking import Pace
@@ -9,27 +9,25 @@ from realitybench.core.run.costs import Prices
 from realitybench.core.run.runner import Run
 from realitybench.core.selection import Selection
 from realitybench.core.statistics import mean_score
+from realitybench.core.suite import Suite
 from realitybench.core.types import Check, Figures, Grade, Item, ItemSet
 from realitybench.models.choosing import choose_model
 from realitybench.models.options import ModelOptions
 
 
 @dataclass
-class Quiz:
+class Quiz(Suite):
     """Every answer is "yes". `data` is the number of items."""
 
-    grader: dict = field(default_factory=lambda: {"version": "1"})
+    grader: dict = None
     medium: str = "text"
     name = "quiz"
     max_tokens = 8192
     headline = ("correct",)
     labels = property(lambda self: {"correct": "Correct"})
-    baselines = property(lambda self: {})
 
-    needs_all = False
-
-    def prepare(self):
-        pass
+    def __post_init__(self):
+        self.grader = self.grader or {"version": "1"}
 
     def items(self, data):
         tags = [{"parity": (parity,)} for parity in ("even", "odd")]

@@ -27,13 +27,14 @@ def compare(
             return
         say(f"A: {result.models[0]} ({a})\nB: {result.models[1]} ({b})")
         for difference in result.differences.values():
-            lead, (a_won, b_won) = difference.lead, difference.items_won
+            lead, won = difference.lead, difference.items_won
+            wins = f" A did better on {won[0]:,} items, and B on {won[1]:,}." if won else ""
             say(
                 f"\n{difference.label} on the {result.items:,} items scored in both: "
                 f"A {difference.a:.1%}, B {difference.b:.1%}\n"
                 f"A minus B: {100 * lead.value:+.1f} points "
-                f"(95% interval {100 * lead.low:+.1f} to {100 * lead.high:+.1f}). "
-                f"A did better on {a_won:,} items, and B on {b_won:,}.\n{difference.in_words}"
+                f"(95% interval {100 * lead.low:+.1f} to {100 * lead.high:+.1f})."
+                f"{wins}\n{difference.in_words}"
             )
         for note in result.notes:
             say(note)

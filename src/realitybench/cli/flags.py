@@ -1,15 +1,22 @@
 """Arguments that several commands take."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any
 
 import typer
 
 from realitybench.core.errors import InputError
 
-SuiteName = Annotated[str, typer.Argument(metavar="SUITE", help="The suite: shapes or web.")]
+SuiteName = Annotated[
+    str,
+    typer.Argument(
+        metavar="SUITE", help="photo, web, shapes or imagegen. SUITE --help adds its own flags."
+    ),
+]
+SuiteOptions = Mapping[str, Any]  # those of the suite's own flags that were given
 Data = Annotated[
     str | None,
-    typer.Option(help="The item set: a file, or for shapes vvr:core, vvr:fast or vvr:challenge."),
+    typer.Option(help="The item set: a file, a folder, or a published set such as vvr:fast."),
 ]
 Variant = Annotated[
     str | None, typer.Option(help="A variant of the prompts; web has real-backend.")
@@ -19,8 +26,9 @@ TaskName = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Workers = Annotated[
-    int | None, typer.Option(min=1, help="Processes that grade.", show_default="by cores")
+    int | None, typer.Option(min=1, help="Worker processes.", show_default="by cores")
 ]
+Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same set.")]
 Limit = Annotated[
     int | None, typer.Option(min=1, help="Take a seeded sample, which a larger limit extends.")
 ]

@@ -11,6 +11,8 @@ def items(
     only: flags.Only = None,
     variant: flags.Variant = None,
     as_json: flags.Json = False,
+    *,
+    suite_options: flags.SuiteOptions,
 ) -> None:
     """List each item's id, expected file name and prompt, for answering elsewhere.
 
@@ -22,7 +24,7 @@ def items(
     from realitybench.core.variants import instruction, with_instruction
 
     with plain_errors():
-        loaded = load_suite(suite)
+        loaded = load_suite(suite, suite_options)
         listed = [
             {
                 "id": item.id,

@@ -61,6 +61,8 @@ def run(
         float | None, _option("Cost", "Dollars per million output tokens.", min=0)
     ] = None,
     price_call: Annotated[float | None, _option("Cost", "Dollars per call.", min=0)] = None,
+    *,
+    suite_options: flags.SuiteOptions,
 ) -> None:
     """Ask a model a suite's items and grade the answers. The same command again resumes.
 
@@ -68,6 +70,7 @@ def run(
     """
     from realitybench.api import default_concurrency, plan_run
     from realitybench.cli.results import show_summary
+    from realitybench.core.registry import load_suite
     from realitybench.core.run.asking import Pace
     from realitybench.core.run.costs import Prices
     from realitybench.core.selection import Selection
@@ -77,7 +80,9 @@ def run(
         params = {name: _json_or_text(value) for name, value in flags.pairs(param, "--param")}
         options = ModelOptions(base_url, api_key_env, via, size, params, max_tokens, timeout)
         selection = Selection(flags.filters(only), limit, repeats)
-        planned = plan_run(suite, model, options, data, selection, out, variant)
+        planned = plan_run(
+            load_suite(suite, suite_options), model, options, data, selection, out, variant
+        )
         if dry_run:
             preview = planned.preview()
             if as_json:

@@ -12,7 +12,7 @@ from realitybench.core.errors import InputError
 from realitybench.core.files import safe_name, write_whole
 
 if TYPE_CHECKING:
-    from realitybench.core.types import Suite
+    from realitybench.core.suite import Suite
 
 
 def score(
@@ -37,6 +37,8 @@ def score(
     ] = False,
     workers: flags.Workers = None,
     as_json: flags.Json = False,
+    *,
+    suite_options: flags.SuiteOptions,
 ) -> None:
     """Grade answers made elsewhere, or grade a run again. No model is asked.
 
@@ -48,7 +50,7 @@ def score(
     from realitybench.core.workers import all_cores
 
     with plain_errors():
-        loaded = load_suite(suite)
+        loaded = load_suite(suite, suite_options)
         if explain is not None:
             _explain(loaded, predictions, data, explain, out or Path(), as_json)
             return
@@ -86,7 +88,7 @@ def _explain(
     for check in grade.checks:
         verdict = "pass" if check.passed else "FAIL"
         say(f"  {verdict}  {check.name}: expected {check.expected}; seen: {check.observed}")
-    for metric in suite.headline:
+    for metric in (metric for metric in suite.headline if metric in grade.scores):
         say(f"{suite.labels[metric]}: {grade.scores[metric]:.0%}")
     if path:
         say(f"Drawn in {path}")

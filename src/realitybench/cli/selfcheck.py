@@ -1,7 +1,8 @@
 """`realitybench selfcheck`."""
 
 import sys
-from typing import Annotated
+from collections import Counter
+from typing import Annotated, Any
 
 import typer
 
@@ -11,44 +12,49 @@ from realitybench.core.errors import InputError
 
 
 def selfcheck(
-    suite: Annotated[str, typer.Argument(metavar="SUITE", help="So far only web has one.")] = "web",
+    suite: Annotated[
+        str | None, typer.Argument(metavar="[SUITE]", help="One suite.", show_default="all")
+    ] = None,
+    data: flags.Data = None,
+    limit: flags.Limit = None,
     only: flags.Only = None,
     workers: flags.Workers = None,
     as_json: flags.Json = False,
+    *,
+    suite_options: flags.SuiteOptions,
 ) -> None:
     """Prove a grader: oracles pass, and each check's counterfactual fails it and nothing unrelated.
 
     Example: realitybench selfcheck web --only task=login
     """
-    from realitybench.core.registry import load_suite
+    from realitybench.core.registry import load_suite, suite_names
     from realitybench.core.selection import Selection
     from realitybench.core.workers import all_cores
-    from realitybench.web.selfcheck import plan_proofs, prove_all
 
     with plain_errors():
-        loaded = load_suite(suite)
-        if suite != "web":
-            raise InputError(f"the {suite} suite has no self-check")
-        loaded.prepare()
-        planned = plan_proofs(
-            item.id for item in Selection(flags.filters(only)).items(loaded.items(None))
-        )
-        problems = []
-        with progress_bar() as progress:
-            progress.start("Proving", len(planned))
-            for proof in prove_all(planned, min(workers or all_cores(), len(planned))):
-                problems += [proof] if proof.problem else []
-                progress.advance("Proving")
-        oracles = sum(proof.check is None for proof in planned)
-        twins = len(planned) - oracles
+        if not suite and (data or only):
+            raise InputError("--data and --only need a suite, as in 'selfcheck web --only ...'")
+        selection = Selection(flags.filters(only), limit)
+        totals: Counter[str] = Counter()
+        problems: list[dict[str, Any]] = []
+        for name in [suite] if suite else suite_names():
+            loaded = load_suite(name, suite_options)
+            with progress_bar() as progress:
+                proofs = list(loaded.selfcheck(data, selection, workers or all_cores(), progress))
+            if suite and not proofs:
+                raise InputError(f"the {suite} suite has no self-check")
+            oracles = sum(proof.check is None for proof in proofs)
+            twins = len(proofs) - oracles
+            wrong = [proof for proof in proofs if proof.problem]
+            totals.update(oracles=oracles, counterfactuals=twins)
+            problems += [{"suite": name, **proof._asdict()} for proof in wrong]
+            if not as_json:
+                for task, check, problem in wrong:
+                    say(f"{task}, {f'twin of {check}' if check else 'oracle'}: {problem}")
+                say(
+                    f"{name}: {oracles:,} oracles and {twins:,} counterfactuals, {len(wrong)} wrong."
+                )
         if as_json:
-            counts = {"oracles": oracles, "counterfactuals": twins}
-            say_json(
-                {"passed": not problems, **counts, "problems": [p._asdict() for p in problems]}
-            )
-        else:
-            for task, check, problem in problems:
-                say(f"{task}, {f'twin of {check}' if check else 'oracle'}: {problem}")
-            say(f"{oracles} oracles and {twins} counterfactuals: {len(problems)} wrong.")
+            say_json({"passed": not problems, **totals, "problems": problems})
         if problems:
             sys.exit(UNFINISHED)

@@ -1,12 +1,13 @@
 """Whether one run is really better than another, judged on the items that both have scored."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from realitybench.core.derived import Answers, Scores, paired_derived
 from realitybench.core.errors import InputError
 from realitybench.core.grading import SCORED
 from realitybench.core.registry import load_suite
@@ -15,6 +16,7 @@ from realitybench.core.run.gradings import current_grades, stored_summary
 from realitybench.core.run.manifest import Manifest
 from realitybench.core.run.responses import Responses
 from realitybench.core.statistics import SIGNIFICANCE, paired_test
+from realitybench.core.suite import Suite
 from realitybench.core.summary import MIN_SCORED_TO_RANK
 from realitybench.core.types import Estimate
 
@@ -26,7 +28,7 @@ class Difference:
     b: float
     lead: Estimate  # of A over B
     p_value: float
-    items_won: tuple[int, int]
+    items_won: tuple[int, int] | None  # None for a metric that no single item has
 
     @property
     def is_real(self) -> bool:
@@ -34,7 +36,7 @@ class Difference:
 
     @property
     def in_words(self) -> str:
-        if not any(self.items_won):
+        if self.items_won == (0, 0):
             return "There is no difference: the two scored the same on every item."
         odds = f"p = {self.p_value:.2g}" if self.p_value >= 0.001 else "p < 0.001"
         if self.is_real:
@@ -70,12 +72,6 @@ class Comparison:
         return {"suite": self.suite, **sides, "items": self.items, **metrics, "notes": self.notes}
 
 
-@dataclass(frozen=True)
-class _Graded:
-    cluster: str
-    scores: Mapping[str, float]  # means over the repeats
-
-
 def compare(a: Path, b: Path) -> Comparison:
     first, second = Manifest.read(a), Manifest.read(b)
     for key, what in (("suite", "suites"), ("items", "item sets")):
@@ -90,18 +86,12 @@ def compare(a: Path, b: Path) -> Comparison:
             f"{a} and {b} were not graded alike; run 'realitybench score {suite.name}' on each"
         )
 
-    left, right = (_graded(run, grading, suite.headline) for run in (a, b))
+    left, right = (graded_answers(run, grading) for run in (a, b))
     pairs = [(left[name], right[name]) for name in left if name in right]
     if not pairs:
         raise InputError(f"no item is scored in both {a} and {b}")
-    differences = {}
-    for name in suite.headline:
-        leads = [(one.cluster, one.scores[name] - other.scores[name]) for one, other in pairs]
-        signs = Counter((lead > 0) - (lead < 0) for _, lead in leads)
-        means = (fmean(side.scores[name] for side in sides) for sides in zip(*pairs, strict=True))
-        differences[name] = Difference(
-            suite.labels[name], next(means), next(means), *paired_test(leads), (signs[1], signs[-1])
-        )
+    found = {name: difference(suite, name, pairs) for name in suite.headline}
+    differences = {name: one for name, one in found.items() if one}
 
     notes = []
     for label, run, graded in (("A", a, left), ("B", b, right)):
@@ -123,13 +113,25 @@ def _name(run: Manifest) -> str:
     return str(run.identity["model"]) + (f", variant {variant}" if variant else "")
 
 
-def _graded(run: Path, grading: str, names: tuple[str, ...]) -> dict[str, _Graded]:
-    repeats: defaultdict[tuple[str, str], dict[int, list[float]]] = defaultdict(dict)
+def graded_answers(run: Path, grading: str) -> dict[str, Answers]:
+    """By item, the scores of its repeats."""
+    repeats: defaultdict[tuple[str, str], dict[int, Scores]] = defaultdict(dict)
     for record in current_grades(run, grading, Responses(run, Prices())):
         if record["status"] == SCORED:
-            scores = [record["scores"][name] for name in names]
-            repeats[record["item"], record["cluster"]][record["repeat"]] = scores
-    return {
-        item: _Graded(cluster, {n: fmean(r[i] for r in by.values()) for i, n in enumerate(names)})
-        for (item, cluster), by in repeats.items()
-    }
+            repeats[record["item"], record["cluster"]][record["repeat"]] = record["scores"]
+    return {item: (cluster, list(by.values())) for (item, cluster), by in repeats.items()}
+
+
+def difference(
+    suite: Suite, name: str, pairs: Sequence[tuple[Answers, Answers]]
+) -> Difference | None:
+    """None if a side has no value for the metric."""
+    left, right = zip(*pairs, strict=True)
+    if name in suite.formulas:
+        tested = paired_derived(left, right, suite.formulas[name])
+        return Difference(suite.labels[name], *tested, None) if tested else None
+    a, b = ([fmean(s[name] for s in repeats) for _, repeats in side] for side in (left, right))
+    leads = [(cluster, x - y) for (cluster, _), x, y in zip(left, a, b, strict=True)]
+    signs = Counter((lead > 0) - (lead < 0) for _, lead in leads)
+    won = (signs[1], signs[-1])
+    return Difference(suite.labels[name], fmean(a), fmean(b), *paired_test(leads), won)

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 
 from realitybench.core.images import UnreadableImage
-from realitybench.core.types import Grade, Outcome, Response, Slot, Suite
+from realitybench.core.suite import Suite
+from realitybench.core.types import Grade, Outcome, Response, Slot
 from realitybench.core.workers import WorkerDied, work_through
 
 SCORED, UNSCORED = "scored", "unscored"

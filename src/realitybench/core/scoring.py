@@ -11,8 +11,9 @@ from realitybench.core.progress import Progress
 from realitybench.core.run.folder import RunFolder, open_run
 from realitybench.core.run.manifest import Manifest, identify, is_run
 from realitybench.core.selection import Selection
+from realitybench.core.suite import Suite
 from realitybench.core.summary import Summary, summarize
-from realitybench.core.types import ItemSet, Outcome, Response, Slot, Suite
+from realitybench.core.types import ItemSet, Outcome, Response, Slot
 
 
 def score(

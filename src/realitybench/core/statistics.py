@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,15 +41,15 @@ def _estimate(clusters: Clusters, answers: int, is_rate: bool) -> Estimate:
     totals, sizes = clusters.T
     mean = math.fsum(totals) / float(sizes.sum())
     if is_rate and len(clusters) == answers:
-        return Estimate(mean, *_wilson(mean, answers), answers)
+        return Estimate(mean, *wilson(mean, answers), answers)
     low, high = _bootstrap(clusters)
     if math.isclose(low, high):  # clusters that all agree so far do not make the mean certain
-        low, high = _wilson(mean, len(clusters))
+        low, high = wilson(mean, len(clusters))
     elif is_rate:
         # Near 0 and 1 a bootstrap is too narrow. Wilson's is not, given the number of independent
         # answers that would vary as much as these do.
         variance = math.fsum((totals - mean * sizes) ** 2) / float(sizes.sum()) ** 2
-        least = _wilson(mean, min(answers, mean * (1 - mean) / variance))
+        least = wilson(mean, min(answers, mean * (1 - mean) / variance))
         low, high = min(low, least[0]), max(high, least[1])
     return Estimate(mean, low, high, answers)
 
@@ -63,18 +63,24 @@ def paired_test(differences: Iterable[Observation]) -> tuple[Estimate, float]:
     totals, n = clusters[:, 0], int(clusters[:, 1].sum())
     sizes, counts = np.unique(np.abs(totals), return_counts=True)
     rng, observed, as_large = np.random.default_rng(0), abs(math.fsum(totals)), 0
-    for batch in _batches(SIGN_FLIPS, len(sizes)):
+    for batch in batches(SIGN_FLIPS, len(sizes)):
         flipped = (2 * rng.binomial(counts, 0.5, (batch, len(sizes))) - counts) @ sizes
         as_large += int((np.abs(flipped) >= observed - 1e-9).sum())
-    mean = math.fsum(totals) / n
-    low, high = _bootstrap(clusters)
-    if math.isclose(low, high):  # as above: a share of unseen clusters may differ
-        unseen = _wilson(0, len(clusters))[1]
-        low, high = mean - unseen * (1 + mean), mean + unseen * (1 - mean)
     p_value = (as_large + 1) / (SIGN_FLIPS + 1)
+    low, high = _bootstrap(clusters)
+    return lead_estimate(math.fsum(totals) / n, low, high, len(clusters), n, p_value), p_value
+
+
+def lead_estimate(
+    lead: float, low: float, high: float, clusters: int, n: int, p_value: float
+) -> Estimate:
+    """A difference with its bootstrap interval, widened where that is too sure of itself."""
+    if math.isclose(low, high):  # a share of unseen clusters may differ
+        unseen = wilson(0, clusters)[1]
+        low, high = lead - unseen * (1 + lead), lead + unseen * (1 - lead)
     if p_value >= SIGNIFICANCE:  # with few differences the bootstrap is the bolder of the two
         low, high = min(low, 0.0), max(high, 0.0)
-    return Estimate(mean, low, high, n), p_value
+    return Estimate(lead, low, high, n)
 
 
 def _clustered(observations: Iterable[Observation]) -> Clusters:
@@ -84,7 +90,7 @@ def _clustered(observations: Iterable[Observation]) -> Clusters:
     return np.fromiter(((math.fsum(c), len(c)) for c in clusters.values()), (float, 2))
 
 
-def _wilson(rate: float, n: float) -> tuple[float, float]:
+def wilson(rate: float, n: float) -> tuple[float, float]:
     centre = rate + Z * Z / (2 * n)
     reach = Z * math.sqrt(rate * (1 - rate) / n + Z * Z / (4 * n * n))
     low, high = ((centre + side * reach) / (1 + Z * Z / n) for side in (-1, 1))
@@ -92,17 +98,20 @@ def _wilson(rate: float, n: float) -> tuple[float, float]:
 
 
 def _bootstrap(clusters: Clusters) -> tuple[float, float]:
-    # Drawing how often each kind of cluster recurs equals drawing clusters, and is quicker.
-    kinds, counts = np.unique(clusters, axis=0, return_counts=True)
-    rng = np.random.default_rng(0)
-    means: list[NDArray[np.float64]] = []
-    for batch in _batches(RESAMPLES, len(kinds)):
-        drawn = rng.multinomial(len(clusters), counts / len(clusters), batch) @ kinds
-        means.append(drawn[:, 0] / drawn[:, 1])
+    means = [drawn[:, 0] / drawn[:, 1] for drawn in resampled_totals(clusters)]
     low, high = np.quantile(np.concatenate(means), [0.025, 0.975])
     return float(low), float(high)
 
 
-def _batches(rows: int, columns: int) -> list[int]:
+def resampled_totals(clusters: Clusters) -> Iterator[NDArray[np.float64]]:
+    """The columns' totals in each bootstrap sample of the rows, a batch at a time."""
+    # Drawing how often each kind of cluster recurs equals drawing clusters, and is quicker.
+    kinds, counts = np.unique(clusters, axis=0, return_counts=True)
+    rng = np.random.default_rng(0)
+    for batch in batches(RESAMPLES, len(kinds)):
+        yield rng.multinomial(len(clusters), counts / len(clusters), batch) @ kinds
+
+
+def batches(rows: int, columns: int) -> list[int]:
     step = max(1, _CELLS_AT_ONCE // columns)
     return [min(step, rows - start) for start in range(0, rows, step)]

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
+from realitybench.core.derived import derived_score
 from realitybench.core.grading import SCORED, UNSCORED, Result
 from realitybench.core.statistics import mean_score
-from realitybench.core.types import Estimate, Figures, ItemSet, Outcome, Scored, Slot, Suite
+from realitybench.core.suite import Suite
+from realitybench.core.types import Estimate, Figures, ItemSet, Outcome, Scored, Slot
 
 FORMAT = 1
 MIN_SCORED_TO_RANK = 0.95
@@ -96,7 +97,6 @@ def summarize(
 ) -> Summary:
     counts = Counter(dict.fromkeys(STATUSES, 0))
     scored, wrong, problems = [], [], []
-    zeros = dict.fromkeys(suite.headline, 0.0)
     ids = set()
     for slot, result in results:
         ids.add(slot.item.id)
@@ -107,13 +107,12 @@ def summarize(
             cause = {"status": result.status, "detail": result.detail}
             problems.append({"id": slot.item.id, "repeat": slot.repeat, **cause})
             if result.status in NON_ANSWERS:
-                wrong.append(Scored(slot.item, zeros))
+                wrong.append(Scored(slot.item, suite.forfeit(slot.item)))
     asked = len(ids)
     subset = [f"This covers {asked:,} of the set's {len(items.items):,} items."]
     if suite.needs_all and any(counts[status] for status in UNFINISHED):
         scored, wrong = [], []
     figures = suite.summarize(scored) if scored else Figures({})
-    decided = scored + wrong
     return Summary(
         suite=suite.name,
         model=model,
@@ -121,19 +120,29 @@ def summarize(
         grader=suite.grader,
         counts=dict(counts),
         metrics=figures.metrics,
-        non_answers_as_wrong={name: mean_score(decided, name) for name in zeros if decided},
+        non_answers_as_wrong=_headline(suite, scored + wrong),
         breakdowns=figures.breakdowns,
-        ranges=_ranges(scored, suite.headline),
+        ranges=_ranges(suite, scored),
         tallies=figures.tallies,
         problems=problems,
         notes=[*items.notes, *(subset if asked < len(items.items) else [])],
     )
 
 
-def _ranges(scored: Sequence[Scored], names: Sequence[str]) -> dict[str, tuple[float, float]]:
-    repeats = {one.repeat for one in scored}
-    means = {
-        name: [fmean(s.scores[name] for s in scored if s.repeat == repeat) for repeat in repeats]
-        for name in (names if len(repeats) > 1 else ())
+def _headline(suite: Suite, scored: Sequence[Scored]) -> dict[str, Estimate]:
+    estimates = {
+        name: derived_score(scored, suite.formulas[name])
+        if name in suite.formulas
+        else mean_score(scored, name)
+        for name in (suite.headline if scored else ())
     }
-    return {name: (min(values), max(values)) for name, values in means.items()}
+    return {name: estimate for name, estimate in estimates.items() if estimate}
+
+
+def _ranges(suite: Suite, scored: Sequence[Scored]) -> dict[str, tuple[float, float]]:
+    repeats = {one.repeat for one in scored}
+    values: dict[str, list[float]] = {}
+    for repeat in repeats if len(repeats) > 1 else ():
+        for name, estimate in _headline(suite, [s for s in scored if s.repeat == repeat]).items():
+            values.setdefault(name, []).append(estimate.value)
+    return {name: (min(found), max(found)) for name, found in values.items()}

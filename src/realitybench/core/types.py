@@ -1,4 +1,4 @@
-"""The data that flows through every suite, and the two protocols that make and grade it.
+"""The data that flows through every suite, and the protocol of the models that answer.
 
 Suite.items -> Model.respond -> Suite.grade -> Suite.summarize
 """
@@ -139,31 +139,3 @@ class Model(Protocol):
 
     def respond(self, request: Request) -> Response:
         """Make one attempt. Called from many threads; may raise TryAgain or StopRun."""
-
-
-class Suite(Protocol):
-    name: str
-    medium: Medium  # what the model answers with
-    max_tokens: int  # the default limit on a reply
-    headline: tuple[str, ...]  # the scores that runs are compared by
-    labels: Mapping[str, str]  # each metric's name in print
-    variants: Mapping[str, str]  # by name, an instruction that is added to every prompt
-    needs_all: bool  # whether a headline over part of the items would mislead
-    baselines: Mapping[str, Callable[[Request], Response]]
-
-    @property
-    def grader(self) -> Mapping[str, str]:
-        """All that could change a grade: the grader's version, its rules, its judges."""
-
-    def prepare(self) -> None:
-        """Make sure that grading can work here, before anything is paid for."""
-
-    def items(self, data: str | None) -> ItemSet: ...
-
-    def grade(self, item: Item, response: Response) -> Grade:
-        """Grade an answer. Runs in a worker process; may raise UnreadableImage."""
-
-    def summarize(self, scored: Sequence[Scored]) -> Figures: ...
-
-    def illustrate(self, item: Item, response: Response) -> bytes | None:
-        """A picture that shows why an answer got its grade."""

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from realitybench.core.errors import InputError, suggest
-from realitybench.core.types import Item, Suite
+from realitybench.core.suite import Suite
+from realitybench.core.types import Item
 
 
 def instruction(suite: Suite, variant: str | None) -> str:

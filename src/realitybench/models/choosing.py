@@ -4,7 +4,8 @@ from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from realitybench.core.errors import InputError, suggest
-from realitybench.core.types import Model, Suite
+from realitybench.core.suite import Suite
+from realitybench.core.types import Model
 from realitybench.models import gemini, local
 from realitybench.models.fal import Fal
 from realitybench.models.functions import Function

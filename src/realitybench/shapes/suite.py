@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from realitybench.core.errors import InputError
 from realitybench.core.statistics import mean_score
+from realitybench.core.suite import Suite
 from realitybench.core.types import (
     Check,
     Estimate,
@@ -32,7 +33,7 @@ MOST_BOXES = 50  # kept as evidence for one check; a checkerboard has thousands
 _ORDER = {name: place for place, name in enumerate([*FAMILIES, *FAMILY_OF])}
 
 
-class Shapes:
+class Shapes(Suite):
     name = "shapes"
     medium: Medium = "image"
     max_tokens = 8192
@@ -42,8 +43,6 @@ class Shapes:
         DENSE: "Dense score (partial credit, not an accuracy)",
         PART: "This part passes",
     }
-    variants: Mapping[str, str] = {}
-    needs_all = False
     baselines: Mapping[str, Callable[[Request], Response]] = {
         "blank": baselines.blank,
         "scatter": baselines.scatter,
@@ -52,9 +51,6 @@ class Shapes:
     @property
     def grader(self) -> Mapping[str, str]:
         return {"rules": "published", "verifier_sha256": verifier_sha256()}
-
-    def prepare(self) -> None:
-        pass
 
     def items(self, data: str | None) -> ItemSet:
         if data is None:

@@ -1,18 +1,12 @@
 """The grader proves itself: each oracle passes all, and each twin fails its own check."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
+from realitybench.core.suite import Proof
 from realitybench.core.workers import WorkerDied, work_through
 from realitybench.web.catalogue import find_task, oracle_page
 from realitybench.web.checks import plan_checks
 from realitybench.web.grading import BROWSER
-
-
-class Proof(NamedTuple):
-    task: str
-    check: str | None  # None for the oracle
-    problem: str | None = None
 
 
 def plan_proofs(tasks: Iterable[str]) -> list[Proof]:

@@ -1,12 +1,15 @@
 """The web suite, as the harness sees it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
 from realitybench.core.errors import InputError
 from realitybench.core.fingerprint import source_sha256
+from realitybench.core.progress import Progress
+from realitybench.core.selection import Selection
 from realitybench.core.statistics import mean_score
+from realitybench.core.suite import Proof, Suite
 from realitybench.core.types import (
     Check,
     Figures,
@@ -38,7 +41,7 @@ def _baseline(page: Callable[[str], str], request: Request) -> Response:
     return Response(Outcome.ANSWERED, page(request.item.id), cost=0.0)
 
 
-class Web:
+class Web(Suite):
     name = "web"
     medium: Medium = "text"
     max_tokens = 32_768
@@ -125,6 +128,20 @@ class Web:
     def illustrate(self, item: Item, response: Response) -> bytes | None:
         report = _report(item, response)
         return (report.failures or report.checks)[0].evidence.screenshot
+
+    def selfcheck(
+        self, data: str | None, selection: Selection, workers: int, progress: Progress
+    ) -> Iterator[Proof]:
+        from realitybench.web.selfcheck import plan_proofs, prove_all
+
+        if data not in (None, BUILT_IN_SET):
+            raise InputError("only the built-in web tasks have oracles; leave out --data")
+        planned = plan_proofs(item.id for item in selection.items(self.items(None)))
+        self.prepare()
+        progress.start("Proving", len(planned))
+        for proof in prove_all(planned, min(workers, len(planned))):
+            progress.advance("Proving")
+            yield proof
 
 
 def _item(task: Task) -> Item:

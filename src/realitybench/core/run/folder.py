@@ -16,8 +16,9 @@ from realitybench.core.run.gradings import Grading
 from realitybench.core.run.manifest import Manifest, differences, is_run
 from realitybench.core.run.responses import Responses, ResponseStore
 from realitybench.core.selection import Selection
+from realitybench.core.suite import Suite
 from realitybench.core.summary import Summary, summarize
-from realitybench.core.types import ItemSet, Slot, Suite
+from realitybench.core.types import ItemSet, Slot
 
 LOCK = ".lock"
 

@@ -11,8 +11,9 @@ from realitybench.core.run.journal import Journal, Record, read_journal
 from realitybench.core.run.manifest import short_hash
 from realitybench.core.run.responses import Responses
 from realitybench.core.statistics import cluster_of
+from realitybench.core.suite import Suite
 from realitybench.core.summary import Summary
-from realitybench.core.types import Check, Grade, Outcome, Slot, Suite
+from realitybench.core.types import Check, Grade, Outcome, Slot
 
 GRADES, SUMMARY = "grades.jsonl", "summary.json"
 

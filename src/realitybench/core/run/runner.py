@@ -14,8 +14,9 @@ from realitybench.core.run.folder import open_run, read_if_same
 from realitybench.core.run.manifest import default_folder, identify
 from realitybench.core.run.responses import Responses
 from realitybench.core.selection import Selection
+from realitybench.core.suite import Suite
 from realitybench.core.summary import Summary
-from realitybench.core.types import ItemSet, Model, Outcome, Slot, Suite
+from realitybench.core.types import ItemSet, Model, Outcome, Slot
 from realitybench.core.variants import instruction, with_instruction
 from realitybench.core.workers import all_cores
 

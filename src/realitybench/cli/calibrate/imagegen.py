@@ -1,0 +1,5 @@
+"""`realitybench calibrate imagegen`."""
+
+
+def imagegen() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`realitybench calibrate photo`."""
+
+
+def photo() -> None:
+    raise NotImplementedError

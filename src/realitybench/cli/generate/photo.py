@@ -1,0 +1,5 @@
+"""`realitybench generate photo`."""
+
+
+def photo() -> None:
+    raise NotImplementedError

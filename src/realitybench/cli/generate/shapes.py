@@ -1,0 +1,5 @@
+"""`realitybench generate shapes`."""
+
+
+def shapes() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`realitybench preference`."""
+
+
+def preference() -> None:
+    raise NotImplementedError

@@ -1,0 +1,1 @@
+"""The imagegen suite: vision judges grade natural prompts."""

@@ -1,0 +1,1 @@
+"""The photo suite: a vision model reviews photos of physical work."""
