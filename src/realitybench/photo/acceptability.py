@@ -1,0 +1,126 @@
+"""Whether a frame is acceptable: its stored measurements against a rule file's limits."""
+
+import math
+import tomllib
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from realitybench.core.errors import InputError, suggest
+from realitybench.core.tables.text import open_text
+
+FORMAT = 1
+BUILT_IN = Path(__file__).with_name("environments")
+MOST_CHARACTERS = 1_000_000
+
+# By check. None where nothing could be measured, as when the subject is out of the frame.
+Measurements = Mapping[str, float | None]
+
+
+class Quantity(NamedTuple):
+    more_is_better: bool
+    meaning: str
+
+
+CHECKS = {
+    "in_frame": Quantity(True, "room between the subject and the photo's edge, in photo heights"),
+    "unoccluded": Quantity(True, "share of the subject that nothing hides"),
+    "distance": Quantity(False, "metres from the lens to the subject"),
+    "view_angle": Quantity(False, "degrees from square on"),
+    "resolution": Quantity(True, "pixels across the smallest detail that must be made out"),
+    "sharpness": Quantity(True, "share of that detail's edge strength that the photo keeps"),
+    "contrast": Quantity(True, "its light minus its dark, from 0 to 1"),
+    "lean": Quantity(False, "degrees by which a tape is out of square with the roof"),
+}
+
+
+class Limit(NamedTuple):
+    limit: float
+    margin: float  # a measurement this near the limit could be called either way
+
+    def room(self, check: str, measured: float | None) -> float:
+        """How far a measurement is on the good side of the limit."""
+        if measured is None:
+            return -math.inf
+        return measured - self.limit if CHECKS[check].more_is_better else self.limit - measured
+
+
+Rule = Mapping[str, Limit]  # by check
+Rules = Mapping[str, Rule]  # by environment
+
+
+class Verdict(NamedTuple):
+    failed: tuple[str, ...]
+    clear: bool  # False if it turns on a measurement within the margin of its limit
+
+    @property
+    def acceptable(self) -> bool:
+        return not self.failed
+
+
+def judge(measurements: Measurements, rule: Rule) -> Verdict:
+    room = {check: limit.room(check, measurements.get(check)) for check, limit in rule.items()}
+    plainly_fails = any(room[check] < -rule[check].margin for check in rule)
+    plainly_passes = all(room[check] >= rule[check].margin for check in rule)
+    return Verdict(tuple(c for c in rule if room[c] < 0), plainly_fails or plainly_passes)
+
+
+@cache
+def default_rules() -> Rules:
+    files = sorted(BUILT_IN.glob("*.rules.toml"))
+    return {name: rule for path in files for name, rule in _read(path).items()}
+
+
+def read_rules(path: Path) -> Rules:
+    """The file's environments replace the default ones, and the others stay."""
+    given = _read(path)
+    for name in given.keys() - default_rules().keys():
+        hint = suggest(name, default_rules())
+        raise InputError(f"{path}: there is no environment {name!r}; {hint}")
+    return {**default_rules(), **given}
+
+
+def rules_as_toml(rules: Rules) -> str:
+    lines = [f"format = {FORMAT}"]
+    for name, rule in rules.items():
+        lines += ["", f"[{name}]"]
+        for check, (limit, margin) in rule.items():
+            side = "at least" if CHECKS[check].more_is_better else "at most"
+            lines.append(f"{check} = {{ limit = {limit:.6g}, margin = {margin:.6g} }}  # {side}")
+    return "\n".join(lines) + "\n"
+
+
+def _read(path: Path) -> Rules:
+    try:
+        with open_text(path, "TOML") as file:
+            text = file.read(MOST_CHARACTERS + 1)
+        if len(text) > MOST_CHARACTERS:
+            raise InputError(f"it is past the limit of {MOST_CHARACTERS:,} characters")
+        stored = tomllib.loads(text)
+        if (version := stored.pop("format", None)) != FORMAT:
+            newer = isinstance(version, int) and version > FORMAT
+            hint = (
+                "upgrade RealityBench to read it" if newer else f"begin it with format = {FORMAT}"
+            )
+            raise InputError(hint)
+        return {name: _rule(name, table) for name, table in stored.items()}
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not a rule file: {error}") from None
+
+
+def _rule(name: str, table: Any) -> Rule:
+    if not isinstance(table, dict):
+        raise InputError(f"{name} must be a table of checks")
+    rule = {}
+    for check, entry in table.items():
+        if check not in CHECKS:
+            raise InputError(f"there is no check {check!r}; {suggest(check, CHECKS)}")
+        given = {"margin": 0} | (entry if isinstance(entry, dict) else {"limit": entry})
+        are_numbers = all(type(v) in (int, float) and math.isfinite(v) for v in given.values())
+        if given.keys() != {"limit", "margin"} or not are_numbers or given["margin"] < 0:
+            raise InputError(f"{name}.{check} must be like {{ limit = 0.5, margin = 0.05 }}")
+        rule[check] = Limit(float(given["limit"]), float(given["margin"]))
+    return rule
