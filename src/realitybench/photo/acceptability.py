@@ -1,18 +1,16 @@
 """Whether a frame is acceptable: its stored measurements against a rule file's limits."""
 
 import math
-import tomllib
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from realitybench.core.errors import InputError, suggest
-from realitybench.core.tables.text import open_text
+from realitybench.photo.toml_files import read_toml
 
 FORMAT = 1
 BUILT_IN = Path(__file__).with_name("environments")
-MOST_CHARACTERS = 1_000_000
 
 # By check. None where nothing could be measured, as when the subject is out of the frame.
 Measurements = Mapping[str, float | None]
@@ -92,23 +90,7 @@ def rules_as_toml(rules: Rules) -> str:
 
 
 def _read(path: Path) -> Rules:
-    try:
-        with open_text(path, "TOML") as file:
-            text = file.read(MOST_CHARACTERS + 1)
-        if len(text) > MOST_CHARACTERS:
-            raise InputError(f"it is past the limit of {MOST_CHARACTERS:,} characters")
-        stored = tomllib.loads(text)
-        if (version := stored.pop("format", None)) != FORMAT:
-            newer = isinstance(version, int) and version > FORMAT
-            hint = (
-                "upgrade RealityBench to read it" if newer else f"begin it with format = {FORMAT}"
-            )
-            raise InputError(hint)
-        return {name: _rule(name, table) for name, table in stored.items()}
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}") from None
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not a rule file: {error}") from None
+    return read_toml(path, "a rule file", FORMAT, lambda t: {n: _rule(n, t[n]) for n in t})
 
 
 def _rule(name: str, table: Any) -> Rule:
