@@ -95,7 +95,6 @@ def _reopened(suite: Suite, path: Path, data: str | None) -> Iterator[RunFolder]
 
 
 def _regrade(folder: RunFolder, workers: int, progress: Progress) -> Summary:
-    slots = folder.manifest.slots(folder.items)
-    due = [slot for slot in slots if folder.grading.is_due(slot)]
+    due = list(filter(folder.grading.is_due, folder.manifest.slots(folder.items)))
     folder.grade(due, len(due), workers, progress)
-    return folder.conclude(slots)
+    return folder.conclude()

@@ -1,11 +1,25 @@
 """Which of a set's items a run asks, and how often."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from realitybench.core.errors import InputError, suggest
 from realitybench.core.types import Item, ItemSet, Slot
+
+
+@dataclass(frozen=True)
+class Slots:
+    """Every repeat of every item. A slot is made only when its turn comes."""
+
+    items: Sequence[Item]
+    repeats: int
+
+    def __iter__(self) -> Iterator[Slot]:
+        return (Slot(item, repeat) for repeat in range(self.repeats) for item in self.items)
+
+    def __len__(self) -> int:
+        return len(self.items) * self.repeats
 
 
 @dataclass(frozen=True)
@@ -31,10 +45,9 @@ class Selection:
             kept = [item for item in kept if item.id in sample]
         return kept
 
-    def slots(self, items: ItemSet) -> list[Slot]:
+    def slots(self, items: ItemSet) -> Slots:
         """Shuffled, so that what an unfinished run has is a fair sample."""
-        kept = sorted(self.items(items), key=_lot)
-        return [Slot(item, repeat) for repeat in range(self.repeats) for item in kept]
+        return Slots(sorted(self.items(items), key=_lot), self.repeats)
 
 
 def _lot(item: Item) -> bytes:

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,14 +27,20 @@ def cluster_of(item: Item) -> str:
 
 def mean_score(scored: Iterable[Scored], name: str) -> Estimate:
     """Every item weighs the same, however many of its repeats are scored."""
-    totals: dict[str, tuple[str, float, int]] = {}
-    is_rate = True
-    for one in scored:
-        _, total, count = totals.get(one.item.id, ("", 0.0, 0))
-        totals[one.item.id] = cluster_of(one.item), total + one.scores[name], count + 1
-        is_rate &= one.scores[name] in (0, 1)
-    clusters = _clustered((cluster, total / count) for cluster, total, count in totals.values())
-    return _estimate(clusters, sum(count for _, _, count in totals.values()), is_rate)
+    # Sorted, a cluster's answers lie together, and no table of all the items is needed.
+    answers = sorted(scored, key=lambda one: one.item.id)
+    answers.sort(key=lambda one: cluster_of(one.item))
+    by_cluster = groupby(answers, lambda one: cluster_of(one.item))
+    clusters = np.fromiter((_cluster(group, name) for _, group in by_cluster), (float, 2))
+    return _estimate(clusters, len(answers), all(one.scores[name] in (0, 1) for one in answers))
+
+
+def _cluster(answers: Iterable[Scored], name: str) -> tuple[float, int]:
+    means = []
+    for _, repeats in groupby(answers, lambda one: one.item.id):
+        values = [one.scores[name] for one in repeats]
+        means.append(math.fsum(values) / len(values))
+    return math.fsum(means), len(means)
 
 
 def _estimate(clusters: Clusters, answers: int, is_rate: bool) -> Estimate:

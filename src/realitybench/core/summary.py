@@ -97,9 +97,9 @@ def summarize(
 ) -> Summary:
     counts = Counter(dict.fromkeys(STATUSES, 0))
     scored, wrong, problems = [], [], []
-    ids = set()
+    asked = 0
     for slot, result in results:
-        ids.add(slot.item.id)
+        asked += slot.repeat == 0
         counts[result.status if result else PENDING] += 1
         if result and result.status == SCORED:
             scored.append(Scored(slot.item, result.scores, slot.repeat))
@@ -108,7 +108,6 @@ def summarize(
             problems.append({"id": slot.item.id, "repeat": slot.repeat, **cause})
             if result.status in NON_ANSWERS:
                 wrong.append(Scored(slot.item, suite.forfeit(slot.item)))
-    asked = len(ids)
     subset = [f"This covers {asked:,} of the set's {len(items.items):,} items."]
     if suite.needs_all and any(counts[status] for status in UNFINISHED):
         scored, wrong = [], []

@@ -5,15 +5,20 @@ Suite.items -> Model.respond -> Suite.grade -> Suite.summarize
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from threading import Event
 from typing import Any, Literal, NamedTuple, Protocol
 
+from realitybench.core.shelf import Shelf
+
 Medium = Literal["text", "image"]
+
+ITEMS_IN_MEMORY = 1_000  # of a set; the bulk of the others is on disk
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,11 +31,54 @@ class Item:
     cluster: str | None = None  # shared by items that are not independent of each other
 
 
+class _ShelvedItem(Item):
+    """Leaves its bulk unset, and reads that from a shelf at each use."""
+
+    __slots__ = ("_place", "_shelf")
+    BULK = ("prompt", "truth", "images")
+
+    @classmethod
+    def of(cls, item: Item, shelf: Shelf) -> Item:
+        shelved, place = object.__new__(cls), shelf.put((item.prompt, item.truth, item.images))
+        kept = {"id": item.id, "tags": item.tags, "cluster": item.cluster}
+        for name, value in {**kept, "_shelf": shelf, "_place": place}.items():
+            object.__setattr__(shelved, name, value)
+        return shelved
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self.BULK:
+            raise AttributeError(name)
+        return self._shelf.get(self._place)[self.BULK.index(name)]
+
+    def __eq__(self, other: object) -> bool:
+        return Item(*self._fields()) == other
+
+    def __reduce__(self) -> tuple[type[Item], tuple[Any, ...]]:
+        return Item, self._fields()
+
+    def _fields(self) -> tuple[Any, ...]:
+        return self.id, self.prompt, self.truth, self.images, self.tags, self.cluster
+
+
+def shelved(items: Iterable[Item]) -> Iterator[Item]:
+    """The same items in far less memory. A reader that goes through this never holds them all."""
+    rest, shelf = iter(items), None
+    yield from islice(rest, ITEMS_IN_MEMORY)
+    for item in rest:
+        if type(item) is Item:
+            shelf = shelf or Shelf()
+            item = _ShelvedItem.of(item, shelf)
+        yield item
+
+
 @dataclass(frozen=True)
 class ItemSet:
     source: str  # what `--data` takes to read the set again, from any directory
     items: Sequence[Item]
     notes: tuple[str, ...] = ()  # what every result on the set must say
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "items", list(shelved(self.items)))
 
     @cached_property
     def digest(self) -> str:

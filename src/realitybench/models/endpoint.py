@@ -2,22 +2,29 @@
 
 import json
 import time
+import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from http.client import HTTPException
 from queue import Empty, SimpleQueue
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlsplit
+from urllib.request import getproxies
 
 import httpx2
 
 from realitybench.core.errors import StopRun, TryAgain
+from realitybench.models.connection import Connection, Incoming
 from realitybench.models.failures import Rejected, error_in, failure
 from realitybench.models.keys import checked_url, find_key, is_loopback
 from realitybench.models.options import ModelOptions
 
 MAX_REPLY_BYTES = 256 * 2**20
 CONNECT_SECONDS = 20
+NOT_HTTP = "the reply points to an address that is not HTTP"
 SECRET_FROM = 8  # characters; a shorter key is a stand-in such as "none", and a word in answers
+
+Lent = TypeVar("Lent")
 
 
 class Reply(NamedTuple):
@@ -37,13 +44,17 @@ class Endpoint:
         self.url = checked_url(options.base_url or default_url)
         self._options, self._loopback_key, self._authorise = options, loopback_key, authorise
         self._key: str | None = None
-        self._idle: SimpleQueue[httpx2.Client] = SimpleQueue()
+        self._origin = "{}://{}/".format(*urlsplit(self.url))
+        self._may_use_proxy = not is_loopback(self.url)  # a proxy is for remote hosts
+        self._connect_seconds = min(options.timeout, CONNECT_SECONDS)
+        self._connections: SimpleQueue[Connection] = SimpleQueue()
+        self._clients: SimpleQueue[httpx2.Client] = SimpleQueue()
 
     def prepare(self) -> None:
         self._key = find_key(self.url, self._options.api_key_env, self._loopback_key)
         self._tls = httpx2.create_ssl_context()
-        with self._client():  # the first one loads modules, which would hold up all first calls
-            pass
+        self._is_direct = not (self._may_use_proxy and getproxies().keys() - {"no"})
+        self._clients.put(self._new_client())  # the first loads modules, which would hold up calls
 
     def at(self, path: str) -> str:
         parts = urlsplit(self.url)
@@ -51,7 +62,7 @@ class Endpoint:
 
     def call(self, url: str, body: Mapping[str, Any] | None = None, errors: bool = True) -> Any:
         """POST the body, or GET without one. `errors=False` leaves a 200's error to the caller."""
-        own = url.startswith("{}://{}/".format(*urlsplit(self.url)))
+        own = url.startswith(self._origin)
         headers = self._authorise(self._key) if self._key and own else {}
         status, reply_headers, content = self._send(url, body, headers, follow=False)
         text = self._without_key(content.decode(errors="replace"))
@@ -83,45 +94,65 @@ class Endpoint:
         headers = headers | ({"content-type": "application/json"} if payload else {})
         deadline = time.monotonic() + self._options.timeout
         try:
-            with (
-                self._client() as client,
-                client.stream(
-                    method, url, content=payload, headers=headers, follow_redirects=follow
-                ) as reply,
-            ):
+            with self._stream(method, url, payload, headers, follow) as (status, told, chunks):
                 content = bytearray()
-                for chunk in reply.iter_bytes():
+                for chunk in chunks:
                     content += chunk
                     if len(content) > MAX_REPLY_BYTES:
-                        raise Rejected(reply.status_code, "the reply is past the limit of 256 MB")
+                        raise Rejected(status, "the reply is past the limit of 256 MB")
                     if time.monotonic() > deadline:  # a server can keep a dead call open
-                        raise httpx2.ReadTimeout("timed out")
-                return Reply(reply.status_code, reply.headers, bytes(content))
-        except (httpx2.InvalidURL, httpx2.UnsupportedProtocol, ValueError):
-            raise Rejected(200, "the reply points to an address that is not HTTP") from None
-        except httpx2.HTTPError as error:
+                        raise TimeoutError("timed out")
+                return Reply(status, told, bytes(content))
+        except (httpx2.HTTPError, HTTPException, OSError, zlib.error) as error:
+            if isinstance(error, httpx2.UnsupportedProtocol):
+                raise Rejected(200, NOT_HTTP) from None
             cause = f"{type(error).__name__} at {url.split('/')[2]}: {error}"
             raise TryAgain(self._without_key(cause)) from None
+        except (httpx2.InvalidURL, ValueError):  # not first: a bad certificate is one of these too
+            raise Rejected(200, NOT_HTTP) from None
 
     @contextmanager
-    def _client(self) -> Iterator[httpx2.Client]:
-        """A client per call in flight: a shared pool's bookkeeping grows with their square."""
-        try:
-            client = self._idle.get_nowait()
-        except Empty:
-            seconds = self._options.timeout
-            client = httpx2.Client(
-                timeout=httpx2.Timeout(seconds, connect=min(seconds, CONNECT_SECONDS)),
-                verify=self._tls,
-                trust_env=not is_loopback(self.url),  # a proxy is for remote hosts
-            )
-        try:
-            yield client
-        finally:
-            self._idle.put(client)
+    def _stream(
+        self, method: str, url: str, payload: bytes | None, headers: dict[str, str], follow: bool
+    ) -> Iterator[Incoming]:
+        """httpx does what a bare connection cannot: proxies, redirects and other hosts."""
+        if self._is_direct and not follow and url.startswith(self._origin):
+            with (
+                _borrowed(self._connections, self._new_connection) as connection,
+                connection.stream(method, url, payload, headers) as incoming,
+            ):
+                yield incoming
+            return
+        with (
+            _borrowed(self._clients, self._new_client) as client,
+            client.stream(
+                method, url, content=payload, headers=headers, follow_redirects=follow
+            ) as reply,
+        ):
+            yield reply.status_code, reply.headers, reply.iter_bytes()
+
+    def _new_connection(self) -> Connection:
+        return Connection(self.url, self._tls, self._connect_seconds, self._options.timeout)
+
+    def _new_client(self) -> httpx2.Client:
+        timeout = httpx2.Timeout(self._options.timeout, connect=self._connect_seconds)
+        return httpx2.Client(timeout=timeout, verify=self._tls, trust_env=self._may_use_proxy)
 
     def _without_key(self, text: str) -> str:
         if self._key and len(self._key) >= SECRET_FROM:
             for spelling in (self._key, self._key.replace("/", r"\/")):
                 text = text.replace(spelling, "[key]")
         return text
+
+
+@contextmanager
+def _borrowed(idle: SimpleQueue[Lent], make: Callable[[], Lent]) -> Iterator[Lent]:
+    """One for each call in flight: a shared pool's bookkeeping grows with their square."""
+    try:
+        lent = idle.get_nowait()
+    except Empty:
+        lent = make()
+    try:
+        yield lent
+    finally:
+        idle.put(lent)

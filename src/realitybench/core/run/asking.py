@@ -5,7 +5,7 @@ import random
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from queue import Empty, SimpleQueue
@@ -14,6 +14,7 @@ from realitybench.core.errors import InputError, StopRun, TryAgain
 from realitybench.core.progress import Progress
 from realitybench.core.run.responses import ResponseStore
 from realitybench.core.types import Model, Outcome, Request, Response, Slot
+from realitybench.core.variants import with_instruction
 
 log = logging.getLogger(__name__)
 
@@ -41,14 +42,15 @@ class Asker:
         self,
         model: Model,
         store: ResponseStore,
-        slots: Sequence[Slot],
+        slots: deque[Slot],  # which it empties
+        instruction: str,
         pace: Pace,
         progress: Progress,
     ) -> None:
         self.stopped: str | None = None
         self.in_flight = 0
         self._model, self._store, self._pace, self._progress = model, store, pace, progress
-        self._waiting = deque(slots)
+        self._waiting, self._instruction = slots, instruction
         self._finished: SimpleQueue[Slot | BaseException | None] = SimpleQueue()
         self._changed = threading.Condition()
         self._stopping = threading.Event()
@@ -134,10 +136,11 @@ class Asker:
         return None if fits else f"--max-cost {cap:g} is reached: ${spent:.4g} spent{uncollected}"
 
     def _ask(self, slot: Slot) -> None:
-        retries = 0.0
+        item, retries = with_instruction(slot.item, self._instruction), 0.0
         while self._wait_for_turn():
             keep_receipt = partial(self._store.keep_receipt, slot)
-            request = Request(*slot, self._store.receipt(slot), keep_receipt, self._stopping)
+            receipt = self._store.receipt(slot)
+            request = Request(item, slot.repeat, receipt, keep_receipt, self._stopping)
             start = time.monotonic()
             try:
                 response = self._model.respond(request)

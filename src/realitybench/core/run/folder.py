@@ -1,7 +1,8 @@
 """A run folder, opened by the one process that may write it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,8 +15,9 @@ from realitybench.core.progress import Progress
 from realitybench.core.run.costs import Prices
 from realitybench.core.run.gradings import Grading
 from realitybench.core.run.manifest import Manifest, differences, is_run
+from realitybench.core.run.responses import FILE as RESPONSES
 from realitybench.core.run.responses import Responses, ResponseStore
-from realitybench.core.selection import Selection
+from realitybench.core.selection import Selection, Slots
 from realitybench.core.suite import Suite
 from realitybench.core.summary import Summary, summarize
 from realitybench.core.types import ItemSet, Slot
@@ -42,16 +44,15 @@ class RunFolder:
             self.grading.add(slot, result, grade)
             progress.advance("Grading")
 
-    def conclude(self, slots: Sequence[Slot], stopped: str | None = None) -> Summary:
-        """Store the summary of the whole folder, and give that of the slots."""
-        everything = self.manifest.slots(self.items)
-        whole = self._summarize(everything, stopped)
+    def conclude(self, slots: Slots | None = None, stopped: str | None = None) -> Summary:
+        """Store the summary of the whole folder. Give that of the slots, if there are any."""
+        whole = self._summarize(self.manifest.slots(self.items), stopped)
         self.grading.write_summary(whole)
         self.manifest.grading = self.grading.id
         self.manifest.write(self.path)
-        return whole if len(slots) == len(everything) else self._summarize(slots, stopped)
+        return self._summarize(slots, stopped) if slots and len(slots) != whole.total else whole
 
-    def _summarize(self, slots: Sequence[Slot], stopped: str | None) -> Summary:
+    def _summarize(self, slots: Iterable[Slot], stopped: str | None) -> Summary:
         model, ledger = self.manifest.identity["model"], self.responses.ledger
         summary = summarize(
             self.suite, model, self.items, ((s, self.grading.result(s)) for s in slots)
@@ -99,12 +100,15 @@ def open_run(
 ) -> Iterator[RunFolder]:
     if path.exists() and not path.is_dir():
         raise InputError(f"{path} is a file, and a run needs a folder")
+    made = [folder for folder in (path, *path.parents) if not folder.exists()]
     path.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         try:  # the system lets go of the lock when a process ends, however it ends
             stack.enter_context(filelock.FileLock(path / LOCK, blocking=False))
         except filelock.Timeout:
             raise InputError(f"another process is writing {path}") from None
+        if made and not is_run(path):
+            stack.enter_context(_removed_if_in_vain(path, made))
         manifest = read_if_same(path, identity) or Manifest(identity, items.source)
         manifest.data = items.source
         if selection and selection not in manifest.selections:
@@ -116,3 +120,17 @@ def open_run(
         responses = stack.enter_context(closing(ResponseStore(path, manifest.prices)))
         grading = stack.enter_context(closing(Grading(path, suite, responses)))
         yield RunFolder(path, suite, items, manifest, responses, grading)
+
+
+@contextmanager
+def _removed_if_in_vain(path: Path, made: list[Path]) -> Iterator[None]:
+    """A new run that fails before its first call, as for want of a key, leaves nothing behind."""
+    try:
+        yield
+    except BaseException:
+        with suppress(OSError):
+            if not (path / RESPONSES).stat().st_size:
+                shutil.rmtree(path)
+                for parent in made[1:]:
+                    parent.rmdir()
+        raise

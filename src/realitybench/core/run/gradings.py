@@ -40,18 +40,18 @@ def current_grades(run: Path, grading: str, responses: Responses) -> Iterator[Re
 class Grading:
     def __init__(self, run: Path, suite: Suite, responses: Responses) -> None:
         self.id = short_hash(suite.grader)
-        self._by_call: dict[str, Result] = {}
+        self._by_entry: dict[bytes | None, Result] = {}
         self._folder = grading_folder(run, self.id)
         self._folder.mkdir(parents=True, exist_ok=True)
         self._journal = Journal(self._folder / GRADES)
         self._run, self._responses = run, responses
         for record in current_grades(run, self.id, responses):
             result = Result(record["status"], record["scores"], record["detail"])
-            self._by_call[record["call"]] = result.slimmed()
+            self._by_entry[responses.entry((record["item"], record["repeat"]))] = result.slimmed()
 
     def result(self, slot: Slot) -> Result | None:
         """A grade belongs to one call, and so never outlives the response that it was given for."""
-        return self._by_call.get(self._responses.call(slot.key) or "")
+        return self._by_entry.get(self._responses.entry(slot.key))
 
     def is_due(self, slot: Slot) -> bool:
         """Whether the slot has a response and no grade, or one that another try could change."""
@@ -75,7 +75,7 @@ class Grading:
                 "checks": [self._stored(item.id, check) for check in grade.checks],
             }
         )
-        self._by_call[call] = result.slimmed()
+        self._by_entry[self._responses.entry(slot.key)] = result.slimmed()
 
     def _stored(self, item: str, check: Check) -> Record:
         picture = check.picture and store_artifact(self._run, item, check.picture)

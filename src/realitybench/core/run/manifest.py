@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -47,9 +47,13 @@ class Manifest:
     def write(self, folder: Path) -> None:
         write_json(folder / FILE, {"format": FORMAT, **asdict(self)})
 
-    def slots(self, items: ItemSet) -> list[Slot]:
-        """All that any command has asked of this run."""
-        return list({s.key: s for wanted in self.selections for s in wanted.slots(items)}.values())
+    def slots(self, items: ItemSet) -> Iterator[Slot]:
+        """All that any command has asked of this run, each once."""
+        given: dict[str, int] = {}  # by item, how many repeats
+        for slot in (slot for wanted in self.selections for slot in wanted.slots(items)):
+            if slot.repeat == given.get(slot.item.id, 0):
+                given[slot.item.id] = slot.repeat + 1
+                yield slot
 
 
 def is_run(path: Path) -> bool:

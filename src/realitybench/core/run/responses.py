@@ -2,10 +2,11 @@
 
 import random
 import threading
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from realitybench.core.run import artifacts
 from realitybench.core.run.costs import Ledger, Prices
@@ -17,18 +18,14 @@ FILE = "responses.jsonl"
 MODEL_ROLE = "model"  # the model under test, as opposed to a judge
 PENDING = "pending"
 
+_OFFSET_BYTES = 6
+
 _IDS = random.Random()  # our own, which a user's seed does not reach
 _PLAIN_FIELDS = [f.name for f in fields(Response) if f.name not in ("outcome", "image")]
 
 
 def _is_given(value: object) -> bool:
     return value is not None and value is not False and value != {}
-
-
-class _Stored(NamedTuple):
-    offset: int
-    call: str  # the record's own id, which its grade refers to
-    settled: bool  # not to be asked again
 
 
 class Responses:
@@ -39,19 +36,27 @@ class Responses:
         self.adjustments: set[str] = set()
         self.holds_paid_calls = False
         self._folder = folder
-        self._stored: dict[tuple[str, int], _Stored] = {}
+        # By repeat and item. A record's offset and its call are packed into one value.
+        self._entries: defaultdict[int, dict[str, bytes]] = defaultdict(dict)
+        self._unsettled: set[tuple[str, int]] = set()  # stored, but to be asked again
         self._receipts: dict[tuple[str, int], Mapping[str, Any]] = {}
         for offset, record in read_journal(folder / FILE, ("role", "call", "outcome")):
             image = self._image(record)
             lost = image is not None and not artifacts.is_whole(image, record["image_bytes"])
             self._index(offset, record, lost)
 
+    def entry(self, key: tuple[str, int]) -> bytes | None:
+        """Stands for the slot's response, and changes when another takes its place."""
+        item, repeat = key
+        return self._entries[repeat].get(item)
+
     def call(self, key: tuple[str, int]) -> str | None:
-        stored = self._stored.get(key)
-        return stored.call if stored else None
+        """The record's own id, which its grade refers to."""
+        entry = self.entry(key)
+        return entry[_OFFSET_BYTES:].decode() if entry else None
 
     def is_settled(self, slot: Slot) -> bool:
-        return slot.key in self._stored and self._stored[slot.key].settled
+        return self.entry(slot.key) is not None and slot.key not in self._unsettled
 
     @property
     def uncollected(self) -> int:
@@ -62,7 +67,7 @@ class Responses:
         return self._receipts.get(slot.key)
 
     def _index(self, offset: int, record: Record, lost: bool = False) -> None:
-        key = (record["item"], record["repeat"])
+        key = item, repeat = record["item"], record["repeat"]
         response = None if record["outcome"] == PENDING else self._response(record)
         if response:
             self.ledger.add(response)
@@ -75,11 +80,15 @@ class Responses:
         else:
             self._receipts.pop(key, None)
         if response:
-            settled = response.outcome is not Outcome.FAILED and not lost
-            self._stored[key] = _Stored(offset, record["call"], settled)
+            call = str(record["call"]).encode()
+            self._entries[repeat][item] = offset.to_bytes(_OFFSET_BYTES) + call
             self.adjustments.update(response.adjustments)
         else:
-            self._stored.pop(key, None)
+            self._entries[repeat].pop(item, None)
+        if response and (response.outcome is Outcome.FAILED or lost):
+            self._unsettled.add(key)
+        else:
+            self._unsettled.discard(key)
 
     def _image(self, record: Record) -> Path | None:
         name = record.get("image")
@@ -101,10 +110,11 @@ class ResponseStore(Responses):
         self._syncer = Syncer()
 
     def load(self, slot: Slot) -> Response:
-        return self._response(self._journal.read(self._stored[slot.key].offset))
+        offset = int.from_bytes(self._entries[slot.repeat][slot.item.id][:_OFFSET_BYTES])
+        return self._response(self._journal.read(offset))
 
     def unsettle(self, slot: Slot) -> None:
-        self._stored[slot.key] = self._stored[slot.key]._replace(settled=False)
+        self._unsettled.add(slot.key)
 
     def keep_receipt(self, slot: Slot, receipt: Mapping[str, Any]) -> None:
         self._append(slot, {"outcome": PENDING, "receipt": dict(receipt)})

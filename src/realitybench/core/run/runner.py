@@ -1,6 +1,7 @@
 """Ask, grade and summarise. Doing the same again resumes."""
 
 import logging
+from collections import deque
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -10,14 +11,14 @@ from realitybench.core.errors import InputError, name_some
 from realitybench.core.progress import Progress
 from realitybench.core.run.asking import Asker, Pace
 from realitybench.core.run.costs import Prices
-from realitybench.core.run.folder import open_run, read_if_same
+from realitybench.core.run.folder import RunFolder, open_run, read_if_same
 from realitybench.core.run.manifest import default_folder, identify
 from realitybench.core.run.responses import Responses
 from realitybench.core.selection import Selection
 from realitybench.core.suite import Suite
 from realitybench.core.summary import Summary
 from realitybench.core.types import ItemSet, Model, Outcome, Slot
-from realitybench.core.variants import instruction, with_instruction
+from realitybench.core.variants import instruction
 from realitybench.core.workers import all_cores
 
 log = logging.getLogger(__name__)
@@ -50,7 +51,7 @@ class Run:
         asked = {"variant": variant, "variant_text": self._instruction} if variant else {}
         self.identity: dict[str, Any] = identify(suite.name, items, {**asked, **model.identity})
         self.path = out or default_folder(self.identity)
-        if silent := sorted({item.id for item, _ in self.slots if not item.prompt}):
+        if silent := sorted(item.id for item in self.slots.items if not item.prompt):
             raise InputError(f"{items.source} has no prompt for {name_some(silent)}")
 
     def preview(self) -> Preview:
@@ -66,28 +67,18 @@ class Run:
     ) -> Summary:
         workers = workers or max(1, all_cores() - 1)  # one core is for asking
         self.suite.prepare()
-        if is_prepared := bool(self.preview().to_ask):
-            self.model.prepare()
         with open_run(
             self.path, self.suite, self.items, self.identity, self.selection, prices
         ) as folder:
-            store, grading = folder.responses, folder.grading
-            for slot in self.slots:
-                if (result := grading.result(slot)) and result.status == Outcome.MISSING:
-                    store.unsettle(slot)  # its stored image is damaged
-            due = [slot for slot in self.slots if store.is_settled(slot) and grading.is_due(slot)]
-            # What is already paid for comes first, and what failed before comes last.
-            to_ask = sorted(
-                (slot for slot in self.slots if not store.is_settled(slot)),
-                key=lambda slot: (not store.receipt(slot), store.call(slot.key) is not None),
-            )
-            if to_ask and not is_prepared:
+            store = folder.responses
+            to_ask, to_grade = self._left_to_do(folder)
+            if to_ask:
                 self.model.prepare()
             progress.start("Asking", len(self.slots), len(self.slots) - len(to_ask))
-            to_ask = [Slot(with_instruction(i, self._instruction), repeat) for i, repeat in to_ask]
-            asker = Asker(self.model, store, to_ask, pace, progress)
+            total = len(to_grade) + len(to_ask)
+            asker = Asker(self.model, store, to_ask, self._instruction, pace, progress)
             try:
-                folder.grade(chain(due, asker), len(due) + len(to_ask), workers, progress)
+                folder.grade(chain(to_grade, asker), total, workers, progress)
             except BaseException:
                 asker.stop("interrupted")
                 if asker.in_flight:
@@ -96,3 +87,18 @@ class Run:
                     asker.wait(grace)
                 raise
             return folder.conclude(self.slots, asker.stopped)
+
+    def _left_to_do(self, folder: RunFolder) -> tuple[deque[Slot], list[Slot]]:
+        """The slots to ask, and those whose stored response is still to grade."""
+        store, grading = folder.responses, folder.grading
+        to_ask, to_grade = [], []
+        for slot in self.slots:
+            if (result := grading.result(slot)) and result.status == Outcome.MISSING:
+                store.unsettle(slot)  # its stored image is damaged
+            if not store.is_settled(slot):
+                to_ask.append(slot)
+            elif grading.is_due(slot):
+                to_grade.append(slot)
+        # What is already paid for comes first, and what failed before comes last.
+        to_ask.sort(key=lambda slot: (not store.receipt(slot), store.call(slot.key) is not None))
+        return deque(to_ask), to_grade
