@@ -1,7 +1,6 @@
 """The verifier's public functions. NumPy and Numba load at the first call, not on import."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from realitybench.shapes.details import Details, details, invalid_details
@@ -24,11 +23,14 @@ def verify(
     or another ValueError for an image that cannot be read.
     """
     from realitybench.core.images import as_rgb
-    from realitybench.shapes.verifier import verify_pixels
 
     check_rules(rules)
+    if rules == "sound":
+        from realitybench.shapes.sound.verifier import verify_pixels
+    else:
+        from realitybench.shapes.verifier import verify_pixels
     parsed = parse_task(task)
-    return replace(verify_pixels(as_rgb(image), parsed), rules=rules)
+    return verify_pixels(as_rgb(image), parsed)
 
 
 def score_image_spec(

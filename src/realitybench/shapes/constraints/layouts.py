@@ -33,11 +33,11 @@ def layout(grounded: GroundedGroup, wanted: Layout, picture: Picture) -> Finding
         credit, observed = _cells(places, wanted)
     else:
         credit, observed = _line(regions, wanted.type)
-    expected = f"the {grounded.group} {_describe(wanted)}"
+    expected = f"the {grounded.group} {describe_layout(wanted)}"
     return Finding(credit, credit >= FULL_CREDIT, expected, observed, regions)
 
 
-def _describe(wanted: Layout) -> str:
+def describe_layout(wanted: Layout) -> str:
     if wanted.type == "regions":
         return "at the " + " and ".join(zone.replace("_", " ") for zone in wanted.zones)
     if wanted.type == "grid_cells":

@@ -17,7 +17,7 @@ EXTREME_MARGIN_PX, EXTREME_MARGIN_SHARE = 3, 0.04  # of the subject's extent
 ALIGNED_IMAGE_SHARE, ALIGNED_EXTENT_SHARE, ALIGNED_SLACK_PX = 0.04, 0.55, 0.5
 
 # The axis, and the sign that makes a coordinate grow in the named direction.
-_HEADINGS = {
+HEADINGS = {
     **dict.fromkeys(("left_of", "all_left_of", "leftmost"), (X, -1)),
     **dict.fromkeys(("right_of", "all_right_of", "rightmost"), (X, 1)),
     **dict.fromkeys(("above", "all_above", "topmost"), (Y, -1)),
@@ -26,20 +26,20 @@ _HEADINGS = {
 
 
 def direction(operands: Operands) -> Measure:
-    axis, sign = _HEADINGS[operands.relation.type]
+    axis, sign = HEADINGS[operands.relation.type]
     ahead = sign * (centroid(operands.subject)[axis] - centroid(operands.others[0])[axis])
     return _lead(ahead, operands, DIRECTION_MARGIN_PX)
 
 
 def group_direction(operands: Operands) -> Measure:
-    axis, sign = _HEADINGS[operands.relation.type]
+    axis, sign = HEADINGS[operands.relation.type]
     last = min(sign * region.centroid[axis] for region in operands.subject)
     first = max(sign * region.centroid[axis] for region in operands.others[0])
     return _lead(last - first, operands, GROUP_DIRECTION_MARGIN_PX)
 
 
 def position_extreme(operands: Operands) -> Measure:
-    axis, sign = _HEADINGS[operands.relation.type]
+    axis, sign = HEADINGS[operands.relation.type]
     side = axis if sign < 0 else axis + 2  # in x0, y0, x1, y1
     own = max(sign * region.box[side] for region in operands.subject)
     best_peer = max(sign * region.box[side] for region in operands.peers)

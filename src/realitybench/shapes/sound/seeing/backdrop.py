@@ -1,0 +1,86 @@
+"""The background: the smooth surface that most of the dull pixels lie on."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+SAMPLES = 24  # along each side
+CELL = 8  # the surface is tabulated once for each square of this side
+DULL_CHROMA, MIN_DULL_SHARE = 75, 0.04  # so a huge coloured object is not taken for the background
+DEGREE, STIFFNESS = 4, 0.02  # enough for a gradient and a vignette, too little for an object
+FIRST_REACH, MIN_REACH, ROUNDS = 30, 6, 4
+MAX_GRAIN = 9  # or a busy picture would hide its own clutter
+
+
+class Backdrop(NamedTuple):
+    surface: NDArray[np.float32]  # RGB for each cell
+    colour: tuple[float, float, float]
+    spread: float  # of its brightness, without the lightest and darkest tenth
+    grain: float  # the standard deviation of noise and texture around the surface
+
+
+def find_backdrop(rgb: NDArray[np.uint8]) -> Backdrop:
+    height, width = rgb.shape[:2]
+    rows, columns, terms = _samples(height, width)
+    samples = rgb[rows, columns].astype(np.float64)
+    red, green, blue = samples.T
+    dull = _largest(samples) - np.minimum(np.minimum(red, green), blue) < DULL_CHROMA
+    if dull.mean() >= MIN_DULL_SHARE:
+        samples, terms = samples[dull], terms[dull]
+
+    # A real sample, since the medians of the channels may make a colour that is not there.
+    middle = samples[np.argsort(samples.sum(axis=1), kind="stable")[len(samples) // 2]]
+    offsets = samples - middle
+    on_surface = _largest(np.abs(offsets)) <= FIRST_REACH
+    for _ in range(ROUNDS):
+        used = terms[on_surface]
+        weights = np.linalg.solve(used.T @ used + _RIDGE, used.T @ offsets[on_surface])
+        misses = _largest(np.abs(offsets - terms @ weights))
+        typical = _median(misses[on_surface])
+        before, on_surface = on_surface, misses <= max(MIN_REACH, 3.5 * typical)
+        if (before == on_surface).all():
+            break
+
+    shades = np.sort(terms[on_surface] @ weights, axis=0) + middle
+    tenth = len(shades) // 10
+    surface = _cells(height, width) @ weights.astype(np.float32) + middle.astype(np.float32)
+    return Backdrop(
+        surface.reshape(-(-height // CELL), -1, 3).clip(0, 255),
+        tuple(shades[len(shades) // 2].clip(0, 255).tolist()),
+        float((shades[-1 - tenth] - shades[tenth]).max()),
+        min(MAX_GRAIN, 1.2 * typical),
+    )
+
+
+def _largest(colours: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.maximum(np.maximum(colours[:, 0], colours[:, 1]), colours[:, 2])
+
+
+def _median(values: NDArray[np.float64]) -> float:
+    return float(np.sort(values)[len(values) // 2])
+
+
+_POWERS = [(i, j) for i in range(DEGREE + 1) for j in range(DEGREE + 1 - i)]
+_RIDGE = np.diag([STIFFNESS * (i + j) ** 2 + 1e-9 for i, j in _POWERS])
+
+
+def _terms(y: NDArray[np.float64], x: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The polynomial's terms over a grid, whose lines are given as shares of the sides."""
+    return np.stack([np.outer((2 * y - 1) ** i, (2 * x - 1) ** j).ravel() for i, j in _POWERS], 1)
+
+
+@lru_cache(maxsize=8)
+def _samples(
+    height: int, width: int
+) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64]]:
+    shares = (np.arange(SAMPLES) + 0.5) / SAMPLES
+    rows, columns = (shares * height).astype(np.int64), (shares * width).astype(np.int64)
+    return rows.repeat(SAMPLES), np.tile(columns, SAMPLES), _terms(shares, shares)
+
+
+@lru_cache(maxsize=8)
+def _cells(height: int, width: int) -> NDArray[np.float32]:
+    y, x = (np.minimum(1, (np.arange(0, n, CELL) + CELL / 2) / n) for n in (height, width))
+    return _terms(y, x).astype(np.float32)

@@ -1,0 +1,90 @@
+"""One coloured thing: its pixels, its colour and its shape."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from realitybench.shapes.pixels.runs import Runs
+from realitybench.shapes.sound.seeing import contours, naming
+from realitybench.shapes.sound.seeing.canvas import Canvas
+from realitybench.shapes.sound.seeing.fitting import Flags
+from realitybench.shapes.sound.seeing.forms import CLEAR_FIT, NO_FIT, Form, Point, fit_form
+from realitybench.shapes.sound.seeing.patches import Patches
+from realitybench.shapes.task.vocabulary import SHAPES
+
+MIN_SHAPE_AREA = 36  # a smaller thing is a dot, whatever its pixels happen to look like
+MIN_HUE_AGREEMENT = 0.93  # hues with a standard deviation of about 22°
+MIN_SEEN = 0.45  # of the contour, to name a partly covered shape
+SURROUNDING = 0.6  # a neighbour along this much of the contour is behind the thing, not on it
+BLUR_SHARE, BLUR_PX = 0.3, 6  # of the size: an edge that takes longer to fade is no edge
+
+
+class Thing:
+    def __init__(self, runs: Runs, label: int, canvas: Canvas, patches: Patches) -> None:
+        self.runs, self.label = runs, label
+        self.contour, self.box, self.area, self.filled_area, x, y = contours.trace(runs)
+        self.centroid: Point = (x, y)
+        red, green, blue, self.tint, agreement = contours.paint_of(runs, canvas.rgb, canvas.tint)
+        self.rgb = (red, green, blue)
+        self.colour = naming.colour_name(self.rgb) if agreement >= MIN_HUE_AGREEMENT else "mottled"
+        self.beyond, self.bordered, self.step = contours.look_around(
+            self.contour, label, patches.labels, patches.edges, canvas.rgb, canvas.tint
+        )
+        # How many pixels the tint takes to fade, if it goes on as it starts.
+        self.blur = 3 * self.tint / max(self.step, 1)
+        self.is_hazy = not self.bordered > SURROUNDING and (
+            self.blur > BLUR_SHARE * math.sqrt(self.filled_area) + BLUR_PX
+        )
+        self._forms: dict[str, Form] = {}
+        self.is_covered = False
+        self.form = self._best_form()  # None if it has none of the three shapes
+        self.shape = self.form.shape if self.form else None
+
+    def __str__(self) -> str:
+        return f"{self.colour} {self.shape or 'patch'}"
+
+    def misfit(self, shape: str) -> float:
+        return self._fit(shape).misfit if self.filled_area >= MIN_SHAPE_AREA else NO_FIT
+
+    @cached_property
+    def neighbours(self) -> dict[int, int]:
+        """For each patch along the contour, at how many points."""
+        if not self.bordered:
+            return {}
+        counts = np.bincount(self.beyond[self.beyond > 0])
+        return {label: int(counts[label]) for label in np.flatnonzero(counts).tolist()}
+
+    def _fit(self, shape: str) -> Form:
+        if shape not in self._forms:
+            self._forms[shape] = self._fit_to(shape, np.ones(len(self.contour), np.bool_))
+        return self._forms[shape]
+
+    def _fit_to(self, shape: str, seen: Flags) -> Form:
+        return fit_form(shape, self.contour, seen, self.centroid, self.filled_area)
+
+    def _best_form(self) -> Form | None:
+        if self.filled_area < MIN_SHAPE_AREA or self.is_hazy:
+            return None
+        x0, y0, x1, y1 = self.box
+        fill = self.filled_area / ((x1 - x0 + 1) * (y1 - y0 + 1))
+        for shape in sorted(SHAPES, key=lambda shape: abs(_UPRIGHT_FILL[shape] - fill)):
+            if self._fit(shape).misfit <= CLEAR_FIT:
+                return self._fit(shape)
+        best = min(self._forms.values(), key=lambda form: form.misfit)
+        if self.bordered and (seen := self._in_plain_view()).mean() >= MIN_SEEN:
+            partial = min((self._fit_to(s, seen) for s in SHAPES), key=lambda form: form.misfit)
+            if partial.misfit < best.misfit:
+                best = self._forms[partial.shape] = partial
+                self.is_covered = best.misfit <= 1
+        return best if best.misfit <= 1 else None
+
+    def _in_plain_view(self) -> Flags:
+        seen: Flags = self.beyond == 0
+        for label, points in self.neighbours.items():
+            if points > SURROUNDING * len(self.contour):
+                seen |= self.beyond == label
+        return seen
+
+
+_UPRIGHT_FILL = {"circle": math.pi / 4, "square": 1.0, "triangle": 0.5}  # only to try one first

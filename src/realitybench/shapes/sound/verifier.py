@@ -1,0 +1,129 @@
+"""See the picture, cast its objects as the task's groups, and judge each constraint."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from realitybench.shapes.constraints.layouts import describe_layout
+from realitybench.shapes.constraints.relations.measure import Measure
+from realitybench.shapes.ramps import mean
+from realitybench.shapes.scores import GroupScores
+from realitybench.shapes.sound.judging import attributes, whole_image
+from realitybench.shapes.sound.judging.bodies import Body, region_of_mark
+from realitybench.shapes.sound.judging.casting import Cast, Role, cast_groups
+from realitybench.shapes.sound.judging.layouts import layout
+from realitybench.shapes.sound.judging.relations import judge_relation
+from realitybench.shapes.sound.scores import SoundScores
+from realitybench.shapes.sound.seeing.marks import is_ruled
+from realitybench.shapes.sound.seeing.sight import Sight
+from realitybench.shapes.task.model import Group, Layout, Relation, Task
+from realitybench.shapes.task.phrases import describe
+from realitybench.shapes.task.vocabulary import LAYOUT_CRITERIA
+from realitybench.shapes.verdict import Constraint, Region, Verdict
+
+
+def verify_pixels(rgb: NDArray[np.uint8], task: Task) -> Verdict:
+    return _Hearing(Sight(rgb), task).verdict()
+
+
+class _Hearing:
+    def __init__(self, sight: Sight, task: Task) -> None:
+        self.sight, self.task = sight, task
+        self.bodies = [Body(thing, sight.canvas) for thing in sight.things]
+        self.width, self.height = sight.canvas.full_width, sight.canvas.full_height
+        self.constraints: list[Constraint] = []
+
+    def verdict(self) -> Verdict:
+        task, canvas = self.task, self.sight.canvas
+        cast = cast_groups(task, self.bodies, self._merit)
+        groups = {name: self._group(group, cast[name]) for name, group in task.groups.items()}
+        relations = []
+        for r in task.relations:
+            regions = (body.region for name in r.parties for body in cast[name].bodies)
+            measure = self._relation(r, cast)
+            relations.append(self._add(r.type, r.parties, describe(r, task), measure, regions))
+
+        playing = {body for role in cast.values() for body in role.bodies}
+        spare, marks = [body for body in self.bodies if body not in playing], self._marks()
+        wanted = sum(group.count or 1 for group in task.groups.values())
+        measure = whole_image.extras(spare, len(marks) + self.sight.unexamined, wanted)
+        unwanted = [*(body.region for body in spare), *marks]
+        extras = self._add("extras", (), "no other objects or marks", measure, unwanted)
+        forbidden = [self._forbidden(what, marks) for what in task.forbidden]
+        background = None
+        if task.background:
+            measure = whole_image.background(task.background, canvas.backdrop)
+            background = self._add("background", (), f"a {task.background} background", measure, ())
+        scores = SoundScores(groups, relations, extras, forbidden, background, wanted)
+        return Verdict(scores.strict, tuple(self.constraints), scores, "sound")
+
+    def _merit(self, cast: Cast) -> float:
+        groups = self.task.groups.values()
+        measures = [attributes.count(group, cast[group.id]) for group in groups]
+        measures += [self._layout(group.layout, cast[group.id]) for group in groups if group.layout]
+        measures += [self._relation(relation, cast) for relation in self.task.relations]
+        return mean(measure.credit for measure in measures)
+
+    def _relation(self, relation: Relation, cast: Cast) -> Measure:
+        return judge_relation(relation, self.task, cast, self.bodies, min(self.width, self.height))
+
+    def _layout(self, wanted: Layout, role: Role) -> Measure:
+        return layout(wanted, role.bodies, self.width, self.height)
+
+    def _group(self, group: Group, role: Role) -> GroupScores:
+        regions = tuple(body.region for body in role.bodies)
+
+        def add(name: str, expected: str, measure: Measure) -> Constraint:
+            return self._add(name, (group.id,), expected, measure, regions)
+
+        number = f"exactly {group.count}" if group.exact else f"from 1 to {group.limit}"
+        counted = add("exact_count", f"{number} {group}", attributes.count(group, role))
+        colour, shape = attributes.colour(group, role), attributes.shape(group, role)
+        add("color_attribute", f"the {group} truly {group.colour}", colour)
+        shaped = add("shape_attribute", f"a true {group.shape} for the {group}", shape)
+        binding = attributes.binding(role, colour, shape)
+        add("color_shape_binding", f"the {group.colour} objects are the {group.shape}s", binding)
+        placed = None
+        if wanted := group.layout:
+            name = LAYOUT_CRITERIA.get(wanted.type, wanted.type)
+            placed = add(name, f"the {group} {describe_layout(wanted)}", self._layout(wanted, role))
+        return GroupScores(
+            counted,
+            shaped,
+            placed,
+            chosen=regions,
+            shape_score=shape.credit,
+            shape_in_any_colour=shape.credit,
+            binding_holds=binding.passed,
+            uniform=shape.passed,
+        )
+
+    def _marks(self) -> list[Region]:
+        marks, canvas = self.sight.marks, self.sight.canvas
+        # Who is asked for a grid may draw its lines.
+        if any(g.layout and g.layout.type == "grid_cells" for g in self.task.groups.values()):
+            marks = [mark for mark in marks if not is_ruled(mark, canvas)]
+        return [region_of_mark(mark, canvas.scale) for mark in marks]
+
+    def _forbidden(self, what: str, marks: list[Region]) -> Constraint:
+        if what == "text":
+            found = whole_image.writing([*marks, *(b.region for b in self.bodies if not b.shape)])
+        else:
+            found = [body.region for body in self.bodies if body.colour == what]
+        expected = "no text" if what == "text" else f"nothing {what}"
+        return self._add("forbidden", (), expected, whole_image.absent(found), found)
+
+    def _add(
+        self,
+        name: str,
+        groups: tuple[str, ...],
+        expected: str,
+        measure: Measure,
+        regions: Iterable[Region],
+    ) -> Constraint:
+        credit, passed, observed = measure
+        self.constraints.append(
+            Constraint(name, groups, bool(passed), float(credit), expected, observed, (*regions,))
+        )
+        return self.constraints[-1]
