@@ -1,6 +1,7 @@
 """The shapes suite: a deterministic verifier for pictures of coloured shapes."""
 
 from realitybench.shapes.api import score_image_spec, score_sample_spec, verify
+from realitybench.shapes.generator import generate_tasks
 from realitybench.shapes.task.model import InvalidTask
 from realitybench.shapes.verdict import Constraint, Region, Verdict
 
@@ -9,6 +10,7 @@ __all__ = [
     "InvalidTask",
     "Region",
     "Verdict",
+    "generate_tasks",
     "score_image_spec",
     "score_sample_spec",
     "verify",

@@ -6,10 +6,20 @@ import random
 from realitybench.core.images import encode_png
 from realitybench.core.types import Outcome, Request, Response
 from realitybench.shapes.drawing import Figure, draw
+from realitybench.shapes.generator.layout import SIDE, NoLayout, lay_out
 from realitybench.shapes.task.parsing import parse_task
 
-SIDE, MARGIN = 512, 16
+MARGIN = 16
 RELATIVE_COUNT = 3  # objects drawn for a group that states no count
+
+
+def oracle(request: Request) -> Response:
+    """A picture that meets the task. Every generated task has one, and most others do."""
+    task = parse_task(request.item.truth)
+    try:
+        return _answer(lay_out(task), task.background)
+    except NoLayout as error:
+        return Response(Outcome.REFUSED, detail=f"no oracle could be drawn: {error}", cost=0.0)
 
 
 def blank(request: Request) -> Response:

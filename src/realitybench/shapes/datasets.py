@@ -1,23 +1,35 @@
-"""Task files, and VVRBench's published sets."""
+"""Task files, generated sets, and VVRBench's published sets."""
 
 import hashlib
 import json
 import logging
+import os
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from realitybench.core.errors import InputError, first_line, name_some, suggest
+from realitybench.core.files import whole_file
 from realitybench.core.tables import Row, Table
-from realitybench.core.types import Item, ItemSet
+from realitybench.core.types import Item, ItemSet, shelved
+from realitybench.shapes.generator import storage
+from realitybench.shapes.generator.identity import Identity, identify
+from realitybench.shapes.generator.sets import Recipe
 from realitybench.shapes.task.parsing import parse_task
-from realitybench.shapes.task.vocabulary import FAMILIES, FAMILY_OF
+from realitybench.shapes.task.vocabulary import families_of
 
 log = logging.getLogger(__name__)
 
 REPOSITORY = "stellalisy/VVRBench"
 NOT_VVR_BENCH = "These are not VVR-Bench's pinned tasks, so published scores do not compare."
+NOT_COMPARABLE = (
+    "These tasks are generated (preset {preset}, seed {seed}, generator {generator}), "
+    "so results are not comparable with published VVR-Bench scores."
+)
+GENERATED = "generated:"  # then a preset, and optionally a colon and a seed
+DEFAULT_SET = f"{GENERATED}fast"
 
 
 class Published(NamedTuple):
@@ -84,23 +96,26 @@ def task_table(path: Path) -> Table:
     return Table(path, required, dict.fromkeys((*optional, "tier"), ()))
 
 
-def families_of(criteria: Iterable[str]) -> list[str]:
-    present = {FAMILY_OF.get(criterion) for criterion in criteria}
-    return [family for family in FAMILIES if family in present]
-
-
 def read_items(data: str) -> ItemSet:
+    """`data` is a file, a generated set's folder, or the name of a published or generated set."""
+    if data.startswith(GENERATED):
+        return _generate(data)
     if data.startswith("vvr:") and data not in PUBLISHED:
         raise InputError(f"there is no task set {data!r}; {suggest(data, PUBLISHED)}")
     published = PUBLISHED.get(data)
     path = published.download() if published else Path(data)
+    if path.is_dir() and not (path := path / storage.FILE).exists():
+        raise InputError(f"{data} is a folder without a {storage.FILE}; name the task file")
     sha256 = sha256_of(path)
     if published and sha256 != published.sha256:
         raise InputError(f"{path} does not have the pinned SHA-256; delete it and try again")
+    origin = storage.read_origin(path)
 
+    # A generated set has a formula for complexity. For others, the bin is the better known.
+    columns = ("complexity",) if origin else ("difficulty_bin", "complexity")
     items: dict[str, Item] = {}
     repeated = []
-    for item in map(_item, task_table(path)):
+    for item in shelved(_read_item(row, columns) for row in task_table(path)):
         if item.id in items:
             repeated.append(item.id)
         items[item.id] = item
@@ -109,11 +124,51 @@ def read_items(data: str) -> ItemSet:
     if not items:
         raise InputError(f"{path} holds no tasks")
     pinned = any(sha256 == known.sha256 for known in PUBLISHED.values())
-    source = data if published else str(path.resolve())
-    return ItemSet(source, list(items.values()), () if pinned else (NOT_VVR_BENCH,))
+    notes = () if pinned else (NOT_COMPARABLE.format(**origin) if origin else NOT_VVR_BENCH,)
+    return ItemSet(data if published else str(path.resolve()), list(items.values()), notes)
 
 
-def _item(row: Row) -> Item:
+def read_identities(sets: Iterable[str]) -> frozenset[Identity]:
+    items = (item for data in sets for item in read_items(data).items)
+    return frozenset(identify(parse_task(item.truth)) for item in items)
+
+
+def export_prompts(data: str | os.PathLike[str], path: str | os.PathLike[str]) -> None:
+    """Write a set as Flow-GRPO's JSON lines, each of which is also that prompt's metadata.
+
+    `data` is anything that `--data` takes.
+    """
+    items, target = read_items(os.fspath(data)), Path(path)
+    if target.is_dir() or str(target.resolve()) == items.source:
+        raise InputError(f"{target} is a folder or the set itself; name a new file")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with whole_file(target) as file:
+        for item in items.items:
+            if not item.prompt:
+                raise InputError(f"{item.id} of {items.source} has no prompt")
+            line = {"id": item.id, "prompt": item.prompt, "visual_spec": json.loads(item.truth)}
+            file.write(f"{json.dumps(line)}\n".encode())
+
+
+def _generate(data: str) -> ItemSet:
+    preset, has_seed, seed = data.removeprefix(GENERATED).partition(":")
+    if has_seed and not re.fullmatch(r"[0-9]{1,100}", seed):
+        raise InputError(f"{data!r} must end in a whole number, as in {GENERATED}fast:7")
+    recipe = Recipe(preset, int(seed or 0))
+    items = (
+        Item(
+            row["id"],
+            row["prompt"],
+            row["visual_spec_json"],
+            tags=_tags(tuple(row["active_criteria"]), (str(row["complexity"]),)),
+        )
+        for row in recipe.rows()
+    )
+    note = NOT_COMPARABLE.format(**recipe.describe())
+    return ItemSet(f"{GENERATED}{preset}:{recipe.seed}", list(shelved(items)), (note,))
+
+
+def _read_item(row: Row, level_columns: tuple[str, ...]) -> Item:
     name, spec = row.text("id"), row.json("task")
     try:
         criteria = tuple(parse_task(spec).criteria)
@@ -121,7 +176,7 @@ def _item(row: Row) -> Item:
         raise row.error(f"{name}: {error}") from None
     levels = [
         f"{row.number(c):g}"
-        for c in ("difficulty_bin", "complexity")
+        for c in level_columns
         if row.text(c, "").lower() not in ("", "nan", "na", "n/a")
     ]
     tags = _tags(criteria, tuple(levels[:1]))

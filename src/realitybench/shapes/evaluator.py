@@ -15,7 +15,7 @@ from realitybench.core.tables import Row
 from realitybench.core.types import Response
 from realitybench.core.workers import WorkerDied, work_through
 from realitybench.shapes.api import score_image_spec
-from realitybench.shapes.datasets import Published, families_of, task_table
+from realitybench.shapes.datasets import Published, task_table
 from realitybench.shapes.details import PREFIX
 from realitybench.shapes.fingerprint import RULES_SHA256, verifier_sha256
 from realitybench.shapes.task import vocabulary as words
@@ -27,7 +27,6 @@ log = logging.getLogger(__name__)
 EVALUATOR_VERSION = "1.4.2"
 TAXONOMY = "grounding-cardinality-spatial-size-topology-v1"
 UNPINNED = "not VVR-Bench (unpinned data)"
-TIERS = ("single_family", "two_family", "three_family", "four_or_more_family")
 
 Record = dict[str, Any]
 
@@ -99,7 +98,7 @@ def _score(job: tuple[Example, Response]) -> Record | str:
         default = figures["layout_score"] if criterion in words.LAYOUT_CRITERIA.values() else 0.0
         return figures.get(f"predicate_{criterion}", default)
 
-    criteria, families = example.criteria, families_of(example.criteria)
+    criteria, families = example.criteria, words.families_of(example.criteria)
     strict = {c: figures[key] for c in criteria if (key := f"predicate_{c}_strict") in figures}
     by_family = _Means()
     for criterion in criteria:
@@ -113,7 +112,7 @@ def _score(job: tuple[Example, Response]) -> Record | str:
         "construction_tier": example.tier,
         "active_families": families,
         "family_count": len(families),
-        "tier": TIERS[min(len(families), len(TIERS)) - 1],
+        "tier": words.tier_of(families),
         "dense_vvr": dense,
         **{key: figures[key] for key in ("strict", "valid_spec", "extra_components")},
         "predicate_scores": {criterion: credit(criterion) for criterion in criteria},

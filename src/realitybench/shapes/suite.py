@@ -1,11 +1,14 @@
 """The shapes suite, as the harness sees it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated
 
-from realitybench.core.errors import InputError
+from realitybench.core.progress import Progress
+from realitybench.core.selection import Selection
 from realitybench.core.statistics import mean_score
-from realitybench.core.suite import Suite
+from realitybench.core.suite import Proof, Suite
 from realitybench.core.types import (
     Check,
     Estimate,
@@ -18,19 +21,31 @@ from realitybench.core.types import (
     Response,
     Scored,
 )
+from realitybench.core.workers import WorkerDied, work_through
 from realitybench.shapes import baselines
 from realitybench.shapes.api import verify
-from realitybench.shapes.datasets import PUBLISHED, read_items
+from realitybench.shapes.datasets import DEFAULT_SET, read_items
 from realitybench.shapes.details import by_criterion
 from realitybench.shapes.fingerprint import verifier_sha256
 from realitybench.shapes.overlay import draw_overlay
+from realitybench.shapes.selfcheck import prove
 from realitybench.shapes.task.vocabulary import FAMILIES, FAMILY_OF
-from realitybench.shapes.verdict import Constraint
+from realitybench.shapes.verdict import Constraint, Rules, check_rules
 
 STRICT, DENSE, PART = "strict_accuracy", "dense_score", "part_passes"
 MOST_BOXES = 50  # kept as evidence for one check; a checkerboard has thousands
 
 _ORDER = {name: place for place, name in enumerate([*FAMILIES, *FAMILY_OF])}
+
+
+@dataclass(frozen=True)
+class ShapesOptions:
+    rules: Annotated[
+        Rules, "VVRBench's published rules, or sound ones that judge as a careful person would."
+    ] = "published"
+
+    def __post_init__(self) -> None:
+        check_rules(self.rules)
 
 
 class Shapes(Suite):
@@ -44,25 +59,26 @@ class Shapes(Suite):
         PART: "This part passes",
     }
     baselines: Mapping[str, Callable[[Request], Response]] = {
+        "oracle": baselines.oracle,
         "blank": baselines.blank,
         "scatter": baselines.scatter,
     }
+    Options = ShapesOptions
+    options: ShapesOptions
 
     @property
     def grader(self) -> Mapping[str, str]:
-        return {"rules": "published", "verifier_sha256": verifier_sha256()}
+        return {"rules": self.options.rules, "verifier_sha256": verifier_sha256(self.options.rules)}
 
     def items(self, data: str | None) -> ItemSet:
-        if data is None:
-            raise InputError(f"shapes needs --data: a task file, or one of {', '.join(PUBLISHED)}")
-        return read_items(data)
+        return read_items(DEFAULT_SET if data is None else data)
 
     def grade(self, item: Item, response: Response) -> Grade:
         if response.image is None:  # a text model answered, but not with a drawing
             parts = dict.fromkeys((*item.tags["family"], *item.tags["criterion"]), 0.0)
             check = Check("picture", False, "a picture", response.detail or "only text")
             return Grade({STRICT: 0.0, DENSE: 0.0, **parts}, [check])
-        verdict = verify(response.image, item.truth)
+        verdict = verify(response.image, item.truth, rules=self.options.rules)
         scores = {STRICT: float(verdict.passed), DENSE: verdict.dense}
         for criterion, constraints in by_criterion(verdict).items():
             scores[criterion] = passed = float(all(c.passed for c in constraints))
@@ -78,7 +94,20 @@ class Shapes(Suite):
     def illustrate(self, item: Item, response: Response) -> bytes | None:
         if response.image is None:
             return None
-        return draw_overlay(response.image, verify(response.image, item.truth), item.prompt)
+        verdict = verify(response.image, item.truth, rules=self.options.rules)
+        return draw_overlay(response.image, verdict, item.prompt)
+
+    def selfcheck(
+        self, data: str | None, selection: Selection, workers: int, progress: Progress
+    ) -> Iterator[Proof]:
+        """Under both rule sets, whichever was chosen."""
+        items = selection.items(self.items(data))
+        progress.start("Proving", len(items))
+        for item, proofs in work_through(prove, items, min(workers, len(items))):
+            if isinstance(proofs, WorkerDied):
+                proofs = [Proof(item.id, None, str(proofs))]
+            yield from proofs
+            progress.advance("Proving")
 
 
 def _check(constraint: Constraint) -> Check:

@@ -1,5 +1,6 @@
 """Every name that a task may use, and the criteria that results are reported by."""
 
+from collections.abc import Iterable, Sized
 from dataclasses import dataclass
 
 FORMAT = "vvr_bench_v4"
@@ -87,3 +88,13 @@ FAMILIES = {
     "topology": ("touching", "not_touching", *CONTAINMENTS),
 }
 FAMILY_OF = {criterion: family for family, criteria in FAMILIES.items() for criterion in criteria}
+TIERS = ("single_family", "two_family", "three_family", "four_or_more_family")
+
+
+def families_of(criteria: Iterable[str]) -> list[str]:
+    present = {FAMILY_OF.get(criterion) for criterion in criteria}
+    return [family for family in FAMILIES if family in present]
+
+
+def tier_of(families: Sized) -> str:
+    return TIERS[min(len(families), len(TIERS)) - 1]

@@ -1,0 +1,36 @@
+"""Find a picture for a task, without drawing it.
+
+Each constraint is met by a wide margin and in its strongest reading, so that any fair judge
+agrees: "left of" leaves a clear strip between the two, and "larger" is so by every measure.
+All arithmetic is exact or correctly rounded, so a task has one layout on every machine.
+"""
+
+from contextlib import suppress
+
+from realitybench.shapes.drawing import Figure
+from realitybench.shapes.generator.chance import Chance
+from realitybench.shapes.generator.identity import identify
+from realitybench.shapes.generator.layout.amounts import choose_counts, choose_sizes, in_pixels
+from realitybench.shapes.generator.layout.bodies import SIDE, NoLayout, assemble
+from realitybench.shapes.generator.layout.confining import confine
+from realitybench.shapes.generator.layout.placing import place
+from realitybench.shapes.task import vocabulary as words
+from realitybench.shapes.task.model import Task
+
+__all__ = ["SIDE", "NoLayout", "lay_out"]
+
+
+def lay_out(task: Task, attempts: int = 300) -> list[Figure]:
+    """Figures in drawing order. Allowing more attempts never changes a layout that was found."""
+    layouts = {group.layout.type for group in task.groups.values() if group.layout}
+    kinds = layouts | {relation.type for relation in task.relations}
+    if unknown := kinds & {*words.RANGES, *words.LAYOUTS} - words.LAYOUT_CRITERIA.keys():
+        raise NoLayout(f"{min(unknown)} is not among the criteria")
+    sizes = choose_sizes(task, choose_counts(task))
+    chance = Chance("layout", identify(task).scene.hex())
+    for attempt in range(attempts):
+        bodies = assemble(task, in_pixels(sizes, attempt), chance)
+        with suppress(NoLayout):
+            confine(task, bodies, chance)
+            return place(task, bodies, chance)
+    raise NoLayout(f"no room found in {attempts} attempts")
