@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from realitybench.core.derived import Answers, Scores, paired_derived
+from realitybench.core.derived import Answers, Formula, Scores, paired_derived
 from realitybench.core.errors import InputError
 from realitybench.core.grading import SCORED
 from realitybench.core.registry import load_suite
@@ -16,7 +16,6 @@ from realitybench.core.run.gradings import current_grades, stored_summary
 from realitybench.core.run.manifest import Manifest
 from realitybench.core.run.responses import Responses
 from realitybench.core.statistics import SIGNIFICANCE, paired_test
-from realitybench.core.suite import Suite
 from realitybench.core.summary import MIN_SCORED_TO_RANK
 from realitybench.core.types import Estimate
 
@@ -90,7 +89,10 @@ def compare(a: Path, b: Path) -> Comparison:
     pairs = [(left[name], right[name]) for name in left if name in right]
     if not pairs:
         raise InputError(f"no item is scored in both {a} and {b}")
-    found = {name: difference(suite, name, pairs) for name in suite.headline}
+    found = {
+        name: difference(suite.labels[name], name, suite.formulas.get(name), pairs)
+        for name in suite.headline
+    }
     differences = {name: one for name, one in found.items() if one}
 
     notes = []
@@ -123,15 +125,21 @@ def graded_answers(run: Path, grading: str) -> dict[str, Answers]:
 
 
 def difference(
-    suite: Suite, name: str, pairs: Sequence[tuple[Answers, Answers]]
+    label: str, name: str, formula: Formula | None, pairs: Sequence[tuple[Answers, Answers]]
 ) -> Difference | None:
-    """None if a side has no value for the metric."""
-    left, right = zip(*pairs, strict=True)
-    if name in suite.formulas:
-        tested = paired_derived(left, right, suite.formulas[name])
-        return Difference(suite.labels[name], *tested, None) if tested else None
-    a, b = ([fmean(s[name] for s in repeats) for _, repeats in side] for side in (left, right))
-    leads = [(cluster, x - y) for (cluster, _), x, y in zip(left, a, b, strict=True)]
+    """Without a formula, the metric is the mean of a score. None if a side has no value."""
+    if formula:
+        sides = [a for a, _ in pairs], [b for _, b in pairs]
+        tested = paired_derived(*sides, formula)
+        return Difference(label, *tested, None) if tested else None
+    means = []
+    for (cluster, left), (_, right) in pairs:
+        a, b = ([scores[name] for scores in side if name in scores] for side in (left, right))
+        if a and b:
+            means.append((cluster, fmean(a), fmean(b)))
+    if not means:
+        return None
+    leads = [(cluster, x - y) for cluster, x, y in means]
     signs = Counter((lead > 0) - (lead < 0) for _, lead in leads)
-    won = (signs[1], signs[-1])
-    return Difference(suite.labels[name], fmean(a), fmean(b), *paired_test(leads), won)
+    first, second = fmean(x for _, x, _ in means), fmean(y for _, _, y in means)
+    return Difference(label, first, second, *paired_test(leads), (signs[1], signs[-1]))

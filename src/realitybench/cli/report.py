@@ -1,0 +1,56 @@
+"""`realitybench report`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from realitybench.cli import flags
+from realitybench.cli.console import plain_errors, say, say_json
+
+
+def report(
+    runs: Annotated[
+        list[Path], typer.Argument(metavar="RUN...", help="Run folders, or a folder of them.")
+    ],
+    out: Annotated[Path, typer.Option(help="The folder for the site.")],
+    reference: Annotated[
+        bool,
+        typer.Option("--reference", help="Also show what the original benchmarks published."),
+    ] = False,
+    as_json: flags.Json = False,
+) -> None:
+    """Make a static site that ranks runs and shows every answer, with CSV and Markdown exports.
+
+    Example: realitybench report runs/* --out site
+    """
+    from realitybench.report import write_site
+
+    with plain_errors():
+        site = write_site(runs, out, reference)
+        if as_json:
+            say_json(site)
+            return
+        for ranking in site["rankings"]:
+            _show(ranking)
+        for run in site["left_out"]:
+            say(f"Left out: {run['folder']}. {run['reason']}")
+        say(f"Report: {site['report']}")
+
+
+def _show(ranking: dict[str, Any]) -> None:
+    from realitybench.report.formats import counted, percent
+
+    metric = ranking["ranked_by"]
+    say(f"{ranking['name']}: {counted(ranking['items'], 'item')}" + f", by {metric}" * bool(metric))
+    for run in ranking["runs"]:
+        if run["not_ranked"]:
+            say(f"  Not ranked: {run['name']}. {run['not_ranked']}")
+        else:
+            ties = f", tied with {'; '.join(run['tied_with'])}" if run["tied_with"] else ""
+            say(f"{run['rank']:>3}  {percent(run['metrics'][metric]):>6}  {run['name']}{ties}")
+    for other, reason in ranking["apart_from"].items():
+        say(f"  Apart from {other}. {reason}")
+    if ranking["warning"]:
+        say(f"  {ranking['warning']}")
+    say()

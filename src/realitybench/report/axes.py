@@ -1,0 +1,89 @@
+"""Axes, and room for labels. Positions are in percent, so type keeps its size at any width."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+HEIGHT = 300  # of a plot, in pixels, as in the style sheet
+LETTER, LINE, MARK = 6.7, 15, 7  # a label's letter and height, and a mark's reach, in pixels
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    low: float
+    high: float
+    step: float
+    written: Callable[[float], str]
+
+    def at(self, value: float) -> float:
+        return round(100 * min(max((value - self.low) / (self.high - self.low), 0), 1), 2)
+
+    @property
+    def ticks(self) -> list[tuple[float, str]]:
+        steps = range(round((self.high - self.low) / self.step) + 1)
+        values = (round(self.low + n * self.step, 12) for n in steps)
+        return [(self.at(value), self.written(value)) for value in values]
+
+
+def axis(label: str, values: Iterable[float], written: Callable[[float], str]) -> Axis:
+    """From one round number to another, in about five steps."""
+    low, *_, high = sorted([*values] * 2)
+    least = (high - low or abs(high) or 1) / 6
+    power = 10 ** math.floor(math.log10(least))
+    step = next(n * power for n in (1, 2, 5, 10) if n * power >= least)
+    first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
+    return Axis(label, first * step, max(last, first + 1) * step, step, written)
+
+
+def share_axis(label: str, values: Iterable[float] = (0, 1)) -> Axis:
+    """It spans 20 points at least, so that a small difference never fills the plot."""
+    low, *_, high = sorted([*values] * 2)
+    spare = max(0, 0.2 - (high - low)) / 2
+    ends = (max(low - spare, min(low, 0)), min(high + spare, max(high, 1)))
+    return axis(label, ends, "{:.0%}".format)
+
+
+class Label(NamedTuple):
+    text: str
+    x: float  # of its mark
+    y: float
+    dx: float  # from there, in pixels
+    dy: float
+    anchor: str
+
+
+Box = tuple[float, float, float, float]
+
+
+def place_labels(marks: Sequence[tuple[str, float, float]], width: int) -> list[Label]:
+    """Each beside its mark and clear of all else. One that has no room is left to the legend."""
+    centres = [(x * width / 100, y * HEIGHT / 100) for _, x, y in marks]
+    taken = [(x - MARK, y - MARK, x + MARK, y + MARK) for x, y in centres]
+    labels = []
+    for (text, *at), (x, y) in zip(marks, centres, strict=True):
+        length = LETTER * len(text)
+        for side, dy in (
+            (1, -12),
+            (-1, -12),
+            (1, 13),
+            (-1, 13),
+            (1, 0),
+            (-1, 0),
+            (0, -16),
+            (0, 17),
+        ):
+            dx = side * (MARK + 2)
+            left = x + dx + (side - 1) * length / 2
+            box = (left, y + dy - LINE / 2, left + length, y + dy + LINE / 2)
+            inside = box[0] >= 0 and box[2] <= width + 12 and box[3] <= HEIGHT
+            if inside and not any(_overlap(box, other) for other in taken):
+                taken.append(box)
+                labels.append(Label(text, at[0], at[1], dx, dy, ("middle", "start", "end")[side]))
+                break
+    return labels
+
+
+def _overlap(a: Box, b: Box) -> bool:
+    return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]

@@ -1,0 +1,172 @@
+"""Which runs may share a ranking, and why the others may not."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from realitybench.core.errors import name_some
+from realitybench.core.files import safe_name
+from realitybench.core.suite import Suite
+from realitybench.core.summary import MIN_SCORED_TO_RANK
+from realitybench.report.answers import Coverage
+from realitybench.report.profiles import PROFILES, Profile, in_words, installed_suite
+from realitybench.report.runs import StoredRun, last_part
+
+NO_SUMMARY = (
+    "It was stopped before it had a summary. The same command resumes it, and "
+    "'realitybench score' sums up what it has."
+)
+
+
+@dataclass(eq=False)
+class Board:
+    """Runs of one suite, on the same items and graded alike."""
+
+    id: str
+    title: str
+    suite: Suite | None  # None if it is not installed
+    coverage: dict[StoredRun, Coverage]
+
+    @property
+    def first(self) -> StoredRun:
+        return next(iter(self.coverage))
+
+    @property
+    def profile(self) -> Profile:
+        return PROFILES.get(self.first.suite, Profile())
+
+    @property
+    def items(self) -> int:
+        return max(covered.items for covered in self.coverage.values())
+
+    @property
+    def data(self) -> str:
+        return last_part(self.first.data)
+
+    @cached_property
+    def headline(self) -> list[str]:
+        return list({name: 0 for run in self.coverage for name in run.non_answers_as_wrong})
+
+    @cached_property
+    def metrics(self) -> list[str]:
+        return list({name: 0 for run in self.coverage for name in run.metrics})
+
+    @cached_property
+    def rank_by(self) -> str | None:
+        measured = [run for run in self.coverage if run.metrics and not self._too_little(run)]
+        wanted = [m for m in (*self.profile.rank_by, *self.headline) if m in self.metrics]
+        wanted = wanted or self.metrics
+        shared = (name for name in wanted if all(name in run.metrics for run in measured))
+        return next(shared, wanted[0] if wanted else None)
+
+    @cached_property
+    def unranked(self) -> dict[StoredRun, str]:
+        """With the reason."""
+        reasons = {run: self._too_little(run) or self._lacks_metric(run) for run in self.coverage}
+        return {run: reason for run, reason in reasons.items() if reason}
+
+    @cached_property
+    def ranked(self) -> list[StoredRun]:
+        """Best first."""
+        runs = [run for run in self.coverage if run not in self.unranked]
+        return sorted(runs, key=lambda run: (-run.metrics[self.rank_by or ""].value, run.name))
+
+    @cached_property
+    def runs(self) -> list[StoredRun]:
+        return [*self.ranked, *self.unranked]
+
+    def label(self, name: str) -> str:
+        return (self.suite.labels.get(name) if self.suite else None) or in_words(name)
+
+    def short_label(self, name: str) -> str:
+        return self.profile.short_labels.get(name) or self.label(name).partition(" (")[0]
+
+    def _too_little(self, run: StoredRun) -> str | None:
+        if self.coverage[run].scored != run.scored:
+            return (
+                "Its summary does not match its grades, as when a later attempt is interrupted. "
+                "Resume it, or give it to 'realitybench score'."
+            )
+        if run.scored / max(run.total, 1) < MIN_SCORED_TO_RANK:
+            return (
+                f"Only {run.scored:,} of {run.total:,} answers are scored, which is under "
+                f"{MIN_SCORED_TO_RANK:.0%} ({run.not_scored}). What is left out may be what the "
+                "model finds hard."
+            )
+        return None
+
+    def _lacks_metric(self, run: StoredRun) -> str | None:
+        if not run.metrics:
+            return f"It has no headline ({run.not_scored or 'no answer has a score for one'})."
+        if self.rank_by not in run.metrics:
+            return f"It has no figure for {self.short_label(self.rank_by or '')}."
+        return None
+
+
+def group(coverage: Mapping[StoredRun, Coverage]) -> list[Board]:
+    """By suite, and in a suite the board with the most runs first."""
+    groups: list[dict[StoredRun, Coverage]] = []
+    # Finished runs come first, since their items are known one by one.
+    for run in sorted(coverage, key=lambda run: coverage[run].answers != run.total):
+        home = next((g for g in groups if _belongs(run, coverage[run], g)), None)
+        if home is None:
+            groups.append(home := {})
+        home[run] = coverage[run]
+    groups.sort(key=lambda runs: (next(iter(runs)).suite, -len(runs)))
+    boards: list[Board] = []
+    seen: Counter[str] = Counter()
+    for runs in groups:
+        name = next(iter(runs)).suite
+        seen[name] += 1
+        title = name if seen[name] == 1 else f"{name} {seen[name]}"
+        slug = safe_name(title)
+        while slug in ("", "overview", *(board.id for board in boards)):
+            slug += "_"
+        boards.append(Board(slug, title, installed_suite(name), runs))
+    return boards
+
+
+def _belongs(run: StoredRun, covered: Coverage, others: Mapping[StoredRun, Coverage]) -> bool:
+    first, its = next(iter(others.items()))
+    if (run.suite, run.item_set, run.grading) != (first.suite, first.item_set, first.grading):
+        return False
+    if covered.answers == run.total and its.answers == first.total:
+        return covered.digest == its.digest
+    return any(run.asked == other.asked for other in others)
+
+
+def why_apart(board: Board, other: Board) -> str:
+    """Why the other board's runs, of the same suite, are not ranked on this one."""
+    here, there = board.first, other.first
+    reasons = []
+    if here.item_set != there.item_set:
+        sets = [f"{b.data}, set {b.first.item_set[:8]}" for b in (other, board)]
+        reasons.append(f"The items differ: {sets[0]} there, and {sets[1]} here.")
+    elif here.grading == there.grading or _asked(board) != _asked(other):
+        reasons.append(
+            f"The items differ: the set is the same, but {_asked(other)} there, "
+            f"and {_asked(board)} here."
+        )
+    if here.grading != there.grading:
+        keys = [
+            k for k in {**here.grader, **there.grader} if here.grader.get(k) != there.grader.get(k)
+        ]
+        details = (f"{k} is {_setting(there, k)} there and {_setting(here, k)} here" for k in keys)
+        reasons.append(f"The grading differs: {name_some(details) or 'it has another id'}.")
+        if len(reasons) == 1:
+            reasons.append(f"'realitybench score {here.suite} RUN' grades a run again.")
+    return " ".join(reasons)
+
+
+def _asked(board: Board) -> str:
+    flags = [
+        " ".join([f"--only {only}"] * bool(only) + [f"--limit {limit:.0f}"] * (limit < math.inf))
+        for only, limit in board.first.asked.items()
+    ]
+    return f"{board.items:,} items ({' and '.join(flags)[:200] or 'the whole set'})"
+
+
+def _setting(run: StoredRun, key: str) -> str:
+    return run.grader.get(key, "none")[: 8 if key.endswith("sha256") else 80]

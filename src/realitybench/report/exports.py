@@ -1,0 +1,157 @@
+"""The leaderboards as data, CSV and Markdown, and the answers as CSV. Text stays text in each."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, BinaryIO
+
+from realitybench.core.grading import SCORED
+from realitybench.report import formats
+from realitybench.report.answers import Answers
+from realitybench.report.boards import NO_SUMMARY, Board, why_apart
+from realitybench.report.items import failed_checks, has_passed
+from realitybench.report.ranking import Ranking
+from realitybench.report.reference import APART, Published
+from realitybench.report.runs import StoredRun
+
+LONGEST_CELL = 32_000  # a spreadsheet's holds 32,767 characters
+
+
+def standings(ranking: Ranking) -> list[dict[str, Any]]:
+    board = ranking.board
+    return [
+        {
+            "rank": ranking.rank(run),
+            "name": run.name,
+            "model": run.model,
+            "tied_with": [other.name for other in ranking.ties(run)],
+            "not_ranked": board.unranked.get(run),
+            "metrics": {name: estimate.value for name, estimate in run.metrics.items()},
+            "intervals": {name: [e.low, e.high] for name, e in run.metrics.items()},
+            "scored": run.scored,
+            "total": run.total,
+            "cost": run.cost,
+            "median_latency": run.latency,
+            "folder": str(run.folder),
+        }
+        for run in board.runs
+    ]
+
+
+def write_leaderboard_csv(
+    file: BinaryIO, rankings: Sequence[Ranking], left_out: Sequence[StoredRun]
+) -> None:
+    metrics = list({name: 0 for ranking in rankings for name in ranking.board.metrics})
+    head = ["suite", "ranking", "ranked_by", "rank", "model", "tied_with", "not_ranked"]
+    head += ["scored", "total", "cost", "median_latency"]
+    head += [name + end for name in metrics for end in ("", "_low", "_high")]
+    rows: list[list[object]] = [[*head]]
+    for ranking in rankings:
+        board = ranking.board
+        for run in board.runs:
+            ties = "; ".join(other.name for other in ranking.ties(run))
+            row: list[object] = [run.suite, board.title, board.rank_by, ranking.rank(run), run.name]
+            row += [ties, board.unranked.get(run), run.scored, run.total, run.cost, run.latency]
+            for name in metrics:
+                row += run.metrics[name][:3] if name in run.metrics else [None] * 3
+            rows.append(row)
+    for run in left_out:
+        rows.append([run.suite, None, None, None, run.name, None, NO_SUMMARY])
+        rows[-1] += [None] * (len(head) - len(rows[-1]))
+    _write_csv(file, rows)
+
+
+def write_answers_csv(file: BinaryIO, boards: Sequence[Board], answers: Answers) -> None:
+    metrics = list({name: 0 for board in boards for name in board.metrics})
+
+    def rows() -> Iterator[list[object]]:
+        head = ["suite", "ranking", "model", "item", "repeat", "status", "passed", *metrics]
+        yield [*head, "failed_checks", "detail", "tags", "prompt", "reply"]
+        for board in boards:
+            for run, grade, response in (a for item in answers.by_item(board.runs) for a in item):
+                passed = has_passed(grade, board.headline) if grade["status"] == SCORED else None
+                tags = (f"{tag}={v}" for tag, values in grade["tags"].items() for v in values)
+                yield [
+                    *(run.suite, board.title, run.name, grade["item"], grade["repeat"]),
+                    *(grade["status"], passed, *map(grade["scores"].get, metrics)),
+                    "; ".join(str(check["name"]) for check in failed_checks(grade)),
+                    *(grade.get("detail"), "; ".join(tags), grade["prompt"], response.get("text")),
+                ]
+
+    _write_csv(file, rows())
+
+
+def _write_csv(file: BinaryIO, rows: Iterable[Sequence[object]]) -> None:
+    # Excel needs the byte-order mark. The quotes keep it from splitting text at semicolons.
+    text = io.TextIOWrapper(file, "utf-8-sig", "backslashreplace", newline="")
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cell, row) for row in rows)
+    text.detach()
+
+
+def _cell(value: object) -> object:
+    if value is None or isinstance(value, int | float):
+        return value
+    text = str(value).replace("\0", "\\x00")
+    if len(text) > LONGEST_CELL:
+        text = text[:LONGEST_CELL] + " [cut]"
+    is_formula = text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@"))
+    return "'" + text if is_formula else text
+
+
+def markdown(
+    rankings: Sequence[Ranking],
+    left_out: Sequence[StoredRun],
+    reference: Mapping[str, Sequence[Published]],
+) -> str:
+    blocks = ["# RealityBench results"]
+    for ranking in rankings:
+        blocks += _board(ranking, [other.board for other in rankings])
+    if left_out:
+        blocks += ["## Left out", *(f"- {_plain(run.name)}: {NO_SUMMARY}" for run in left_out)]
+    if tables := [table for of_suite in reference.values() for table in of_suite]:
+        blocks += ["## Published results", APART]
+        for table in tables:
+            credit = f"{table.credit} {table.note}".strip()
+            blocks += [f"### {table.title}", credit, _table([table.columns, *table.rows])]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _board(ranking: Ranking, boards: Sequence[Board]) -> list[str]:
+    board = ranking.board
+    about = f"{formats.counted(board.items, 'item')} from {board.data}."
+    if board.ranked:
+        about += f" Ranked by {board.short_label(board.rank_by or '')}, with 95% intervals. " + (
+            "Ties could not be tested." if ranking.untested else "Ties are by a paired test."
+        )
+    labels = map(board.short_label, board.metrics)
+    rows = [["Rank", "Model", *labels, "Scored", "Cost", "Median latency", "Tied with"]]
+    for run in board.ranked:
+        figures = [
+            f"{formats.percent(e.value)} ({formats.interval(e)})" if e else formats.NOTHING
+            for e in map(run.metrics.get, board.metrics)
+        ]
+        spent = [formats.dollars(run.cost), formats.seconds(run.latency)]
+        ties = "; ".join(other.name for other in ranking.ties(run))
+        scored = f"{run.scored:,} of {run.total:,}"
+        rows.append([str(ranking.rank(run)), run.name, *figures, scored, *spent, ties])
+    notes = [f"Not ranked: {run.name}. {reason}" for run, reason in board.unranked.items()]
+    notes += [
+        f"Ranked apart: {', '.join(run.name for run in other.runs)}. {why_apart(board, other)}"
+        for other in boards
+        if other is not board and other.first.suite == board.first.suite
+    ]
+    notes += [f"Note: {note}" for note in {n: 0 for run in board.runs for n in run.notes}]
+    blocks = [f"## {_plain(board.title)}", _plain(about), _table(rows) if board.ranked else ""]
+    return list(filter(None, [*blocks, "\n".join(f"- {_plain(note)}" for note in notes)]))
+
+
+def _table(rows: Sequence[Sequence[str]]) -> str:
+    head, *body = (f"| {' | '.join(map(_plain, row))} |" for row in rows)
+    return "\n".join([head, "|---" * len(rows[0]) + "|", *body])
+
+
+def _plain(text: str) -> str:
+    """No markup, link, mention or new line."""
+    text = re.sub(r"[\s\x00-\x1f]+", " ", text).replace("&", "&amp;").replace("<", "&lt;")
+    return re.sub(r"[\\`*_\[\]|~#@]|\$(?![0-9])|:(?=//)|(?<=www)\.", r"\\\g<0>", text)

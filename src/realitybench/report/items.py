@@ -1,0 +1,139 @@
+"""A board's items as the page's script reads them: a light index, and details in small parts."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from realitybench.core.grading import SCORED
+from realitybench.core.run.journal import Record
+from realitybench.report.answers import Answer
+from realitybench.report.assets import Assets, as_json
+from realitybench.report.boards import Board
+from realitybench.report.pictures import Copied, Inputs, Linked
+from realitybench.report.runs import blamed_on
+
+DETAIL_BYTES, INDEX_ROWS = 200_000, 1_000  # of one part
+SNIPPET, LONGEST_TEXT = 240, 200_000  # in characters
+MOST_THUMBNAILS = 6  # a row of more runs shows only their verdicts
+
+_USAGE = ("cost", "latency", "input_tokens", "output_tokens")
+
+
+def write_items(
+    board: Board,
+    items: Iterable[list[Answer]],
+    inputs: Inputs,
+    pictures: Linked | Copied,
+    assets: Assets,
+) -> list[str]:
+    """Gives the names of the index's parts. Memory holds one part at a time."""
+    parts: list[str] = []
+    index: list[str] = []
+    rows: list[dict[str, Any]] = []
+    details: list[str] = []
+    size = 0
+
+    def end_details() -> None:
+        name = assets.add_part(details)
+        index.extend(as_json({**row, "part": name, "at": at}) for at, row in enumerate(rows))
+        rows.clear()
+        details.clear()
+
+    for answers in items:
+        row, detail = _item(board, answers, inputs, pictures)
+        rows.append(row)
+        details.append(as_json(detail))
+        size += len(details[-1])
+        if size > DETAIL_BYTES:
+            end_details()
+            size = 0
+        if len(index) >= INDEX_ROWS:
+            parts.append(assets.add_part(index))
+            index.clear()
+    if rows:
+        end_details()
+    return [*parts, assets.add_part(index)] if index else parts
+
+
+def failed_checks(grade: Record) -> list[Record]:
+    return [c for c in grade["checks"] if not c["passed"] and _is_decisive(c)]
+
+
+def has_passed(grade: Record, headline: Sequence[str]) -> bool:
+    """Of a scored answer. Where a suite has no checks, it takes full marks."""
+    if grade["checks"]:
+        return not failed_checks(grade)
+    scores = grade["scores"]
+    return all(scores[name] >= 1 for name in [n for n in headline if n in scores] or scores)
+
+
+def _is_decisive(check: Record) -> bool:
+    """Shapes also records checks that only add to the partial credit."""
+    return check["evidence"].get("decisive") is not False
+
+
+def _item(
+    board: Board, answers: Sequence[Answer], inputs: Inputs, pictures: Linked | Copied
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    by_run: dict[object, list[dict[str, Any]]] = {run: [] for run in board.runs}
+    for answer in answers:
+        with blamed_on(answer.run.folder):
+            by_run[answer.run].append(_answer(answer, board.headline, pictures))
+    first = answers[0].grade
+    shown = [pictures.input(path) for path in inputs.images.get(first["item"], ())]
+    with blamed_on(answers[0].run.folder):
+        row = {
+            "id": str(first["item"]),
+            "prompt": str(first["prompt"])[:SNIPPET],
+            "tags": {tag: list(map(str, values)) for tag, values in first["tags"].items()},
+            "cells": [
+                _cell(repeats, len(by_run) <= MOST_THUMBNAILS) for repeats in by_run.values()
+            ],
+        }
+    if shown:
+        row["image"] = shown[0]
+    return row, {"prompt": _cut(first["prompt"]), "images": shown, "answers": [*by_run.values()]}
+
+
+def _answer(answer: Answer, headline: Sequence[str], pictures: Linked | Copied) -> dict[str, Any]:
+    run, grade, response = answer
+    shown = {key: grade.get(key) for key in ("repeat", "status", "detail", "scores")}
+    if grade["status"] == SCORED:
+        shown["passed"] = has_passed(grade, headline)
+    shown |= {key: float(response[key]) for key in _USAGE if response.get(key) is not None}
+    shown |= {key: _cut(response[key]) for key in ("text", "reasoning") if response.get(key)}
+    if image := response.get("image"):
+        shown["image"] = pictures.artifact(run.folder, image)
+    for check in grade["checks"]:
+        check["decisive"] = _is_decisive(check)
+        if picture := check.pop("picture", None):
+            check["picture"] = pictures.artifact(run.folder, picture)
+    return {**shown, "checks": grade["checks"]}
+
+
+def _cell(repeats: Sequence[Mapping[str, Any]], with_picture: bool) -> dict[str, Any]:
+    """One run's answers to an item, in brief."""
+    verdicts = [answer["passed"] for answer in repeats if "passed" in answer]
+    cell: dict[str, Any] = {"passes": sum(verdicts), "fails": len(verdicts) - sum(verdicts)}
+    if len(verdicts) < len(repeats) or not repeats:
+        cell["other"] = next((a["status"] for a in repeats if "passed" not in a), "pending")
+    if repeats:
+        telling = next((a for a in repeats if a.get("passed") is False), repeats[0])
+        failed = [c for c in telling["checks"] if c["decisive"] and not c["passed"]]
+        if failed:
+            cell["failed"] = [len(failed), str(failed[0]["name"])[:60]]
+        shots = (check["picture"] for check in (*failed, *telling["checks"]) if "picture" in check)
+        if with_picture and (image := telling.get("image") or next(shots, None)):
+            cell["image"] = image
+            if "image" not in telling:
+                cell["screenshot"] = True
+    return cell
+
+
+def _cut(stored: object) -> str:
+    text = str(stored)
+    rest = len(text) - LONGEST_TEXT
+    return (
+        text
+        if rest <= 0
+        else f"{text[:LONGEST_TEXT]}\n[{rest:,} more characters in the run folder]"
+    )

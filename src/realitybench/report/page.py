@@ -1,0 +1,129 @@
+"""The HTML page. Figures and plots are in it as they are; its script adds sorting and the items."""
+
+import base64
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jinja2
+
+from realitybench.core.types import Estimate
+from realitybench.report import formats, plots
+from realitybench.report.assets import FOLDER, as_json
+from realitybench.report.boards import NO_SUMMARY, Board, why_apart
+from realitybench.report.profiles import in_words
+from realitybench.report.ranking import Ranking
+from realitybench.report.reference import APART, Published
+from realitybench.report.runs import StoredRun
+
+FORMAT = 1
+SIGNATURE = '<meta name="generator" content="RealityBench report'
+MOST_TABLE_ROWS = 200
+
+_HERE = Path(__file__).parent
+_SCRIPTS = ("parts.js", "elements.js", "answer.js", "viewer.js", "items.js", "page.js")
+
+
+@dataclass(frozen=True)
+class Section:
+    ranking: Ranking
+    index: Sequence[str]  # the parts that list its items
+    inputs_problem: str | None
+
+
+class Breakdown(NamedTuple):
+    tag: str
+    metric: str
+    rows: Mapping[str, Mapping[StoredRun, Estimate]]
+
+
+def render(
+    sections: Sequence[Section],
+    inline: Sequence[str],
+    downloads: Mapping[str, str],
+    left_out: Sequence[StoredRun] = (),
+    reference: Mapping[str, Sequence[Published]] | None = None,
+    one_run: bool = False,
+) -> bytes:
+    """`downloads` has each export's address, by its file name."""
+    static = _HERE / "static"
+    boards = [(section.ranking.board.id, _for_script(section)) for section in sections]
+    script = "".join(
+        [
+            f'"use strict";\nconst FOLDER = "{FOLDER}";\n',
+            *((static / name).read_text("utf-8") for name in _SCRIPTS),
+            *inline,
+            f"start({as_json(boards)});\n",
+        ]
+    )
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_HERE / "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    for written in ("percent", "interval", "points", "odds", "dollars", "seconds", "counted"):
+        templates.filters[written] = getattr(formats, written)
+    templates.filters["in_words"] = in_words
+    templates.globals.update(
+        plots=plots.plots,
+        plotted_runs=plots.plotted_runs,
+        breakdowns=_breakdowns,
+        notes=_notes,
+        why_apart=why_apart,
+        NOTHING=formats.NOTHING,
+        MOST_TABLE_ROWS=MOST_TABLE_ROWS,
+    )
+    page = templates.get_template("page.html").render(
+        signature=f'{SIGNATURE} {FORMAT}">',
+        sections=sections,
+        downloads=downloads,
+        left_out=left_out,
+        reference=reference or {},
+        one_run=one_run,
+        no_summary=NO_SUMMARY,
+        apart=APART,
+        font=base64.b64encode((static / "inter.woff2").read_bytes()).decode(),
+        style="".join((static / f"{n}.css").read_text("utf-8") for n in ("page", "plots", "items")),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+    return page.encode(errors="backslashreplace")
+
+
+def _for_script(section: Section) -> dict[str, Any]:
+    board = section.ranking.board
+    return {
+        "index": section.index,
+        "runs": [run.name for run in board.runs],
+        "labels": {name: board.short_label(name) for name in board.metrics},
+    }
+
+
+def _breakdowns(board: Board) -> list[Breakdown]:
+    """A table for each tag and metric."""
+    tables: dict[tuple[str, str], dict[str, dict[StoredRun, Estimate]]] = {}
+    for run in plots.plotted_runs(board):
+        for tag, rows in run.breakdowns.items():
+            for value, row in rows.items():
+                for metric, estimate in row.items():
+                    tables.setdefault((tag, metric), {}).setdefault(value, {})[run] = estimate
+    order = sorted(
+        tables, key=lambda key: (key[0] != board.profile.first_table, key[1] != board.rank_by)
+    )
+    return [Breakdown(*key, tables[key]) for key in order]
+
+
+def _notes(board: Board) -> list[str]:
+    """A note that only some runs have is given with their names."""
+    runs: dict[str, list[str]] = {}
+    for run in board.runs:
+        for note in dict.fromkeys(run.notes):
+            runs.setdefault(note, []).append(run.name)
+    return [
+        note if len(names) == len(board.runs) else f"{', '.join(names)}: {note}"
+        for note, names in runs.items()
+    ]

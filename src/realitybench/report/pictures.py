@@ -1,0 +1,102 @@
+"""Addresses for a page's images. No path in a run folder leads anywhere but to its own images."""
+
+import hashlib
+import logging
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
+
+from realitybench.core.errors import first_line
+from realitybench.core.images import UnreadableImage, encode_png, file_ending, open_image
+from realitybench.core.run.artifacts import FOLDER, find_artifact
+from realitybench.report.assets import Assets
+from realitybench.report.boards import Board
+
+log = logging.getLogger(__name__)
+
+MAX_BYTES = 256 * 2**20
+GONE = ""  # the address of an image that cannot be shown
+
+_ARTIFACT = re.compile(rf"{FOLDER}/([\w.-]*-([0-9a-f]{{16}})\.(?:png|jpg|webp|gif|img))")
+
+
+class Linked:
+    """For a page inside the run folder. No image is read."""
+
+    def __init__(self, beside: Path) -> None:
+        self._beside = beside.resolve()
+
+    def artifact(self, run: Path, name: str) -> str:
+        return quote(name) if _ARTIFACT.fullmatch(name) else GONE
+
+    def input(self, path: Path) -> str:
+        try:
+            return quote(
+                os.fsencode(Path(os.path.relpath(path.resolve(), self._beside)).as_posix())
+            )
+        except ValueError:  # on another drive
+            return path.resolve().as_uri()
+
+
+class Copied:
+    """For a site, which must stand alone."""
+
+    def __init__(self, assets: Assets) -> None:
+        self._assets = assets
+
+    def artifact(self, run: Path, name: str) -> str:
+        named = _ARTIFACT.fullmatch(name)
+        content = _read(find_artifact(run, name)) if named else b""
+        # The name holds the content's hash, which a link to some other file does not have.
+        if not named or not hashlib.sha256(content).hexdigest().startswith(named[2]):
+            return GONE
+        return self._add(content)
+
+    def input(self, path: Path) -> str:
+        return self._add(_read(path))
+
+    def _add(self, content: bytes) -> str:
+        if (ending := file_ending(content)) != ".img":
+            return self._assets.add_image(content, ending)
+        try:  # a format that browsers may not know
+            return self._assets.add_image(encode_png(open_image(content).convert("RGBA")), ".png")
+        except UnreadableImage:
+            return GONE
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes() if path.is_file() and path.stat().st_size <= MAX_BYTES else b""
+    except OSError:
+        return b""
+
+
+class Inputs(NamedTuple):
+    images: Mapping[str, Sequence[Path]]  # by item
+    problem: str | None = None
+
+
+def find_inputs(board: Board) -> Inputs:
+    """The images that the models were shown, which are in the item set and not in a run."""
+    if not board.profile.may_have_inputs:
+        return Inputs({})
+    if board.suite is None:
+        return Inputs({}, "The suite is not installed here, so any input images cannot be shown.")
+    cause = ""
+    for source in dict.fromkeys(run.data for run in board.runs):
+        try:
+            items = board.suite.items(source)
+            if items.digest == board.first.item_set:
+                return Inputs({item.id: item.images for item in items.items if item.images})
+            cause = "has changed since the run"
+        except Exception as error:  # an outside suite may raise anything
+            cause = "is no longer where the run read it"
+            log.debug("%s cannot be read: %s", source, first_line(error))
+    return Inputs(
+        {},
+        f"The item set {board.data} {cause}, so its input images cannot be shown. "
+        f"'realitybench score {board.first.suite} RUN --data SET' tells a run where its set is.",
+    )

@@ -1,0 +1,206 @@
+"""What a board's plots show, and where. templates/plots.html draws them."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import NamedTuple
+
+from realitybench.core.statistics import wilson
+from realitybench.core.types import Estimate
+from realitybench.report import formats
+from realitybench.report.axes import Axis, Label, axis, place_labels, share_axis
+from realitybench.report.boards import Board
+from realitybench.report.profiles import Against, Along, By, in_words
+from realitybench.report.runs import StoredRun
+
+WIDTHS = {"narrow": 250, "wide": 420}  # the least, in pixels, at which each set of labels shows
+MOST_LEVELS = 14  # more are pooled, since a level of a few items is mostly noise
+MOST_BARS, MOST_ROWS = 40, 60
+LONGEST_LABEL = 26
+
+
+class Point(NamedTuple):
+    run: StoredRun
+    x: Estimate
+    y: Estimate
+    words: str
+
+
+class Guide(NamedTuple):
+    text: str
+    points: list[tuple[float, float]]
+
+
+@dataclass(frozen=True)
+class Plane:
+    title: str
+    caption: str
+    x: Axis
+    y: Axis
+    points: Sequence[Point]
+    joined: bool = False  # a line through each run's points
+    guides: Sequence[Guide] = ()
+
+    @property
+    def labels(self) -> dict[str, list[Label]]:
+        marks = [
+            (_short(p.run.name), self.x.at(p.x.value), 100 - self.y.at(p.y.value))
+            for p in self.points
+            if not self.joined
+        ]
+        return {size: place_labels(marks, width) for size, width in WIDTHS.items()}
+
+
+@dataclass(frozen=True)
+class Rows:
+    title: str
+    caption: str
+    x: Axis
+    rows: Mapping[str, Mapping[StoredRun, Estimate]]
+    as_bars: bool
+
+
+def plotted_runs(board: Board) -> list[StoredRun]:
+    """Runs that are not ranked are not set beside others."""
+    return board.ranked or (board.runs if len(board.runs) == 1 else [])
+
+
+def plots(board: Board) -> list[Plane | Rows]:
+    runs = plotted_runs(board)
+    found: list[Plane | Rows | None] = []
+    for plot in board.profile.plots or _plain_plots(board):
+        if isinstance(plot, Against):
+            found.append(_against(plot, board, runs))
+        elif isinstance(plot, Along):
+            found.append(_along(plot, board, runs))
+        else:
+            found.append(_by(plot, board, runs))
+    return list(filter(None, [*found, _against_cost(board, runs)]))
+
+
+def _plain_plots(board: Board) -> Iterator[Against | Along | By]:
+    if len(board.headline) > 1:
+        y, x = board.headline[:2]
+        yield Against(f"{board.short_label(y)} against {board.short_label(x)}", "", x, y)
+    if metric := board.rank_by:
+        for tag in {tag: 0 for run in board.runs for tag in run.breakdowns}:
+            yield By(f"{board.short_label(metric)} by {tag}", "", tag, metric)
+
+
+def _against(plot: Against, board: Board, runs: Sequence[StoredRun]) -> Plane | None:
+    points = [
+        Point(run, x, y, f"{_said(board, plot.x, x)}, {_said(board, plot.y, y)}")
+        for run in runs
+        if (x := run.metrics.get(plot.x)) and (y := run.metrics.get(plot.y))
+    ]
+    if not points:
+        return None
+    xs, ys = [v for p in points for v in p.x[:3]], [v for p in points for v in p.y[:3]]
+    if plot.guide == "equal":
+        xs = ys = xs + ys
+    across, up = (
+        share_axis(board.short_label(plot.x), xs),
+        share_axis(board.short_label(plot.y), ys),
+    )
+    guides = [Guide("", [(0, 100), (100, 0)])] if plot.guide == "equal" else []
+    guides += _equal_f1(across, up) if plot.guide == "f1" else []
+    return Plane(plot.title, plot.caption, across, up, points, guides=guides)
+
+
+def _equal_f1(x: Axis, y: Axis) -> Iterator[Guide]:
+    recalls = [x.low + (x.high - x.low) * n / 200 for n in range(201)]
+    for f1 in (0.2, 0.4, 0.6, 0.8):
+        curve = [(r, f1 * r / (2 * r - f1)) for r in recalls if 2 * r > f1]
+        if inside := [(x.at(r), 100 - y.at(p)) for r, p in curve if y.low <= p <= y.high]:
+            yield Guide(f"F1 {f1:.0%}", inside)
+
+
+def _against_cost(board: Board, runs: Sequence[StoredRun]) -> Plane | None:
+    costs = {run: cost for run in runs if (cost := run.cost_per_answer) is not None}
+    if sum(map(bool, costs.values())) < 2 or not (metric := board.rank_by):
+        return None
+    points = []
+    for run, cost in costs.items():
+        score, price = run.metrics[metric], 100 * cost
+        words = f"{_said(board, metric, score)}, {formats.dollars(price)} per 100 answers"
+        points.append(Point(run, Estimate(price, price, price, 0), score, words))
+    label = board.short_label(metric)
+    x = axis("Cost of 100 answers", [0, *(p.x.value for p in points)], "${:,g}".format)
+    y = share_axis(label, (value for p in points for value in p.y[:3]))
+    caption = "Higher is better, and further left is cheaper."
+    return Plane(f"{label} against cost", caption, x, y, points)
+
+
+def _along(plot: Along, board: Board, runs: Sequence[StoredRun]) -> Plane | None:
+    rows = _rows(runs, plot.tag, plot.metric)
+    levels = sorted(filter(_is_number, rows), key=float)
+    if not levels:
+        return None
+    pooled = math.ceil(len(levels) / MOST_LEVELS)
+    points = []
+    for run in runs:
+        covered = board.coverage[run]
+        for start in range(0, len(levels), pooled):
+            part = {n: rows[n][run] for n in levels[start : start + pooled] if run in rows[n]}
+            if part:
+                middle = fmean(map(float, part), [max(e.n, 1) for e in part.values()])
+                y = _pooled([*part.values()], covered.items / max(covered.answers, 1))
+                span = " to ".join(dict.fromkeys(end(part, key=float) for end in (min, max)))
+                words = f"{plot.tag} {span}, {_said(board, plot.metric, y)}"
+                points.append(Point(run, Estimate(middle, middle, middle, y.n), y, words))
+    caption = plot.caption + (f" A point pools up to {pooled} levels." if pooled > 1 else "")
+    x = axis(in_words(plot.tag), map(float, levels), "{:g}".format)
+    return Plane(plot.title, caption, x, share_axis(board.short_label(plot.metric)), points, True)
+
+
+def _pooled(rates: Sequence[Estimate], items_per_answer: float) -> Estimate:
+    """Repeats of an item are not independent, so the interval counts only the items."""
+    if len(rates) == 1:
+        return rates[0]
+    weights = [max(rate.n, 1) for rate in rates]
+    mean = min(max(fmean([rate.value for rate in rates], weights), 0), 1)
+    return Estimate(mean, *wilson(mean, max(sum(weights) * items_per_answer, 1)), sum(weights))
+
+
+def _by(plot: By, board: Board, runs: Sequence[StoredRun]) -> Rows | None:
+    rows = _rows(runs, plot.tag, plot.metric)
+    if not 0 < len(rows) <= MOST_ROWS:
+        return None
+    if plot.hardest_first:
+        rows = dict(sorted(rows.items(), key=lambda row: fmean(e.value for e in row[1].values())))
+    if plot.as_failures:
+        rows = {
+            value: {
+                run: Estimate(1 - e.value, 1 - e.high, 1 - e.low, e.n) for run, e in row.items()
+            }
+            for value, row in rows.items()
+        }
+    x = share_axis("Checks failed" if plot.as_failures else board.short_label(plot.metric))
+    return Rows(plot.title, plot.caption, x, rows, len(rows) * len(runs) <= MOST_BARS)
+
+
+def _rows(runs: Sequence[StoredRun], tag: str, metric: str) -> dict[str, dict[StoredRun, Estimate]]:
+    rows: dict[str, dict[StoredRun, Estimate]] = {}
+    for run in runs:
+        for value, row in run.breakdowns.get(tag, {}).items():
+            if metric in row:
+                rows.setdefault(value, {})[run] = row[metric]
+    return rows
+
+
+def _said(board: Board, metric: str, e: Estimate) -> str:
+    return f"{board.short_label(metric)} {formats.percent(e.value)} ({formats.interval(e)})"
+
+
+def _short(name: str) -> str:
+    name = name if "(" in name else name.rpartition("/")[2] or name
+    half = LONGEST_LABEL // 2
+    return name if len(name) <= LONGEST_LABEL else f"{name[: half - 1]}…{name[-half:]}"
+
+
+def _is_number(text: str) -> bool:
+    try:
+        return math.isfinite(float(text))
+    except ValueError:
+        return False

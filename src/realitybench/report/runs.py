@@ -1,0 +1,167 @@
+"""What a run folder says of itself. It may come from anywhere, so nothing is taken on trust."""
+
+import json
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from realitybench.core.errors import InputError
+from realitybench.core.grading import SCORED
+from realitybench.core.run.gradings import stored_summary
+from realitybench.core.run.manifest import Manifest, is_run
+from realitybench.core.summary import FORMAT, STATUSES
+from realitybench.core.types import Estimate
+
+Metrics = Mapping[str, Estimate]
+_NOT_TALLIES = {"format", "total", "cost", "median_latency", *STATUSES}
+
+
+@dataclass(eq=False)
+class StoredRun:
+    """Without a summary, as after Ctrl-C, it has no `grading` and no figures."""
+
+    folder: Path
+    suite: str
+    model: str
+    name: str  # tells it from the others on the page
+    settings: Mapping[str, str]  # all else that could change its answers
+    data: str
+    item_set: str  # the whole set's digest
+    asked: Mapping[str, float]  # by filter, the largest limit that any attempt gave
+    grading: str = ""
+    grader: Mapping[str, str] = field(default_factory=dict)
+    counts: Mapping[str, int] = field(default_factory=dict)
+    metrics: Metrics = field(default_factory=dict)
+    non_answers_as_wrong: Mapping[str, float] = field(default_factory=dict)
+    breakdowns: Mapping[str, Mapping[str, Metrics]] = field(default_factory=dict)
+    tallies: Mapping[str, int] = field(default_factory=dict)
+    notes: Sequence[str] = ()
+    cost: float | None = None
+    latency: float | None = None
+
+    @property
+    def scored(self) -> int:
+        return self.counts.get(SCORED, 0)
+
+    @property
+    def total(self) -> int:
+        return sum(self.counts.values())
+
+    @property
+    def cost_per_answer(self) -> float | None:
+        asked = self.total - self.counts.get("pending", 0)
+        return self.cost / asked if self.cost is not None and asked else None
+
+    @property
+    def not_scored(self) -> str:
+        return ", ".join(f"{n:,} {s}" for s, n in self.counts.items() if n and s != SCORED)
+
+
+def read_runs(paths: Sequence[Path]) -> list[StoredRun]:
+    """A folder of run folders stands for all of them."""
+    folders: dict[Path, Path] = {}
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"{path} does not exist")
+        inside = sorted(filter(is_run, path.iterdir())) if path.is_dir() else []
+        for folder in inside if inside and not is_run(path) else [path]:
+            folders.setdefault(folder.resolve(), folder)
+    runs = [read_run(folder) for folder in folders.values()]
+    _tell_apart(runs)
+    return runs
+
+
+def read_run(folder: Path) -> StoredRun:
+    manifest = Manifest.read(folder)
+    with blamed_on(folder):
+        settings = {key: _text(value) for key, value in manifest.identity.items()}
+        suite, item_set, model = (settings.pop(key) for key in ("suite", "items", "model"))
+        if "source" in settings:
+            settings["source"] = last_part(settings["source"])
+        name = model + (f", variant {settings['variant']}" if "variant" in settings else "")
+        run = StoredRun(
+            folder, suite, model, name, settings, str(manifest.data), item_set, _asked(manifest)
+        )
+        if manifest.grading and (summary := stored_summary(folder, manifest.grading)):
+            run.grading = manifest.grading
+            _add_figures(run, summary)
+    return run
+
+
+@contextmanager
+def blamed_on(folder: Path) -> Iterator[None]:
+    """Around reading records, whose fields may be absent or of another type."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
+        raise InputError(f"{folder} is damaged: {error!r}") from None
+
+
+def last_part(source: str) -> str:
+    """A page that is passed around should not show the paths of its author's machine."""
+    path = PureWindowsPath(source)  # which takes both kinds of slash
+    return path.name if path.root else source
+
+
+def _add_figures(run: StoredRun, summary: Mapping[str, Any]) -> None:
+    if (version := summary["format"]) > FORMAT:
+        raise InputError(f"{run.folder} has format {version}; upgrade RealityBench to read it")
+    run.grader = {key: _text(value) for key, value in summary["grader"].items()}
+    run.counts = {status: int(summary.get(status, 0)) for status in STATUSES}
+    run.metrics = _estimates(
+        {
+            name: {"value": summary[name], "low": low, "high": high, "n": run.scored}
+            for name, (low, high) in summary["intervals"].items()
+        }
+    )
+    run.non_answers_as_wrong = {n: float(v) for n, v in summary["non_answers_as_wrong"].items()}
+    run.breakdowns = {
+        tag: {value: _estimates(row) for value, row in rows.items()}
+        for tag, rows in summary["by"].items()
+    }
+    run.tallies = {
+        name: count
+        for name, count in summary.items()
+        if type(count) is int and name not in _NOT_TALLIES and name not in summary["intervals"]
+    }
+    run.notes = [str(note) for note in summary["notes"]]
+    run.cost, run.latency = (_amount(summary[key]) for key in ("cost", "median_latency"))
+
+
+def _estimates(stored: Mapping[str, Mapping[str, float]]) -> dict[str, Estimate]:
+    found = {
+        name: Estimate(float(e["value"]), float(e["low"]), float(e["high"]), int(e["n"]))
+        for name, e in stored.items()
+    }
+    return {name: e for name, e in found.items() if all(map(math.isfinite, e))}
+
+
+def _amount(value: float | None) -> float | None:
+    return float(value) if value is not None and 0 <= value < math.inf else None
+
+
+def _asked(manifest: Manifest) -> dict[str, float]:
+    limits: dict[str, float] = {}
+    for selection in manifest.selections:
+        only = "; ".join(f"{t}={','.join(sorted(v))}" for t, v in sorted(selection.only.items()))
+        limits[only] = max(limits.get(only, 0), selection.limit or math.inf)
+    return {"": math.inf} if limits.get("") == math.inf else limits
+
+
+def _text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _tell_apart(runs: Sequence[StoredRun]) -> None:
+    """Runs of one model get their folders' names, or as much of their paths as it takes."""
+    names = {run: run.name for run in runs}
+    for depth in range(1, max((len(run.folder.resolve().parts) for run in runs), default=0) + 1):
+        uses = Counter((run.suite, run.name) for run in runs)
+        for run in (run for run in runs if uses[run.suite, run.name] > 1):
+            run.name = f"{names[run]} ({'/'.join(run.folder.resolve().parts[-depth:])})"

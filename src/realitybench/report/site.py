@@ -1,0 +1,135 @@
+"""Write a run's report.html, or a site for several runs."""
+
+import base64
+import io
+import logging
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from realitybench.core.errors import InputError, first_line
+from realitybench.core.files import whole_file, write_whole
+from realitybench.core.run.manifest import is_run
+from realitybench.core.types import ItemSet
+from realitybench.report import exports, page
+from realitybench.report.answers import Answers
+from realitybench.report.assets import Assets
+from realitybench.report.boards import NO_SUMMARY, group, why_apart
+from realitybench.report.items import write_items
+from realitybench.report.pictures import Copied, Inputs, Linked, find_inputs
+from realitybench.report.ranking import rank
+from realitybench.report.reference import published
+from realitybench.report.runs import read_run, read_runs
+
+log = logging.getLogger(__name__)
+
+FORMAT = 1
+RUN_PAGE, INDEX = "report.html", "index.html"
+CSV, MARKDOWN, ANSWERS = EXPORTS = "leaderboard.csv", "leaderboard.md", "answers.csv"
+
+
+def write_run_report(folder: Path, items: ItemSet | None = None) -> Path | None:
+    """Gives the page, or warns and gives None. `items` saves reading the run's set again."""
+    try:
+        return _write_run_report(folder, items)
+    except Exception as error:  # whatever went wrong, the run is stored and must not fail
+        log.warning(
+            "%s could not be written (%s). The run is stored, and 'realitybench report' shows it.",
+            folder / RUN_PAGE,
+            first_line(error) or type(error).__name__,
+        )
+        return None
+
+
+def _write_run_report(folder: Path, items: ItemSet | None) -> Path:
+    run, assets = read_run(folder), Assets(folder)
+    if not run.grading:
+        raise InputError("the run has no summary")
+    with closing(Answers()) as answers:
+        (board,) = group({run: answers.add(run)})
+        if items is None:
+            inputs = find_inputs(board)
+        else:
+            inputs = Inputs({item.id: item.images for item in items.items if item.images})
+        index = write_items(board, answers.by_item([run]), inputs, Linked(folder), assets)
+    ranking, table = rank(board), io.BytesIO()
+    exports.write_leaderboard_csv(table, [ranking], [])
+    text = exports.markdown([ranking], [], {}).encode(errors="backslashreplace")
+    downloads = {
+        name: f"data:text/plain;charset=utf-8;base64,{base64.b64encode(content).decode()}"
+        for name, content in ((CSV, table.getvalue()), (MARKDOWN, text))
+    }
+    section = page.Section(ranking, index, inputs.problem)
+    write_whole(folder / RUN_PAGE, page.render([section], assets.inline, downloads, one_run=True))
+    assets.sweep()
+    return folder / RUN_PAGE
+
+
+def write_site(folders: Sequence[Path], out: Path, reference: bool = False) -> dict[str, Any]:
+    """Gives what `realitybench report --json` prints."""
+    runs = read_runs(folders)
+    left_out = [run for run in runs if not run.grading]
+    if len(left_out) == len(runs):
+        raise InputError(f"there is nothing to report on {folders[0]}. {NO_SUMMARY}")
+    _check_ours(out)
+    assets, sections = Assets(out), []
+    with closing(Answers()) as answers:
+        boards = group({run: answers.add(run) for run in runs if run.grading})
+        rankings = [rank(board) for board in boards]
+        out.mkdir(parents=True, exist_ok=True)
+        for board, ranking in zip(boards, rankings, strict=True):
+            inputs = find_inputs(board)
+            index = write_items(board, answers.by_item(board.runs), inputs, Copied(assets), assets)
+            sections.append(page.Section(ranking, index, inputs.problem))
+        tables = {b.first.suite: published(b.first.suite) for b in boards if reference}
+        downloads = {name: name for name in EXPORTS}
+        write_whole(out / INDEX, page.render(sections, assets.inline, downloads, left_out, tables))
+        with whole_file(out / ANSWERS) as file:
+            exports.write_answers_csv(file, boards, answers)
+    with whole_file(out / CSV) as file:
+        exports.write_leaderboard_csv(file, rankings, left_out)
+    text = exports.markdown(rankings, left_out, tables)
+    write_whole(out / MARKDOWN, text.encode(errors="backslashreplace"))
+    assets.sweep()
+    return {
+        "format": FORMAT,
+        "report": str(out / INDEX),
+        "exports": [str(out / name) for name in EXPORTS],
+        "rankings": [_described(section, sections) for section in sections],
+        "left_out": [{"folder": str(run.folder), "reason": NO_SUMMARY} for run in left_out],
+    }
+
+
+def _described(section: page.Section, sections: Sequence[page.Section]) -> dict[str, Any]:
+    board = section.ranking.board
+    others = (s.ranking.board for s in sections if s is not section)
+    return {
+        "name": board.title,
+        "suite": board.first.suite,
+        "items": board.items,
+        "grading": board.first.grading,
+        "ranked_by": board.rank_by,
+        "runs": exports.standings(section.ranking),
+        "apart_from": {
+            other.title: why_apart(board, other)
+            for other in others
+            if other.first.suite == board.first.suite
+        },
+        "warning": section.inputs_problem,
+    }
+
+
+def _check_ours(out: Path) -> None:
+    """An earlier report may be replaced, and nothing else."""
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out} is a file, and a report needs a folder")
+    if is_run(out):
+        raise InputError(f"{out} is a run folder, with a report of its own; choose another --out")
+    if (out / INDEX).is_file():
+        with (out / INDEX).open("rb") as file:
+            if page.SIGNATURE.encode() in file.read(1000):
+                return
+    for name in (INDEX, *EXPORTS):
+        if (out / name).exists():
+            raise InputError(f"{out / name} is not part of a report; choose another --out")
