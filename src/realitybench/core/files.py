@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,6 +31,14 @@ def write_whole(path: Path, content: bytes) -> None:
 
 def write_json(path: Path, data: object) -> None:
     write_whole(path, (json.dumps(data, indent=2) + "\n").encode())
+
+
+def cache_folder() -> Path:
+    """For what can be made or fetched again. It need not exist yet."""
+    if given := os.environ.get("REALITYBENCH_CACHE"):
+        return Path(given).absolute()
+    usual = {"win32": "AppData/Local", "darwin": "Library/Caches"}.get(sys.platform, ".cache")
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / usual) / "realitybench"
 
 
 def safe_name(text: str) -> str:

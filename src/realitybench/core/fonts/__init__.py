@@ -1,4 +1,4 @@
-"""The font that ships with the package, so that drawn text is the same on every machine."""
+"""The fonts that ship with the package, so that drawn text is the same on every machine."""
 
 from pathlib import Path
 

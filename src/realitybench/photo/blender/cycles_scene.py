@@ -1,0 +1,149 @@
+"""Build a packed scene in Blender, and render its light and depth with Cycles."""
+
+import json
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix, Vector
+from shading import make_material, make_world
+
+GPU_KINDS = ("OPTIX", "CUDA", "HIP", "METAL", "ONEAPI")
+
+
+class Studio:
+    def __init__(self, threads: int, use_gpu: bool) -> None:
+        bpy.ops.wm.read_factory_settings(use_empty=True)
+        self._scene = scene = bpy.context.scene
+        scene.render.engine = "CYCLES"
+        scene.render.threads_mode, scene.render.threads = "FIXED", threads
+        self.device = (_enable_gpu() if use_gpu else None) or "CPU"
+        _configure(scene.cycles, self.device != "CPU")
+        _write_depth_as_alpha(scene)
+
+    def render(self, folder: Path) -> None:
+        try:
+            with np.load(folder / "scene.npz") as arrays:
+                self._build(json.loads(str(arrays["job"])), arrays)
+            self._scene.render.filepath = str(folder / "light.exr")
+            self._render_on_any_device()
+            _save_pixels(folder / "light.exr", folder / "light.npy")
+        finally:
+            data = bpy.data
+            kinds = (data.objects, data.meshes, data.materials, data.lights, data.cameras)
+            pictures = [image for image in data.images if image.type != "RENDER_RESULT"]
+            data.batch_remove([*(b for kind in kinds for b in kind), *data.worlds, *pictures])
+
+    def _render_on_any_device(self) -> None:
+        try:
+            bpy.ops.render.render(write_still=True)
+        except RuntimeError:  # such as a GPU that is out of memory, or whose driver is too old
+            if self._scene.cycles.device == "CPU":
+                raise
+            _configure(self._scene.cycles, on_gpu=False)
+            bpy.ops.render.render(write_still=True)
+
+    def _build(self, job: Mapping[str, Any], arrays: Mapping[str, Any]) -> None:
+        scene = self._scene
+        scene.cycles.samples, scene.cycles.use_denoising = job["samples"], job["denoise"]
+        scene.render.resolution_x, scene.render.resolution_y = job["size"]
+        scene.world = make_world(arrays["sky"])
+        for number, material in enumerate(job["materials"]):
+            own = {k.partition(".")[2]: arrays[k] for k in arrays if k.startswith(f"{number}.")}
+            mesh = _mesh(own)
+            mesh.materials.append(make_material(material, own.get("picture"), "tint" in own))
+            self._add(mesh)
+
+        camera = bpy.data.cameras.new("phone")
+        camera.sensor_fit, camera.sensor_width = "HORIZONTAL", 36
+        camera.lens = 36 * job["focal"] / job["size"][0]
+        camera.clip_start, camera.clip_end = 0.005, 100_000
+        scene.camera = self._add(camera, Matrix(job["camera"]))
+
+        sun = bpy.data.lights.new("sun", "SUN")
+        sun.energy = max(job["sunlight"])
+        sun.color = [part / sun.energy for part in job["sunlight"]]
+        sun.angle = math.radians(job["sun_width"])
+        self._add(sun, Vector(job["towards_sun"]).to_track_quat("Z", "Y").to_matrix().to_4x4())
+        for lamp in job["lamps"]:
+            light = bpy.data.lights.new("lamp", "AREA")
+            light.shape, light.energy, light.color = "RECTANGLE", lamp["watts"], lamp["colour"]
+            light.size, light.size_y = lamp["size"]
+            self._add(light, Matrix(lamp["place"]) @ Matrix.Rotation(math.pi, 4, "X"))
+
+    def _add(self, data: Any, matrix: Any = None) -> Any:
+        thing = bpy.data.objects.new(data.name, data)
+        if matrix:
+            thing.matrix_world = matrix
+        self._scene.collection.objects.link(thing)
+        return thing
+
+
+def _enable_gpu() -> str | None:
+    preferences = bpy.context.preferences.addons["cycles"].preferences
+    for kind in GPU_KINDS:
+        try:
+            preferences.compute_device_type = kind
+        except TypeError:  # this build of Blender does not have it
+            continue
+        devices = preferences.get_devices_for_type(kind)
+        for device in devices:
+            device.use = device.type == kind
+        if any(device.use for device in devices):
+            return kind
+    preferences.compute_device_type = "NONE"
+    return None
+
+
+def _configure(cycles: Any, on_gpu: bool) -> None:
+    """For a handful of samples, which the denoiser makes whole."""
+    cycles.device, cycles.denoising_use_gpu = "GPU" if on_gpu else "CPU", on_gpu
+    cycles.denoiser, cycles.denoising_quality = "OPENIMAGEDENOISE", "FAST"
+    cycles.denoising_input_passes, cycles.denoising_prefilter = "RGB_ALBEDO_NORMAL", "NONE"
+    cycles.use_adaptive_sampling = cycles.use_light_tree = cycles.use_auto_tile = False
+    cycles.sampling_pattern = "TABULATED_SOBOL"
+    cycles.max_bounces, cycles.diffuse_bounces, cycles.glossy_bounces = 3, 2, 2
+    cycles.transparent_max_bounces, cycles.transmission_bounces = 8, 0
+    cycles.caustics_reflective = cycles.caustics_refractive = False
+    cycles.sample_clamp_indirect, cycles.blur_glossy, cycles.filter_width = 3, 1, 1.2
+
+
+def _write_depth_as_alpha(scene: Any) -> None:
+    scene.view_layers[0].use_pass_z = scene.use_nodes = True
+    nodes, links = scene.node_tree.nodes, scene.node_tree.links
+    layers, both = nodes["Render Layers"], nodes.new("CompositorNodeSetAlpha")
+    both.mode = "REPLACE_ALPHA"
+    links.new(layers.outputs["Image"], both.inputs["Image"])
+    links.new(layers.outputs["Depth"], both.inputs["Alpha"])
+    links.new(both.outputs["Image"], nodes["Composite"].inputs["Image"])
+    settings = scene.render.image_settings
+    settings.file_format, settings.color_mode = "OPEN_EXR", "RGBA"
+    settings.color_depth, settings.exr_codec = "32", "NONE"
+
+
+def _mesh(arrays: Mapping[str, Any]) -> Any:
+    vertices, corners = arrays["vertices"], arrays["triangles"].ravel()
+    mesh = bpy.data.meshes.new("mesh")
+    mesh.vertices.add(len(vertices))
+    mesh.loops.add(len(corners))
+    mesh.polygons.add(len(corners) // 3)
+    mesh.attributes["position"].data.foreach_set("vector", vertices.ravel())
+    mesh.attributes[".corner_vert"].data.foreach_set("value", corners)
+    mesh.polygons.foreach_set("loop_start", np.arange(0, len(corners), 3, dtype=np.int32))
+    mesh.update(calc_edges=True)
+    for name, stored in (("normals", "custom_normal"), ("uv", "where"), ("tint", "tint")):
+        if name in arrays:
+            attribute = mesh.attributes.new(stored, "FLOAT_VECTOR", "POINT")
+            attribute.data.foreach_set("vector", arrays[name].ravel())
+    return mesh
+
+
+def _save_pixels(source: Path, target: Path) -> None:
+    image = bpy.data.images.load(str(source))
+    image.alpha_mode = "CHANNEL_PACKED"
+    pixels = np.empty((image.size[1], image.size[0], 4), np.float32)
+    image.pixels.foreach_get(pixels.ravel())
+    np.save(target, pixels[::-1])

@@ -1,0 +1,14 @@
+"""One module per environment, beside its brief and its rule. Each has `stage(rng)`."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from realitybench.photo.scene.place import Rng
+    from realitybench.photo.scene.stage import Stage
+
+
+def stager(environment: str) -> "Callable[[Rng], Stage]":
+    stage: Callable[[Rng], Stage] = import_module(f"{__name__}.{environment}").stage
+    return stage

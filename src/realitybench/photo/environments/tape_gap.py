@@ -1,0 +1,52 @@
+"""A tape stands on the roof against the lower edge of the array."""
+
+import numpy as np
+
+from realitybench.photo.props.instruments import BLADE_WIDTH, INCH, NUMERAL, tape_measure
+from realitybench.photo.props.roofing import METAL, SEAM_SPACING, SHINGLE, height_at
+from realitybench.photo.props.rooftop import Rooftop
+from realitybench.photo.scene.chance import chance, pick
+from realitybench.photo.scene.light import Sky
+from realitybench.photo.scene.place import Panel, Rng, at
+from realitybench.photo.scene.pose import Grip, hand_held
+from realitybench.photo.scene.stage import Shot, Stage, Subject
+
+GRIP = Grip((0.2, 0.72), sideways=14, above=12, above_bias=10, wander=6, portrait=0.6)
+
+
+def stage(rng: Rng) -> Stage:
+    site = Rooftop.sample(rng, rng.uniform(0.07, 0.16), pick(rng, (SHINGLE, METAL), (3, 1)))
+    # Between two seams, where a metal roof is flat.
+    x = SEAM_SPACING * (
+        np.floor(rng.uniform(site.left + 0.5, site.right - 0.5) / SEAM_SPACING) + 0.5
+    )
+    y = site.bottom - 0.0003
+    roof = height_at(site.house.covering, x, y)
+    is_tilted = chance(rng, 0.48)
+    lean = rng.uniform(11, 27) * rng.choice([-1, 1]) if is_tilted else rng.uniform(-1.2, 1.2)
+    # A leaning tape rests on a corner of its hook, which lifts the middle.
+    lift = BLADE_WIDTH / 2 * abs(np.sin(np.radians(lean)))
+    stand = at(x, y, roof + lift, ry=lean)
+    gap = site.height - roof
+    reading = (gap - lift) / np.cos(np.radians(lean))
+
+    blade = site.house.slope @ stand @ at(rx=90)
+    seen = reading + INCH  # from the hook to the next number
+    area = Panel(blade @ at(0, seen / 2 + 0.002), BLADE_WIDTH, seen)
+    number = Panel(blade @ at(0, round(reading / INCH + 0.15) * INCH - 0.0045), 0.012, 0.011)
+    subject = Subject(area, number, NUMERAL, relief=0.004)
+    truth = {
+        "reading_in": round(reading / INCH, 2),
+        "gap_in": round(gap / INCH, 2),
+        "tilted": is_tilted,
+    }
+    work = site.array() + tape_measure(rng).within(stand)
+    scene = site.scene(rng, work, stand.origin, Sky.sample(rng))
+    target = site.house.slope @ at(*stand.points([0, 0, 0.7 * reading]), rx=90)
+
+    def shoot(rng: Rng) -> Shot:
+        return Shot(
+            hand_held(rng, target, GRIP, site.has_room), subject, truth, {"lean": abs(lean)}
+        )
+
+    return Stage(scene, shoot)

@@ -1,0 +1,1 @@
+"""What scenes are made of. Each prop is drawn from a random generator of its own."""

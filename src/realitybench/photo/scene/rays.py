@@ -1,0 +1,38 @@
+"""Lines of sight, from the triangles alone."""
+
+import numpy as np
+
+from realitybench.photo.scene.mesh import Prop
+from realitybench.photo.scene.place import Array
+
+_TESTS_AT_ONCE = 400_000
+
+
+def first_hits(things: Prop, eye: Array, targets: Array) -> Array:
+    """How far along the way to each target the first surface lies: under 1 if it is hidden."""
+    rays = targets - eye
+    nearest = np.full(len(rays), np.inf)
+    triangles = _near(things, np.vstack([targets, eye])) - eye
+    step = max(1, _TESTS_AT_ONCE // len(rays))
+    for start in range(0, len(triangles), step):
+        a, b, c = triangles[start : start + step].transpose(1, 0, 2)
+        # A ray passes through a triangle if it is on the same side of all three edges.
+        volume = np.einsum("ij,ij->i", a, np.cross(b, c))[:, None]
+        sides = np.sign(volume) * (np.cross([a, b, c], [b, c, a]) @ rays.T)
+        total = sides.sum(axis=0)
+        through = (sides >= 0).all(axis=0) & (total > 0)
+        reach = np.divide(np.abs(volume), total, out=np.full(total.shape, np.inf), where=through)
+        nearest = np.minimum(nearest, reach.min(axis=0))
+    return nearest
+
+
+def _near(things: Prop, points: Array) -> Array:
+    """The triangles that reach into the points' bounding box."""
+    low, high = points.min(axis=0), points.max(axis=0)
+    found = [np.empty((0, 3, 3))]
+    for mesh in things.meshes:
+        beyond = np.hstack([mesh.vertices < low, mesh.vertices > high]) @ (1 << np.arange(6))
+        if not np.bitwise_and.reduce(beyond):
+            reaching = np.bitwise_and.reduce(beyond[mesh.triangles], axis=1) == 0
+            found.append(mesh.vertices[mesh.triangles[reaching]])
+    return np.concatenate(found)
