@@ -6,12 +6,13 @@ from collections.abc import Mapping
 from realitybench.cli.console import dollars, say, say_json
 from realitybench.core.errors import name_some
 from realitybench.core.grading import SCORED
-from realitybench.core.summary import MIN_SCORED_TO_RANK, Summary
+from realitybench.core.summary import MIN_SCORED_TO_RANK, NON_ANSWERS, Summary
 from realitybench.core.types import Estimate
 
 log = logging.getLogger(__name__)
 
 MOST_PROBLEMS = 20
+MOST_LONG_COLUMNS = 3  # a table with more shortens its intervals
 
 
 def show_summary(summary: Summary, labels: Mapping[str, str], as_json: bool) -> None:
@@ -53,23 +54,33 @@ def _headline(summary: Summary, name: str) -> str:
         text = f"{estimate.value:.1%} (95% interval {estimate.low:.1%} to {estimate.high:.1%})"
     if name in summary.ranges:
         text += "; repeats range from {:.1%} to {:.1%}".format(*summary.ranges[name])
-    if strictly and (not estimate or strictly.n > estimate.n):
+    if strictly and any(summary.counts[status] for status in NON_ANSWERS):
         text += f"; {strictly.value:.1%} with non-answers counted as wrong"
     return text
 
 
 def _table(tag: str, rows: Mapping[str, Mapping[str, Estimate]], labels: Mapping[str, str]) -> None:
-    metrics = list(next(iter(rows.values())))
-    lines = [[f"By {tag}", "Scored", *(f"{labels[name]} (95% interval)" for name in metrics)]]
+    fullest_first = sorted(rows.values(), key=len, reverse=True)
+    metrics = list(dict.fromkeys(name for row in fullest_first for name in row))
+    is_wide = len(metrics) > MOST_LONG_COLUMNS
+    titles = [labels[name] + " (95% interval)" * (not is_wide) for name in metrics]
+    lines = [[f"By {tag}", "Scored", *titles]]
     for value, row in rows.items():
-        cells = [
-            f"{e.value:6.1%}  ({e.low:.1%} to {e.high:.1%})" for e in map(row.get, metrics) if e
-        ]
-        lines.append([value, f"{row[metrics[0]].n:6,}", *cells])
+        cells = [_cell(row.get(name), is_wide) for name in metrics]
+        lines.append([value, f"{max(e.n for e in row.values()):6,}", *cells])
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         say("   ".join(map(str.ljust, line, widths)).rstrip())
     say()
+
+
+def _cell(estimate: Estimate | None, short: bool) -> str:
+    if not estimate:
+        return "     -"
+    value, low, high, _ = estimate
+    if short:
+        return f"{value:6.1%} ({100 * low:.0f}-{100 * high:.0f})"
+    return f"{value:6.1%}  ({low:.1%} to {high:.1%})"
 
 
 def _name_problems(summary: Summary) -> None:

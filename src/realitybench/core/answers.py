@@ -1,6 +1,7 @@
 """Find answers that were made elsewhere: a folder of files, or a table."""
 
 import logging
+import os
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from unicodedata import normalize
@@ -31,7 +32,7 @@ class Answers:
                 repeated.append(name)
             self._by_id[_composed(name)] = response
         if not self._by_id:
-            log.warning("Found no answers at all. Subfolders are not searched.")
+            log.warning("Found no answers at all. Subfolders are searched only if ids name them.")
         if repeated:
             log.warning("Several answers for one id; the last counts: %s", name_some(repeated))
         if extra := sorted(self._by_id.keys() - set(map(_composed, ids))):
@@ -45,9 +46,24 @@ class Answers:
 def read_answers(path: Path, medium: Medium, ids: Collection[str]) -> Answers:
     if not path.exists():
         raise InputError(f"{path} does not exist")
-    if medium == "text":
-        return Answers(replies_in_folder(path) if path.is_dir() else replies_in_table(path), ids)
-    return Answers(images_in_folder(path) if path.is_dir() else images_in_manifest(path), ids)
+    if not path.is_dir():
+        return Answers(
+            replies_in_table(path) if medium == "text" else images_in_manifest(path), ids
+        )
+    in_folder = replies_in_folder if medium == "text" else images_in_folder
+    found = [
+        (prefix + name, answer)
+        for prefix in _subfolders(path, ids)
+        for name, answer in in_folder(path / prefix)
+    ]
+    return Answers(found, ids)
+
+
+def _subfolders(folder: Path, ids: Collection[str]) -> list[str]:
+    """The folder itself, and those within it that ids such as tape_gap/img_01 name."""
+    prefixes = {name[: name.rfind("/") + 1] for name in ids}
+    inside = [p for p in prefixes if p and not Path(p).anchor and ".." not in Path(p).parts]
+    return ["", *sorted(prefix for prefix in inside if os.path.isdir(folder / prefix))]  # noqa: PTH112
 
 
 def file_name(item: Item, medium: Medium) -> str:

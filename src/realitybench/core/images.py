@@ -2,7 +2,7 @@
 
 import io
 import os
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,24 +25,28 @@ class UnreadableImage(InputError):
 
 def open_image(source: ImageFile) -> Image.Image:
     """Decode a file in full. Its size is checked from the header, before any pixel is read."""
-    return _read(source, pixels=True)
+    return _read(source, "pixels")
 
 
 def check_image(source: ImageFile) -> None:
     """Raises UnreadableImage for a damaged file. A PNG's checksums tell that without decoding."""
-    _read(source, pixels=False)
+    _read(source, "checksums")
 
 
-def _read(source: ImageFile, pixels: bool) -> Image.Image:
+def check_header(source: ImageFile) -> None:
+    """Raises UnreadableImage for what is no image or too large. Damage further in may pass."""
+    _read(source, "header")
+
+
+def _read(source: ImageFile, depth: Literal["header", "checksums", "pixels"]) -> Image.Image:
     name = "the image" if isinstance(source, bytes) else os.fspath(source)
     try:
-        file = io.BytesIO(source) if isinstance(source, bytes) else source
-        with Image.open(file, formats=FORMATS) as image:
+        with _opened(io.BytesIO(source) if isinstance(source, bytes) else source) as image:
             _check_size(*image.size, name)
-            if pixels or image.format != "PNG":
-                image.load()
-            else:
+            if depth == "checksums" and image.format == "PNG":
                 image.verify()
+            elif depth != "header":
+                image.load()
             return image
     except UnreadableImage:
         raise
@@ -54,6 +58,16 @@ def _read(source: ImageFile, pixels: bool) -> Image.Image:
         raise UnreadableImage(f"{name} is not an image file") from None
     except Exception as error:  # decoders report damage with all kinds of exceptions
         raise UnreadableImage(f"{name} cannot be read: {error}") from None
+
+
+def _opened(file: str | os.PathLike[str] | io.BytesIO) -> Image.Image:
+    try:
+        return Image.open(file, formats=FORMATS)
+    except UnidentifiedImageError:
+        from pillow_heif import register_heif_opener
+
+        register_heif_opener()
+        return Image.open(file, formats=["HEIF"])
 
 
 def as_rgb(image: ImageLike) -> NDArray[np.uint8]:

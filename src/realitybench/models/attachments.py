@@ -2,10 +2,12 @@
 
 import base64
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image
 
 from realitybench.core.images import encode_png, open_image
 
@@ -21,17 +23,49 @@ _HARMLESS = {
     "progressive",
     "progression",
 }
+_TURNS = {  # by EXIF orientation
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 
 def upright(image: Image.Image) -> Image.Image:
     """Servers disagree on whether EXIF rotation applies, and on what lies behind transparency."""
-    turned = ImageOps.exif_transpose(image)
+    turned = _turned(image)
     if turned.mode.startswith("I;16"):
         turned = turned.point(lambda level: level / 256).convert("L")
     rgba = turned.convert("RGBA")
     opaque = Image.new("RGB", rgba.size, "white")
     opaque.paste(rgba, mask=rgba)
     return opaque
+
+
+def _turned(image: Image.Image) -> Image.Image:
+    """Pillow's own way writes the EXIF back, and fails on the odd tags of some cameras."""
+    try:
+        turn = _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except Exception:  # damaged EXIF says nothing of which way is up
+        turn = None
+    return image if turn is None else image.transpose(turn)
+
+
+@contextmanager
+def clean_files(paths: Sequence[Path]) -> Iterator[list[Path]]:
+    """The images as files, for a model that takes paths. Those that had to change are temporary."""
+    with TemporaryDirectory() as folder:
+        files = []
+        for number, path in enumerate(paths):
+            kind, content, _ = _encoded(open_image(path), path)
+            if content != path.read_bytes():
+                path = Path(folder, f"{number}.{kind}")
+                path.write_bytes(content)
+            files.append(path)
+        yield files
 
 
 def data_urls(paths: Sequence[Path]) -> tuple[list[str], dict[str, str]]:
@@ -46,13 +80,22 @@ def data_urls(paths: Sequence[Path]) -> tuple[list[str], dict[str, str]]:
     return urls, {"image size": "; ".join(resized)} if resized else {}
 
 
+def _holds_only_pixels(image: Image.Image, content: bytes) -> bool:
+    """Phones also put a place into segments of their own, and into a video after the picture."""
+    if image.mode != "RGB" or not image.info.keys() <= _HARMLESS:
+        return False
+    if image.format == "JPEG":
+        segments = {name for name, _ in getattr(image, "applist", [])}
+        return segments <= {"APP0"} and content.find(b"\xff\xd9") == len(content) - 2
+    is_whole = content.find(b"IEND") == len(content) - 8
+    return image.format == "PNG" and is_whole and not getattr(image, "private_chunks", None)
+
+
 def _encoded(image: Image.Image, path: Path) -> tuple[str, bytes, float]:
     scale = min(1.0, MAX_SIDE / max(image.size))
-    plain = (
-        image.format in ("PNG", "JPEG") and image.mode == "RGB" and image.info.keys() <= _HARMLESS
-    )
-    if plain and scale == 1 and path.stat().st_size <= MAX_BYTES:
-        return str(image.format).lower(), path.read_bytes(), scale
+    fits = scale == 1 and path.stat().st_size <= MAX_BYTES
+    if fits and _holds_only_pixels(image, content := path.read_bytes()):
+        return str(image.format).lower(), content, scale
     full = upright(image)
     if image.format == "PNG" and scale == 1 and len(lossless := encode_png(full)) <= MAX_BYTES:
         return "png", lossless, scale

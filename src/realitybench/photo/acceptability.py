@@ -72,11 +72,16 @@ def default_rules() -> Rules:
 
 def read_rules(path: Path) -> Rules:
     """The file's environments replace the default ones, and the others stay."""
+    return {**default_rules(), **rules_in(path)}
+
+
+def rules_in(path: Path) -> Rules:
+    """Only the file's own environments."""
     given = _read(path)
     for name in given.keys() - default_rules().keys():
         hint = suggest(name, default_rules())
         raise InputError(f"{path}: there is no environment {name!r}; {hint}")
-    return {**default_rules(), **given}
+    return given
 
 
 def rules_as_toml(rules: Rules) -> str:

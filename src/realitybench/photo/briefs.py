@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -22,17 +22,24 @@ _PLAIN_TYPES = {
     "text": "string",
 }
 TYPES = (*_PLAIN_TYPES, "choice", "list")
+_FIELD_TYPES = ("boolean", "integer", "text")  # those that are compared exactly
 SCORED = ("acceptable", "always", "never")  # on which photos
 
 
 @dataclass(frozen=True)
 class Key:
-    type: str
+    type: str  # one of TYPES, or "digits" for text whose leading zeros are not compared
     question: str = ""
     choices: tuple[str, ...] = ()
     tolerance: float = 0.0  # of a number; the limit itself is right
     fields: Mapping[str, str] = field(default_factory=dict)  # the types within a list's entries
     scored: str = "acceptable"
+
+    @property
+    def placeholder(self) -> Any:
+        """A value of the right type, for when there is none to give."""
+        empty = {"boolean": False, "integer": 0, "number": 0, "list": []}
+        return self.choices[0] if self.choices else empty.get(self.type, "")
 
     @property
     def form(self) -> str:
@@ -54,6 +61,11 @@ class Brief:
     keys: Mapping[str, Key]  # besides the verdict
 
     @property
+    def marking(self) -> dict[str, Key]:
+        """The keys without their wording, which changes no grade."""
+        return {name: replace(key, question="") for name, key in self.keys.items()}
+
+    @property
     def prompt(self) -> str:
         verdict = Key("boolean", "Does the photo meet the requirement?")
         asked = {VERDICT: verdict, **self.keys}
@@ -73,13 +85,21 @@ class Brief:
 
 @cache
 def built_in_briefs() -> Mapping[str, Brief]:
-    return {path.stem: read_brief(path) for path in brief_files(BUILT_IN)}
+    return briefs_in(BUILT_IN)
+
+
+def briefs_in(path: Path) -> dict[str, Brief]:
+    """Of one file, or of a folder of them."""
+    files = brief_files(path) if path.is_dir() else [path]
+    if not files:
+        raise InputError(f"{path} holds no brief, which is a .toml file")
+    return {file.stem: read_brief(file) for file in files}
 
 
 def brief_files(folder: Path) -> list[Path]:
     """A folder's TOML files, less rule files and hidden ones."""
     files = [path for path in folder.glob("[!.]*") if path.suffix.lower() == ".toml"]
-    return sorted(path for path in files if not path.stem.lower().endswith("rules"))
+    return sorted(path for path in files if path.stem.lower().split(".")[-1] != "rules")
 
 
 def read_brief(path: Path) -> Brief:
@@ -121,7 +141,7 @@ def _key(table: dict[str, Any], place: str) -> Key:
         _text(table, "question", place),
         tuple(choices),
         float(tolerance),
-        {name: _one_of(t, _PLAIN_TYPES, f"{place}fields.{name}") for name, t in fields.items()},
+        {name: _one_of(t, _FIELD_TYPES, f"{place}fields.{name}") for name, t in fields.items()},
         _one_of(table.get("scored", "acceptable"), SCORED, f"{place}scored"),
     )
 

@@ -1,0 +1,47 @@
+"""Find the JSON object in a reply."""
+
+import json
+import re
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+MOST_TRIES = 200  # each may read to the reply's end, so a reply of braces alone would take hours
+
+_OPENING = re.compile(r'\{\s*"')
+
+
+class Reply(NamedTuple):
+    values: dict[str, Any]  # empty if there is no one object
+    bare: bool  # the text is that object and nothing else, and names no key twice
+
+
+def read_reply(text: str, keys: Collection[str] = ()) -> Reply:
+    """In prose, only objects with one of the keys count. Two that differ are no answer."""
+    try:
+        whole = json.loads(text, object_pairs_hook=_without_repeats)
+    except (ValueError, RecursionError):
+        whole = None
+    if isinstance(whole, dict):
+        return Reply(whole, True)
+    found = [one for one in _objects(text) if not keys or any(key in one for key in keys)]
+    agree = len({json.dumps(one, sort_keys=True) for one in found}) == 1
+    return Reply(found[0] if agree else {}, False)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(values := dict(pairs)) < len(pairs):
+        raise ValueError("a key is repeated")
+    return values
+
+
+def _objects(text: str) -> Iterator[dict[str, Any]]:
+    decoder, place = json.JSONDecoder(), 0
+    for _ in range(MOST_TRIES):
+        if not (opening := _OPENING.search(text, place)):
+            return
+        try:
+            found, place = decoder.raw_decode(text, opening.start())
+        except (ValueError, RecursionError):
+            place = opening.start() + 1
+        else:
+            yield found

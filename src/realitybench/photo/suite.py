@@ -1,0 +1,138 @@
+"""The photo suite, as the harness sees it."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated
+
+from realitybench.core.errors import InputError, name_some, suggest
+from realitybench.core.fingerprint import source_sha256
+from realitybench.core.progress import Progress
+from realitybench.core.selection import Selection
+from realitybench.core.suite import Proof, Suite
+from realitybench.core.types import Figures, Grade, Item, ItemSet, Medium, Response, Scored
+from realitybench.photo import baselines, figures, grading
+from realitybench.photo.acceptability import default_rules, rules_in
+from realitybench.photo.briefs import built_in_briefs
+from realitybench.photo.proofs import prove_scorer
+from realitybench.photo.reading import Reading
+from realitybench.photo.tape import grade_reading
+from realitybench.photo.truth import Truth
+
+_GRADER_FILES = ("replies", "marking", "truth", "grading", "figures", "tape", "acceptability")
+
+
+@dataclass(frozen=True)
+class PhotoOptions:
+    environment: Annotated[list[str] | None, "Keep only this environment. Can be repeated."] = None
+    rules: Annotated[Path | None, "Judge the frames' measurements by this rule file."] = None
+    briefs: Annotated[Path | None, "Score a set's keys by these briefs: a file or a folder."] = None
+    tape: Annotated[bool, "The set is real tape photos; by default, the original's."] = False
+    column: Annotated[list[str] | None, "With --tape, a column's other name: OURS=THEIRS."] = None
+
+
+class Photo(Suite):
+    name = "photo"
+    medium: Medium = "text"
+    max_tokens = 8192
+    formulas = figures.FORMULAS
+    headline: tuple[str, ...] = tuple(formulas)
+    labels: Mapping[str, str] = {
+        figures.F1: "F1",
+        figures.PRECISION: "Precision",
+        figures.RECALL: "Recall",
+        figures.DOCUMENTATION: "Documentation",
+        figures.IN_GRAMMAR: "In grammar",
+        figures.TAPE: "Readings within 1/8 in",
+        figures.NO_VERDICT: "Replies with no verdict",
+    }
+    Options = PhotoOptions
+
+    def __init__(self, options: PhotoOptions | None = None) -> None:
+        super().__init__(options)
+        self._rules = rules_in(self.options.rules) if self.options.rules else {}
+        self._blind = baselines.Blind()
+        self.baselines = {
+            "always-adequate": baselines.always_adequate,
+            "blind": self._blind,
+            "oracle": baselines.oracle,
+        }
+
+    @property
+    def grader(self) -> Mapping[str, str]:
+        source = source_sha256(Path(__file__).parent, *(f"{name}.py" for name in _GRADER_FILES))
+        keys = {
+            brief.name: {name: vars(key) for name, key in brief.marking.items()}
+            for brief in built_in_briefs().values()
+        }
+        return {
+            "scorer_sha256": _sha256([source, keys]),
+            "rules": _sha256(self._rules) if self._rules else "the set's own",
+        }
+
+    def items(self, data: str | None) -> ItemSet:
+        given = self.options
+        briefs = given.briefs and os.path.realpath(given.briefs)
+        items = Reading.of(data, given.tape, given.environment, given.column, briefs).items()
+        self._blind.study(items.items)
+        if not self._rules:
+            return items
+        judged = self._judged_again(items)
+        note = f"Judged by the rules in {given.rules.name}: {name_some(judged, 11)}."
+        return replace(items, notes=(*items.notes, note))
+
+    def grade(self, item: Item, response: Response) -> Grade:
+        if not isinstance(item.truth, Truth):
+            return grade_reading(item.truth, item.prompt, response.text or "")
+        return grading.grade_reply(item.truth.under(self._rules), item.prompt, response.text or "")
+
+    def forfeit(self, item: Item) -> Mapping[str, float]:
+        if not isinstance(item.truth, Truth):
+            return {figures.TAPE: 0.0}
+        return grading.forfeit(item.truth.under(self._rules))
+
+    def summarize(self, scored: Sequence[Scored]) -> Figures:
+        return figures.figures(scored, lambda one: figures.RECALL in self.forfeit(one.item))
+
+    def selfcheck(
+        self, data: str | None, selection: Selection, workers: int, progress: Progress
+    ) -> Iterator[Proof]:
+        if data or self.options.tape:
+            raise InputError("selfcheck photo makes its own frames, so it takes no set")
+        briefs = built_in_briefs()
+        listed = [
+            Item(name, "", tags={"environment": (name,), "domain": (brief.domain,)})
+            for name, brief in briefs.items()
+        ]
+        wanted = self.options.environment or briefs
+        for name in set(wanted) - briefs.keys():
+            raise InputError(f"there is no environment {name!r}; {suggest(name, briefs)}")
+        names = [i.id for i in selection.items(ItemSet("", [i for i in listed if i.id in wanted]))]
+        for name in names:
+            yield from prove_scorer(briefs[name])
+
+        from realitybench.photo.selfcheck import prove
+
+        yield from prove(names, {**default_rules(), **self._rules}, workers, progress)
+
+    def _judged_again(self, items: ItemSet) -> list[str]:
+        """The environments that the rules apply to. A check that was never measured would fail."""
+        judged = set()
+        for item in items.items:
+            if isinstance(item.truth, Truth) and item.truth.environment in self._rules:
+                judged.add(name := item.truth.environment)
+                if lacking := [c for c in self._rules[name] if c not in item.truth.measurements]:
+                    raise InputError(
+                        f"--rules cannot judge {item.id}, which has no measurement of "
+                        f"{name_some(lacking)}; only a set from 'generate photo' has measurements"
+                    )
+        if not judged:
+            raise InputError(f"{self.options.rules} has no rule for any of the set's environments")
+        return sorted(judged)
+
+
+def _sha256(data: object) -> str:
+    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()

@@ -1,0 +1,80 @@
+"""Real photos of a tape measure: one row a reading, and perhaps several readings a photo."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from realitybench.core.errors import InputError, suggest
+from realitybench.core.tables import Row, Table
+from realitybench.core.types import Check, Grade, Item
+from realitybench.photo.briefs import Key
+from realitybench.photo.figures import TAPE
+from realitybench.photo.grading import shown
+from realitybench.photo.marking import is_a, mark
+from realitybench.photo.replies import read_reply
+from realitybench.photo.sources import Source
+
+READING = "reading_in"
+READING_KEY = Key("number", tolerance=1 / 8)
+COLUMNS = ("id", "image", "prompt", READING)
+
+
+def read_readings(source: Source, renamed: Sequence[str]) -> list[Item]:
+    """`renamed` has OURS=THEIRS for each column that the table calls otherwise."""
+    names = _column_names(renamed)
+    required = {names[column]: () for column in COLUMNS if column != READING}
+    items: dict[str, Item] = {}
+    for table in source.tables(tape=True):
+        for found in Table(table, required, {names[READING]: (), "ground_truth": ()}):
+            cells = {ours: found.cells[name] for ours, name in names.items() if name in found}
+            row = Row(found.place, cells, found.decimal_marks)
+            image = source.image(row, table)
+            reading = _true_reading(found, names[READING])
+            # The readings of one photo are not independent.
+            photo = image.as_posix().removeprefix(source.folder.as_posix())
+            item = Item(row.text("id"), row.text("prompt"), reading, (image,), cluster=photo)
+            if items.setdefault(item.id, item) != item:
+                raise row.error(
+                    f"another reading has the id {item.id!r}; name a column that tells "
+                    "the readings apart, as in --column id=reading_id"
+                )
+    return list(items.values())
+
+
+def grade_reading(truth: float, prompt: str, text: str) -> Grade:
+    given = _given_reading(prompt, text)
+    credit = mark(READING_KEY, truth, given)
+    seen = "no answer" if given is None else shown(given)
+    return Grade({TAPE: credit}, [Check(READING, credit == 1, f"{truth:g} within 1/8", seen)])
+
+
+def _column_names(renamed: Sequence[str]) -> Mapping[str, str]:
+    names = {column: column for column in COLUMNS}
+    for ours, _, theirs in (entry.partition("=") for entry in renamed):
+        if ours not in COLUMNS or not theirs:
+            raise InputError(f"--column takes OURS=THEIRS; for OURS, {suggest(ours, COLUMNS)}")
+        names[ours] = theirs
+    return names
+
+
+def _true_reading(row: Row, name: str) -> float:
+    if name in row:
+        return row.number(name)
+    inside = row.json("ground_truth") if "ground_truth" in row else None
+    if isinstance(inside, dict) and is_a("number", inside.get(name)):
+        return float(inside[name])
+    raise row.error(
+        f"no true reading under {name!r}, as a column or inside 'ground_truth'; "
+        f"name another with --column {READING}=NAME"
+    )
+
+
+def _given_reading(prompt: str, text: str) -> Any:
+    if READING in prompt:
+        return read_reply(text, [READING]).values.get(READING)
+    # The prompt asks in words of its own, so the reading is the reply's only number.
+    if re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)\s*", text):
+        return float(text)
+    values = read_reply(text).values
+    numbers = [value for value in values.values() if is_a("number", value)]
+    return values.get(READING, numbers[0] if len(numbers) == 1 else None)
