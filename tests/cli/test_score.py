@@ -109,7 +109,7 @@ def test_repeated_ids_get_a_warning_and_text_stays_text(cli, images):
     ("args", "cause"),
     [
         (["shape", "images", "--data", "tasks.jsonl"], "did you mean 'shapes'"),
-        (["shapes", "images"], "needs --data"),
+        (["shapes", "images", "--data", "generated:fats"], "did you mean 'fast'"),
         (["shapes", "images", "--data", "vvr:fats"], "did you mean 'vvr:fast'"),
         (["shapes", "images", "--data", "absent.csv"], "absent.csv cannot be read"),
         (["shapes", "absent", "--data", "tasks.jsonl"], "absent does not exist"),

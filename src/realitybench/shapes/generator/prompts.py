@@ -25,7 +25,8 @@ class Noun:
 
 def write_prompt(task: Task, chance: Chance) -> str:
     picture, digits = chance.pick(wording.PICTURES), chance.happens(0.2)
-    objects = _listed([_amount(group, digits, chance) for group in task.groups.values()])
+    exactly = chance.happens(0.15)  # of every count or of none, or the others would seem loose
+    objects = _listed([_amount(group, digits, exactly, chance) for group in task.groups.values()])
     opening = chance.pick(wording.OPENINGS).format(
         objects=objects, background=task.background, plain=chance.pick(wording.PLAIN)
     )
@@ -39,16 +40,15 @@ def write_prompt(task: Task, chance: Chance) -> str:
     return " ".join(f"{sentence[0].upper()}{sentence[1:]}." for sentence in sentences)
 
 
-def _amount(group: Group, digits: bool, chance: Chance) -> str:
+def _amount(group: Group, digits: bool, exactly: bool, chance: Chance) -> str:
     noun = Noun(group)
     number = _NUMBERS[group.limit] if group.limit < len(_NUMBERS) else str(group.limit)
     if not group.exact:
         return chance.pick(wording.OPEN_COUNTS).format(most=number, things=noun.many)
-    if group.count == 1 and not digits:
+    if group.count == 1 and not digits and not exactly:
         article = "an" if group.colour == "orange" else "a"
         return f"{chance.pick((article, 'one', 'a single'))} {noun.one}"
-    exactly = "exactly " if chance.happens(0.15) else ""
-    return f"{exactly}{group.count if digits else number} {group}"
+    return f"{'exactly ' if exactly else ''}{group.count if digits else number} {group}"
 
 
 def _relation(relation: Relation, task: Task, picture: str, chance: Chance) -> str:
