@@ -1,0 +1,153 @@
+import base64
+import io
+from pathlib import Path
+
+import openpyxl
+import pillow_heif
+import pytest
+from PIL import ExifTags, Image
+
+from realitybench.core.errors import InputError
+from realitybench.models.attachments import clean_files, data_urls
+from realitybench.photo.briefs import read_brief
+from realitybench.photo.suite import Photo
+from tests.support.photo_sets import scored
+
+BRIEF = """
+format = 1
+requirement = "The whole meter can be read."
+keys.serial = { question = "Serial?", type = "text" }
+keys.kwh = { question = "Reading?", type = "number", tolerance = 0.5 }
+keys.kind = { question = "Kind?", type = "choice", choices = ["dial", "digital"] }
+keys.seals = { question = "Seals?", type = "list", fields = { colour = "text", count = "integer" } }
+"""
+TRUTH = """photo,adequate,serial,kwh,kind,seals
+0012.jpg,yes,00417,12.5,dial,red: 2; blue: 1
+site/b.PNG,no,,,,
+"""
+SEALS = [{"colour": "blue", "count": 1}, {"colour": "red", "count": 2}]
+REPLY = {"adequate": True, "serial": "00417", "kwh": 13, "kind": "dial", "seals": SEALS}
+PLACE = b"17 Elm Street"
+
+
+@pytest.fixture
+def firm():
+    Path("firm/site").mkdir(parents=True)
+    Path("firm/meter.toml").write_text(BRIEF)
+    Path("firm/truth.csv").write_text(TRUTH)
+    for name in ("0012.jpg", "site/b.PNG"):
+        Image.new("RGB", (8, 8)).save(f"firm/{name}")
+
+
+def result():
+    return scored(Photo(), "firm", lambda item: REPLY)
+
+
+def test_a_firms_photos_are_scored_by_its_brief(firm):
+    summary = result()
+    figures = [summary[name] for name in ("precision", "recall", "documentation", "in_grammar")]
+    assert (figures, summary["notes"]) == ([0.5, 1, 1, 1], [])
+    assert "The whole meter can be read." in Photo().items("firm/meter.toml").items[0].prompt
+
+
+def test_the_truth_gives_the_same_result_when_a_spreadsheet_has_saved_it(firm):
+    clean = result()
+    saved = (
+        "Meter photos;;;;;\n;;;;;\nFile name;Adequate;Serial;kWh;Kind;Seals\n"
+        '12;TRUE;417;12,5;Dial;"red: 2; blue: 1"\nSite\\B.png;FALSE;;;;\n;;;;;\n'
+    )
+    for encoding in ("cp1252", "utf-8-sig", "utf-16"):
+        Path("firm/truth.csv").write_text(saved, encoding, newline="\r\n")
+        assert result() == clean
+    Path("firm/truth.csv").unlink()
+    book = openpyxl.Workbook()
+    book.active.append(TRUTH.splitlines()[0].split(","))
+    book.active.append([12, True, 417, 12.5, "dial", "red: 2\nblue: 1"])
+    book.active.append(["b.PNG", False])
+    book.save("firm/Book1.xlsx")
+    assert result() == clean
+
+
+def test_what_is_left_out_is_named(firm):
+    Image.new("RGB", (8, 8)).save("firm/site/extra.jpeg")
+    Path("firm/broken.heic").write_text("no photo")
+    Path("firm/._0012.jpg").write_text("macOS's own")
+    rows = TRUTH.replace("kwh", "reading") + "gone.jpg,yes\nother/b.png,yes\nbroken.heic,no"
+    Path("firm/truth.csv").write_text(rows)
+    summary = result()
+    assert summary["total"] == 2
+    assert [note.partition(": ")[2] for note in summary["notes"]] == [
+        "gone.jpg, other/b.png",
+        "site/extra.jpeg",
+        "broken.heic",
+        "kwh",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("00417", "1.21935E+11", "taken it for a number"),
+        ("dial", "dail", "did you mean 'dial'"),
+        ("red: 2", "red", "must be like colour: count"),
+        ("site/b.PNG", "0012.jpg", "another truth for 0012.jpg"),
+        ("site/b.PNG", "b", "could be b.jpg, site/b.PNG"),
+    ],
+)
+def test_a_doubtful_row_is_refused(firm, old, new, message):
+    Path("firm/b.jpg").touch()
+    Path("firm/truth.csv").write_text(TRUTH.replace(old, new))
+    with pytest.raises(InputError, match=f"truth.csv, line .*{message}"):
+        result()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("format = 1", "", "begin it with format = 1"),
+        ("format = 1", "format = 2", "upgrade"),
+        ("requirement", "requirment", "did you mean 'requirement'"),
+        ('"number"', '"float"', "keys.kwh.type cannot be 'float'"),
+        ("0.5", "-1", "tolerance must be a number"),
+        ("keys.serial", "keys.adequate", "always asked"),
+        ('"dial", ', "", "two or more"),
+    ],
+)
+def test_a_bad_brief_is_explained(old, new, message):
+    Path("meter.toml").write_text(BRIEF.replace(old, new))
+    with pytest.raises(InputError, match=message):
+        read_brief(Path("meter.toml"))
+
+
+def sent(path):
+    (url,), _ = data_urls([Path(path)])
+    content = base64.b64decode(url.partition(",")[2])
+    with clean_files([Path(path)]) as (file,):
+        assert file.read_bytes() == content
+    return content
+
+
+@pytest.mark.parametrize("ending", ["jpg", "png", "heic"])
+def test_a_photo_is_sent_upright_and_without_its_place(ending):
+    stored = Image.new("RGB", (128, 64), "blue")
+    stored.paste("red", (0, 0, 64, 64))
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    exif[ExifTags.IFD.GPSInfo] = {ExifTags.GPS.GPSMapDatum: PLACE.decode()}
+    photo = pillow_heif.from_pillow(stored) if ending == "heic" else stored
+    photo.save(path := Path(f"a.{ending}"), exif=exif.tobytes())
+    assert PLACE in path.read_bytes()
+    content = sent(path)
+    seen = Image.open(io.BytesIO(content))
+    assert (seen.size, dict(seen.getexif()), PLACE in content) == ((64, 128), {}, False)
+    assert seen.getpixel((32, 20))[0] > 200 > seen.getpixel((32, 100))[0]
+
+
+def test_a_place_outside_exif_is_stripped_too():
+    Image.new("RGB", (8, 8)).save("plain.jpg")
+    plain = Path("plain.jpg").read_bytes()
+    assert sent("plain.jpg") == plain
+    segment = b"\xff\xeb" + (len(PLACE) + 2).to_bytes(2) + PLACE
+    for content in (plain + PLACE, plain[:2] + segment + plain[2:]):
+        Path("phone.jpg").write_bytes(content)
+        assert PLACE not in sent("phone.jpg")
