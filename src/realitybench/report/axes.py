@@ -5,8 +5,15 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-HEIGHT = 300  # of a plot, in pixels, as in the style sheet
+HEIGHT = 300  # the least of a plot, in pixels, as in the style sheet
 LETTER, LINE, MARK = 6.7, 15, 7  # a label's letter and height, and a mark's reach, in pixels
+
+# Where a label may stand, best first: on which side of its mark, and how far from it.
+_PLACES = [
+    (side, side * dx, dy)
+    for dx, dy in ((9, -9), (10, 0), (9, 10), (22, -26), (22, 27), (30, -42), (30, 43))
+    for side in (1, -1)
+]
 
 
 @dataclass(frozen=True)
@@ -46,6 +53,7 @@ def share_axis(label: str, values: Iterable[float] = (0, 1)) -> Axis:
 
 
 class Label(NamedTuple):
+    mark: int
     text: str
     x: float  # of its mark
     y: float
@@ -61,26 +69,19 @@ def place_labels(marks: Sequence[tuple[str, float, float]], width: int) -> list[
     """Each beside its mark and clear of all else. One that has no room is left to the legend."""
     centres = [(x * width / 100, y * HEIGHT / 100) for _, x, y in marks]
     taken = [(x - MARK, y - MARK, x + MARK, y + MARK) for x, y in centres]
+    taken.append((0, -2 * LINE, 100, -MARK))  # the name of the upright axis
     labels = []
-    for (text, *at), (x, y) in zip(marks, centres, strict=True):
+    for mark, ((text, *at), (x, y)) in enumerate(zip(marks, centres, strict=True)):
         length = LETTER * len(text)
-        for side, dy in (
-            (1, -12),
-            (-1, -12),
-            (1, 13),
-            (-1, 13),
-            (1, 0),
-            (-1, 0),
-            (0, -16),
-            (0, 17),
-        ):
-            dx = side * (MARK + 2)
+        for side, dx, dy in _PLACES:
             left = x + dx + (side - 1) * length / 2
             box = (left, y + dy - LINE / 2, left + length, y + dy + LINE / 2)
-            inside = box[0] >= 0 and box[2] <= width + 12 and box[3] <= HEIGHT
+            inside = box[0] >= 0 and box[2] <= width + 12 and -20 <= box[1] <= HEIGHT - LINE
             if inside and not any(_overlap(box, other) for other in taken):
                 taken.append(box)
-                labels.append(Label(text, at[0], at[1], dx, dy, ("middle", "start", "end")[side]))
+                labels.append(
+                    Label(mark, text, at[0], at[1], dx, dy, "start" if side > 0 else "end")
+                )
                 break
     return labels
 

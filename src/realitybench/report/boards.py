@@ -33,7 +33,7 @@ class Board:
     def first(self) -> StoredRun:
         return next(iter(self.coverage))
 
-    @property
+    @cached_property
     def profile(self) -> Profile:
         return PROFILES.get(self.first.suite, Profile())
 

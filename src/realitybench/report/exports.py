@@ -70,12 +70,12 @@ def write_answers_csv(file: BinaryIO, boards: Sequence[Board], answers: Answers)
         yield [*head, "failed_checks", "detail", "tags", "prompt", "reply"]
         for board in boards:
             for run, grade, response in (a for item in answers.by_item(board.runs) for a in item):
-                passed = has_passed(grade, board.headline) if grade["status"] == SCORED else None
+                passed = has_passed(board, grade) if grade["status"] == SCORED else None
                 tags = (f"{tag}={v}" for tag, values in grade["tags"].items() for v in values)
                 yield [
                     *(run.suite, board.title, run.name, grade["item"], grade["repeat"]),
                     *(grade["status"], passed, *map(grade["scores"].get, metrics)),
-                    "; ".join(str(check["name"]) for check in failed_checks(grade)),
+                    "; ".join(str(check["name"]) for check in failed_checks(board, grade)),
                     *(grade.get("detail"), "; ".join(tags), grade["prompt"], response.get("text")),
                 ]
 

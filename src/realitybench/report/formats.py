@@ -29,12 +29,14 @@ def dollars(amount: float | None) -> str:
         return NOTHING
     if 0 < amount < 0.0001:
         return "under $0.0001"
-    return f"${amount:.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
+    return f"${amount:.4f}".removesuffix("00") if amount < 0.1 else f"${amount:,.2f}"
 
 
 def seconds(time: float | None) -> str:
     if time is None:
         return NOTHING
+    if time < 0.001:
+        return "under 1 ms"
     return f"{time:,.1f} s" if time >= 1 else f"{1000 * time:.0f} ms"
 
 

@@ -54,21 +54,22 @@ def write_items(
     return [*parts, assets.add_part(index)] if index else parts
 
 
-def failed_checks(grade: Record) -> list[Record]:
-    return [c for c in grade["checks"] if not c["passed"] and _is_decisive(c)]
+def failed_checks(board: Board, grade: Record) -> list[Record]:
+    return [c for c in grade["checks"] if not c["passed"] and _is_decisive(board, c)]
 
 
-def has_passed(grade: Record, headline: Sequence[str]) -> bool:
+def has_passed(board: Board, grade: Record) -> bool:
     """Of a scored answer. Where a suite has no checks, it takes full marks."""
     if grade["checks"]:
-        return not failed_checks(grade)
+        return not failed_checks(board, grade)
     scores = grade["scores"]
-    return all(scores[name] >= 1 for name in [n for n in headline if n in scores] or scores)
+    return all(scores[name] >= 1 for name in [n for n in board.headline if n in scores] or scores)
 
 
-def _is_decisive(check: Record) -> bool:
+def _is_decisive(board: Board, check: Record) -> bool:
     """Shapes also records checks that only add to the partial credit."""
-    return check["evidence"].get("decisive") is not False
+    is_aside = check["name"] in board.profile.asides or check["evidence"].get("decisive") is False
+    return not is_aside
 
 
 def _item(
@@ -77,13 +78,14 @@ def _item(
     by_run: dict[object, list[dict[str, Any]]] = {run: [] for run in board.runs}
     for answer in answers:
         with blamed_on(answer.run.folder):
-            by_run[answer.run].append(_answer(answer, board.headline, pictures))
+            by_run[answer.run].append(_answer(board, answer, pictures))
     first = answers[0].grade
-    shown = [pictures.input(path) for path in inputs.images.get(first["item"], ())]
+    prompt = _cut(first["prompt"])
+    shown = [pictures.input(path) for path in inputs.images(first["item"])]
     with blamed_on(answers[0].run.folder):
         row = {
             "id": str(first["item"]),
-            "prompt": str(first["prompt"])[:SNIPPET],
+            "prompt": prompt[:SNIPPET] + "…" * (len(prompt) > SNIPPET),
             "tags": {tag: list(map(str, values)) for tag, values in first["tags"].items()},
             "cells": [
                 _cell(repeats, len(by_run) <= MOST_THUMBNAILS) for repeats in by_run.values()
@@ -91,20 +93,20 @@ def _item(
         }
     if shown:
         row["image"] = shown[0]
-    return row, {"prompt": _cut(first["prompt"]), "images": shown, "answers": [*by_run.values()]}
+    return row, {"prompt": prompt, "images": shown, "answers": [*by_run.values()]}
 
 
-def _answer(answer: Answer, headline: Sequence[str], pictures: Linked | Copied) -> dict[str, Any]:
+def _answer(board: Board, answer: Answer, pictures: Linked | Copied) -> dict[str, Any]:
     run, grade, response = answer
     shown = {key: grade.get(key) for key in ("repeat", "status", "detail", "scores")}
     if grade["status"] == SCORED:
-        shown["passed"] = has_passed(grade, headline)
+        shown["passed"] = has_passed(board, grade)
     shown |= {key: float(response[key]) for key in _USAGE if response.get(key) is not None}
     shown |= {key: _cut(response[key]) for key in ("text", "reasoning") if response.get(key)}
     if image := response.get("image"):
         shown["image"] = pictures.artifact(run.folder, image)
     for check in grade["checks"]:
-        check["decisive"] = _is_decisive(check)
+        check["decisive"] = _is_decisive(board, check)
         if picture := check.pop("picture", None):
             check["picture"] = pictures.artifact(run.folder, picture)
     return {**shown, "checks": grade["checks"]}

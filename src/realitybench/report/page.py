@@ -23,7 +23,7 @@ SIGNATURE = '<meta name="generator" content="RealityBench report'
 MOST_TABLE_ROWS = 200
 
 _HERE = Path(__file__).parent
-_SCRIPTS = ("parts.js", "elements.js", "answer.js", "viewer.js", "items.js", "page.js")
+_SCRIPTS = ("parts.js", "elements.js", "answer.js", "viewer.js", "items.js", "board.js", "page.js")
 
 
 @dataclass(frozen=True)
@@ -96,10 +96,11 @@ def render(
 
 def _for_script(section: Section) -> dict[str, Any]:
     board = section.ranking.board
+    metrics = board.profile.answer_metrics or board.metrics
     return {
         "index": section.index,
         "runs": [run.name for run in board.runs],
-        "labels": {name: board.short_label(name) for name in board.metrics},
+        "labels": {name: board.short_label(name) for name in metrics},
     }
 
 

@@ -12,6 +12,7 @@ from urllib.parse import quote
 from realitybench.core.errors import first_line
 from realitybench.core.images import UnreadableImage, encode_png, file_ending, open_image
 from realitybench.core.run.artifacts import FOLDER, find_artifact
+from realitybench.core.types import Item, ItemSet
 from realitybench.report.assets import Assets
 from realitybench.report.boards import Board
 
@@ -75,28 +76,38 @@ def _read(path: Path) -> bytes:
 
 
 class Inputs(NamedTuple):
-    images: Mapping[str, Sequence[Path]]  # by item
+    items: Mapping[str, Item]  # those that have images, by id
     problem: str | None = None
 
+    def images(self, item: str) -> Sequence[Path]:
+        return self.items[item].images if item in self.items else ()
 
-def find_inputs(board: Board) -> Inputs:
+
+def find_inputs(board: Board, items: ItemSet | None = None) -> Inputs:
     """The images that the models were shown, which are in the item set and not in a run."""
     if not board.profile.may_have_inputs:
         return Inputs({})
+    found = items or _read_set(board)
+    if isinstance(found, str):
+        return Inputs({}, found)
+    return Inputs({item.id: item for item in found.items if item.images})
+
+
+def _read_set(board: Board) -> ItemSet | str:
+    """Or why it cannot be had. The digest covers the images, so no other file can pass for one."""
     if board.suite is None:
-        return Inputs({}, "The suite is not installed here, so any input images cannot be shown.")
+        return "The suite is not installed here, so any input images cannot be shown."
     cause = ""
     for source in dict.fromkeys(run.data for run in board.runs):
         try:
             items = board.suite.items(source)
             if items.digest == board.first.item_set:
-                return Inputs({item.id: item.images for item in items.items if item.images})
+                return items
             cause = "has changed since the run"
         except Exception as error:  # an outside suite may raise anything
             cause = "is no longer where the run read it"
             log.debug("%s cannot be read: %s", source, first_line(error))
-    return Inputs(
-        {},
+    return (
         f"The item set {board.data} {cause}, so its input images cannot be shown. "
-        f"'realitybench score {board.first.suite} RUN --data SET' tells a run where its set is.",
+        f"'realitybench score {board.first.suite} RUN --data SET' tells a run where its set is."
     )

@@ -1,6 +1,7 @@
 """What a board's plots show, and where. templates/plots.html draws them."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
@@ -60,6 +61,10 @@ class Rows:
     rows: Mapping[str, Mapping[StoredRun, Estimate]]
     as_bars: bool
 
+    @property
+    def is_long(self) -> bool:
+        return len(self.rows) > 14
+
 
 def plotted_runs(board: Board) -> list[StoredRun]:
     """Runs that are not ranked are not set beside others."""
@@ -76,7 +81,8 @@ def plots(board: Board) -> list[Plane | Rows]:
             found.append(_along(plot, board, runs))
         else:
             found.append(_by(plot, board, runs))
-    return list(filter(None, [*found, _against_cost(board, runs)]))
+    drawn = filter(None, [*found, _against_cost(board, runs)])
+    return sorted(drawn, key=lambda plot: isinstance(plot, Rows) and plot.is_long)
 
 
 def _plain_plots(board: Board) -> Iterator[Against | Along | By]:
@@ -126,7 +132,7 @@ def _against_cost(board: Board, runs: Sequence[StoredRun]) -> Plane | None:
         words = f"{_said(board, metric, score)}, {formats.dollars(price)} per 100 answers"
         points.append(Point(run, Estimate(price, price, price, 0), score, words))
     label = board.short_label(metric)
-    x = axis("Cost of 100 answers", [0, *(p.x.value for p in points)], "${:,g}".format)
+    x = axis("Cost of 100 answers", [0, *(p.x.value for p in points)], formats.dollars)
     y = share_axis(label, (value for p in points for value in p.y[:3]))
     caption = "Higher is better, and further left is cheaper."
     return Plane(f"{label} against cost", caption, x, y, points)
@@ -194,7 +200,7 @@ def _said(board: Board, metric: str, e: Estimate) -> str:
 
 
 def _short(name: str) -> str:
-    name = name if "(" in name else name.rpartition("/")[2] or name
+    name = re.sub(r"^[^(,]*/(?=.)", "", name)  # without the provider
     half = LONGEST_LABEL // 2
     return name if len(name) <= LONGEST_LABEL else f"{name[: half - 1]}…{name[-half:]}"
 

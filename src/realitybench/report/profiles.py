@@ -52,13 +52,15 @@ class Profile:
     plots: tuple[Against | Along | By, ...] | None = None  # None: the ranked metric by each tag
     first_table: str | None = None
     may_have_inputs: bool = True  # whether it is worth reading the item set for its images
+    answer_metrics: tuple[str, ...] | None = None  # that mean something for one answer; None: all
+    asides: tuple[str, ...] = ()  # checks that are reported, and fail no answer
     short_labels: Mapping[str, str] = field(default_factory=dict)
 
 
 PROFILES = {
     "photo": Profile(
-        "Which model can review a photo of physical work?",
-        ("f1",),
+        "Can the model review a photo of physical work?",
+        ("f1", "tape_accuracy"),
         (
             Against(
                 "Precision against recall",
@@ -76,6 +78,8 @@ PROFILES = {
             ),
         ),
         first_table="environment",
+        answer_metrics=("documentation",),
+        asides=("in_grammar",),
     ),
     "web": Profile(
         "Does the page still work once the demo is over?",
@@ -90,7 +94,7 @@ PROFILES = {
             ),
             By(
                 "Failures by category",
-                "The share of a task's checks that fail, averaged over tasks.",
+                "The share of a task’s checks that fail, averaged over tasks.",
                 "category",
                 "passed",
                 as_failures=True,
@@ -126,7 +130,7 @@ PROFILES = {
         (
             By(
                 "Capability by category",
-                "The share of images that pass their judge's question.",
+                "The share of images that pass their judge’s question.",
                 "category",
                 "capability",
             ),

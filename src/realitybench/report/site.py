@@ -17,7 +17,7 @@ from realitybench.report.answers import Answers
 from realitybench.report.assets import Assets
 from realitybench.report.boards import NO_SUMMARY, group, why_apart
 from realitybench.report.items import write_items
-from realitybench.report.pictures import Copied, Inputs, Linked, find_inputs
+from realitybench.report.pictures import Copied, Linked, find_inputs
 from realitybench.report.ranking import rank
 from realitybench.report.reference import published
 from realitybench.report.runs import read_run, read_runs
@@ -48,10 +48,7 @@ def _write_run_report(folder: Path, items: ItemSet | None) -> Path:
         raise InputError("the run has no summary")
     with closing(Answers()) as answers:
         (board,) = group({run: answers.add(run)})
-        if items is None:
-            inputs = find_inputs(board)
-        else:
-            inputs = Inputs({item.id: item.images for item in items.items if item.images})
+        inputs = find_inputs(board, items)
         index = write_items(board, answers.by_item([run]), inputs, Linked(folder), assets)
     ranking, table = rank(board), io.BytesIO()
     exports.write_leaderboard_csv(table, [ranking], [])

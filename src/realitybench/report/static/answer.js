@@ -61,7 +61,7 @@ function answerHalves(board, answer) {
         failed.map((check, at) => row(check, at < MOST_OPEN_CHECKS)),
         rest.length > MOST_OPEN_CHECKS
           ? fold("", others, false, () => rest.map((check) => row(check, false)))
-          : rest.map((check) => row(check, !failed.length)),
+          : rest.map((check) => row(check, answer.checks.length === 1)),
         !isShort && text("Reply", answer.text, !shown),
         text("Reasoning", answer.reasoning, false),
       ),
@@ -82,7 +82,9 @@ function figures(board, answer) {
 }
 
 function checkPicture(check) {
-  return picture(check.picture, `What the check ${asText(check.name)} saw`, NO_ARTIFACT);
+  const frame = picture(check.picture, `What the check ${asText(check.name)} saw`, NO_ARTIFACT);
+  frame.classList.add("shot");
+  return frame;
 }
 
 function checkRow(check, open, pictureIsShown) {

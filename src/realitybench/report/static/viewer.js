@@ -17,7 +17,7 @@ class Viewer {
     };
     this.dialog.onkeydown = (event) => {
       const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-      const isTaken = event.altKey || event.metaKey || event.target.matches("select, .columns");
+      const isTaken = event.altKey || event.metaKey || event.target.matches("select");
       if (by && !isTaken) this.step(by);
     };
   }
@@ -39,7 +39,20 @@ class Viewer {
     } catch (error) {
       contents = [el("p.notice", error.message)];
     }
-    if (this.row === row) this.body.replaceChildren(...contents);
+    if (this.row !== row) return;
+    this.body.replaceChildren(...contents);
+    this.offerWholePrompt();
+  }
+
+  offerWholePrompt() {
+    const prompt = this.body.querySelector(".prompt");
+    if (!prompt) return;
+    if (prompt.scrollHeight < 1.3 * prompt.clientHeight) return prompt.classList.remove("cut");
+    const button = el("button.whole-prompt", "Show the whole prompt");
+    button.onclick = () => {
+      button.textContent = prompt.classList.toggle("cut") ? "Show the whole prompt" : "Show less";
+    };
+    prompt.after(button);
   }
 
   hide() {
@@ -68,7 +81,7 @@ class Viewer {
       el(
         "div",
         el("p.label", "Prompt"),
-        el("p.prompt", { tabIndex: 0 }, item.prompt),
+        el("p.prompt.cut", item.prompt),
         el("p.chips", tags.map(chip)),
       ),
     );
@@ -76,7 +89,8 @@ class Viewer {
 
   answers(board, item) {
     const columns = item.answers.map((repeats, run) => answerColumn(board, run, repeats));
-    const beside = el("div.columns", { tabIndex: 0, role: "region", ariaLabel: "Answers" }, columns);
+    const beside = el("div.columns", columns);
+    beside.prepend(...board.chosenRuns().map((run) => columns[run]));
     if (columns.length <= MOST_COLUMNS) return [beside];
     const boxes = columns.map((column, run) => {
       column.hidden = board.putAway.has(run);
