@@ -13,6 +13,7 @@ from realitybench.shapes.sound.judging import attributes, whole_image
 from realitybench.shapes.sound.judging.bodies import Body, region_of_mark
 from realitybench.shapes.sound.judging.casting import Cast, Role, cast_groups
 from realitybench.shapes.sound.judging.layouts import layout
+from realitybench.shapes.sound.judging.outlines import without_outlines
 from realitybench.shapes.sound.judging.relations import judge_relation
 from realitybench.shapes.sound.scores import SoundScores
 from realitybench.shapes.sound.seeing.marks import is_ruled
@@ -30,7 +31,8 @@ def verify_pixels(rgb: NDArray[np.uint8], task: Task) -> Verdict:
 class _Hearing:
     def __init__(self, sight: Sight, task: Task) -> None:
         self.sight, self.task = sight, task
-        self.bodies = [Body(thing, sight.canvas) for thing in sight.things]
+        self.coloured = [Body(thing, sight.canvas) for thing in sight.things]
+        self.bodies = without_outlines(self.coloured, task)
         self.width, self.height = sight.canvas.full_width, sight.canvas.full_height
         self.constraints: list[Constraint] = []
 
@@ -110,7 +112,7 @@ class _Hearing:
         if what == "text":
             found = whole_image.writing([*marks, *(b.region for b in self.bodies if not b.shape)])
         else:
-            found = [body.region for body in self.bodies if body.colour == what]
+            found = [body.region for body in self.coloured if body.colour == what]
         expected = "no text" if what == "text" else f"nothing {what}"
         return self._add("forbidden", (), expected, whole_image.absent(found), found)
 

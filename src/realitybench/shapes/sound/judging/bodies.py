@@ -23,6 +23,7 @@ class Body:
     def __init__(self, thing: Thing, canvas: Canvas) -> None:
         self.thing, self._canvas = thing, canvas
         self.colour, self.shape = thing.colour, thing.shape
+        self.outline: Thing | None = None  # a coloured one
         self.pixel = scale = canvas.scale  # how finely it was measured
         (x, y), area = thing.centroid, float(thing.filled_area)
         box: tuple[float, ...] = thing.box
@@ -40,7 +41,7 @@ class Body:
 
     def gap_to(self, other: "Body") -> float:
         """The narrowest gap between the two, outlines counted as their objects'."""
-        gap = gap_between(self.thing.runs, other.thing.runs)
+        gap = gap_between((self.outline or self.thing).runs, (other.outline or other.thing).runs)
         return max(0.0, gap - self._outline_width - other._outline_width) * self.pixel
 
     def sticks_out_of(self, outer: "Body") -> float:

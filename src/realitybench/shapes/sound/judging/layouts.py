@@ -19,9 +19,11 @@ Place = tuple[float, float, float, float]  # x0, y0, x1, y1, as shares of the pi
 PLACE_SCALE = 0.2
 DIAGONAL_CORRELATION, DIAGONAL_SLOPES = 0.95, (1 / 3, 3)
 
-_SPANS = {
-    **dict.fromkeys(("left", "top"), (-math.inf, NEAR_SIDE)),
-    **dict.fromkeys(("right", "bottom"), (FAR_SIDE, math.inf)),
+_SPANS: dict[str | None, tuple[float, float]] = {
+    "left": (-math.inf, NEAR_SIDE),
+    "top": (-math.inf, NEAR_SIDE),
+    "right": (FAR_SIDE, math.inf),
+    "bottom": (FAR_SIDE, math.inf),
     "center": CENTRE,
     None: (-math.inf, math.inf),
 }

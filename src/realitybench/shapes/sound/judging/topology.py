@@ -9,7 +9,7 @@ from realitybench.shapes.sound.judging.operands import Operands
 from realitybench.shapes.sound.judging.pairing import best_pairing
 from realitybench.shapes.sound.judging.positions import REACH, least_gap
 
-CONTACT_PX = 2.5  # blur and smoothing wear this much off two edges that meet
+CONTACT_PX = 3  # blur and smoothing wear this much off two edges that meet
 WOBBLE_SHARE, WOBBLE_PX = 0.02, 1  # of a container's size: how far its edge strays from its figure
 
 

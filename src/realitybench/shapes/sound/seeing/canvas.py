@@ -38,6 +38,10 @@ class Canvas:
         self.tint, self.contrast = _departures(rows, self.backdrop.surface, CELL)
         self.min_tint = round(MIN_TINT + TINT_OVER_GRAIN * self.backdrop.grain)
 
+    def contrast_of(self, rgb: tuple[float, float, float]) -> float:
+        red, green, blue = self.backdrop.colour
+        return max(abs(rgb[0] - red), abs(rgb[1] - green), abs(rgb[2] - blue))
+
 
 @compiled
 def _shrink(rows: Bytes, scale: int) -> Bytes:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from realitybench.shapes.pixels.compiled import compiled
+from realitybench.shapes.pixels.compiled import compiled, inlined
 from realitybench.shapes.pixels.runs import COLUMN_MASK, ROW, ROW_SHIFT, Runs
 from realitybench.shapes.sound.seeing.canvas import Bytes
 from realitybench.shapes.sound.seeing.patches import Ints
@@ -12,8 +12,8 @@ Floats = NDArray[np.float64]
 Box = tuple[int, int, int, int]  # x0, y0, x1, y1, ends included
 
 CONTOUR_POINTS = 120  # about this many are kept
+LOOK_AHEAD = 10  # for a neighbour, which may lie beyond an outline
 FRAME = -1  # in place of a neighbour, where the picture ends
-LOOK_AHEAD = 6  # for a neighbour, which may lie beyond an outline
 
 
 @compiled
@@ -29,6 +29,18 @@ def runs_of(labels: Ints, tint: Bytes, label: int, level: int, box: Ints) -> Run
                 count += within
                 within = not within
     return out[:count]
+
+
+@inlined
+def _fill(firsts: Ints, stops: Ints) -> tuple[int, float, float]:
+    """The area of lines filled from end to end, and its centroid along and across them."""
+    area, along, across = 0, 0.0, 0.0
+    for line in range(len(firsts)):
+        length = stops[line] - firsts[line]
+        area += length
+        along += length * (firsts[line] + stops[line] - 3) / 2
+        across += length * line
+    return area, along / area, across / area
 
 
 @compiled
@@ -52,11 +64,10 @@ def trace(runs: Runs) -> tuple[Floats, Box, int, int, float, float]:
         tops, bottoms = firsts[height + start : height + stop], stops[height + start :]
         for x in range(len(tops)):
             tops[x], bottoms[x] = tops[x] if tops[x] else y + 1, y + 2
-    filled, x_sum, y_sum = 0, 0.0, 0.0
-    for y in range(height):
-        length = stops[y] - firsts[y]
-        filled += length
-        x_sum, y_sum = x_sum + length * (firsts[y] + stops[y] - 3) / 2, y_sum + length * y
+    filled, centre_x, centre_y = _fill(firsts[:height], stops[:height])
+    by_columns = _fill(firsts[height:], stops[height:])
+    if by_columns[0] > filled:  # an outline with a gap leaks in one direction
+        filled, centre_y, centre_x = by_columns
 
     stride = 1 + 2 * (width + height) // CONTOUR_POINTS
     points, count = np.empty((2 * (width + height), 4)), 0
@@ -68,7 +79,7 @@ def trace(runs: Runs) -> tuple[Floats, Box, int, int, float, float]:
                 points[count, 1 - axis] = (x0 if axis else y0) + place
                 points[count, 2 + axis], points[count, 3 - axis] = step, 0
                 count += 1
-    return points[:count], (x0, y0, x1, y1), area, filled, x0 + x_sum / filled, y0 + y_sum / filled
+    return points[:count], (x0, y0, x1, y1), area, filled, x0 + centre_x, y0 + centre_y
 
 
 @compiled
@@ -83,7 +94,7 @@ def paint_of(runs: Runs, rgb: Bytes, tint: Bytes) -> tuple[float, float, float, 
         length = runs[i, 1] - runs[i, 0]
         stride = 1 + length // 12
         for x in range(start + stride // 2, start + length, stride):
-            weight = stride * (float(tint[y, x]) + 1) ** 2
+            weight = stride * (float(tint[y, x]) + 1) ** 4
             red, green, blue = float(rgb[y, x, 0]), float(rgb[y, x, 1]), float(rgb[y, x, 2])
             reds, greens, blues = (
                 reds + weight * red,
@@ -100,16 +111,18 @@ def paint_of(runs: Runs, rgb: Bytes, tint: Bytes) -> tuple[float, float, float, 
 
 @compiled
 def look_around(
-    points: Floats, label: int, labels: Ints, edges: Ints, rgb: Bytes, tint: Bytes
+    points: Floats, inside: Box, label: int, labels: Ints, edges: Ints, rgb: Bytes, tint: Bytes
 ) -> tuple[Ints, float, float]:
     """The patch beyond each contour point, the share of points with one, and the mean step in
-    colour across the contour, over 4 pixels."""
+    colour across the contour, over 3 pixels. The search goes on until it has left `inside`."""
     height, width = labels.shape
     beyond, bordered, steps = np.zeros(len(points), np.int32), 0, 0
     for i in range(len(points)):
         dx, dy = int(points[i, 2]), int(points[i, 3])
         x, y = int(points[i, 0] - dx / 2), int(points[i, 1] - dy / 2)  # the last pixel within
-        for ahead in range(1, LOOK_AHEAD + 1):
+        depth = (inside[2] - x if dx > 0 else x - inside[0]) if dx else 0
+        depth = (inside[3] - y if dy > 0 else y - inside[1]) if dy else depth
+        for ahead in range(1, max(0, depth) + LOOK_AHEAD + 1):
             column, row = x + ahead * dx, y + ahead * dy
             if not (0 < column < width - 1 and 0 < row < height - 1):
                 beyond[i] = FRAME if ahead == 1 else 0
@@ -123,7 +136,7 @@ def look_around(
         step = 0
         for channel in range(3):
             inner = np.int32(rgb[y - dy, x - dx, channel])
-            step = max(step, abs(inner - np.int32(rgb[row, column, channel])))
+            step = max(step, int(abs(inner - np.int32(rgb[row, column, channel]))))
         steps += step
     return beyond, bordered / len(points), steps / len(points)
 

@@ -16,7 +16,7 @@ Flags = NDArray[np.bool_]
 
 ROUNDS = 4
 CORNER_SHARE = 0.10  # of the size: this near to a second side, a point is on a corner
-FEWEST_SIDES, MOST_SIDES = 5, 9  # of the regular polygons that are told from a circle
+FEWEST_RIPPLES, MOST_RIPPLES = 5, 16  # around a polygon, a flower or a gear
 
 
 @compiled
@@ -45,31 +45,38 @@ def fit_circle(points: Floats, seen: Flags) -> tuple[float, float, float, float,
 
 
 @compiled
-def polygon_miss(points: Floats, x: float, y: float, radius: float) -> float:
-    """The root mean square miss of the best regular polygon around this circle's centre."""
+def ripples(points: Floats, x: float, y: float, radius: float) -> tuple[float, float]:
+    """How a contour departs from its circle in a regular way, as no unsteady hand does.
+
+    Gives the height of its strongest ripple, and the root mean square miss of the regular polygon
+    with its corners on that ripple's crests.
+    """
     n = len(points)
-    angles, reaches = np.empty(n), np.empty(n)
-    waves = np.zeros(MOST_SIDES + 1, np.complex128)
+    reaches, waves = np.empty(n), np.zeros((MOST_RIPPLES + 1, 2))
     for i in range(n):
-        offset = complex(points[i, 0] - x, points[i, 1] - y)
-        reaches[i] = max(math.sqrt(offset.real**2 + offset.imag**2), 1e-9)
-        turn, wave = offset * (1 / reaches[i]), complex(reaches[i] - radius, 0)
-        for sides in range(1, MOST_SIDES + 1):
-            wave *= turn
-            waves[sides] += wave
-    best = FEWEST_SIDES  # the strongest ripple of the contour gives the corners
-    for sides in range(FEWEST_SIDES, MOST_SIDES + 1):
-        if abs(waves[sides]) > abs(waves[best]):
-            best = sides
-    if abs(waves[best]) / n < 0.5 * radius / best**2:  # under half of such a polygon's ripple
-        return np.inf
-    corner, sector = math.atan2(waves[best].imag, waves[best].real) / best, 2 * math.pi / best
+        dx, dy = points[i, 0] - x, points[i, 1] - y
+        reaches[i] = max(math.sqrt(dx * dx + dy * dy), 1e-9)
+        dx, dy, real, imaginary = dx / reaches[i], dy / reaches[i], reaches[i] - radius, 0.0
+        for crests in range(1, MOST_RIPPLES + 1):
+            real, imaginary = real * dx - imaginary * dy, real * dy + imaginary * dx
+            waves[crests, 0], waves[crests, 1] = (
+                waves[crests, 0] + real,
+                waves[crests, 1] + imaginary,
+            )
+    sides, height = 0, -1.0
+    for crests in range(FEWEST_RIPPLES, MOST_RIPPLES + 1):
+        found = 2 * math.sqrt(waves[crests, 0] ** 2 + waves[crests, 1] ** 2) / n
+        if found > height:
+            sides, height = crests, found
+    if height < radius / sides**2:  # under half of such a polygon's ripple
+        return height, np.inf
+    corner, sector = math.atan2(waves[sides, 1], waves[sides, 0]) / sides, 2 * math.pi / sides
     total = squares = 0.0
     for i in range(n):
-        angles[i] = math.atan2(points[i, 1] - y, points[i, 0] - x) - corner
-        depth = reaches[i] * math.cos(angles[i] % sector - sector / 2)
+        angle = math.atan2(points[i, 1] - y, points[i, 0] - x) - corner
+        depth = reaches[i] * math.cos(angle % sector - sector / 2)
         total, squares = total + depth, squares + depth * depth
-    return math.sqrt(max(0.0, squares / n - (total / n) ** 2))
+    return height, math.sqrt(max(0.0, squares / n - (total / n) ** 2))
 
 
 @inlined

@@ -17,12 +17,13 @@ Point = tuple[float, float]
 MEAN_MISS, MEAN_MISS_PX = 0.028, 0.25
 SIDE_MISS = 0.022
 WORST_MISS, WORST_MISS_PX = 0.08, 1.0
+RIPPLE, RIPPLE_PX = 0.02, 0.4
 ROUNDING = {"square": 0.28, "triangle": 0.18}
 ROUNDING_PX = 2.0
 
 SQUARE_SIDES, SQUARE_DIAGONALS, SQUARE_PX = 0.20, 0.15, 1.0  # how much longer one may be
 THINNEST_TRIANGLE = 0.25  # the height on the longest side, over that side
-POLYGON_ADVANTAGE = 1.7  # a regular polygon that fits this much better than a circle is one
+POLYGON_ADVANTAGE = 1.45  # a regular polygon that fits this much better than a circle is one
 MIN_VISIBLE = 0.6  # of the figure's area
 CLEAR_FIT = 0.5  # no other figure can fit better than one that fits this well
 NO_FIT = 99.0
@@ -62,8 +63,9 @@ def _circle(points: Floats, seen: Flags, size: float) -> Form:
         miss / (MEAN_MISS * size + MEAN_MISS_PX), worst / (WORST_MISS * size + WORST_MISS_PX)
     )
     if misfit <= 1:
-        as_polygon = fitting.polygon_miss(points[seen], x, y, radius)
-        misfit = max(misfit, miss / max(as_polygon, MEAN_MISS_PX) / POLYGON_ADVANTAGE)
+        ripple, as_polygon = fitting.ripples(points[seen], x, y, radius)
+        advantage = miss / max(as_polygon, MEAN_MISS_PX)
+        misfit = max(misfit, advantage / POLYGON_ADVANTAGE, ripple / (RIPPLE * size + RIPPLE_PX))
     return Form("circle", misfit, (x, y), math.pi * radius**2, [])
 
 

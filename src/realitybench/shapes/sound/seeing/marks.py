@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from realitybench.shapes.pixels.compiled import compiled
 from realitybench.shapes.pixels.outlines import paint
 from realitybench.shapes.pixels.pieces import pieces
-from realitybench.shapes.pixels.runs import COLUMN_MASK, ROW, ROW_SHIFT, Runs, area_of, grow
+from realitybench.shapes.pixels.runs import COLUMN_MASK, ROW, ROW_SHIFT, Runs, grow
 from realitybench.shapes.sound.seeing.canvas import Bytes, Canvas
 from realitybench.shapes.sound.seeing.contours import Box, trace
 from realitybench.shapes.sound.seeing.thing import Thing
@@ -26,11 +26,11 @@ BLUR = 2  # a thing's own edge reaches this far
 MIN_AREA, MIN_LENGTH = 20, 8
 MOST_MARKS = 300
 
-CLING_SHARE, CLING_PX = 0.3, 5  # of a thing's size: how far its outline and shadow may reach
+CLING_SHARE, CLING_PX = 0.2, 6  # of a thing's size: how far its outline and shadow may reach
 CLINGING = 0.9  # of a mark's pixels
-SOLID = 0.6  # of the area within a thing's contour
-HIGHLIGHT_SHARE, MOST_HIGHLIGHTS = 0.15, 2
-BLEMISH_CONTRAST, MIN_BLEMISH = 60, 14
+SOFTER = 0.52  # an edge as sharp as the thing's own would give 0.75
+SHADOW_REACH, DARKEST_SHADOW = 1.0, 0.75  # of its thing's size, and of the background's brightness
+RINGING = 90  # the most contrast that compression and stray shade leave near an edge
 WIDEST_OUTLINE = 10
 RULE_LENGTH, RULES_SHARE = 0.25, 0.15  # of the picture: one line's length, and the width of all
 
@@ -53,11 +53,15 @@ def find_marks(canvas: Canvas, things: list[Thing]) -> list[Mark]:
     found = pieces(ink, MIN_AREA)[:MOST_MARKS]
     if found:
         for thing in things:
-            reach = round(CLING_SHARE * math.sqrt(thing.filled_area)) + CLING_PX
-            _stamp(places, grow(thing.runs, reach), 0, NEAR)
-    marks = [_mark(runs) for runs in found if not _clings(runs, places, canvas.contrast)]
-    marks = [m for m in marks if max(m.box[2] - m.box[0], m.box[3] - m.box[1]) >= MIN_LENGTH]
-    return marks + [mark for thing in things for mark in _blemishes(thing, things, canvas)]
+            keep_clear(places, thing, NEAR)
+    marks = [mark_of(runs) for runs in found]
+    return [mark for mark in marks if _is_stray(mark, places, things, canvas)]
+
+
+def keep_clear(places: Bytes, thing: Thing, place: int) -> None:
+    """Note where a thing's outline and hard shadow may lie."""
+    reach = round(CLING_SHARE * math.sqrt(thing.filled_area)) + CLING_PX
+    _stamp(places, grow(thing.runs, reach), 0, place)
 
 
 def outline_width(thing: Thing, canvas: Canvas) -> float:
@@ -68,7 +72,7 @@ def outline_width(thing: Thing, canvas: Canvas) -> float:
     contrast = np.sort(canvas.contrast[y, x], axis=0)[len(x) // 4]  # a shadow is on one side only
     tint = np.sort(canvas.tint[y, x], axis=0)[len(x) // 2]
     # The thing's own blurred edge has contrast too, but only in step with its tint.
-    own = max(abs(a - b) for a, b in zip(thing.rgb, canvas.backdrop.colour, strict=True))
+    own = canvas.contrast_of(thing.rgb)
     inked = contrast > tint * (own / thing.tint) + 2 * MIN_CONTRAST
     return float(np.flatnonzero(inked)[-1] + 1) if inked[:2].any() and not inked[-1] else 0.0
 
@@ -83,50 +87,29 @@ def is_ruled(mark: Mark, canvas: Canvas) -> bool:
     return bool(thin and mask[~rows][:, ~columns].sum() <= (1 - CLINGING) * mark.area)
 
 
-def _mark(runs: Runs) -> Mark:
+def mark_of(runs: Runs) -> Mark:
     _, box, area, *_ = trace(runs)
     return Mark(runs, box, area)
 
 
-def _clings(runs: Runs, places: Bytes, contrast: Bytes) -> bool:
-    near, touching, most = _tally(runs, places, contrast)
-    return near >= CLINGING * area_of(runs) and (touching or most < BLEMISH_CONTRAST)
+def _is_stray(mark: Mark, places: Bytes, things: list[Thing], canvas: Canvas) -> bool:
+    x0, y0, x1, y1 = mark.box
+    if max(x1 - x0, y1 - y0) < MIN_LENGTH:
+        return False
+    free, touching, contrast, step = _tally(mark.runs, places, canvas.contrast)
+    if free <= (1 - CLINGING) * mark.area and (touching or contrast < RINGING):
+        return False
+    if contrast > DARKEST_SHADOW * max(canvas.backdrop.colour):
+        return True
+    return not any(_may_cast(thing, mark, step / contrast, canvas) for thing in things)
 
 
-def _blemishes(thing: Thing, things: list[Thing], canvas: Canvas) -> list[Mark]:
-    """Colourless marks on a solid thing. A highlight or two are none."""
-    if not thing.shape or not SOLID * thing.filled_area < thing.area < thing.filled_area - 10:
-        return []
-    x0, y0, x1, y1 = thing.box
-    window = np.s_[y0 : y1 + 1, x0 : x1 + 1]
-    own = paint(thing.runs, x0, y0, x1 - x0 + 1, y1 - y0 + 1)
-    inked = ~own & (canvas.tint[window] < thing.tint / 2)
-    inked &= canvas.contrast[window] > BLEMISH_CONTRAST
-    for axis in (0, 1):
-        inked &= np.logical_or.accumulate(own, axis)
-        inked &= np.flip(np.logical_or.accumulate(np.flip(own, axis), axis), axis)
-    if inked.sum() < MIN_BLEMISH:
-        return []
-    places, contrast = np.zeros((2, canvas.height, canvas.width), np.uint8)
-    for other in things:
-        left, top, right, bottom = other.box
-        if (
-            other.filled_area < thing.filled_area
-            and left < x1
-            and right > x0
-            and top < y1
-            and bottom > y0
-        ):
-            reach = round(CLING_SHARE * math.sqrt(other.filled_area)) + CLING_PX
-            _stamp(places, grow(other.runs, reach), 0, ON)
-    contrast[window] = inked * np.uint8(255)
-    dark, light = [], []
-    for runs in pieces(_ink(contrast, places, 1, 0), MIN_BLEMISH)[:MOST_MARKS]:
-        y, x = divmod(int(runs[len(runs) // 2].sum()) // 2, ROW)
-        is_light = canvas.rgb[y, x].mean() > sum(thing.rgb) / 3
-        (light if is_light else dark).append(_mark(runs))
-    shine = sum(mark.area for mark in light) / thing.filled_area
-    return dark + (light if len(light) > MOST_HIGHLIGHTS or shine > HIGHLIGHT_SHARE else [])
+def _may_cast(thing: Thing, shadow: Mark, sharpness: float, canvas: Canvas) -> bool:
+    """A cast shadow is near its thing, and softer than that thing's own edge."""
+    reach = SHADOW_REACH * math.sqrt(thing.filled_area) + CLING_PX
+    middle = [(shadow.box[i] + shadow.box[i + 2]) / 2 for i in (0, 1)]
+    near = all(thing.box[i] - reach <= middle[i] <= thing.box[i + 2] + reach for i in (0, 1))
+    return near and sharpness < SOFTER * min(1, thing.step / max(1, canvas.contrast_of(thing.rgb)))
 
 
 @compiled
@@ -171,14 +154,20 @@ def _ink(contrast: Bytes, places: Bytes, faintest: int, step: int) -> Runs:
 
 
 @compiled
-def _tally(runs: Runs, places: Bytes, contrast: Bytes) -> tuple[int, bool, int]:
-    """How many pixels are near a thing, whether one touches it, and the greatest contrast."""
-    near, touching, most = 0, False, 0
+def _tally(runs: Runs, places: Bytes, contrast: Bytes) -> tuple[int, bool, int, int]:
+    """How many pixels are clear of all things, whether one touches a thing, the greatest contrast,
+    and the steepest step, which is among the clear pixels if there are any."""
+    free, touching, most, steepest = 0, False, 0, 0
     for i in range(len(runs)):
         y, start = runs[i, 0] >> ROW_SHIFT, runs[i, 0] & COLUMN_MASK
         for x in range(start, start + runs[i, 1] - runs[i, 0]):
-            near += places[y, x] != FREE
-            most = max(most, np.int64(contrast[y, x]))
             beside = max(places[y, x - 2], places[y, x + 2])
             touching |= max(beside, max(places[y - 2, x], places[y + 2, x])) == ON
-    return near, touching, most
+            most = max(most, int(contrast[y, x]))
+            if places[y, x] == FREE or not free:
+                across = abs(np.int64(contrast[y, x + 1]) - np.int64(contrast[y, x - 1]))
+                down = abs(np.int64(contrast[y + 1, x]) - np.int64(contrast[y - 1, x]))
+                first = places[y, x] == FREE and not free
+                steepest = max(0 if first else steepest, int(max(across, down)))
+                free += places[y, x] == FREE
+    return free, touching, most, steepest

@@ -12,8 +12,14 @@ _BANDS = (
     *(("cyan", 197), ("blue", 252), ("purple", 300), ("pink", 345), ("red", 360)),
 )
 TYPICAL_HUES = {
-    **{"red": 0, "orange": 30, "yellow": 56, "green": 120},
-    **{"cyan": 182, "blue": 222, "purple": 275, "pink": 330},
+    "red": 0,
+    "orange": 30,
+    "yellow": 56,
+    "green": 120,
+    "cyan": 182,
+    "blue": 222,
+    "purple": 275,
+    "pink": 330,
 }
 MIN_CHROMA, MIN_SATURATION = 0.13, 0.2  # below either, a colour is black, grey or white
 DARK = 0.6  # the value under which orange is brown, yellow is olive and pink is not pink

@@ -21,8 +21,8 @@ MIN_BODY, FRINGE_CONTACT, FRINGE_WIDTH = 4, 0.4, 4
 FOREIGN_HUE, MIN_FOREIGN_AREA = 50.0, 20
 
 LEVEL = 8  # tints are binned by this step
-EDGE_SHARE = 0.6  # of the steepest slope, for a level to be on the edge
-HIGHEST_EDGE = 0.85  # of the patch's peak
+EDGE_SHARE, CREST_SHARE = 0.6, 0.8  # of the steepest slope: on the edge, and in its middle
+HIGHEST_EDGE = 0.85  # of the tint of the patch's paint
 MIN_LEVEL_PIXELS = 4
 
 
@@ -171,7 +171,7 @@ def _survey(
 ) -> tuple[Ints, Ints, Ints]:
     """Each patch's box, area and edge level."""
     boxes, areas = np.zeros((count + 1, 4), np.int32), np.zeros(count + 1, np.int32)
-    peaks, edges = np.zeros(count + 1, np.int32), np.zeros(count + 1, np.int32)
+    edges = np.zeros(count + 1, np.int32)
     pixels = np.zeros((count + 1, 256 // LEVEL), np.int32)
     slopes = np.zeros((count + 1, 256 // LEVEL), np.int32)
     y = 0
@@ -182,7 +182,7 @@ def _survey(
         if areas[patch] == 0:
             boxes[patch, 0], boxes[patch, 1] = x, y
         boxes[patch, 0], boxes[patch, 2] = min(boxes[patch, 0], x), max(boxes[patch, 2], x)
-        boxes[patch, 3], peaks[patch] = y, max(peaks[patch], tint[p])
+        boxes[patch, 3] = y
         areas[patch] += 1
         pixels[patch, tint[p] // LEVEL] += 1
         left, right, up, down = tint[p - 1], tint[p + 1], tint[p - width], tint[p + width]
@@ -190,17 +190,24 @@ def _survey(
         slopes[patch, tint[p] // LEVEL] += max(across, along) + min(across, along) // 3
 
     for patch in range(1, count + 1):
-        levels, steepest = int(HIGHEST_EDGE * peaks[patch]) // LEVEL, 0.0
+        paint, most = 0, 0  # the commonest level, but a wide glow must not outweigh its object
+        for level in range(256 // LEVEL):
+            if pixels[patch, level] * level**2 > most:
+                paint, most = level, pixels[patch, level] * level**2
+        levels, steepest = int(HIGHEST_EDGE * (paint + 1)), 0.0
         for level in range(levels):
             if pixels[patch, level] >= MIN_LEVEL_PIXELS:
                 steepest = max(steepest, slopes[patch, level] / pixels[patch, level])
         first = last = -1  # the lowest stretch of steep levels, since shading may make others
+        crested = False
         for level in range(levels):
             if pixels[patch, level] < MIN_LEVEL_PIXELS:
                 continue
-            if slopes[patch, level] >= EDGE_SHARE * steepest * pixels[patch, level]:
+            slope = slopes[patch, level] / pixels[patch, level]
+            if slope >= EDGE_SHARE * steepest:
                 first, last = level if first < 0 else first, level
-            elif first >= 0:
+                crested |= slope >= CREST_SHARE * steepest
+            elif crested:
                 break
-        edges[patch] = (first + last + 1) * LEVEL // 2
+        edges[patch] = max(0, (first + last + 1) * LEVEL // 2)
     return boxes, areas, edges

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from realitybench.shapes.sound.seeing.blemishes import find_blemishes
 from realitybench.shapes.sound.seeing.canvas import Canvas
 from realitybench.shapes.sound.seeing.marks import find_marks
 from realitybench.shapes.sound.seeing.patches import find_patches
@@ -16,5 +17,6 @@ class Sight:
         self.canvas = canvas = Canvas(rgb)
         things, self.unexamined = find_things(canvas, find_patches(canvas))
         self.marks = find_marks(canvas, things)
+        self.marks += [mark for thing in things for mark in find_blemishes(thing, things, canvas)]
         larger = [thing for thing in things if thing.filled_area > DUST_AREA]
         self.things = things if len(things) - len(larger) > MOST_DUST else larger

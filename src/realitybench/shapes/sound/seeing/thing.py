@@ -15,6 +15,7 @@ from realitybench.shapes.task.vocabulary import SHAPES
 
 MIN_SHAPE_AREA = 36  # a smaller thing is a dot, whatever its pixels happen to look like
 MIN_HUE_AGREEMENT = 0.93  # hues with a standard deviation of about 22°
+BARE_FILL = 0.3  # of the box
 MIN_SEEN = 0.45  # of the contour, to name a partly covered shape
 SURROUNDING = 0.6  # a neighbour along this much of the contour is behind the thing, not on it
 BLUR_SHARE, BLUR_PX = 0.3, 6  # of the size: an edge that takes longer to fade is no edge
@@ -28,14 +29,15 @@ class Thing:
         red, green, blue, self.tint, agreement = contours.paint_of(runs, canvas.rgb, canvas.tint)
         self.rgb = (red, green, blue)
         self.colour = naming.colour_name(self.rgb) if agreement >= MIN_HUE_AGREEMENT else "mottled"
+        x0, y0, x1, y1 = self.box
+        self._box_area = (x1 - x0 + 1) * (y1 - y0 + 1)
+        # Where something covers a bare outline, the contour drops to the outline's far side.
+        inside = self.box if self.area < BARE_FILL * self._box_area else (x1, y1, x0, y0)
         self.beyond, self.bordered, self.step = contours.look_around(
-            self.contour, label, patches.labels, patches.edges, canvas.rgb, canvas.tint
+            self.contour, inside, label, patches.labels, patches.edges, canvas.rgb, canvas.tint
         )
-        # How many pixels the tint takes to fade, if it goes on as it starts.
-        self.blur = 3 * self.tint / max(self.step, 1)
-        self.is_hazy = not self.bordered > SURROUNDING and (
-            self.blur > BLUR_SHARE * math.sqrt(self.filled_area) + BLUR_PX
-        )
+        # How many pixels the tint takes to fade into the background, at its rate on the contour.
+        self.blur = 0 if self.bordered > SURROUNDING else 3 * self.tint / max(self.step, 1)
         self._forms: dict[str, Form] = {}
         self.is_covered = False
         self.form = self._best_form()  # None if it has none of the three shapes
@@ -43,6 +45,15 @@ class Thing:
 
     def __str__(self) -> str:
         return f"{self.colour} {self.shape or 'patch'}"
+
+    @property
+    def is_solid_shape(self) -> bool:
+        return bool(self.shape) and 2 * self.area > self.filled_area
+
+    def meets(self, other: "Thing") -> bool:
+        """Whether their boxes do, or nearly."""
+        a, b = self.box, other.box
+        return a[0] - 2 <= b[2] and b[0] - 2 <= a[2] and a[1] - 2 <= b[3] and b[1] - 2 <= a[3]
 
     def misfit(self, shape: str) -> float:
         return self._fit(shape).misfit if self.filled_area >= MIN_SHAPE_AREA else NO_FIT
@@ -64,10 +75,10 @@ class Thing:
         return fit_form(shape, self.contour, seen, self.centroid, self.filled_area)
 
     def _best_form(self) -> Form | None:
-        if self.filled_area < MIN_SHAPE_AREA or self.is_hazy:
+        smudged = self.blur > BLUR_SHARE * math.sqrt(self.filled_area) + BLUR_PX
+        if self.filled_area < MIN_SHAPE_AREA or smudged:
             return None
-        x0, y0, x1, y1 = self.box
-        fill = self.filled_area / ((x1 - x0 + 1) * (y1 - y0 + 1))
+        fill = self.filled_area / self._box_area
         for shape in sorted(SHAPES, key=lambda shape: abs(_UPRIGHT_FILL[shape] - fill)):
             if self._fit(shape).misfit <= CLEAR_FIT:
                 return self._fit(shape)

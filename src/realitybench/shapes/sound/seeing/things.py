@@ -1,27 +1,23 @@
 """From patches to things. One object is one thing, however it is lit, outlined or joined."""
 
-import math
-
 import numpy as np
 
 from realitybench.shapes.pixels.pieces import pieces
-from realitybench.shapes.pixels.runs import Runs
 from realitybench.shapes.sound.seeing.canvas import Canvas
 from realitybench.shapes.sound.seeing.contours import runs_of
-from realitybench.shapes.sound.seeing.naming import hsv, hue_gap
+from realitybench.shapes.sound.seeing.joining import join_parts
 from realitybench.shapes.sound.seeing.patches import Patches
 from realitybench.shapes.sound.seeing.splitting import split_at_necks
-from realitybench.shapes.sound.seeing.thing import SURROUNDING, Thing
+from realitybench.shapes.sound.seeing.thing import Thing
 
 MIN_AREA = 10
 MOST_THINGS = 600  # more are counted, but not looked at
 MOST_SECOND_LOOKS = 24
 
-FAINT_TINT = 70  # a hazy thing under this is a reflection, a glow or a blush of the background
-SAME_PAINT, RELATED_PAINT = 12, 40  # gaps in hue
-SOFT_STEP = 0.45  # of the whole difference in colour, across the border
-HIGHLIGHT_SHARE, HIGHLIGHT_HUE = 0.08, 8
-OUTLINE_SHARE = 0.62  # of the area within an outline, that its object fills
+REAL_EDGE = 0.8  # of the step in colour at a patch's edge level, for a lower level to be used
+FAINT_TINT, HAZE_BLUR = 90, 10  # a glow, a reflection or a blush of the background
+TRACE_TINT, TRACE_AREA = 45, 150  # so weak a thing counts only if it is a shape, or else a mark
+ECHO_TINT, ECHO_REACH = 0.45, 16  # of its source's tint, and in pixels from that one's box
 
 
 def find_things(canvas: Canvas, patches: Patches) -> tuple[list[Thing], int]:
@@ -33,8 +29,8 @@ def find_things(canvas: Canvas, patches: Patches) -> tuple[list[Thing], int]:
         if len(things) >= MOST_THINGS:
             return things, len(largest) - looked
         things += _of_patch(label, canvas, patches, MOST_THINGS - len(things))
-    things = _join_parts(things, canvas, patches)
-    things = [thing for thing in things if not _is_haze(thing)]
+    things = [thing for thing in things if not _is_haze(thing) and not _is_echo(thing, things)]
+    things = join_parts(things, canvas, patches)
     shapeless = [thing for thing in things if not thing.shape][:MOST_SECOND_LOOKS]
     for thing in shapeless:
         if parts := split_at_necks(thing, canvas, patches):
@@ -53,83 +49,28 @@ def _of_patch(label: int, canvas: Canvas, patches: Patches, most: int) -> list[T
     if all(thing.shape for thing in things) and things:
         return things
     # Deep shade or a pale texture can reach below the edge's level, and bite into the shape.
-    for level in sorted({(edge + canvas.min_tint) // 2, canvas.min_tint}, reverse=True):
-        if level < edge and len(whole := above(level)) == 1 and whole[0].shape:
-            if sum(thing.area for thing in things) >= whole[0].area / 2:
+    main = max(things, key=lambda thing: thing.area, default=None)
+    for level in ((edge + canvas.min_tint) // 2, canvas.min_tint):
+        if main and level < edge and not _is_haze(main) and len(whole := above(level)) == 1:
+            kept = sum(thing.area for thing in things) >= whole[0].area / 2
+            if kept and whole[0].shape and whole[0].step >= REAL_EDGE * main.step:
                 return whole
     return things
 
 
 def _is_haze(thing: Thing) -> bool:
-    return thing.is_hazy and thing.tint < FAINT_TINT
+    if thing.tint < TRACE_TINT and not (thing.shape and thing.filled_area > TRACE_AREA):
+        return True
+    return thing.tint < FAINT_TINT and thing.blur > HAZE_BLUR and not thing.is_solid_shape
 
 
-def _join_parts(things: list[Thing], canvas: Canvas, patches: Patches) -> list[Thing]:
-    """Join facets, highlights and coloured outlines to their objects, the smallest first."""
-    if not any(thing.neighbours for thing in things):
-        return things
-    things = sorted(things, key=lambda thing: thing.filled_area)
-    holders: dict[int, list[int]] = {}
-    for index, thing in enumerate(things):
-        holders.setdefault(thing.label, []).append(index)
-    kept = []
-    for index in range(len(things)):
-        part = things[index]
-        near = sorted(part.neighbours, key=part.neighbours.__getitem__, reverse=True)
-        larger = (i for label in near for i in holders.get(label, ()) if i > index)
-        for i in (i for i in larger if _boxes_meet(part, things[i])):
-            if joined := _joined(part, things[i], canvas, patches):
-                things[i] = joined
-                holders[part.label].append(i)
-                break
-        else:
-            kept.append(part)
-    return kept
-
-
-def _joined(part: Thing, whole: Thing, canvas: Canvas, patches: Patches) -> Thing | None:
-    gap = hue_gap(hsv(part.rgb)[0], hsv(whole.rgb)[0])
-    within = part.neighbours.get(whole.label, 0) > SURROUNDING * len(part.contour)
-    difference = max(abs(a - b) for a, b in zip(part.rgb, whole.rgb, strict=True))
-    facet = gap < SAME_PAINT and not (part.shape and whole.shape and not part.is_covered)
-    blend = gap < RELATED_PAINT and _border_step(part, whole, canvas) < SOFT_STEP * difference
-    highlight = (
-        within
-        and gap < HIGHLIGHT_HUE
-        and min(part.rgb) > min(whole.rgb)
-        and part.filled_area < HIGHLIGHT_SHARE * whole.filled_area
+def _is_echo(thing: Thing, things: list[Thing]) -> bool:
+    """Glow, compression and sharpening leave faint bands of colour along a strong edge."""
+    if thing.tint >= FAINT_TINT or thing.is_solid_shape:
+        return False
+    return any(
+        thing.tint < ECHO_TINT * source.tint
+        and all(source.box[i] - ECHO_REACH <= thing.box[i] for i in (0, 1))
+        and all(source.box[i] + ECHO_REACH >= thing.box[i] for i in (2, 3))
+        for source in things
     )
-    outlined = (
-        within
-        and part.shape == whole.shape
-        and part.filled_area > OUTLINE_SHARE * whole.filled_area
-    )
-    if not (facet or blend or highlight or outlined) or _is_haze(part) or _is_haze(whole):
-        return None
-    joined = Thing(_union(part.runs, whole.runs), whole.label, canvas, patches)
-    if outlined:
-        joined.rgb, joined.colour = part.rgb, part.colour
-    return joined
-
-
-def _border_step(part: Thing, whole: Thing, canvas: Canvas) -> float:
-    """The step in colour over 3 pixels, where the two meet."""
-    points = part.contour[part.beyond == whole.label]
-    if not len(points):
-        return math.inf
-    limits = (canvas.width - 1, canvas.height - 1)
-    (x0, y0), (x1, y1) = (
-        (points[:, :2] + reach * points[:, 2:]).astype(np.int64).clip(0, limits).T
-        for reach in (-1.5, 1.5)
-    )
-    steps = np.abs(canvas.rgb[y0, x0].astype(np.int64) - canvas.rgb[y1, x1])
-    return float(steps.max(axis=1).mean())
-
-
-def _boxes_meet(a: Thing, b: Thing) -> bool:
-    return all(a.box[i] <= b.box[i + 2] + 2 and b.box[i] <= a.box[i + 2] + 2 for i in (0, 1))
-
-
-def _union(first: Runs, second: Runs) -> Runs:
-    runs = np.concatenate([first, second])
-    return runs[np.argsort(runs[:, 0], kind="stable")]

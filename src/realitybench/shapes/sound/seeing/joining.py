@@ -1,0 +1,91 @@
+"""Parts of one object that came out as several things: facets, highlights, blends and seams."""
+
+import math
+from itertools import combinations
+
+import numpy as np
+
+from realitybench.shapes.pixels.runs import greatest_depth
+from realitybench.shapes.sound.seeing.canvas import Canvas
+from realitybench.shapes.sound.seeing.naming import hsv, hue_gap
+from realitybench.shapes.sound.seeing.patches import Patches
+from realitybench.shapes.sound.seeing.thing import SURROUNDING, Thing
+
+SAME_PAINT, RELATED_PAINT = 12, 40  # gaps in hue
+SOFT_STEP = 0.55  # of the whole difference in colour, across the border
+HIGHLIGHT_HUE, HIGHLIGHT_SHARE, WHITE_HIGHLIGHT_SHARE = 8, 0.05, 0.2  # of the object's area
+SEAM_DEPTH, SEAM_DETOUR = 3, 1.2
+CRUMB = 0.1  # of the object's area
+MOST_NEIGHBOURS = 6
+
+
+def join_parts(things: list[Thing], canvas: Canvas, patches: Patches) -> list[Thing]:
+    """Join each part to its object, the smallest first."""
+    if not any(thing.neighbours for thing in things):
+        return things
+    things = sorted(things, key=lambda thing: thing.area)
+    holders: dict[int, list[int]] = {}  # the things that have pixels of each patch
+    for index, thing in enumerate(things):
+        holders.setdefault(thing.label, []).append(index)
+    kept = []
+    for index in range(len(things)):
+        part = things[index]
+        labels = sorted(part.neighbours, key=part.neighbours.__getitem__, reverse=True)
+        larger = (i for label in labels for i in holders.get(label, ()) if i > index)
+        near = [i for i in larger if part.meets(things[i])][:MOST_NEIGHBOURS] if labels else []
+        owner = next((i for i in near if _is_part(part, things[i], canvas)), None)
+        if owner is None and near:
+            owner = _owner_of_seam(index, things)
+        if owner is None:
+            kept.append(index)
+            continue
+        things[owner] = _joined(part, things[owner], canvas, patches)
+        holders[part.label].append(owner)
+    return [things[index] for index in kept]
+
+
+def _joined(part: Thing, whole: Thing, canvas: Canvas, patches: Patches) -> Thing:
+    runs = np.concatenate([part.runs, whole.runs])
+    joined = Thing(runs[np.argsort(runs[:, 0], kind="stable")], whole.label, canvas, patches)
+    spoilt = whole.shape and not joined.shape and part.area < CRUMB * whole.area
+    return whole if spoilt else joined
+
+
+def _is_part(part: Thing, whole: Thing, canvas: Canvas) -> bool:
+    gap = hue_gap(hsv(part.rgb)[0], hsv(whole.rgb)[0])
+    if gap < SAME_PAINT and not (part.shape and whole.shape and not part.is_covered):
+        return True  # a facet
+    within = part.neighbours.get(whole.label, 0) > SURROUNDING * len(part.contour)
+    if within and gap < HIGHLIGHT_HUE and min(part.rgb) > min(whole.rgb):
+        share = WHITE_HIGHLIGHT_SHARE if part.area < part.filled_area else HIGHLIGHT_SHARE
+        if part.filled_area < share * whole.filled_area:
+            return True
+    difference = max(abs(a - b) for a, b in zip(part.rgb, whole.rgb, strict=True))
+    return gap < RELATED_PAINT and _border_step(part, whole, canvas) < SOFT_STEP * difference
+
+
+def _border_step(part: Thing, whole: Thing, canvas: Canvas) -> float:
+    """The step in colour over 7 pixels, where the two meet."""
+    points = part.contour[part.beyond == whole.label]
+    if not len(points):
+        return math.inf
+    limits = (canvas.width - 1, canvas.height - 1)
+    (x0, y0), (x1, y1) = (
+        (points[:, :2] + reach * points[:, 2:]).astype(np.int64).clip(0, limits).T
+        for reach in (-3.5, 3.5)
+    )
+    steps = np.abs(canvas.rgb[y0, x0].astype(np.int64) - canvas.rgb[y1, x1])
+    return float(steps.max(axis=1).mean())
+
+
+def _owner_of_seam(index: int, things: list[Thing]) -> int | None:
+    """A seam is a thin band between two things, in a mix of their colours."""
+    seam = things[index]
+    if seam.bordered < SURROUNDING or greatest_depth(seam.runs, SEAM_DEPTH) >= SEAM_DEPTH:
+        return None
+    near = [i for i in range(index + 1, len(things)) if seam.meets(things[i])][-MOST_NEIGHBOURS:]
+    away = {i: math.dist(seam.rgb, things[i].rgb) for i in near}
+    for a, b in combinations(near, 2):
+        if away[a] + away[b] < SEAM_DETOUR * math.dist(things[a].rgb, things[b].rgb):
+            return min(a, b, key=away.__getitem__)
+    return None
