@@ -10,24 +10,15 @@ from playwright.sync_api import expect, sync_playwright
 from realitybench.core.errors import InputError
 from realitybench.core.registry import load_suite
 from realitybench.photo import calibration
-from realitybench.photo.acceptability import Limit, default_rules, judge
+from realitybench.photo.acceptability import default_rules, judge
 from realitybench.photo.calibration import calibrate
 from realitybench.photo.fitting import fit_rule
 from realitybench.photo.ratings import read_ratings
 from realitybench.photo.suite import Photo
 from realitybench.web.browser.chromium import find_chromium
 from tests.support.photo_sets import command, frame, make_set
-from tests.support.raters import SHIFTS, measurements, raters_rule, rating
+from tests.support.raters import SHIFTS, START, measurements, raters_rule, rating
 
-# Fixed here, so that tuning an environment does not change what is simulated.
-START = {
-    "in_frame": Limit(0, 0.008),
-    "distance": Limit(1, 0.05),
-    "view_angle": Limit(45, 2.5),
-    "resolution": Limit(10, 0.8),
-    "sharpness": Limit(0.45, 0.05),
-    "contrast": Limit(0.15, 0.02),
-}
 THEIRS = raters_rule(START)
 
 

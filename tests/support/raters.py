@@ -4,6 +4,15 @@ import random
 
 from realitybench.photo.acceptability import CHECKS, Limit, judge
 
+# Fixed here, so that tuning an environment does not change what is simulated.
+START = {
+    "in_frame": Limit(0, 0.008),
+    "distance": Limit(1, 0.05),
+    "view_angle": Limit(45, 2.5),
+    "resolution": Limit(10, 0.8),
+    "sharpness": Limit(0.45, 0.05),
+    "contrast": Limit(0.15, 0.02),
+}
 # In margins, how far the raters' limits lie to the strict side of the default ones.
 SHIFTS = {"distance": -5, "view_angle": 4, "sharpness": 3}
 

@@ -10,10 +10,12 @@ from realitybench.cli.calibrate import calibrate
 from realitybench.cli.compare import compare
 from realitybench.cli.generate import generate
 from realitybench.cli.grade import grade
+from realitybench.cli.install_blender import install_blender
 from realitybench.cli.items import items
 from realitybench.cli.preference import preference
 from realitybench.cli.prompt import prompt
 from realitybench.cli.report import report
+from realitybench.cli.review import review
 from realitybench.cli.run import run
 from realitybench.cli.score import score
 from realitybench.cli.selfcheck import selfcheck
@@ -33,7 +35,7 @@ def build_app(words: Sequence[str] = ()) -> typer.Typer:
     for on_suite in (run, score, items, selfcheck):
         suite = named_suite(words) if on_suite.__name__ in words[:1] else None
         app.command()(with_suite_flags(on_suite, suite))
-    for command in (report, compare, preference):
+    for command in (report, compare, review, preference, install_blender):
         app.command()(command)
     for group in (generate, calibrate):
         app.add_typer(group)

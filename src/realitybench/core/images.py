@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from realitybench.core.errors import InputError
 
@@ -14,6 +14,16 @@ MAX_PIXELS = 8192 * 8192
 
 # Pillow knows more, but hands some of them (EPS) to outside programs.
 FORMATS = ("PNG", "JPEG", "WEBP", "AVIF", "GIF", "BMP", "TIFF", "PPM")
+
+_TURNS = {  # by EXIF orientation
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 ImageFile = str | os.PathLike[str] | bytes
 ImageLike = ImageFile | Image.Image | NDArray[Any]
@@ -80,6 +90,26 @@ def as_rgb(image: ImageLike) -> NDArray[np.uint8]:
     if image.mode == "P":
         image = image.convert("RGBA")  # straight to RGB, a palette with alpha draws a warning
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def upright(image: Image.Image) -> Image.Image:
+    """Servers disagree on whether EXIF rotation applies, and on what lies behind transparency."""
+    turned = _turned(image)
+    if turned.mode.startswith("I;16"):
+        turned = turned.point(lambda level: level / 256).convert("L")
+    rgba = turned.convert("RGBA")
+    opaque = Image.new("RGB", rgba.size, "white")
+    opaque.paste(rgba, mask=rgba)
+    return opaque
+
+
+def _turned(image: Image.Image) -> Image.Image:
+    """Pillow's own way writes the EXIF back, and fails on the odd tags of some cameras."""
+    try:
+        turn = _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except Exception:  # damaged EXIF says nothing of which way is up
+        turn = None
+    return image if turn is None else image.transpose(turn)
 
 
 def file_ending(content: bytes) -> str:

@@ -7,9 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from PIL import ExifTags, Image
+from PIL import Image
 
 from realitybench.core.images import encode_png, open_image
+from realitybench.core.images import upright as upright  # a local model takes its images so
 
 MAX_BYTES = 3_750_000  # 5 MB as base64
 MAX_SIDE = 8000
@@ -23,35 +24,6 @@ _HARMLESS = {
     "progressive",
     "progression",
 }
-_TURNS = {  # by EXIF orientation
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
-
-
-def upright(image: Image.Image) -> Image.Image:
-    """Servers disagree on whether EXIF rotation applies, and on what lies behind transparency."""
-    turned = _turned(image)
-    if turned.mode.startswith("I;16"):
-        turned = turned.point(lambda level: level / 256).convert("L")
-    rgba = turned.convert("RGBA")
-    opaque = Image.new("RGB", rgba.size, "white")
-    opaque.paste(rgba, mask=rgba)
-    return opaque
-
-
-def _turned(image: Image.Image) -> Image.Image:
-    """Pillow's own way writes the EXIF back, and fails on the odd tags of some cameras."""
-    try:
-        turn = _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
-    except Exception:  # damaged EXIF says nothing of which way is up
-        turn = None
-    return image if turn is None else image.transpose(turn)
 
 
 @contextmanager

@@ -75,7 +75,7 @@ def calibrate(items: ItemSet, ratings: Ratings) -> Calibration:
         if item.id in votes:
             groups[item.truth.environment].append(item)
 
-    rules, held_out, by_default = {}, {}, {}
+    rules, held_out, by_default = {}, dict[str, bool](), dict[str, bool]()
     for name, frames in sorted(groups.items()):
         start = default_rules()[name]
         rules[name] = _fit(start, frames, votes)

@@ -13,14 +13,20 @@ from realitybench.core.tables import Row, Table
 from realitybench.core.types import Item
 from realitybench.photo.briefs import VERDICT, Brief, Key, brief_files, briefs_in, built_in_briefs
 from realitybench.photo.marking import entry_of, plain_text
-from realitybench.photo.photo_folder import PHOTO, PHOTO_NAMES, PhotoFolder, environment_named
+from realitybench.photo.photo_folder import (
+    ENVIRONMENT,
+    PHOTO,
+    PHOTO_NAMES,
+    TABLE_ENDINGS,
+    PhotoFolder,
+    environment_named,
+    tables_in,
+)
 from realitybench.photo.sets import ITEMS
 from realitybench.photo.truth import Truth
 
 log = logging.getLogger(__name__)
 
-TABLE_ENDINGS = (".csv", ".tsv", ".xlsx")
-ENVIRONMENT = "environment"
 MOST_NAMED = 50
 
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)  # a spreadsheet's long number
@@ -30,7 +36,7 @@ def is_own_benchmark(path: Path) -> bool:
     """`path` is its folder, its brief, or its table."""
     if path.is_dir():
         is_set = (path / ITEMS).exists() or any(path.glob("**/*.parquet"))
-        return not is_set and bool(brief_files(path) or _tables(path))
+        return not is_set and bool(brief_files(path) or tables_in(path))
     if path.suffix.lower() in TABLE_ENDINGS:
         return bool(brief_files(path.parent)) or path.stem.lower() == "truth"
     return path.suffix.lower() == ".toml"
@@ -67,13 +73,8 @@ def read_own_benchmark(path: Path, briefs_at: Path | None) -> tuple[list[Item], 
     return kept, notes
 
 
-def _tables(folder: Path) -> list[Path]:
-    """Excel keeps a ~$ file beside one that is open."""
-    return sorted(p for p in folder.glob("[!.~]*") if p.suffix.lower() in TABLE_ENDINGS)
-
-
 def _truth_table(folder: Path) -> Path:
-    tables = _tables(folder)
+    tables = tables_in(folder)
     tables = [table for table in tables if table.stem.lower() == "truth"] or tables
     if not tables:
         raise InputError(f"{folder} has a brief but no truth.csv")
@@ -163,6 +164,8 @@ def _entries(row: Row, name: str, key: Key) -> list[Any]:
 
 
 def _opens(path: Path) -> bool:
+    if not path.is_file():
+        return False
     try:
         check_header(path)
     except UnreadableImage:

@@ -14,9 +14,12 @@ ENDINGS = (
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".heic", ".heif", ".hif"),
     *(".webp", ".avif", ".tif", ".tiff", ".bmp"),
 )
+TABLE_ENDINGS = (".csv", ".tsv", ".xlsx")
 PHOTO = "photo"  # the column, and its other names
 PHOTO_NAMES = ("file", "file_name", "image", "path", "image_path", "picture", "id")
-OUR_FOLDER_MARKS = ("run.json", "review.json")  # our own output has pictures too
+ENVIRONMENT = "environment"
+REVIEW_FILE = "review.json"
+OUR_FOLDER_MARKS = ("run.json", REVIEW_FILE)  # our own output has pictures too
 
 
 class PhotoFolder:
@@ -67,10 +70,18 @@ class PhotoFolder:
                 folders[:] = files[:] = []
             # Hidden folders, and those in which macOS and file servers keep their own copies.
             folders[:] = [name for name in folders if not name.startswith((".", "@", "__MACOSX"))]
+            for link in (Path(within, name) for name in folders):
+                if link.is_symlink():
+                    self.unlisted[os.path.relpath(link, self.folder)] = "links are not followed"
             for name in files:
                 if name.lower().endswith(ENDINGS) and not name.startswith("."):
                     path = Path(within, name)
                     yield normalize("NFC", path.relative_to(self.folder).as_posix()), path
+
+
+def tables_in(folder: Path) -> list[Path]:
+    """Excel keeps a ~$ file beside one that is open."""
+    return sorted(path for path in folder.glob("[!.~]*") if path.suffix.lower() in TABLE_ENDINGS)
 
 
 def environment_named(written: str, known: Collection[str]) -> str:

@@ -13,11 +13,11 @@ from realitybench.core.tables import Table
 from realitybench.core.types import ItemSet
 from realitybench.photo.briefs import VERDICT, built_in_briefs
 from realitybench.photo.pages import write_page
+from realitybench.photo.photo_folder import tables_in
 
 log = logging.getLogger(__name__)
 
 FORMAT = 1
-TABLE_ENDINGS = (".csv", ".tsv", ".xlsx")
 
 Ratings = dict[str, dict[str, bool]]  # by rater, then by frame
 
@@ -70,7 +70,6 @@ def read_ratings(paths: Sequence[Path], ids: Collection[str]) -> Ratings:
 def _files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    files = sorted(file for file in path.glob("[!.~]*") if file.suffix.lower() in TABLE_ENDINGS)
-    if not files:
+    if not (files := tables_in(path)):
         raise InputError(f"{path} holds no rater's file")
     return files

@@ -7,7 +7,7 @@ from realitybench.core.files import write_whole
 INDEX = "index.html"
 
 
-def write_page(template: str, folder: Path, **values: object) -> Path:
+def write_page(template: str, folder: Path, /, **values: object) -> Path:
     import jinja2
 
     loader = jinja2.FileSystemLoader(Path(__file__).parent)

@@ -1,0 +1,25 @@
+"""Write CSV that a spreadsheet opens as it is meant, and in which text stays text."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from typing import BinaryIO
+
+LONGEST_CELL = 32_000  # a spreadsheet's holds 32,767 characters
+
+
+def write_csv(file: BinaryIO, rows: Iterable[Sequence[object]]) -> None:
+    # Excel needs the byte-order mark. The quotes keep it from splitting text at semicolons.
+    text = io.TextIOWrapper(file, "utf-8-sig", "backslashreplace", newline="")
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cell, row) for row in rows)
+    text.detach()
+
+
+def _cell(value: object) -> object:
+    if value is None or isinstance(value, int | float):
+        return value
+    text = str(value).replace("\0", "\\x00")
+    if len(text) > LONGEST_CELL:
+        text = text[:LONGEST_CELL] + " [cut]"
+    is_formula = text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@"))
+    return "'" + text if is_formula else text

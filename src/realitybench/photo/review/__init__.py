@@ -1,0 +1,1 @@
+"""A model reviews photos that have no truth."""
