@@ -47,9 +47,8 @@ def axis(label: str, values: Iterable[float], written: Callable[[float], str]) -
 def share_axis(label: str, values: Iterable[float] = (0, 1)) -> Axis:
     """It spans 20 points at least, so that a small difference never fills the plot."""
     low, *_, high = sorted([*values] * 2)
-    spare = max(0, 0.2 - (high - low)) / 2
-    ends = (max(low - spare, min(low, 0)), min(high + spare, max(high, 1)))
-    return axis(label, ends, "{:.0%}".format)
+    middle = min(max((low + high) / 2, 0.1), 0.9)
+    return axis(label, (low, high, middle - 0.1, middle + 0.1), "{:.0%}".format)
 
 
 class Label(NamedTuple):

@@ -4,6 +4,7 @@ import base64
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,6 +24,7 @@ SIGNATURE = '<meta name="generator" content="RealityBench report'
 MOST_TABLE_ROWS = 200
 
 _HERE = Path(__file__).parent
+_STYLES = ("theme.css", "page.css", "tables.css", "plots.css", "items.css", "viewer.css")
 _SCRIPTS = ("parts.js", "elements.js", "answer.js", "viewer.js", "items.js", "board.js", "page.js")
 
 
@@ -58,6 +60,25 @@ def render(
             f"start({as_json(boards)});\n",
         ]
     )
+    page = _template().render(
+        signature=f'{SIGNATURE} {FORMAT}">',
+        sections=sections,
+        downloads=downloads,
+        left_out=left_out,
+        reference=reference or {},
+        one_run=one_run,
+        no_summary=NO_SUMMARY,
+        apart=APART,
+        font=base64.b64encode((static / "inter.woff2").read_bytes()).decode(),
+        style="".join((static / name).read_text("utf-8") for name in _STYLES),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+    return page.encode(errors="backslashreplace")
+
+
+@cache
+def _template() -> jinja2.Template:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_HERE / "templates"),
         autoescape=True,
@@ -77,21 +98,7 @@ def render(
         NOTHING=formats.NOTHING,
         MOST_TABLE_ROWS=MOST_TABLE_ROWS,
     )
-    page = templates.get_template("page.html").render(
-        signature=f'{SIGNATURE} {FORMAT}">',
-        sections=sections,
-        downloads=downloads,
-        left_out=left_out,
-        reference=reference or {},
-        one_run=one_run,
-        no_summary=NO_SUMMARY,
-        apart=APART,
-        font=base64.b64encode((static / "inter.woff2").read_bytes()).decode(),
-        style="".join((static / f"{n}.css").read_text("utf-8") for n in ("page", "plots", "items")),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-    )
-    return page.encode(errors="backslashreplace")
+    return templates.get_template("page.html")
 
 
 def _for_script(section: Section) -> dict[str, Any]:

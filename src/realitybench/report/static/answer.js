@@ -10,7 +10,10 @@ function answerColumn(board, run, repeats) {
     el("option", { value: at }, `Answer ${answer.repeat + 1}: ${outcome(answer)}`),
   );
   const chooser = el("select", { ariaLabel: "Repeat", onchange: show }, options);
-  chooser.value = Math.max(0, repeats.findIndex((answer) => answer.passed === false));
+  chooser.value = Math.max(
+    0,
+    repeats.findIndex((answer) => answer.passed === false),
+  );
   const head = el("header");
   const body = el("div.halves");
   function show() {
@@ -71,7 +74,9 @@ function answerHalves(board, answer) {
 
 function figures(board, answer) {
   const figure = (label, value) => el("span", `${label} `, el("b", value));
-  const scores = Object.entries(board.labels).filter(([name]) => Object.hasOwn(answer.scores, name));
+  const scores = Object.entries(board.labels).filter(([name]) =>
+    Object.hasOwn(answer.scores, name),
+  );
   const shown = [
     ...scores.map(([name, label]) => figure(label, percent(answer.scores[name]))),
     answer.cost > 0 && figure("Cost", `$${+answer.cost.toPrecision(3)}`),
@@ -96,7 +101,10 @@ function checkRow(check, open, pictureIsShown) {
   const mark = el(`span.${kind}`, sign, { role: "img", ariaLabel: word, title: word });
   const { boxes, decisive, ...evidence } = check.evidence;
   if (!areBoxes(boxes)) evidence.boxes = boxes;
-  const facts = [["expected", check.expected], ["observed", check.observed]];
+  const facts = [
+    ["expected", check.expected],
+    ["observed", check.observed],
+  ];
   return fold(".check", [mark, el("span", asText(check.name))], open, () => [
     el("dl.facts", [...facts, ...Object.entries(evidence)].map(fact)),
     !check.decisive && el("p.caption", "This check does not decide the verdict."),
@@ -107,7 +115,12 @@ function checkRow(check, open, pictureIsShown) {
 function fact([name, value]) {
   if (value === null || value === undefined || value.length === 0) return null;
   const plain = (one) => asText(typeof one === "number" ? +one.toFixed(4) : one);
-  const shown = Array.isArray(value) ? el("ol", value.map((one) => el("li", plain(one)))) : plain(value);
+  const shown = Array.isArray(value)
+    ? el(
+        "ol",
+        value.map((one) => el("li", plain(one))),
+      )
+    : plain(value);
   return [el("dt", inWords(name)), el("dd", shown)];
 }
 

@@ -64,9 +64,18 @@ class Board {
   addFilters() {
     const several = this.runs.length > 1;
     const outcomes = [...OUTCOMES].map(([key, names]) => [key, names[+several]]);
-    const search = el("input", { type: "search", name: "q", placeholder: "Id, or start of prompt" });
+    const search = el("input", {
+      type: "search",
+      name: "q",
+      placeholder: "Id, or start of prompt",
+    });
     this.filters.append(el("label", "Search", search));
-    this.addChoice("Show", "show", "All items", outcomes.filter(([, name]) => name));
+    this.addChoice(
+      "Show",
+      "show",
+      "All items",
+      outcomes.filter(([, name]) => name),
+    );
     if (several) this.addChoice("Run", "run", "All runs", [...this.runs.entries()]);
     this.filters.onsubmit = (event) => event.preventDefault();
     this.filters.oninput = ({ target }) => this.change({ [target.name]: target.value, page: "" });
@@ -138,7 +147,9 @@ class Board {
     const all = counted(this.rows.length, "item");
     const some = this.found.length < this.rows.length;
     const clear = el("a", "Clear filters", { href: `#${this.id}` });
-    const words = this.isLoaded ? `${some ? `${number(this.found.length)} of ` : ""}${all}` : "Loading…";
+    const words = this.isLoaded
+      ? `${some ? `${number(this.found.length)} of ` : ""}${all}`
+      : "Loading…";
     this.count.replaceChildren(words, ...(some ? [clear] : []));
 
     const turn = (text, to) =>

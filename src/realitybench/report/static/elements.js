@@ -5,7 +5,8 @@ function el(spec, ...contents) {
   const element = document.createElement(tag);
   element.classList.add(...classes);
   for (const content of contents.flat(2)) {
-    if (content?.constructor === Object) Object.assign(element, content); // so data needs asText
+    if (content?.constructor === Object)
+      Object.assign(element, content); // so data needs asText
     else if (content || content === 0) element.append(content);
   }
   return element;

@@ -46,7 +46,9 @@ function wireTabs(tabs) {
 
 function switchTheme() {
   const { dataset } = document.documentElement;
-  const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const isDark = dataset.theme
+    ? dataset.theme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   dataset.theme = isDark ? "light" : "dark";
 }
 
@@ -59,8 +61,12 @@ function start(described) {
   document.querySelectorAll(".tabs").forEach(wireTabs);
   document.getElementById("theme").onclick = switchTheme;
   const menu = document.querySelector(".menu");
-  document.addEventListener("click", ({ target }) => menu.contains(target) || (menu.open = false));
-  menu.onkeydown = ({ key }) => key === "Escape" && (menu.open = false);
+  document.onclick = ({ target }) => {
+    if (!menu.contains(target)) menu.open = false;
+  };
+  menu.onkeydown = ({ key }) => {
+    if (key === "Escape") menu.open = false;
+  };
   const zoom = document.getElementById("zoom");
   zoom.onclick = () => zoom.close();
   addEventListener("hashchange", route);

@@ -16,7 +16,8 @@ function loadPart(name) {
         script.remove();
         loading.delete(name);
         if (parts.has(name)) resolve(parts.get(name));
-        else reject(new Error(`${FOLDER}/${name}.js is missing. Keep that folder beside this page.`));
+        else
+          reject(new Error(`${FOLDER}/${name}.js is missing. Keep that folder beside this page.`));
       };
     });
     loading.set(name, loaded);
@@ -30,7 +31,10 @@ function loadPart(name) {
 
 function readAddress() {
   const [, view, query] = location.hash.match(/^#?([^?]*)\??(.*)$/s);
-  return { view: new URLSearchParams(`view=${view}`).get("view"), query: new URLSearchParams(query) };
+  return {
+    view: new URLSearchParams(`view=${view}`).get("view"),
+    query: new URLSearchParams(query),
+  };
 }
 
 function address(view, query, changes = {}) {

@@ -10,7 +10,9 @@ class Viewer {
   constructor() {
     for (const button of this.steps) button.onclick = () => this.step(+button.dataset.step);
     this.dialog.querySelector("[data-close]").onclick = () => this.leave();
-    this.dialog.onclick = (event) => event.target === this.dialog && this.leave();
+    this.dialog.onclick = (event) => {
+      if (event.target === this.dialog) this.leave();
+    };
     this.dialog.oncancel = (event) => {
       event.preventDefault();
       this.leave();
