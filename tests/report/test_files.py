@@ -175,3 +175,6 @@ def test_a_report_that_cannot_be_written_is_only_a_warning(caplog):
     assert "The run is stored" in caplog.text
     shutil.rmtree(run / "report.html")
     assert write_run_report(run) == run / "report.html"
+    (run / "responses.jsonl").unlink()
+    assert write_run_report(run) is None
+    assert not (run / "report.html").exists()

@@ -1,12 +1,11 @@
 """The leaderboards as data, CSV and Markdown, and the answers as CSV. Text stays text in each."""
 
-import csv
-import io
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, BinaryIO
 
 from realitybench.core.grading import SCORED
+from realitybench.core.tables.writing import write_csv
 from realitybench.report import formats
 from realitybench.report.answers import Answers
 from realitybench.report.boards import NO_SUMMARY, Board, why_apart
@@ -14,8 +13,6 @@ from realitybench.report.items import failed_checks, has_passed
 from realitybench.report.ranking import Ranking
 from realitybench.report.reference import APART, Published
 from realitybench.report.runs import StoredRun
-
-LONGEST_CELL = 32_000  # a spreadsheet's holds 32,767 characters
 
 
 def standings(ranking: Ranking) -> list[dict[str, Any]]:
@@ -59,7 +56,7 @@ def write_leaderboard_csv(
     for run in left_out:
         rows.append([run.suite, None, None, None, run.name, None, NO_SUMMARY])
         rows[-1] += [None] * (len(head) - len(rows[-1]))
-    _write_csv(file, rows)
+    write_csv(file, rows)
 
 
 def write_answers_csv(file: BinaryIO, boards: Sequence[Board], answers: Answers) -> None:
@@ -79,24 +76,7 @@ def write_answers_csv(file: BinaryIO, boards: Sequence[Board], answers: Answers)
                     *(grade.get("detail"), "; ".join(tags), grade["prompt"], response.get("text")),
                 ]
 
-    _write_csv(file, rows())
-
-
-def _write_csv(file: BinaryIO, rows: Iterable[Sequence[object]]) -> None:
-    # Excel needs the byte-order mark. The quotes keep it from splitting text at semicolons.
-    text = io.TextIOWrapper(file, "utf-8-sig", "backslashreplace", newline="")
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cell, row) for row in rows)
-    text.detach()
-
-
-def _cell(value: object) -> object:
-    if value is None or isinstance(value, int | float):
-        return value
-    text = str(value).replace("\0", "\\x00")
-    if len(text) > LONGEST_CELL:
-        text = text[:LONGEST_CELL] + " [cut]"
-    is_formula = text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@"))
-    return "'" + text if is_formula else text
+    write_csv(file, rows())
 
 
 def markdown(

@@ -4,7 +4,7 @@ import base64
 import io
 import logging
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +34,8 @@ def write_run_report(folder: Path, items: ItemSet | None = None) -> Path | None:
     try:
         return _write_run_report(folder, items)
     except Exception as error:  # whatever went wrong, the run is stored and must not fail
+        with suppress(OSError):
+            (folder / RUN_PAGE).unlink()  # an earlier one would show old figures
         log.warning(
             "%s could not be written (%s). The run is stored, and 'realitybench report' shows it.",
             folder / RUN_PAGE,
