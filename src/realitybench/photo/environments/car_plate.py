@@ -1,0 +1,42 @@
+"""The licence plate at one end of a car."""
+
+import numpy as np
+
+from realitybench.photo.props.car.assembly import Car
+from realitybench.photo.props.car.plates import NAME_HEIGHT, plate
+from realitybench.photo.props.garage import premises
+from realitybench.photo.props.garage_equipment import cone
+from realitybench.photo.scene.chance import chance
+from realitybench.photo.scene.place import Array, Rng
+from realitybench.photo.scene.pose import Grip, hand_held
+from realitybench.photo.scene.stage import Shot, Stage, Subject
+
+GRIP = Grip((0.55, 3.4), sideways=26, above=12, above_bias=18, wander=11, portrait=0.3)
+CLEAR = (6.6, 4.0)
+
+
+def stage(rng: Rng) -> Stage:
+    car, licence, is_front = Car.sample(rng), plate(rng, 3), chance(rng, 0.35)
+    mount = car.plate_mount(is_front)
+    work = car.prop() + licence.on(car)
+    foot = mount.points([rng.uniform(-0.15, 0.15), 0, 0.24])
+    has_cone = chance(rng, 0.25) and foot[2] < 0.6
+    if has_cone:
+        work += cone().at(*foot[:2])
+    scene = premises(rng, work, car.style.length, CLEAR, 180 * is_front)
+    subject = Subject(
+        licence.art.panel(mount),
+        licence.art.panel(mount, licence.name_box),
+        NAME_HEIGHT,
+        relief=0.008,
+    )
+    truth = {"plate": licence.number, "state": licence.state.code}
+
+    def has_room(position: Array) -> bool:
+        is_in_cone = has_cone and np.linalg.norm((position - foot)[:2]) < 0.3
+        return car.has_room(position) and not is_in_cone
+
+    def shoot(rng: Rng) -> Shot:
+        return Shot(hand_held(rng, mount, GRIP, has_room), subject, truth)
+
+    return Stage(scene, shoot)

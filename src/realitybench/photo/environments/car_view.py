@@ -1,0 +1,74 @@
+"""One face of a car at check-in."""
+
+from functools import cache
+
+import numpy as np
+
+from realitybench.photo.props.car.assembly import Car
+from realitybench.photo.props.car.panels import shell
+from realitybench.photo.props.car.plates import plate
+from realitybench.photo.props.car.styles import Style
+from realitybench.photo.props.garage import premises
+from realitybench.photo.props.garage_equipment import obstacle
+from realitybench.photo.scene.chance import chance, pick, spread
+from realitybench.photo.scene.place import Array, Panel, Rng, degrees_between, facing
+from realitybench.photo.scene.pose import Grip, Pose, unsteady
+from realitybench.photo.scene.stage import Shot, Stage, Subject
+
+FACES = {"front": (-1, 0, 0), "rear": (1, 0, 0), "driver": (0, -1, 0), "passenger": (0, 1, 0)}
+END_GRIP = Grip((1.3, 5.2), sideways=19, wander=8, roll=3, portrait=0.3)
+SIDE_GRIP = Grip((3.2, 7.0), sideways=16, wander=5, roll=3, portrait=0.12)
+CLEAR = (8.4, 8.3)
+DETAILS_ACROSS = 32  # so 8 pixels each when a face spans a quarter of the photo's longer side
+
+
+def stage(rng: Rng) -> Stage:
+    car, face = Car.sample(rng), pick(rng, tuple(FACES))
+    style, outward = car.style, np.array(FACES[face], float)
+    is_end = face in ("front", "rear")
+    width, grip = (style.width, END_GRIP) if is_end else (style.length, SIDE_GRIP)
+    # Below the windows, where the whole of a rectangle is car.
+    middle = np.array([style.length / 2, 0, (style.hood + style.sill) / 2])
+    place = facing(middle + outward * [style.length / 2, style.width / 2, 0], outward)
+    area = Panel(place, width, style.hood - style.sill)
+    subject = Subject(area, area, width / DETAILS_ACROSS, printed=False, relief=0.1)
+
+    work = car.prop() + plate(rng).on(car)
+    if chance(rng, 0.14):
+        for along in np.array([0.0] if is_end else [-0.5, 0.5]) + rng.uniform(-0.2, 0.2) * width:
+            work += obstacle(rng).at(rz=rng.uniform(0, 360)).at(*place.points([along, 0, 0.55])[:2])
+    scene = premises(rng, work, style.length, CLEAR, np.degrees(np.arctan2(outward[1], outward[0])))
+    truth = {"face": face, "body_style": style.name}
+
+    def shoot(rng: Rng) -> Shot:
+        # Never so far round that another face is the one seen square on.
+        around = np.radians(np.clip(rng.normal(0, grip.sideways), -50, 50))
+        position = place.points(
+            spread(rng, *grip.distance) * np.array([np.sin(around), 0, np.cos(around)])
+        )
+        position[2] = rng.uniform(1.25, 1.7)
+        aimed = Pose.looking(position, [*place.origin[:2], 0.47 * style.height])
+        pose = unsteady(rng, aimed, grip)
+        pixels = pose.pixels(_outline(style))
+        room = min(pixels.min(), (pose.size - pixels).min()) / min(pose.size)
+        # The car's own outline must fit, and looking down from eye level is still square on.
+        measured = {
+            "in_frame": max(float(room), -1.0),
+            "view_angle": degrees_between((position - place.origin) * [1, 1, 0], outward),
+        }
+        return Shot(pose, subject, truth, measured)
+
+    return Stage(scene, shoot)
+
+
+@cache
+def _outline(style: Style) -> Array:
+    """The outermost points of the body, and where the tyres stand."""
+    from scipy.spatial import ConvexHull
+
+    form, body, cabin = shell(style, False)
+    treads = [(axle, form.half - 0.03, 0) for axle in style.axles]
+    half = np.vstack([(body + cabin).corners[::3, 0, :3], treads])
+    points = np.vstack([half, half * [1, -1, 1]])
+    outermost: Array = points[ConvexHull(points).vertices]
+    return outermost

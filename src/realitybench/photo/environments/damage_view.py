@@ -1,0 +1,53 @@
+"""A dent, scratches or rust on one door of a car."""
+
+import numpy as np
+
+from realitybench.photo.props.car.assembly import Car
+from realitybench.photo.props.car.damage import KINDS, SEVERITIES, damaged
+from realitybench.photo.props.car.plates import plate
+from realitybench.photo.props.garage import premises
+from realitybench.photo.props.garage_equipment import obstacle
+from realitybench.photo.scene.chance import chance, pick
+from realitybench.photo.scene.place import Array, Rng, at
+from realitybench.photo.scene.pose import Grip, Pose, hand_held
+from realitybench.photo.scene.rays import first_hits
+from realitybench.photo.scene.stage import Shot, Stage, Subject
+
+GRIP = Grip((0.5, 2.9), sideways=25, above=11, above_bias=17, wander=9, portrait=0.3)
+CLEAR = (5.5, 4.4)
+DETAIL = 0.01  # such as a spot of rust
+ASTRAY = 0.1  # the share of photos that are of another part of the car
+
+
+def stage(rng: Rng) -> Stage:
+    car, kind, severity = Car.sample(rng), pick(rng, KINDS), pick(rng, SEVERITIES)
+    area, work = damaged(rng, car, kind, severity)
+    foot = area.place.points([rng.uniform(-0.35, 0.35), 0, 0.45])
+    in_the_way = obstacle(rng).at(*foot[:2]) if chance(rng, 0.1) else None
+    work += plate(rng).on(car)
+    scene = premises(
+        rng,
+        work + in_the_way if in_the_way else work,
+        car.style.length,
+        CLEAR,
+        90 * area.place.normal[1],
+    )
+    subject = Subject(area, area, DETAIL, printed=False, relief=0.04)
+    truth = {"kind": kind, "severity": severity}
+
+    def has_room(position: Array) -> bool:
+        is_in_it = in_the_way and np.linalg.norm((position - foot)[:2]) < 0.65
+        return car.has_room(position) and not is_in_it
+
+    def shows_damage(pose: Pose) -> bool:
+        centre = area.place.origin
+        pixel = pose.pixels(centre)
+        is_hidden = in_the_way and first_hits(in_the_way, pose.position, centre[None])[0] < 1
+        return bool((pixel > 0).all() and (pixel < pose.size).all() and not is_hidden)
+
+    def shoot(rng: Rng) -> Shot:
+        astray = pick(rng, (-1, 1)) * rng.uniform(0.8, 1.3) * chance(rng, ASTRAY)
+        pose = hand_held(rng, area.place @ at(astray), GRIP, has_room)
+        return Shot(pose, subject, truth, documented=shows_damage(pose))
+
+    return Stage(scene, shoot)
