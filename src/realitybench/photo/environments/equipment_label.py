@@ -26,7 +26,7 @@ from realitybench.photo.scene.stage import Scene, Shot, Stage, Subject
 CAREFUL = Grip((0.17, 0.65), sideways=20, above=14, above_bias=5, wander=8)
 HASTY = Grip((0.09, 0.24), sideways=42, above=25, above_bias=10, wander=22, roll=9)
 WHOLE_DEVICE = Grip((0.75, 2.0), sideways=24, above=14, above_bias=8, wander=7)
-GRIPS = {CAREFUL: 0.17, HASTY: 0.33, WHOLE_DEVICE: 0.5}  # with their shares
+GRIPS = {CAREFUL: 0.12, HASTY: 0.36, WHOLE_DEVICE: 0.52}  # with their shares
 COVERED_SHARE = 0.14
 
 

@@ -29,12 +29,12 @@ INVERTER_DEPTH, INVERTER_FOOT = 0.17, 0.11
 
 def module_back(rng: Rng) -> Prop:
     module = modules.Module.sample(rng)
-    body = module.build().at(-modules.WIDTH / 2, -MODULE_FOOT, 0.0068 - module.thickness).at(ry=180)
+    body = module.build().at(-modules.WIDTH / 2, -MODULE_FOOT, 0.0072 - module.thickness).at(ry=180)
     # The cells show faintly through the backsheet.
     cells = Artwork(1020, 1740, "#dcddd9", per_mm=0.4)
     for x, y in np.mgrid[8:1000:168, 12:1700:86].reshape(2, -1).T:
-        cells.rectangle((x, y, x + 163, y + 82), "#cfd1d0", radius=6)
-    film = Material(roughness=0.45, picture=cells.image, dirt=0.12, dirt_size=0.15)
+        cells.rectangle((x, y, x + 163, y + 82), "#c9cccd", radius=6)
+    film = Material(roughness=0.45, picture=cells.image, dirt=0.25, dirt_size=0.12)
     body += sheet(cells.panel(at(0, modules.LENGTH / 2 - MODULE_FOOT)), film)
     body += box(0.09, 0.07, 0.004, plastic("#222224")).at(0, 0.12, 0.018)  # the junction box's lid
     for side in (-1, 1):

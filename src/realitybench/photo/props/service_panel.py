@@ -83,7 +83,7 @@ def door(rng: Rng, steel: Material, side: int) -> Prop:
 
 def breakers(rng: Rng, main_amps: int, listed: list[Circuit]) -> Prop:
     """The main, the branches, a filler in each free space, and the spaces' numbers."""
-    main = box(0.1, 0.054, 0.012, _CASE, 0.002) + box(0.07, 0.026, 0.0125, VOID).at(0, -0.008)
+    main = box(0.126, 0.054, 0.012, _CASE, 0.002) + box(0.07, 0.026, 0.0125, VOID).at(0, -0.008)
     main += box(0.056, 0.019, 0.03, _HANDLE, 0.002).at(0, -0.008)
     main += _print(str(main_amps), 11).at(0, -0.008, 0.015) + _print("MAIN", 6).at(0, 0.016, 0.006)
     opening = box(2 * _LENGTH + 0.004, ROWS * _PITCH + 0.003, 0.001, VOID)
@@ -117,8 +117,8 @@ def _branch(circuit: Circuit) -> Prop:
     body = box(_LENGTH - 0.001, poles * _PITCH - 0.0016, 0.008, _CASE, 0.0015)
     wells = [(0, (pole - (poles - 1) / 2) * _PITCH, 0) for pole in range(poles)]
     body += box(0.032, 0.017, 0.0085, VOID).repeated(wells)
-    handle = box(0.016, 0.014 + (poles - 1) * _PITCH, 0.028, _HANDLE, 0.0015)
-    handle += _print(str(circuit.amps), NUMERAL).at(z=0.014)
+    handle = box(0.016, 0.014 + (poles - 1) * _PITCH, 0.022, _HANDLE, 0.0015)
+    handle += _print(str(circuit.amps), NUMERAL).at(z=0.011)
     legend = _print("ON", 2.2).at(inwards * 0.023, 0, 0.004) + _print("OFF", 2.2).at(
         -inwards * 0.023, 0, 0.004
     )
