@@ -1,18 +1,12 @@
 """`realitybench run`."""
 
-import json
-import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from realitybench.cli import flags
-from realitybench.cli.console import plain_errors, printable, progress_bar, say, say_json
-
-
-def _option(panel: str, text: str, **more: Any) -> Any:
-    return typer.Option(help=text, rich_help_panel=panel, **more)
+from realitybench.cli import asking, flags
+from realitybench.cli.console import plain_errors, progress_bar, say, say_json
 
 
 def run(
@@ -26,41 +20,26 @@ def run(
     only: flags.Only = None,
     variant: flags.Variant = None,
     repeats: Annotated[int, typer.Option(min=1, help="Answers per item.")] = 1,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Count what would be asked, and ask nothing.")
-    ] = False,
+    dry_run: asking.DryRun = False,
     as_json: flags.Json = False,
-    base_url: Annotated[str | None, _option("Model", "The endpoint's address.")] = None,
-    api_key_env: Annotated[
-        str | None, _option("Model", "The environment variable with the key.", metavar="NAME")
-    ] = None,
+    base_url: asking.BaseUrl = None,
+    api_key_env: asking.ApiKeyEnv = None,
     via: Annotated[
-        str | None, _option("Model", "How to get pictures: images, chat, gemini or svg.")
+        str | None, asking.option("Model", "How to get pictures: images, chat, gemini or svg.")
     ] = None,
-    size: Annotated[str | None, _option("Model", "The pictures' size.", metavar="WxH")] = None,
-    param: Annotated[
-        list[str] | None,
-        _option("Model", "A field for each request, as JSON or text.", metavar="KEY=VALUE"),
+    size: Annotated[
+        str | None, asking.option("Model", "The pictures' size.", metavar="WxH")
     ] = None,
-    max_tokens: Annotated[
-        int | None, _option("Model", "The longest reply.", min=1, show_default="by suite")
-    ] = None,
-    concurrency: Annotated[
-        int | None, _option("Pace", "Requests in flight.", min=1, show_default="16; 1 for hf/")
-    ] = None,
-    retries: Annotated[int, _option("Pace", "Further tries after a failure.", min=0)] = 5,
-    timeout: Annotated[float, _option("Pace", "Seconds to wait for one reply.")] = 600,
+    param: asking.Param = None,
+    max_tokens: asking.MaxTokens = None,
+    concurrency: asking.Concurrency = None,
+    retries: asking.Retries = asking.RETRIES,
+    timeout: asking.Timeout = asking.TIMEOUT,
     workers: flags.Workers = None,
-    max_cost: Annotated[
-        float | None, _option("Cost", "Stop before the run costs more US dollars.", min=0)
-    ] = None,
-    price_input: Annotated[
-        float | None, _option("Cost", "Dollars per million input tokens.", min=0)
-    ] = None,
-    price_output: Annotated[
-        float | None, _option("Cost", "Dollars per million output tokens.", min=0)
-    ] = None,
-    price_call: Annotated[float | None, _option("Cost", "Dollars per call.", min=0)] = None,
+    max_cost: asking.MaxCost = None,
+    price_input: asking.PriceInput = None,
+    price_output: asking.PriceOutput = None,
+    price_call: asking.PriceCall = None,
     *,
     suite_options: flags.SuiteOptions,
 ) -> None:
@@ -77,7 +56,7 @@ def run(
     from realitybench.models.options import ModelOptions
 
     with plain_errors(resumable=True):
-        params = {name: _json_or_text(value) for name, value in flags.pairs(param, "--param")}
+        params = asking.params(param)
         options = ModelOptions(base_url, api_key_env, via, size, params, max_tokens, timeout)
         selection = Selection(flags.filters(only), limit, repeats)
         planned = plan_run(
@@ -97,15 +76,4 @@ def run(
             summary = planned.execute(pace, prices, workers, progress)
         show_summary(summary, planned.suite.labels, as_json)
         if not summary.finished:
-            sys.stdout.flush()
-            why = f"Stopped: {summary.stopped}." if summary.stopped else "The run is unfinished."
-            sys.exit(printable(f"{why} The same command resumes, and pays only for the rest."))
-
-
-def _json_or_text(value: str) -> object:
-    try:
-        parsed = json.loads(value)
-        json.dumps(parsed, allow_nan=False)
-    except ValueError:
-        return {"True": True, "False": False}.get(value, value)
-    return parsed
+            asking.end_unfinished(summary.stopped)
