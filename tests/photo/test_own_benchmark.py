@@ -54,7 +54,7 @@ def test_the_truth_gives_the_same_result_when_a_spreadsheet_has_saved_it(firm):
     clean = result()
     saved = (
         "Meter photos;;;;;\n;;;;;\nFile name;Adequate;Serial;kWh;Kind;Seals\n"
-        '12;TRUE;417;12,5;Dial;"red: 2; blue: 1"\nSite\\B.png;FALSE;;;;\n;;;;;\n'
+        '12;TRUE;417;12,5;Dial;"red: 2; blue: 1"\nSite\\B.png;FALSE;N/A;n/a;-;\n;;;;;\n'
     )
     for encoding in ("cp1252", "utf-8-sig", "utf-16"):
         Path("firm/truth.csv").write_text(saved, encoding, newline="\r\n")

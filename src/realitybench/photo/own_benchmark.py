@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 
 MOST_NAMED = 50
 
+_NO_VALUE = ("", "n/a", "#n/a", "-", "\N{EN DASH}", "?")
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)  # a spreadsheet's long number
 
 
@@ -112,7 +113,7 @@ def _brief(row: Row, name: str, folder: PhotoFolder, own: Mapping[str, Brief]) -
 
 def _item(row: Row, name: str, image: Path, brief: Brief) -> Item:
     keys = brief.marking
-    answers = {name: _answer(row, name, key) for name, key in keys.items() if name in row}
+    answers = {name: _answer(row, name, key) for name, key in keys.items() if _has(row, name, key)}
     for key, answer in answers.items():
         # A spreadsheet may have taken the zeros off its front.
         if keys[key].type == "text" and re.fullmatch(r"[1-9]\d*", answer):
@@ -122,6 +123,11 @@ def _item(row: Row, name: str, image: Path, brief: Brief) -> Item:
     truth = Truth(brief.name, True, acceptable, judged, True, answers, own_keys=keys)
     tags = {"environment": (brief.name,), "domain": (brief.domain,)}
     return Item(name, brief.prompt, truth, (image,), tags)
+
+
+def _has(row: Row, name: str, key: Key) -> bool:
+    written = row.text(name, "").lower()
+    return written not in _NO_VALUE or written in map(str.lower, key.choices)
 
 
 def _answer(row: Row, name: str, key: Key) -> Any:

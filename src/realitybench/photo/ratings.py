@@ -44,10 +44,10 @@ def read_ratings(paths: Sequence[Path], ids: Collection[str]) -> Ratings:
         unknown, changed, usable = [], [], 0
         columns = {"id": (), VERDICT: ("acceptable", "rating")}
         for row in Table(file, columns, {"rater": (), "format": ()}):
-            if "format" in row and row.number("format") > FORMAT:
-                raise row.error("it has a later format; upgrade RealityBench to read it")
             if VERDICT not in row:
                 continue
+            if "format" in row and row.number("format") > FORMAT:
+                raise row.error("it has a later format; upgrade RealityBench to read it")
             if (name := row.text("id")) not in ids:
                 unknown.append(name)
                 continue

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from realitybench.core.errors import InputError, suggest
@@ -30,15 +31,15 @@ def read_readings(source: Source, renamed: Sequence[str]) -> list[Item]:
             row = Row(found.place, cells, found.decimal_marks)
             image = source.image(row, table)
             reading = _true_reading(found, names[READING])
-            # The readings of one photo are not independent.
-            photo = image.as_posix().removeprefix(source.folder.as_posix())
-            item = Item(row.text("id"), row.text("prompt"), reading, (image,), cluster=photo)
+            item = Item(row.text("id"), row.text("prompt"), reading, (image,))
             if items.setdefault(item.id, item) != item:
                 raise row.error(
                     f"another reading has the id {item.id!r}; name a column that tells "
                     "the readings apart, as in --column id=reading_id"
                 )
-    return list(items.values())
+    # The readings of one photo are not independent. Unlike its path, an id is the same everywhere.
+    clusters = {items[name].images: name for name in sorted(items)}
+    return [replace(item, cluster=clusters[item.images]) for item in items.values()]
 
 
 def grade_reading(truth: float, prompt: str, text: str) -> Grade:
