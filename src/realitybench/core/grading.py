@@ -23,17 +23,22 @@ class Result:
     detail: str | None = None
 
     def slimmed(self) -> "Result":
-        """For keeping: a tenth of the size that unpickling or parsing gives."""
-        return Result(sys.intern(self.status), _PackedScores(self.scores), self.detail)
+        """For keeping: a tenth of the size that unpickling or parsing gives, or less."""
+        # Most scores are 0 or 1, and a bool takes one byte.
+        values = marshal.dumps([v == 1 if v in (0, 1) else float(v) for v in self.scores.values()])
+        return _kept(sys.intern(self.status), _shared(tuple(self.scores)), values, self.detail)
+
+
+@lru_cache(maxsize=1024)  # many answers come to the same result
+def _kept(status: str, names: tuple[str, ...], values: bytes, detail: str | None) -> Result:
+    return Result(status, _PackedScores(names, values), detail)
 
 
 class _PackedScores(Mapping[str, float]):
     __slots__ = ("_names", "_values")
 
-    def __init__(self, scores: Mapping[str, float]) -> None:
-        self._names = _shared(tuple(map(sys.intern, scores)))
-        # Most scores are 0 or 1, and a bool takes one byte.
-        self._values = marshal.dumps([v == 1 if v in (0, 1) else float(v) for v in scores.values()])
+    def __init__(self, names: tuple[str, ...], values: bytes) -> None:
+        self._names, self._values = names, values
 
     def __getitem__(self, name: str) -> float:
         if name not in self._names:
@@ -49,7 +54,7 @@ class _PackedScores(Mapping[str, float]):
 
 @lru_cache(maxsize=4096)
 def _shared(names: tuple[str, ...]) -> tuple[str, ...]:
-    return names
+    return tuple(map(sys.intern, names))
 
 
 def grade_all(

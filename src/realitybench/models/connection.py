@@ -67,7 +67,7 @@ class Connection:
 def _content(reply: HTTPResponse) -> Iterator[bytes]:
     is_packed = "gzip" in reply.getheader("content-encoding", "").lower()
     unpack = zlib.decompressobj(wbits=31).decompress if is_packed else bytes
-    while chunk := reply.read1(2**16):
+    while chunk := reply.read1(2**14):
         yield unpack(chunk)
     if reply.length:
         raise IncompleteRead(b"", reply.length)

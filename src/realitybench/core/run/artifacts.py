@@ -13,8 +13,10 @@ def store_artifact(run: Path, item: str, content: bytes) -> str:
     """Gives the path within the run. Nothing points to the file until this has returned."""
     digest = hashlib.sha256(content).hexdigest()[:16]
     name = f"{FOLDER}/{safe_name(item)}-{digest}{file_ending(content)}"
-    try:  # with few system calls, since each costs an asking thread its turn
-        with (run / name).open("xb", buffering=0) as file:
+    # With few system calls, since each costs an asking thread its turn. And without a Path, which
+    # interns its parts: a new name for each call has Python rebuild that table again and again.
+    try:
+        with open(f"{run}/{name}", "xb", buffering=0) as file:  # noqa: PTH123
             left = memoryview(content)
             while left:
                 left = left[file.write(left) :]

@@ -28,6 +28,11 @@ def _is_given(value: object) -> bool:
     return value is not None and value is not False and value != {}
 
 
+def _response(record: Record, image: Path | None) -> Response:
+    given = {name: record[name] for name in _PLAIN_FIELDS if name in record}
+    return Response(Outcome(record["outcome"]), image=image, **given)
+
+
 class Responses:
     """An index of the file, which is all that memory holds of it."""
 
@@ -68,7 +73,7 @@ class Responses:
 
     def _index(self, offset: int, record: Record, lost: bool = False) -> None:
         key = item, repeat = record["item"], record["repeat"]
-        response = None if record["outcome"] == PENDING else self._response(record)
+        response = None if record["outcome"] == PENDING else _response(record, None)
         if response:
             self.ledger.add(response)
         if not response or response.outcome is not Outcome.FAILED:
@@ -94,10 +99,6 @@ class Responses:
         name = record.get("image")
         return artifacts.find_artifact(self._folder, name) if name else None
 
-    def _response(self, record: Record) -> Response:
-        given = {name: record[name] for name in _PLAIN_FIELDS if name in record}
-        return Response(Outcome(record["outcome"]), image=self._image(record), **given)
-
 
 class ResponseStore(Responses):
     """The index, with the file open for writing. Safe across threads."""
@@ -111,7 +112,8 @@ class ResponseStore(Responses):
 
     def load(self, slot: Slot) -> Response:
         offset = int.from_bytes(self._entries[slot.repeat][slot.item.id][:_OFFSET_BYTES])
-        return self._response(self._journal.read(offset))
+        record = self._journal.read(offset)
+        return _response(record, self._image(record))
 
     def unsettle(self, slot: Slot) -> None:
         self._unsettled.add(slot.key)
@@ -125,12 +127,12 @@ class ResponseStore(Responses):
         if still_owed and (receipt := self.receipt(slot)):
             record["receipt"] = receipt
         if "image" in record and response.cost != 0:
-            self._syncer.add(self._folder / record["image"])
+            self._syncer.add(f"{self._folder}/{record['image']}")
         self._append(slot, record)
 
     def add_if_changed(self, slot: Slot, response: Response) -> None:
         record = self._record(slot, response)
-        if not self.is_settled(slot) or self.load(slot) != self._response(record):
+        if not self.is_settled(slot) or self.load(slot) != _response(record, self._image(record)):
             self._append(slot, record)
 
     def close(self) -> None:
@@ -150,6 +152,6 @@ class ResponseStore(Responses):
         key = {"item": slot.item.id, "repeat": slot.repeat, "role": MODEL_ROLE}
         record = {**key, "call": f"{_IDS.getrandbits(64):016x}", **content}
         offset = self._journal.append(record)
-        self._syncer.add(self._journal.path)
+        self._syncer.add(str(self._journal.path))
         with self._lock:
             self._index(offset, record)

@@ -3,7 +3,6 @@
 import os
 import threading
 from contextlib import suppress
-from pathlib import Path
 
 EVERY_SECONDS = 1.0
 
@@ -12,12 +11,12 @@ class Syncer:
     """Syncs in the background, so that no call to the model waits for the disk."""
 
     def __init__(self) -> None:
-        self._written: set[Path] = set()
+        self._written: set[str] = set()
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()
 
-    def add(self, path: Path) -> None:
+    def add(self, path: str) -> None:
         self._written.add(path)
 
     def close(self) -> None:
@@ -31,5 +30,13 @@ class Syncer:
             for path in list(self._written):
                 self._written.discard(path)
                 # Some network file systems cannot sync, and a full disk shows in the next write.
-                with suppress(OSError), path.open("r+b", buffering=0) as file:
-                    os.fsync(file.fileno())
+                with suppress(OSError):
+                    _sync(path)
+
+
+def _sync(path: str) -> None:
+    file = os.open(path, os.O_RDWR)
+    try:
+        os.fsync(file)
+    finally:
+        os.close(file)
