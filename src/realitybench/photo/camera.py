@@ -15,11 +15,12 @@ from realitybench.photo.scene.place import Array, Rng
 
 APERTURE = 0.0028  # in metres: a 5 mm lens at f/1.8
 NEAREST_FOCUS = 0.09
+LENS_SOFTNESS = 0.5  # in pixels
 MISSED_FOCUS, SHAKEN, SMUDGED, MISMETERED = 0.12, 0.14, 0.08, 0.1  # shares of photos
 
 _LUMA = np.array([0.2126, 0.7152, 0.0722], np.float32)
 _BLURS = (0.0, 0.8, 1.6, 3.2, 6.4, 12.8)  # the deviations between which defocus is interpolated
-_MID_GREY = 0.19
+_MID_GREY = 0.2
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Capture:
     veil: float = 0.0  # the share of light that a smudged lens scatters
     stops: float = 0.0  # by which the meter errs
     sharpening: float = 0.6
-    quality: int = 88
+    quality: int = 82
     seed: int = 0
 
     @classmethod
@@ -45,7 +46,7 @@ class Capture:
             veil=rng.uniform(0.2, 0.7) if chance(rng, SMUDGED) else rng.uniform(0.005, 0.03),
             stops=rng.normal(0, 1.5 if chance(rng, MISMETERED) else 0.2),
             sharpening=rng.uniform(0.4, 0.9),
-            quality=int(rng.integers(78, 91)),
+            quality=int(rng.integers(72, 88)),
             seed=int(rng.integers(2**32)),
         )
 
@@ -59,6 +60,7 @@ class Photo(NamedTuple):
 def develop(render: Render, focal: float, subject_depth: float, capture: Capture) -> Photo:
     rng = np.random.default_rng(capture.seed)
     light = np.minimum(render.light, 20)  # one stray sample of the sun would smear into a disc
+    light = _softened(light, LENS_SOFTNESS)
     focus = 1 / max(subject_depth, NEAREST_FOCUS)
     # A lens cannot focus past infinity, so such an error goes the other way.
     focus += capture.focus_error if focus + capture.focus_error > 0 else abs(capture.focus_error)
@@ -134,14 +136,15 @@ def _exposure(light: Array, stops: float) -> tuple[Array, float]:
     y, x = np.ogrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j]  # type: ignore[misc]
     off_centre = (x * x + y * y).astype(np.float32)
     luma = light @ _LUMA + 1e-4
-    metered = float(np.average(np.sqrt(luma), weights=np.exp(-1.2 * off_centre))) ** 2
+    metered = float(np.average(luma**0.2, weights=np.exp(-1.6 * off_centre))) ** 5
     # Phones lift shadows and hold back the sky, and take out some of a colour cast.
     around = _softened(luma[..., None], 0.05 * max(height, width))
-    local = np.clip((metered / around) ** 0.3, 0.45, 2.0)
+    local = np.clip((metered / around) ** 0.28, 0.55, 2.0)
     cast = light[::8, ::8].mean(axis=(0, 1)) + 1e-4
-    balance = np.clip((cast @ _LUMA / cast) ** 0.3, 0.85, 1.18)
+    balance = np.clip((cast @ _LUMA / cast) ** 0.25, 0.92, 1.09)
+    mood = np.clip((metered / 0.09) ** 0.3, 0.85, 1.6)  # a bright scene is kept bright
     vignette = 1 - 0.07 * off_centre[..., None]
-    gain = local * vignette * balance * (2**stops * _MID_GREY / metered)
+    gain = local * vignette * balance * (2**stops * _MID_GREY / metered) * mood
     return gain.astype(np.float32), float(np.clip(0.15 / metered, 1, 40))
 
 

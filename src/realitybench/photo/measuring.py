@@ -1,4 +1,4 @@
-"""The measurements that acceptability is judged by: from the geometry, and from the final pixels."""
+"""What acceptability is judged by: measurements of the geometry and of the final pixels."""
 
 import numpy as np
 from scipy import ndimage

@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import fields
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,8 @@ from realitybench.photo.scene.place import Array, Place
 from realitybench.photo.scene.pose import Pose
 from realitybench.photo.scene.stage import Scene
 
-TEXELS_PER_PIXEL = 1.5
+TEXELS_PER_PIXEL = 1.3
+REACH = 20.0  # out of view and further than this, a thing casts no shadow or reflection of note
 
 _SETTINGS = [field.name for field in fields(Material) if field.name != "picture"]
 
@@ -23,7 +25,7 @@ _SETTINGS = [field.name for field in fields(Material) if field.name != "picture"
 def pack(scene: Scene, pose: Pose, samples: int, denoise: bool) -> dict[str, Any]:
     """Meshes that look alike become one, since Blender's time goes by the object."""
     alike = defaultdict(list)
-    for mesh in scene.things.meshes:
+    for mesh in (mesh for mesh in scene.things.meshes if _matters(mesh, pose)):
         settings = tuple(getattr(mesh.material, name) for name in _SETTINGS)
         alike[settings, id(mesh.material.picture)].append(mesh)
     arrays = {
@@ -53,6 +55,15 @@ def pack(scene: Scene, pose: Pose, samples: int, denoise: bool) -> dict[str, Any
         ],
     }
     return {"job": json.dumps(job, default=float), "sky": sky.picture(), **arrays}
+
+
+def _matters(mesh: Mesh, pose: Pose) -> bool:
+    low, high = mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)
+    if np.linalg.norm(pose.position - pose.position.clip(low, high)) < REACH:
+        return True
+    x, y, z = pose.place.local(list(product(*zip(low, high, strict=True)))).T
+    across, up = np.multiply.outer(pose.size, -z) / (2 * pose.focal)
+    return not any(beyond.all() for beyond in (x > across, -x > across, y > up, -y > up))
 
 
 def _joined(meshes: Sequence[Mesh], pose: Pose) -> dict[str, Array]:

@@ -6,18 +6,20 @@ import subprocess
 import tempfile
 import threading
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import numpy as np
 
+from realitybench.core.workers import all_cores
 from realitybench.photo.packing import pack
 from realitybench.photo.scene.place import Array
 from realitybench.photo.scene.pose import Pose
 from realitybench.photo.scene.stage import Scene
 from realitybench.photo.worker_env import require_python
 
-SAMPLES = 3
+SAMPLES = 2
 LONGEST_SECONDS = 1800  # for one frame; a GPU's first one compiles its kernels
 DEVICE_SETTING = "REALITYBENCH_RENDER_DEVICE"  # "cpu" leaves a GPU alone
 
@@ -32,6 +34,21 @@ class Render(NamedTuple):
 
 class RenderFailed(Exception):
     pass
+
+
+def usual_workers() -> int:
+    """Two at least, so that one renders while the other builds a scene."""
+    return min(all_cores(), max(2, all_cores() // 4))
+
+
+def threads_each(workers: int) -> int:
+    return -(-all_cores() // workers)
+
+
+@cache
+def own_renderer(threads: int) -> "Renderer":
+    """A worker process keeps its Blender from one job to the next."""
+    return Renderer(threads)
 
 
 class Renderer:

@@ -108,7 +108,7 @@ def _configure(cycles: Any, on_gpu: bool) -> None:
     cycles.max_bounces, cycles.diffuse_bounces, cycles.glossy_bounces = 3, 2, 2
     cycles.transparent_max_bounces, cycles.transmission_bounces = 8, 0
     cycles.caustics_reflective = cycles.caustics_refractive = False
-    cycles.sample_clamp_indirect, cycles.blur_glossy, cycles.filter_width = 3, 1, 1.2
+    cycles.sample_clamp_indirect, cycles.blur_glossy, cycles.filter_width = 3, 1, 1.1
 
 
 def _write_depth_as_alpha(scene: Any) -> None:

@@ -11,7 +11,7 @@ from realitybench.photo.scene.place import Panel, Rng, at
 from realitybench.photo.scene.pose import Grip, hand_held
 from realitybench.photo.scene.stage import Shot, Stage, Subject
 
-GRIP = Grip((0.2, 0.72), sideways=14, above=12, above_bias=10, wander=6, portrait=0.6)
+GRIP = Grip((0.2, 0.8), sideways=14, above=12, above_bias=10, wander=6, portrait=0.6)
 
 
 def stage(rng: Rng) -> Stage:
@@ -36,17 +36,18 @@ def stage(rng: Rng) -> Stage:
     number = Panel(blade @ at(0, round(reading / INCH + 0.15) * INCH - 0.0045), 0.012, 0.011)
     subject = Subject(area, number, NUMERAL, relief=0.004)
     truth = {
-        "reading_in": round(reading / INCH, 2),
+        "reading_in": round(float(reading) / INCH, 2),
         "gap_in": round(gap / INCH, 2),
         "tilted": is_tilted,
     }
     work = site.array() + tape_measure(rng).within(stand)
-    scene = site.scene(rng, work, stand.origin, Sky.sample(rng))
+    sky = Sky.sample(rng)
+    scene = site.scene(rng, work, stand.origin, sky, (site.daylight_below(x, sky),))
     target = site.house.slope @ at(*stand.points([0, 0, 0.7 * reading]), rx=90)
 
     def shoot(rng: Rng) -> Shot:
         return Shot(
-            hand_held(rng, target, GRIP, site.has_room), subject, truth, {"lean": abs(lean)}
+            hand_held(rng, target, GRIP, site.has_room), subject, truth, {"lean": float(abs(lean))}
         )
 
     return Stage(scene, shoot)

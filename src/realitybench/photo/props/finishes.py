@@ -2,7 +2,7 @@
 
 from realitybench.photo.scene.material import Material, colour
 
-ALUMINIUM = Material(colour("#d4d6d8"), 0.42, metallic=0.85, dirt=0.22, dirt_size=0.07)
+ALUMINIUM = Material(colour("#bfc1c4"), 0.42, metallic=0.85, dirt=0.22, dirt_size=0.07)
 BLACK_ANODISED = Material(colour("#232326"), 0.38, metallic=0.35, dirt=0.3, dirt_size=0.08)
 STAINLESS = Material(colour("#c4c2bc"), 0.3, metallic=0.9, dirt=0.3, dirt_size=0.008)
 GALVANISED = Material(

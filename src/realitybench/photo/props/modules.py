@@ -16,6 +16,7 @@ from realitybench.photo.scene.solids import box, quads, sheet
 
 WIDTH, LENGTH = 1.045, 1.76
 LIP = 0.011  # of the frame, over the glass
+_ETCHED = 0.28  # solar glass is matt; and Cycles speckles a diffuse surface with a finer gloss
 _COLUMNS, _ROWS = 6, 20  # of half-cut cells
 
 
@@ -53,8 +54,8 @@ class Module:
             [(s * (x - 0.017), 0, 0.0012) for s in (-1, 1)]
         )
         dusty = {"dirt": self.dust, "dirt_size": 0.2, "dirt_colour": colour("#77705f")}
-        margin = Material(colour(self.backsheet), 0.1).but(**dusty)
-        cells = Material(roughness=0.1, picture=_cell(self.cell, self.backsheet), tiled=True)
+        margin = Material(colour(self.backsheet), _ETCHED).but(**dusty)
+        cells = Material(roughness=_ETCHED, picture=_cell(self.cell, self.backsheet), tiled=True)
         corners = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)])
         uv = (corners[:, :2] + 1) / 2 * [_COLUMNS, _ROWS]
         face = quads(corners * [x - 0.02, y - 0.024, 0], cells.but(**dusty), uv).at(z=self.glass)

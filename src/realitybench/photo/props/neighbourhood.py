@@ -36,7 +36,9 @@ def neighbourhood(rng: Rng, tallest: float = 14, lots: int = 1) -> Prop:
             for dx, dy in ((-9, -11), (10, 11.5), (-4, 14)):
                 if chance(rng, 0.65):
                     height = rng.uniform(0.5, 1) * tallest
-                    parts.append(tree(rng, height).at(x + dx * 1.1, y + dy * 1.1))
+                    spot = x + dx * 1.1, y + dy * 1.1
+                    leaves = 14_000 if np.hypot(*spot) < 22 else 4000
+                    parts.append(tree(rng, height, leaves).at(*spot))
     parts += [shrub(rng, rng.uniform(0.9, 1.6)).at(x, -6.1) for x in (-5.5, -4, -2.4)]
     return together(parts)
 

@@ -96,8 +96,8 @@ def _shingles(rng: Rng, material: Material, width: float, length: float, stretch
     back = LAMINATE * is_tab
     front = back + BUTT
 
-    blend = rng.normal(1, 0.15, (len(row), 1)) * (
-        1 + rng.normal(0, 0.05, (len(row), 1)) * [1, 0, -1]
+    blend = rng.normal(1, 0.11, (len(row), 1)) * (
+        1 + rng.normal(0, 0.03, (len(row), 1)) * [1, 0, -1]
     )
     shadow = np.where(is_tab[:, None], 1.0, [1.0, 1.0, 0.5, 0.5])
     tops = _corners(
@@ -112,7 +112,7 @@ def _shingles(rng: Rng, material: Material, width: float, length: float, stretch
             _corners((x, low, 0), (x, high, 0), (x, high, back), (x, low, front))[is_tab]
             for x in (left, right)
         ]
-    return faces + quads(np.vstack(cut), material, tint=np.array(0.3))
+    return faces + quads(np.vstack(cut), material, tint=np.array(0.3 if stretch == 1 else 0.8))
 
 
 def _tiles(rng: Rng, material: Material, width: float, length: float, coarse: bool) -> Prop:

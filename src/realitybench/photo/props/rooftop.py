@@ -15,11 +15,11 @@ from realitybench.photo.scene.chance import chance, pick
 from realitybench.photo.scene.light import Lamp, Sky
 from realitybench.photo.scene.material import Material
 from realitybench.photo.scene.mesh import Prop, together
-from realitybench.photo.scene.place import Array, Rng
+from realitybench.photo.scene.place import Array, Panel, Rng, at
 from realitybench.photo.scene.stage import Scene
 
 PITCH_X = WIDTH + 0.02  # from one module to the next
-RAIL_INSET = 0.36  # from a module's short side
+RAIL_INSET = 0.22  # from a module's short side
 FOOT_SPACING = 1.22
 
 
@@ -44,7 +44,7 @@ class Rooftop:
         built = house(rng, Roofing.sample(rng, kind), pick(rng, (1, 2), (2, 1)))
         columns = int(rng.integers(3, 6))
         # The rails lie so that each foot is in the middle of a course.
-        bottom = COURSE * int(rng.integers(13, 18)) + 0.105 - RAIL_INSET
+        bottom = COURSE * int(rng.integers(12, 17)) + 0.105 - RAIL_INSET
         left = rng.uniform(-0.6, 0.6) - (columns * PITCH_X + overrun) / 2
         metal = ALUMINIUM if chance(rng, 0.65) else BLACK_ANODISED
         height = built.roofing.top + clearance
@@ -56,7 +56,7 @@ class Rooftop:
 
     @property
     def rails(self) -> tuple[float, float]:
-        return self.bottom + RAIL_INSET, self.bottom + RAIL_INSET + 7 * COURSE
+        return self.bottom + RAIL_INSET, self.bottom + RAIL_INSET + 9 * COURSE
 
     @property
     def feet(self) -> Array:
@@ -98,6 +98,14 @@ class Rooftop:
         over_array = self.left - 0.05 < x < self.right + 0.05 and -0.05 < y - self.bottom < LENGTH
         floor = self.height + self.module.thickness if over_array else self.house.roofing.top
         return bool(z > floor + above)
+
+    def daylight_below(self, x: float, sky: Sky) -> Lamp:
+        """Stands for the light that the roof throws under the array, which few samples miss."""
+        middle = (self.height + self.house.roofing.top) / 2
+        opening = Panel(
+            self.house.slope @ at(x, self.bottom + 0.015, middle + 0.02, rx=-130), 2.4, 0.06
+        )
+        return Lamp(opening, 0.5 + 0.3 * float(sky.sunlight.mean()), (1.0, 0.97, 0.92))
 
     def scene(
         self, rng: Rng, work: Prop, focus: Array, sky: Sky, lamps: tuple[Lamp, ...] = ()

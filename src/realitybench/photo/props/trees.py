@@ -58,7 +58,7 @@ def _foliage(rng: Rng, centres: Array, radii: Array, count: int, green: Array) -
     clump = rng.choice(len(centres), count, p=radii**2 / (radii**2).sum())
     outward, depth = unit(rng.normal(0, 1, (count, 3))), rng.uniform(0.1, 1, (count, 1)) ** 0.4
     middles = centres[clump] + outward * depth * radii[clump, None] * [1, 1, 0.8]
-    size = 2.6 * np.sqrt((radii**2).sum() / count)
+    size = 2.2 * np.sqrt((radii**2).sum() / count)
     normals = unit(outward + rng.normal(0, 0.55, (count, 3)) + [0, 0, 0.5])
     u = unit(np.cross(normals, rng.normal(0, 1, (count, 3))))
     v = 0.6 * np.cross(normals, u)

@@ -57,7 +57,7 @@ class Sky:
 
     @property
     def horizon(self) -> Array:
-        return _mix(np.array([0.42, 0.49, 0.58]), np.array([0.42, 0.44, 0.47]), self.overcast)
+        return _mix(np.array([0.44, 0.54, 0.68]), np.array([0.42, 0.44, 0.47]), self.overcast)
 
     def picture(self) -> Array:
         """The whole sphere in linear RGB, bottom row first, as Blender maps it."""

@@ -1,0 +1,79 @@
+"""Read the tape and the gauge from a photo's pixels. The scene only says where to look."""
+
+import numpy as np
+from scipy import ndimage
+
+from realitybench.photo.scene.place import Panel, at
+from realitybench.photo.scene.stage import Shot
+
+INCH = 0.0254
+STEPS = 128  # samples an inch
+# Top, upper left, upper right, middle, lower left, lower right and bottom, within a digit.
+SEGMENTS = [
+    (0.5, 0.06),
+    (0.1, 0.28),
+    (0.9, 0.28),
+    (0.5, 0.5),
+    (0.1, 0.72),
+    (0.9, 0.72),
+    (0.5, 0.94),
+]
+LIT = [
+    "1110111",
+    "0010010",
+    "1011101",
+    "1011011",
+    "0111010",
+    "1101011",
+    "1101111",
+    "1010010",
+    "1111111",
+    "1111011",
+]
+
+
+def _levels(grey: np.ndarray, shot: Shot, points: np.ndarray) -> np.ndarray:
+    return ndimage.map_coordinates(grey, shot.pose.pixels(points).T[::-1] - 0.5, order=1).T
+
+
+def read_tape(grey: np.ndarray, shot: Shot, about: float) -> float:
+    """Where the frame's edge, sought within 0.3 in of `about`, falls between the inch lines."""
+    area = shot.subject.area
+    foot = area.place @ at(0, -area.height / 2 - 0.002)
+    inches = np.arange(0, about + 1.5, 1 / STEPS)
+
+    def profile(*across: float) -> np.ndarray:
+        points = np.stack(np.broadcast_arrays(np.array(across), inches[:, None] * INCH, 0), axis=-1)
+        return _levels(grey, shot, foot.points(points))
+
+    # Only an inch line crosses the whole blade, so only there is even the lightest column dark.
+    lightest = profile(*np.linspace(-0.0085, 0.0085, 18)).max(axis=1)
+    darkness = ndimage.gaussian_filter1d(lightest, 2, order=2)
+    below, above = (
+        inches[near][darkness[near].argmax()]
+        for near in (np.abs(inches - (int(about) + step)) < 0.2 for step in (0, 1))
+    )
+    beside = profile(*(side * x for side in (-1, 1) for x in np.linspace(0.017, 0.03, 10)))
+    strength = np.abs(ndimage.gaussian_filter1d(np.log(beside + 0.05).mean(axis=1), 2.5, order=1))
+    near = np.abs(inches - about) < 0.3
+    edge = inches[near][strength[near].argmax()]
+    return int(about) + float((edge - below) / (above - below))
+
+
+def read_gauge(grey: np.ndarray, shot: Shot) -> float | None:
+    """None if the segments spell no number."""
+    patch: Panel = shot.subject.patch
+    shown = ""
+    for left in (0, 12, 26.5):  # in millimetres, of 36
+        digit = patch.part(left / 36, 0, (left + 9.2) / 36, 1)
+        spots = [*SEGMENTS, (0.5, 0.28), (0.5, 0.72)]  # the last two are never lit
+        levels = _levels(
+            grey, shot, np.array([digit.part(x, y, x, y).place.origin for x, y in spots])
+        )
+        lit = "".join(
+            str(int(level < (levels.min() + levels[-2:].mean()) / 2)) for level in levels[:7]
+        )
+        if lit not in LIT:
+            return None
+        shown += str(LIT.index(lit))
+    return int(shown) / 10

@@ -1,0 +1,126 @@
+"""Check the photo suite's labels against the original's shares and against the pixels.
+
+    python benchmarks/photo_labels.py shares|instruments|ocr FOLDER [ENVIRONMENT ...]
+
+Frames are rendered into FOLDER as they are needed, so a second run resumes, and a full set of
+seed 0 leaves little to render. `ocr` needs `pip install rapidocr onnxruntime`.
+"""
+
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from itertools import count, islice
+from pathlib import Path
+
+import numpy as np
+from instruments import read_gauge, read_tape
+from PIL import Image
+
+from realitybench.core.progress import Progress
+from realitybench.photo.acceptability import default_rules, judge
+from realitybench.photo.frames import POSITIVE, RANDOM, Recipe, random_shot
+from realitybench.photo.generator import generate
+from realitybench.photo.measuring import measure_framing, measure_occlusion
+from realitybench.photo.presets import PRESETS
+from realitybench.photo.renderer import usual_workers
+from realitybench.photo.sets import Frame
+
+# Of RealityBench v1's random frames.
+ORIGINAL_ACCEPTABLE = {
+    "breaker_label": 5, "equipment_label": 6, "horizon_peak": 19, "rail_attachment": 12,
+    "slope_gauge": 25, "tape_gap": 17, "wire_adequacy": 39,
+    "car_plate": 21, "car_view": 23, "damage_view": 24, "ro_board": 14,
+}
+READ_BY_OCR = {"equipment_label": "serial", "car_plate": "plate", "ro_board": "vin"}
+LEGIBILITY = {"resolution", "sharpness", "contrast"}
+EACH = 30
+
+
+def rendered(folder: Path, recipes: list[Recipe]) -> list[Frame]:
+    if not recipes:
+        return []
+    frames = {f.id: f for f in generate(recipes, folder, None, usual_workers(), Progress()).frames}
+    return [frames[recipe.id] for recipe in recipes]
+
+
+def geometry_fails(recipe: Recipe) -> set[str]:
+    scene, shot = random_shot(recipe)
+    measured = measure_framing(shot) | measure_occlusion(scene, shot)
+    rule = default_rules()[recipe.environment]
+    return set(judge(measured, {c: limit for c, limit in rule.items() if c in measured}).failed)
+
+
+def acceptable_random(folder: Path, name: str) -> dict[Recipe, Frame]:
+    """Of the full preset. A frame that fails on geometry needs no render to be rejected."""
+    recipes = [Recipe(0, name, RANDOM, n) for n in range(PRESETS["full"][name][0])]
+    hopeful = [recipe for recipe in recipes if not geometry_fails(recipe)]
+    frames = zip(hopeful, rendered(folder, hopeful), strict=True)
+    return {recipe: frame for recipe, frame in frames if frame.acceptable}
+
+
+def shares(folder: Path, name: str) -> str:
+    total, ours = PRESETS["full"][name][0], len(acceptable_random(folder, name))
+    return (
+        f"{ours}/{total} = {ours / total:.0%}; the original {ORIGINAL_ACCEPTABLE[name] / total:.0%}"
+    )
+
+
+def instruments(folder: Path, name: str) -> str:
+    errors = []
+    for recipe, frame in acceptable_random(folder, name).items():
+        grey, shot = (
+            np.asarray(Image.open(folder / frame.image).convert("L")) / 255,
+            random_shot(recipe)[1],
+        )
+        if name == "tape_gap":
+            truth = frame.ground_truth["reading_in"]
+            errors.append(abs(read_tape(grey, shot, truth) - truth))
+        else:
+            errors.append(
+                abs((read_gauge(grey, shot) or np.inf) - frame.ground_truth["reading_deg"])
+            )
+    limit = 1 / 16 if name == "tape_gap" else 0.1
+    return f"{sum(e <= limit for e in errors)}/{len(errors)} within {limit}; the worst {max(errors):.3f}"
+
+
+def ocr(folder: Path, name: str) -> str:
+    """The rejected frames show the whole subject, so only their legibility can stop the reader."""
+    from rapidocr import RapidOCR
+
+    accepted = list(acceptable_random(folder, name).values())
+    accepted += rendered(
+        folder, [Recipe(0, name, POSITIVE, n) for n in range(EACH - len(accepted))]
+    )
+    rejected = list(islice(_illegible(folder, name), EACH))
+    engine, read = RapidOCR(params={"Global.log_level": "error"}), Counter[bool]()
+    for frame in accepted + rejected:
+        found = _plain("".join(engine(str(folder / frame.image)).txts or ()))
+        read[frame.acceptable] += _plain(frame.ground_truth[READ_BY_OCR[name]]) in found
+    return (
+        f"read on {read[True]}/{len(accepted)} accepted, and {read[False]}/{len(rejected)} rejected"
+    )
+
+
+def _illegible(folder: Path, name: str) -> Iterator[Frame]:
+    recipes = (Recipe(0, name, RANDOM, number) for number in count())
+    whole = (r for r in recipes if not geometry_fails(r) & {"in_frame", "unoccluded"})
+    while True:
+        for frame in rendered(folder, list(islice(whole, 8))):
+            if LEGIBILITY & set(judge(frame.measurements, default_rules()[name]).failed):
+                yield frame
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[\W_]", "", text).upper()
+
+
+if __name__ == "__main__":
+    what, out, *names = sys.argv[1:]
+    check, usual = {
+        "shares": (shares, ORIGINAL_ACCEPTABLE),
+        "instruments": (instruments, ["tape_gap", "slope_gauge"]),
+        "ocr": (ocr, READ_BY_OCR),
+    }[what]
+    for environment in names or usual:
+        print(f"{environment}: {check(Path(out), environment)}", flush=True)

@@ -1,0 +1,75 @@
+"""What a frame costs against the same frame at 128 samples, and how memory goes over 200 frames.
+
+python benchmarks/photo_render.py cost [ENVIRONMENT ...]
+python benchmarks/photo_render.py memory
+"""
+
+import sys
+import time
+
+import numpy as np
+import psutil
+from scipy import ndimage
+
+from realitybench.photo.acceptability import default_rules
+from realitybench.photo.camera import Capture
+from realitybench.photo.frames import RANDOM, Recipe, expose, random_shot
+from realitybench.photo.renderer import SAMPLES, Renderer
+
+FINE = 128
+FRAMES = 200
+
+
+def cpu_seconds() -> float:
+    """Ours and Blender's."""
+    children = psutil.Process().children()
+    return time.process_time() + sum(sum(child.cpu_times()[:2]) for child in children)
+
+
+def ssim(a: np.ndarray, b: np.ndarray) -> float:
+    mean_a, mean_b, aa, bb, ab = (
+        ndimage.gaussian_filter(x, 1.5) for x in (a, b, a * a, b * b, a * b)
+    )
+    light = (2 * mean_a * mean_b + 1e-4) / (mean_a**2 + mean_b**2 + 1e-4)
+    structure = (2 * (ab - mean_a * mean_b) + 9e-4) / (aa - mean_a**2 + bb - mean_b**2 + 9e-4)
+    return float((light * structure).mean())
+
+
+def cost(renderer: Renderer, name: str) -> None:
+    """A whole frame: sampling, building, rendering, denoising, the camera and the measurements."""
+
+    def frame(samples: int) -> tuple[float, np.ndarray]:
+        start = cpu_seconds()
+        scene, shot = random_shot(Recipe(0, name, RANDOM, 0))
+        taken = expose(scene, shot, renderer.render(scene, shot.pose, samples), Capture())
+        return cpu_seconds() - start, taken.photo.grey
+
+    frame(1)  # Blender starts
+    (before, quick), (slow, fine), (after, _) = frame(SAMPLES), frame(FINE), frame(SAMPLES)
+    ours, psnr = (before + after) / 2, -10 * np.log10(np.mean((quick - fine) ** 2))
+    print(
+        f"{name}: {ours:.1f} s of CPU against {slow:.0f} s, 1/{slow / ours:.0f}; "
+        f"SSIM {ssim(quick, fine):.3f}, PSNR {psnr:.1f} dB"
+    )
+
+
+def memory(renderer: Renderer) -> None:
+    """Whole scenes of every environment, at an eighth of the size so that this takes minutes."""
+    names, ours, sizes = list(default_rules()), psutil.Process(), []
+    for number in range(FRAMES):
+        scene, shot = random_shot(Recipe(0, names[number % len(names)], RANDOM, number))
+        renderer.render(scene, shot.pose.scaled(1 / 8), 1)
+        sizes.append([p.memory_info().rss / 1e6 for p in (ours, ours.children()[0])])
+    quarters = np.array(sizes).reshape(4, -1, 2).max(axis=1)
+    for who, peaks in zip(("Scene worker", "Blender"), quarters.T, strict=True):
+        print(f"{who}, peak MB in each {FRAMES // 4} frames: {np.round(peaks).tolist()}")
+
+
+if __name__ == "__main__":
+    blender = Renderer(psutil.cpu_count() or 1)
+    if sys.argv[1] == "memory":
+        memory(blender)
+    else:
+        for environment in sys.argv[2:] or ["tape_gap"]:
+            cost(blender, environment)
+    blender.close()

@@ -1,0 +1,63 @@
+"""The view outward from the roof's peak, for a shading survey."""
+
+import numpy as np
+
+from realitybench.photo.props.house import chimney, house, roof_vent
+from realitybench.photo.props.landscape import open_country, woods
+from realitybench.photo.props.neighbourhood import neighbourhood
+from realitybench.photo.props.roofing import Roofing
+from realitybench.photo.props.trees import tree
+from realitybench.photo.scene.chance import chance, pick
+from realitybench.photo.scene.light import Sky
+from realitybench.photo.scene.mesh import together
+from realitybench.photo.scene.place import Panel, Rng, at
+from realitybench.photo.scene.pose import Grip, Pose, unsteady
+from realitybench.photo.scene.stage import Scene, Shot, Stage, Subject
+
+GRIP = Grip((0, 0), wander=0, roll=0, portrait=0.15)
+NEAR = 12.0  # what is within this many metres is in the way
+VIEW = Panel(at(0, NEAR, rx=90), 9.5, 2.2)  # 43° by 10° about the horizon, from an eye facing +y
+DETAIL = 0.25  # at that distance: the outline of a far tree or roof
+SWING = 25  # degrees by which a shot's heading strays
+
+
+def stage(rng: Rng) -> Stage:
+    built = house(rng, Roofing.sample(rng), storeys=2)
+    heading = -90 + rng.uniform(-40, 40)
+    is_open = chance(rng)
+    things = built.prop + neighbourhood(rng, tallest=7 if is_open else 13, lots=2)
+    things += open_country(rng) if is_open else woods(rng, heading)
+    things += together(
+        roof_vent(rng, built.pitch).within(
+            built.slope @ at(x, rng.uniform(0.5, 0.85) * built.length, built.roofing.top)
+        )
+        for x in (-3, 0.8, 3.5)
+    )
+    x = rng.uniform(-2, 2)
+    ahead = at(x, 0, rz=heading - 90)
+    obstacle = pick(rng, ("chimney", "tree", "none"), (3, 2, 5))
+    if obstacle == "chimney":
+        foot = ahead.points([rng.normal(0, 0.3), rng.uniform(1.9, 3), built.peak - 2.4])
+        things += chimney(rng, rng.uniform(4.2, 4.7)).at(*foot)
+    elif obstacle == "tree":
+        foot = ahead.points([rng.normal(0, 1.5), rng.uniform(9, 10), 0])
+        things += tree(rng, rng.uniform(12, 14), 40_000).scaled(0.75, 0.75, 1).at(*foot)
+    scene = Scene(things, Sky.sample(rng, azimuth=heading + 180, swing=130))
+
+    def shoot(rng: Rng) -> Shot:
+        # Some never climb to the peak, and shoot from the back slope.
+        back = rng.uniform(3.2, 4.2) if chance(rng, 0.2) else rng.uniform(0, 0.4)
+        height = rng.uniform(0.6, 0.9) if back > 1 else rng.uniform(1.3, 1.65)
+        eye = np.array([x, back, built.peak - back * np.tan(np.radians(built.pitch)) + height])
+        standing = at(*eye, rz=heading - 90 + rng.uniform(-SWING, SWING))
+        is_level = chance(rng)
+        roll = rng.uniform(-1.2, 1.2) if is_level else rng.uniform(8, 15) * rng.choice([-1, 1])
+        pitch = rng.normal(-10, 18)
+        pose = unsteady(rng, Pose(standing @ at(rx=90)), GRIP).turned(up=pitch, roll=roll)
+        view = VIEW.within(standing)
+        subject = Subject(view, view, DETAIL, printed=False)
+        blocks = bool(back > 1 or pitch < -22)
+        truth = {"horizon_visible": is_open, "level": is_level, "own_roof_blocks": blocks}
+        return Shot(pose, subject, truth)
+
+    return Stage(scene, shoot)

@@ -1,0 +1,143 @@
+"""Render a set into a folder. Doing the same again resumes."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from realitybench.core.errors import InputError
+from realitybench.core.files import write_json, write_whole
+from realitybench.core.progress import Progress
+from realitybench.core.run.journal import Journal, read_journal
+from realitybench.core.workers import WorkerDied, work_through
+from realitybench.photo import sets
+from realitybench.photo.acceptability import default_rules, judge
+from realitybench.photo.briefs import built_in_briefs
+from realitybench.photo.contact_sheet import contact_sheet
+from realitybench.photo.frames import Recipe, take
+from realitybench.photo.renderer import RenderFailed, own_renderer, threads_each
+from realitybench.photo.sets import Frame
+from realitybench.photo.worker_env import require_python
+
+VERSION = 1  # goes up with any change that gives a seed other frames
+RENDERED, SHEET = "rendered.jsonl", "contact-sheet.jpg"
+FAILURES_IN_A_ROW = 5  # then the fault is not the frames'
+
+
+@dataclass(frozen=True)
+class Generated:
+    frames: Sequence[Frame]  # all that the folder holds
+    rendered: int  # of them, this time
+    failures: Mapping[str, str]  # the cause, by id
+
+
+def missing(recipes: Sequence[Recipe], out: Path) -> list[Recipe]:
+    """Those that the folder lacks. One that holds something else is refused."""
+    _check_folder(out, recipes[0].seed)
+    stored = _stored(out)
+    return [recipe for recipe in recipes if recipe.id not in stored]
+
+
+def generate(
+    recipes: Sequence[Recipe], out: Path, preset: str | None, workers: int, progress: Progress
+) -> Generated:
+    """Frames that an earlier command rendered into the folder stay in the set."""
+    about = {"preset": preset, "seed": recipes[0].seed, "generator": VERSION}
+    if missing(recipes, out):
+        require_python()
+    with _locked(out):
+        due = missing(recipes, out)
+        write_json(out / sets.ABOUT, {"format": sets.FORMAT, **about})
+        progress.start("Rendering", len(recipes), len(recipes) - len(due))
+        failures = _render(due, out, min(workers, len(due)), progress) if due else {}
+        stored = _stored(out)
+        frames = [stored[name] for name in sorted(stored)]  # an order that tells nothing
+        if not failures:
+            sets.write_set(out, frames, about, parquet=preset == "full")
+            write_whole(out / SHEET, contact_sheet(out, frames))
+        return Generated(frames, sum(recipe.id in stored for recipe in due), failures)
+
+
+def make_frame(threads: int, recipe: Recipe) -> tuple[Frame, bytes] | RenderFailed:
+    """Runs in a worker, and gives the JPEG with the frame."""
+    rule = default_rules()[recipe.environment]
+    try:
+        taken = take(recipe, rule, own_renderer(threads))
+    except RenderFailed as failure:
+        return failure
+    verdict = judge(taken.measurements, rule)
+    frame = Frame(
+        id=recipe.id,
+        image=f"images/{recipe.id}.jpg",
+        environment=recipe.environment,
+        stratum=recipe.stratum,
+        prompt="",
+        acceptable=verdict.acceptable,
+        acceptability_scored=verdict.clear,
+        documentation_asked=taken.shot.documented,
+        ground_truth=taken.shot.truth,
+        measurements=taken.measurements,
+    )
+    return frame, taken.photo.jpeg
+
+
+def _render(due: Iterable[Recipe], out: Path, workers: int, progress: Progress) -> dict[str, str]:
+    failures, in_a_row = {}, 0
+    with closing(Journal(out / RENDERED)) as journal:
+        for recipe, made in work_through(partial(make_frame, threads_each(workers)), due, workers):
+            if isinstance(made, WorkerDied | RenderFailed):
+                failures[recipe.id], in_a_row = str(made), in_a_row + 1
+                if in_a_row >= FAILURES_IN_A_ROW:
+                    break
+                continue
+            (frame, jpeg), in_a_row = made, 0
+            (out / frame.image).parent.mkdir(parents=True, exist_ok=True)
+            write_whole(out / frame.image, jpeg)
+            journal.append(
+                {"item": frame.id, "repeat": 0, "bytes": len(jpeg), "frame": vars(frame)}
+            )
+            progress.advance("Rendering")
+    return failures
+
+
+def _stored(out: Path) -> dict[str, Frame]:
+    """The frames whose images are whole, with today's prompts."""
+    frames = {}
+    for _, record in read_journal(out / RENDERED, ("frame", "bytes")):
+        frame = Frame(**record["frame"])
+        if (image := out / frame.image).is_file() and image.stat().st_size == record["bytes"]:
+            frames[frame.id] = replace(frame, prompt=built_in_briefs()[frame.environment].prompt)
+    return frames
+
+
+def _check_folder(out: Path, seed: int) -> None:
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out} is a file, and a set needs a folder")
+    if not any((out / name).exists() for name in (sets.ITEMS, RENDERED)):
+        return
+    try:
+        about: dict[str, Any] = dict(json.loads((out / sets.ABOUT).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        about = {}
+    if not about or not (out / RENDERED).exists():
+        raise InputError(f"{out} holds a set that cannot be added to; choose another --out")
+    for key, wanted in (("seed", seed), ("generator", VERSION)):
+        if about.get(key) != wanted:
+            raise InputError(
+                f"{out} holds a set of {key} {about.get(key)}, not {wanted}; choose another --out"
+            )
+
+
+@contextmanager
+def _locked(out: Path) -> Iterator[None]:
+    out.mkdir(parents=True, exist_ok=True)
+    try:
+        with filelock.FileLock(out / ".lock", blocking=False):
+            yield
+    except filelock.Timeout:
+        raise InputError(f"another process is writing {out}") from None
