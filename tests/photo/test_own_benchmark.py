@@ -31,7 +31,8 @@ PLACE = b"17 Elm Street"
 
 
 @pytest.fixture
-def firm():
+def firm(monkeypatch):
+    monkeypatch.setenv("REALITYBENCH_CACHE", "cache")
     Path("firm/site").mkdir(parents=True)
     Path("firm/meter.toml").write_text(BRIEF)
     Path("firm/truth.csv").write_text(TRUTH)
@@ -71,15 +72,17 @@ def test_the_truth_gives_the_same_result_when_a_spreadsheet_has_saved_it(firm):
 def test_what_is_left_out_is_named(firm):
     Image.new("RGB", (8, 8)).save("firm/site/extra.jpeg")
     Path("firm/broken.heic").write_text("no photo")
+    Image.effect_noise((64, 64), 50).save(cut := Path("firm/cut.jpg"))
+    cut.write_bytes(cut.read_bytes()[:-500])
     Path("firm/._0012.jpg").write_text("macOS's own")
-    rows = TRUTH.replace("kwh", "reading") + "gone.jpg,yes\nother/b.png,yes\nbroken.heic,no"
+    rows = TRUTH.replace("kwh", "reading") + "gone.jpg,yes\nother/b.png,yes\nbroken.heic,no\ncut,no"
     Path("firm/truth.csv").write_text(rows)
     summary = result()
     assert summary["total"] == 2
     assert [note.partition(": ")[2] for note in summary["notes"]] == [
         "gone.jpg, other/b.png",
         "site/extra.jpeg",
-        "broken.heic",
+        "broken.heic, cut.jpg",
         "kwh",
     ]
 

@@ -1,13 +1,12 @@
 """What the commands that ask a model share: their flags, and how an unfinished one ends."""
 
-import json
 import sys
 from typing import Annotated, Any, NoReturn
 
 import typer
 
-from realitybench.cli import flags
 from realitybench.cli.console import printable
+from realitybench.core.params import read_params
 
 RETRIES, TIMEOUT = 5, 600
 
@@ -44,19 +43,10 @@ PriceCall = Annotated[float | None, option("Cost", "Dollars per call.", min=0)]
 
 
 def params(given: list[str] | None) -> dict[str, object]:
-    return {name: _json_or_text(value) for name, value in flags.pairs(given, "--param")}
+    return read_params(given, "--param")
 
 
-def end_unfinished(stopped: str | None) -> NoReturn:
+def end_unfinished(stopped: str | None, advice: str = "") -> NoReturn:
     sys.stdout.flush()
     why = f"Stopped: {stopped}." if stopped else "The run is unfinished."
-    sys.exit(printable(f"{why} The same command resumes, and pays only for the rest."))
-
-
-def _json_or_text(value: str) -> object:
-    try:
-        parsed = json.loads(value)
-        json.dumps(parsed, allow_nan=False)
-    except ValueError:
-        return {"True": True, "False": False}.get(value, value)
-    return parsed
+    sys.exit(printable(f"{why} The same command resumes, and pays only for the rest.{advice}"))

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from realitybench.core.errors import InputError, name_some, suggest
-from realitybench.core.images import UnreadableImage, check_header
 from realitybench.core.tables import Row, Table
 from realitybench.core.types import Item
 from realitybench.photo.briefs import VERDICT, Brief, Key, brief_files, briefs_in, built_in_briefs
@@ -20,6 +19,7 @@ from realitybench.photo.photo_folder import (
     TABLE_ENDINGS,
     PhotoFolder,
     environment_named,
+    is_readable,
     tables_in,
 )
 from realitybench.photo.sets import ITEMS
@@ -61,7 +61,7 @@ def read_own_benchmark(path: Path, briefs_at: Path | None) -> tuple[list[Item], 
     left_out = {
         "rows without a photo": absent,
         "photos without a row": [name for name in folder.photos if name not in items],
-        "photos that cannot be read": [n for n, i in items.items() if not _opens(i.images[0])],
+        "photos that cannot be read": [n for n, i in items.items() if not is_readable(i.images[0])],
     }
     kept = [items[name] for name in sorted(items.keys() - left_out["photos that cannot be read"])]
     notes = [
@@ -167,16 +167,6 @@ def _entries(row: Row, name: str, key: Key) -> list[Any]:
         fields = Row(row.place, dict(zip(key.fields, parts, strict=False)), lambda column: set())
         entries.append({n: _answer(fields, n, Key(t)) for n, t in key.fields.items()} or entry)
     return entries
-
-
-def _opens(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    try:
-        check_header(path)
-    except UnreadableImage:
-        return False
-    return True
 
 
 def _keys_without_truth(items: list[Item], table: Path) -> list[str]:

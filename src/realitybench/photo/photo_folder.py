@@ -1,13 +1,17 @@
 """A user's folder of photos: its files, the rows that name them, and their environments."""
 
+import hashlib
 import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from unicodedata import normalize
 
 from realitybench.core.errors import InputError, name_some, suggest
+from realitybench.core.files import cache_folder
+from realitybench.core.images import UnreadableImage, check_image
 from realitybench.core.tables import Row
 
 ENDINGS = (
@@ -77,6 +81,29 @@ class PhotoFolder:
                 if name.lower().endswith(ENDINGS) and not name.startswith("."):
                     path = Path(within, name)
                     yield normalize("NFC", path.relative_to(self.folder).as_posix()), path
+
+
+def stamp_of(path: Path) -> str:
+    """Changes whenever the file does."""
+    status = path.stat()
+    if not path.is_file():  # opening a pipe would wait for ever
+        raise UnreadableImage("it is not a file")
+    return f"{path} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def is_readable(path: Path) -> bool:
+    """Only decoding finds a file that is cut short. That is slow, so a pass is remembered."""
+    try:
+        name = hashlib.sha256(os.fsencode(stamp_of(path))).hexdigest()[:32]
+        passed = cache_folder() / "photo" / "readable" / name
+        if not os.path.lexists(passed):
+            check_image(path)
+    except (OSError, UnreadableImage):
+        return False
+    with suppress(OSError):
+        passed.parent.mkdir(parents=True, exist_ok=True)
+        passed.touch()
+    return True
 
 
 def tables_in(folder: Path) -> list[Path]:

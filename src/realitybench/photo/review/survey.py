@@ -108,7 +108,7 @@ def read_photos(photos: list[Photo], out: Path, writing: bool, progress: Progres
 
     def read(photo: Photo) -> None:
         try:
-            stamp = _stamp(photo.path)
+            stamp = folders.stamp_of(photo.path)
             found[stamp] = photo.sha256 = hashes.get(stamp) or _sha256(photo.path)
             is_new = not (out / photo.preview).is_file()
             preview = _preview(photo.path) if is_new and writing else None
@@ -143,13 +143,6 @@ def _known_hashes(out: Path) -> dict[str, str]:
         return dict(stored["hashes"]) if stored["format"] == FORMAT else {}
     except (OSError, ValueError, LookupError, TypeError):  # it only saves time
         return {}
-
-
-def _stamp(path: Path) -> str:
-    status = path.stat()
-    if not path.is_file():  # opening a pipe would wait for ever
-        raise UnreadableImage("it is not a file")
-    return f"{path} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def _sha256(path: Path) -> str:
