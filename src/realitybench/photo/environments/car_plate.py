@@ -11,8 +11,8 @@ from realitybench.photo.scene.place import Array, Rng
 from realitybench.photo.scene.pose import Grip, hand_held
 from realitybench.photo.scene.stage import Shot, Stage, Subject
 
-GRIP = Grip((0.55, 3.4), sideways=26, above=12, above_bias=18, wander=11, portrait=0.3)
-CLEAR = (6.6, 4.0)
+GRIP = Grip((0.75, 4.6), sideways=36, above=11, above_bias=17, wander=17, portrait=0.3)
+CLEAR = (6.0, 4.6)
 
 
 def stage(rng: Rng) -> Stage:

@@ -16,9 +16,9 @@ from realitybench.photo.scene.pose import Grip, Pose, unsteady
 from realitybench.photo.scene.stage import Shot, Stage, Subject
 
 FACES = {"front": (-1, 0, 0), "rear": (1, 0, 0), "driver": (0, -1, 0), "passenger": (0, 1, 0)}
-END_GRIP = Grip((1.3, 5.2), sideways=19, wander=8, roll=3, portrait=0.3)
-SIDE_GRIP = Grip((3.2, 7.0), sideways=16, wander=5, roll=3, portrait=0.12)
-CLEAR = (8.4, 8.3)
+END_GRIP = Grip((1.6, 4.4), sideways=19, wander=6, roll=3, portrait=0.3)
+SIDE_GRIP = Grip((3.4, 6.8), sideways=21, wander=4, roll=3, portrait=0.12)
+END_CLEAR, SIDE_CLEAR = (6.7, 4.2), (5.6, 6.6)
 DETAILS_ACROSS = 32  # so 8 pixels each when a face spans a quarter of the photo's longer side
 
 
@@ -37,7 +37,8 @@ def stage(rng: Rng) -> Stage:
     if chance(rng, 0.14):
         for along in np.array([0.0] if is_end else [-0.5, 0.5]) + rng.uniform(-0.2, 0.2) * width:
             work += obstacle(rng).at(rz=rng.uniform(0, 360)).at(*place.points([along, 0, 0.55])[:2])
-    scene = premises(rng, work, style.length, CLEAR, np.degrees(np.arctan2(outward[1], outward[0])))
+    azimuth = np.degrees(np.arctan2(outward[1], outward[0]))
+    scene = premises(rng, work, style.length, END_CLEAR if is_end else SIDE_CLEAR, azimuth)
     truth = {"face": face, "body_style": style.name}
 
     def shoot(rng: Rng) -> Shot:

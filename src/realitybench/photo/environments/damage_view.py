@@ -3,24 +3,28 @@
 import numpy as np
 
 from realitybench.photo.props.car.assembly import Car
-from realitybench.photo.props.car.damage import KINDS, SEVERITIES, damaged
+from realitybench.photo.props.car.damage import DENT, KINDS, SEVERE, SEVERITIES, damaged
 from realitybench.photo.props.car.plates import plate
 from realitybench.photo.props.garage import premises
 from realitybench.photo.props.garage_equipment import obstacle
 from realitybench.photo.scene.chance import chance, pick
-from realitybench.photo.scene.place import Array, Rng, at
+from realitybench.photo.scene.material import colour
+from realitybench.photo.scene.place import Array, Panel, Rng, at
 from realitybench.photo.scene.pose import Grip, Pose, hand_held
 from realitybench.photo.scene.rays import first_hits
 from realitybench.photo.scene.stage import Shot, Stage, Subject
 
 GRIP = Grip((0.5, 2.9), sideways=25, above=11, above_bias=17, wander=9, portrait=0.3)
-CLEAR = (5.5, 4.4)
+CLEAR = (5.5, 3.6)
 DETAIL = 0.01  # such as a spot of rust
+DARKEST_PAINT = 0.08  # on darker paint, a ding can vanish in flat light
 ASTRAY = 0.1  # the share of photos that are of another part of the car
 
 
 def stage(rng: Rng) -> Stage:
     car, kind, severity = Car.sample(rng), pick(rng, KINDS), pick(rng, SEVERITIES)
+    while max(colour(car.paint[0])) < DARKEST_PAINT:
+        car = Car.sample(rng)
     area, work = damaged(rng, car, kind, severity)
     foot = area.place.points([rng.uniform(-0.35, 0.35), 0, 0.45])
     in_the_way = obstacle(rng).at(*foot[:2]) if chance(rng, 0.1) else None
@@ -32,7 +36,10 @@ def stage(rng: Rng) -> Stage:
         CLEAR,
         90 * area.place.normal[1],
     )
-    subject = Subject(area, area, DETAIL, printed=False, relief=0.04)
+    # A smooth dent has no edge to show blur, so the door's gaps and handle are measured with it.
+    is_smooth = kind == DENT and severity != SEVERE
+    patch = Panel(area.place, 1.0, 0.7) if is_smooth and not in_the_way else area
+    subject = Subject(area, patch, DETAIL, printed=False, relief=0.08)
     truth = {"kind": kind, "severity": severity}
 
     def has_room(position: Array) -> bool:

@@ -17,8 +17,8 @@ from realitybench.photo.scene.pose import Grip, hand_held
 from realitybench.photo.scene.solids import box, surface
 from realitybench.photo.scene.stage import Shot, Stage, Subject
 
-GRIP = Grip((0.5, 3.4), sideways=27, above=13, wander=12, portrait=0.3)
-CLEAR = (6.2, 4.7)
+GRIP = Grip((0.6, 4.6), sideways=34, above=13, wander=16, portrait=0.3)
+CLEAR = (6.4, 4.6)
 
 
 def stage(rng: Rng) -> Stage:
@@ -29,8 +29,8 @@ def stage(rng: Rng) -> Stage:
     )
     extras = order.prop + support + (_rag(rng) if chance(rng, 0.13) else Prop())
     work = car.prop() + plate(rng).on(car) + extras.within(place)
-    sun = np.degrees(np.arctan2(place.normal[1], place.normal[0]))
-    scene = premises(rng, work, car.style.length, CLEAR, sun)
+    azimuth = np.degrees(np.arctan2(place.normal[1], place.normal[0]))
+    scene = premises(rng, work, car.style.length, CLEAR, azimuth)
     subject = Subject(order.art.panel(place), order.art.panel(place, order.vin_box), VIN_HEIGHT)
     truth = {"ro_number": order.ro_number, "vin": order.vin, "body_style": car.style.name}
     # People stand on the floor, however far back the board leans.

@@ -1,4 +1,4 @@
-"""A repair shop and its lot, about the origin. `clear` is how far, in x and y, the floor is free."""
+"""A repair shop and its lot."""
 
 from functools import lru_cache
 
@@ -7,6 +7,7 @@ import numpy as np
 from realitybench.photo.props import garage_equipment as kit
 from realitybench.photo.props.car.assembly import Car
 from realitybench.photo.props.finishes import ASPHALT, CONCRETE, WINDOW, paint
+from realitybench.photo.props.garage_equipment import block
 from realitybench.photo.props.trees import tree
 from realitybench.photo.scene.artwork import BRAND, Artwork
 from realitybench.photo.scene.chance import chance, pick
@@ -18,15 +19,24 @@ from realitybench.photo.scene.solids import box, cylinder, sheet
 from realitybench.photo.scene.stage import Scene
 
 CEILING, STALL = 4.8, 2.9
-_TUBE = Material((1.0, 0.98, 0.94), glow=5)
+_OFF_CENTRE = 1.6
+_TUBE = Material((1.0, 0.98, 0.94), glow=3)
 _DAYLIGHT = Material((0.85, 0.92, 1.0), glow=2)
 
 
-def premises(rng: Rng, work: Prop, length: float, clear: tuple[float, float], sun: float) -> Scene:
-    """Round `work`, a car from x = 0 to `length`. The sun is broadly towards the azimuth `sun`."""
-    sky, centre = Sky.sample(rng, sun, 80), at(length / 2, rz=180 * chance(rng))
+def premises(rng: Rng, work: Prop, length: float, clear: tuple[float, float], side: float) -> Scene:
+    """Round `work`, a car from x = 0 to `length` that is photographed from the azimuth `side`.
+
+    The floor is free within `clear`, in x and y, of a point between the car and the photographer.
+    """
+    sky = Sky.sample(rng, side, 80)
+    middle = at(length / 2, rz=side).points([_OFF_CENTRE, 0, 0])
+    centre = at(*middle, rz=180 * chance(rng))
+    stripe = pick(rng, (kit.YELLOW, kit.WHITE)).but(roughness=0.8, dirt=0.8, grain=0.2)
+    lines = [(length / 2, y, 0.001) for y in (-STALL / 2, STALL / 2)]
+    work += sheet(Panel(at(), 5.8, 0.1), stripe).repeated(lines)
     if chance(rng, 0.55):
-        return Scene(work + _lot(rng, *clear).within(centre), sky)
+        return Scene(work + _lot(rng, *clear, stripe).within(centre), sky)
     room, lamps = _shop(rng, *clear)
     placed = tuple(Lamp(lamp.panel.within(centre), lamp.watts, lamp.colour) for lamp in lamps)
     return Scene(work + room.within(centre), sky, placed)
@@ -37,24 +47,22 @@ def _parked(rng: Rng) -> Prop:
     return car.coarse().at(-car.style.length / 2)
 
 
-def _lot(rng: Rng, x: float, y: float) -> Prop:
+def _lot(rng: Rng, x: float, y: float, stripe: Material) -> Prop:
     paving = pick(rng, (ASPHALT, ASPHALT.but(colour=colour("#737270")), CONCRETE))
-    stripe = paving.but(colour=colour(pick(rng, ("#d8d8d0", "#d0ae3c"))))
     stalls = STALL * np.arange(-4, 5)
     rows = [(along + STALL / 2, side * (y + 3), 0.001) for along in stalls for side in (-1, 1)]
     parts = [
         sheet(Panel(at(), 60_000, 60_000), paving),
         sheet(Panel(at(), 0.1, 5.4), stripe).repeated(rows),
-        sheet(Panel(at(), 5.6, 0.1), stripe).repeated([(0, STALL * n, 0.001) for n in (-0.5, 0.5)]),
-        box(60, 0.25, 0.3, CONCRETE).repeated([(0, side * (y + 6.4), 0) for side in (-1, 1)]),
+        block(60, 0.25, 0.3, CONCRETE).repeated([(0, side * (y + 6.4), 0) for side in (-1, 1)]),
         _frontage(int(rng.integers(3))).at(x + 4, rz=-90),
     ]
-    for spot in rng.choice(14, 5, replace=False):
+    for spot in rng.choice(14, 6, replace=False):
         along, side = STALL * (spot // 2 - 3), 1 - 2 * (spot % 2)
         parts.append(
             _parked(rng).at(along, side * (y + 3.1), rz=pick(rng, (90, -90)) + rng.normal(0, 2))
         )
-    boards = box(0.03, 0.42, 1.9, paint("#8d8a80")).repeated(
+    boards = block(0.03, 0.44, 1.9, paint("#8d8a80")).repeated(
         [(-x - 5, n * 0.44, 0.95) for n in range(-36, 37)]
     )
     lawn = Material(colour("#66763e"), 0.95, specular=0.1, grain=0.4, grain_size=0.05)
@@ -62,12 +70,12 @@ def _lot(rng: Rng, x: float, y: float) -> Prop:
         boards,
         sheet(Panel(at(), 900, 400), lawn).repeated([(0, s * (y + 206.5), 0.1) for s in (-1, 1)]),
     ]
-    for turn in np.radians(np.linspace(55, 305, 11) + rng.uniform(-8, 8, 11)):
+    for turn in np.radians(np.linspace(55, 305, 15) + rng.uniform(-8, 8, 15)):
         reach = max(x, y) + rng.uniform(13, 22)
         parts.append(
             tree(rng, rng.uniform(7, 12), 1100).at(reach * np.cos(turn), reach * np.sin(turn))
         )
-    pole = cylinder(0.08, 7, kit.GREY, 8) + box(0.7, 0.3, 0.12, kit.GREY).at(0.3, 0, 7)
+    pole = cylinder(0.08, 7, kit.GREY, 8) + block(0.7, 0.3, 0.12, kit.GREY).at(0.3, 0, 7)
     parts += [pole.at(rng.uniform(-9, 9), side * (y + 6.8)) for side in (-1, 1)]
     parts += [kit.obstacle(rng).at(x + 3.3, rng.uniform(-8, 8), rz=-90) for _ in range(2)]
     return together(parts)
@@ -77,8 +85,8 @@ def _roller_door() -> Prop:
     slats = box(3.4, 0.06, 0.52, kit.WHITE, 0.004).repeated(
         [(0, -0.03, 0.27 + 0.54 * n) for n in range(6)]
     )
-    panes = box(0.7, 0.02, 0.3, WINDOW).repeated([(x, -0.06, 1.89) for x in (-1.05, 0, 1.05)])
-    return slats + panes + box(3.6, 0.04, 3.35, kit.GREY).at(z=1.67)
+    panes = block(0.7, 0.02, 0.3, WINDOW).repeated([(x, -0.06, 1.89) for x in (-1.05, 0, 1.05)])
+    return slats + panes + block(3.6, 0.04, 3.35, kit.GREY).at(z=1.67)
 
 
 @lru_cache
@@ -96,10 +104,10 @@ def _frontage(kind: int) -> Prop:
         "m",
     )
     return (
-        box(26, 12, 5.2, paint(wall)).at(0, 6, 2.6)
-        + box(26.2, 12.2, 0.5, band).at(0, 6, 5.1)
+        block(26, 12, 5.2, paint(wall)).at(0, 6, 2.6)
+        + block(26.2, 12.2, 0.5, band).at(0, 6, 5.1)
         + _roller_door().repeated([(x, 0, 0) for x in (-9.6, -4.8, 0, 4.8)])
-        + box(3.6, 0.06, 1.7, WINDOW).at(9.8, 0, 1.7)
+        + block(3.6, 0.06, 1.7, WINDOW).at(9.8, 0, 1.7)
         + cylinder(0.08, 1.1, kit.YELLOW, 10).repeated(
             [(x, -0.4, 0) for x in (-7.2, -2.4, 2.4, 7.2)]
         )
@@ -111,21 +119,20 @@ def _shop(rng: Rng, x: float, y: float) -> tuple[Prop, list[Lamp]]:
     """Its walls and ceiling glow a little, in place of the many bounces that light a white room."""
     x, y = x + 1, y + 6.6
     floor = Material(
-        colour(pick(rng, ("#9a9890", "#85898c", "#a59f92"))), 0.45, dirt=0.55, dirt_size=0.9
+        colour(pick(rng, ("#807e77", "#6c7073", "#878175"))), 0.45, dirt=0.55, dirt_size=0.9
     )
     white = Material(
-        colour(pick(rng, ("#d9d8d2", "#d6d0c0"))), 0.9, glow=0.14, dirt=0.15, dirt_size=1.2
+        colour(pick(rng, ("#d9d8d2", "#d6d0c0"))), 0.9, glow=0.24, dirt=0.15, dirt_size=1.2
     )
     steel = pick(rng, (kit.BLUE, kit.RED))
     parts = [
         sheet(Panel(at(), 2 * x, 2 * y), floor),
-        box(2 * x + 1, 2 * y + 1, 0.1, Material(colour("#d0d0cc"), 0.9, glow=0.45)).at(
+        block(2 * x + 1, 2 * y + 1, 0.1, Material(colour("#d0d0cc"), 0.9, glow=0.34)).at(
             z=CEILING + 0.05
         ),
-        box(2 * x, 0.14, 0.35, kit.GREY).repeated(
-            [(0, n, CEILING - 0.17) for n in np.arange(1.5 - y, y, 3)]
+        block(2 * x, 0.12, 0.25, white).repeated(
+            [(0, n, CEILING - 0.12) for n in np.arange(1.5 - y, y, 3)]
         ),
-        sheet(Panel(at(), 7, 0.1), kit.YELLOW).repeated([(0, s * 1.9, 0.001) for s in (-1, 1)]),
     ]
     for turn, reach, span in ((0, y, x), (90, x, y), (180, y, x), (270, x, y)):
         parts.append(_wall(rng, span, white, steel, has_door=turn == 90).at(y=reach).at(rz=turn))
@@ -136,7 +143,7 @@ def _shop(rng: Rng, x: float, y: float) -> tuple[Prop, list[Lamp]]:
             if chance(rng, 0.75):
                 bay += _parked(rng).at(z=raised)
             parts.append(bay.at(along, side * (y - 3.7), rz=90 * side))
-    fitting = box(2.4, 0.22, 0.05, _TUBE)
+    fitting = block(1.5, 0.25, 0.05, _TUBE)
     parts.append(
         fitting.repeated(
             [(a, b, CEILING - 0.4) for a in (-3.2, 0, 3.2) for b in np.arange(3 - y, y, 3)]
@@ -151,13 +158,13 @@ def _wall(rng: Rng, span: float, white: Material, steel: Material, has_door: boo
     """Along x and facing -y, with what stands against it."""
     spots = np.arange(1.3 - span, span - 1, 2.3)
     parts = [
-        box(2 * span + 0.2, 0.1, CEILING, white).at(0, 0.05, CEILING / 2),
-        box(2 * span, 0.02, 1.15, kit.GREY).at(z=0.57),
-        box(2 * span, 0.02, 0.14, steel).at(z=1.22),
-        box(0.25, 0.2, CEILING, white).repeated(
+        block(2 * span + 0.2, 0.1, CEILING, white).at(0, 0.05, CEILING / 2),
+        block(2 * span, 0.02, 1.15, kit.GREY).at(z=0.57),
+        block(2 * span, 0.02, 0.14, steel).at(z=1.22),
+        block(0.25, 0.2, CEILING, white).repeated(
             [(a + 1.15, 0, CEILING / 2) for a in spots[::2] if abs(a + 1.15) > 2]
         ),
-        box(1.5, 0.02, 0.7, _DAYLIGHT).repeated([(a, 0, 3.75) for a in spots]),
+        block(1.5, 0.02, 0.7, _DAYLIGHT).repeated([(a, 0, 3.75) for a in spots]),
     ]
     if has_door:
         parts.append(_roller_door().at(y=-0.02))
@@ -169,6 +176,6 @@ def _wall(rng: Rng, span: float, white: Material, steel: Material, has_door: boo
 @lru_cache
 def _furniture(kind: int) -> Prop:
     rng = np.random.default_rng(kind)
-    if kind % 3 == 0:
-        return kit.tool_chest(rng).at(-0.45) + kit.obstacle(rng).at(0.45)
-    return (kit.bench, kit.shelving, kit.tyre_stack, kit.tool_chest)[kind % 4](rng)
+    if kind % 4 < 2:
+        return (kit.bench, kit.shelving)[kind % 4](rng)
+    return kit.obstacle(rng).at(-0.45) + kit.obstacle(rng).at(0.45) if kind < 8 else Prop()

@@ -66,11 +66,11 @@ class Car:
 
     def has_room(self, position: Array) -> bool:
         """Whether a person can hold a phone there."""
-        return bool(0.25 < position[2] < 2.1 and self.form.whole(*position) > 0.22)
+        return bool(0.25 < position[2] < 2.0 and self.form.whole(*position) > 0.22)
 
     def _painted(self, parts: Prop) -> Prop:
         code, metallic = self.paint
-        finish = Material(roughness=0.36, metallic=metallic, specular=0.15, coat=1)
+        finish = Material(roughness=0.36, metallic=metallic, specular=0.3, coat=1)
         rims = ALLOY.but(colour=colour("#64666a")) if self.design == 2 else ALLOY
 
         def finished(mesh: Mesh) -> Mesh:
@@ -104,9 +104,10 @@ def _parts(style: Style, design: int, is_coarse: bool) -> Prop:
 def _common_parts(style: Style, is_coarse: bool) -> Prop:
     half = panels.shell(style, is_coarse)
     paired = half.cabin.prop(PAINT) + panels.side_glass(half) + panels.cladding(half)
-    paired += panels.seams(half) + fittings.paired_fittings(half.form)
+    paired += fittings.paired_fittings(half.form, is_coarse)
     single = panels.end_glass(half)
     if not is_coarse:
+        paired += panels.seams(half)
         single += fittings.single_fittings(half.form)
         holder = box(0.315, 0.16, 0.06, CLADDING, 0.004).at(z=-0.031)
         single += holder.within(_plate_mount(style, True)) + holder.within(

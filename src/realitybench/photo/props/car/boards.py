@@ -11,7 +11,7 @@ from realitybench.photo.scene.place import Place, Rng
 from realitybench.photo.scene.solids import box, sheet
 
 WIDTH, HEIGHT, THICKNESS = 0.43, 0.3, 0.012
-VIN_HEIGHT = 0.019
+VIN_HEIGHT = 0.021
 
 _DIGITS, _LETTERS = "0123456789", "ABCDEFGHJKLMNPRSTUVWXYZ"
 _VALUES = dict(zip(_DIGITS + _LETTERS, map(int, _DIGITS + "12345678123457923456789"), strict=True))
@@ -51,10 +51,11 @@ def board(rng: Rng) -> Board:
     house = pick(rng, ("#1d3f86", "#a3201c", "#1c1c1e", "#1d6444"))
     marker = pick(rng, ("#17171a", "#182c78", "#17171a", "#8f1718"))
 
-    def fill_in(x: float, y: float, words: str, height: float) -> Box:
+    def fill_in(x: float, y: float, words: str, height: float) -> None:
         if is_printed:
-            return art.text(x, y, words, height, MONO)
-        return art.handwriting(rng, x, y, words, height, marker, height * 0.012)
+            art.text(x, y, words, height, MONO)
+        else:
+            art.handwriting(rng, x, y, words, height, marker, height * 0.012)
 
     art.rectangle((0, 0, 430, 52), house)
     art.text(215, 28, pick(rng, _SHOPS), 15, BRAND, "#f4f4f0", "m")
@@ -72,9 +73,14 @@ def board(rng: Rng) -> Board:
     for x in (150, 286):
         art.line(x, 214, x, 290, ink=house, width=1.2)
     fill_in(rng.uniform(100, 135), 119, ro_number, 46)
-    # A line of wide letters is written smaller, so that it fits.
-    height = min(22, 22 * 355 / art.text_width(vin, 22, HAND))
-    vin_box = fill_in(rng.uniform(18, 28), 195, vin, max(height, VIN_HEIGHT * 1000))
+    # A character at a time and spaced out, as people copy a VIN.
+    height, font = VIN_HEIGHT * 1000, MONO if is_printed else HAND
+    space = min(3.0, (380 - art.text_width(vin, height, font)) / len(vin))
+    left = right = rng.uniform(14, 22)
+    for symbol in vin:
+        fill_in(right, 195, symbol, height)
+        right += art.text_width(symbol, height, font) + space
+    vin_box = (left, 195 - height, right - space, 195)
     fill_in(22, 274, f"{rng.integers(1, 13)}/{rng.integers(1, 29)}", 19)
     fill_in(164, 274, f"{rng.integers(8000, 160_000):,}", 17)
     fill_in(298, 274, pick(rng, _JOBS), 15)

@@ -22,9 +22,9 @@ SEVERITIES = LIGHT, MODERATE, SEVERE = ("light", "moderate", "severe")
 
 # The width and height of what is damaged, by severity.
 _SIZES = {
-    DENT: ((0.15, 0.13), (0.46, 0.32), (0.58, 0.38)),
-    SCRATCH: ((0.34, 0.1), (0.46, 0.17), (0.55, 0.22)),
-    RUST: ((0.26, 0.16), (0.34, 0.2), (0.48, 0.28)),
+    DENT: ((0.14, 0.12), (0.62, 0.38), (0.62, 0.4)),
+    SCRATCH: ((0.34, 0.1), (0.5, 0.2), (0.55, 0.22)),
+    RUST: ((0.26, 0.16), (0.46, 0.2), (0.58, 0.27)),
 }
 _PER_MM = 1.2
 
@@ -75,7 +75,7 @@ def damaged(rng: Rng, car: Car, kind: str, severity: str) -> Damage:
 
 def _dent(rng: Rng, severity: str, centre: Array, size: Array) -> tuple[Field, Image.Image | None]:
     """How far the metal is pushed in, and where its paint has cracked off."""
-    deepest = {LIGHT: 0.011, MODERATE: 0.038, SEVERE: 0.045}[severity]
+    deepest = {LIGHT: 0.01, MODERATE: 0.038, SEVERE: 0.055}[severity]
     skew, lopsided = rng.uniform(-0.5, 0.5), rng.uniform(-0.5, 0.5)
     turns = rng.uniform(0, np.pi) + np.arange(4) * 0.8 + rng.normal(0, 0.15, 4)
     folds = np.column_stack([np.cos(turns), np.sin(turns), rng.uniform(-0.35, 0.35, 4)])
@@ -85,20 +85,25 @@ def _dent(rng: Rng, severity: str, centre: Array, size: Array) -> tuple[Field, I
 
     def depth(x: Array, y: Array, z: Array) -> Array:
         u, v = 2 * (x - centre[0]) / size[0], 2 * (z - centre[1]) / size[1]
-        bowl = np.maximum(1 - u * u - v * v, 0) ** 2
-        shape = np.exp(-1.2 * (v - skew * u) ** 2) * (1 + lopsided * u)
+        uneven = (
+            1.1
+            + 0.06 * np.sin(3.5 * u + 2 * v + turns[0])
+            + 0.04 * np.sin(6 * v - 5 * u + turns[1])
+        )
+        bowl = np.maximum(1 - (u * u + v * v) * uneven**2, 0) ** 1.5
+        # Deepest along the line where something pressed on it.
+        shape = (0.55 + 0.45 * np.exp(-np.square((v - skew * u) / 0.3))) * (1 + lopsided * u)
         if severity == SEVERE:
             creases = [np.exp(-np.hypot(d, 0.02) / 0.13) for d in from_folds(u, v)]
             shape = 0.7 + 0.5 * (creases[0] + creases[2]) - 0.4 * (creases[1] + creases[3])
-            bowl = bowl**0.7
         pushed: Array = deepest * bowl * shape
         return pushed
 
     if severity != SEVERE:
         return depth, None
-    u, v, noise = _canvas(rng, size, 1.05)
+    u, v, noise = _canvas(rng, size, 1.3)
     nearest = np.abs(from_folds(u, v)[:3]).min(axis=0)
-    flaked = 0.03 + 0.026 * noise - nearest - 0.07 * (u * u + v * v)
+    flaked = 0.04 + 0.024 * noise - nearest - 0.07 * (u * u + v * v)
     return depth, _layers([(flaked > 0, "#d6d3c8"), (flaked > 0.014, "#4c4d50")], noise)
 
 
@@ -121,7 +126,7 @@ def _shaded(panel: Prop, depth: Field) -> Prop:
 
 def _scratches(rng: Rng, severity: str, size: Array, is_pale: bool) -> Image.Image:
     width, height = size * 1000
-    ink = "#38383a" if is_pale else "#dddcd6"
+    ink = "#38383a" if is_pale else "#b9b8b2"
     art = Artwork(width, height, ink + "00", 2 * _PER_MM)
     tilt, sag, phase = rng.uniform(-0.3, 0.3), rng.uniform(-0.35, 0.35), rng.uniform(0, 6)
 
@@ -144,14 +149,14 @@ def _scratches(rng: Rng, severity: str, size: Array, is_pale: bool) -> Image.Ima
     score(path(0.02, 0.98, 0), 2.4, ink)
     if severity == LIGHT and chance(rng):
         score(path(rng.uniform(0.1, 0.3), rng.uniform(0.6, 0.9), 0.17), 1.8, ink)
-    for _ in range(0 if severity == LIGHT else 30):
+    for _ in range(0 if severity == LIGHT else 20):
         ends = rng.uniform(0.02, 0.4), rng.uniform(0.55, 0.98)
         score(path(*ends, rng.uniform(-0.3, 0.3)), rng.uniform(0.6, 1.7), ink)
-    for level in (-0.17, 0.0, 0.16) if severity == SEVERE else ():
+    for level in (-0.18, 0.0, 0.17) if severity == SEVERE else ():
         points = path(rng.uniform(0.02, 0.2), rng.uniform(0.8, 0.98), level)
         ragged = np.clip(1 + ndimage.gaussian_filter1d(rng.normal(0, 0.6, 60), 1), 0.3, 2)
-        widest = rng.uniform(20, 30)
-        for share, shade in ((1, "#d2cfc2"), (0.75, "#37383b"), (0.3, "#9da1a6")):
+        widest = rng.uniform(27, 36)
+        for share, shade in ((1, "#8b8474"), (0.85, ink), (0.16, "#74787d")):
             score(points, widest * share, shade, ragged * rng.uniform(0.85, 1.1, 60))
     return art.image
 
@@ -166,20 +171,20 @@ def _rust(rng: Rng, severity: str, size: Array) -> Image.Image:
             bloom = np.maximum(bloom, 0.4 * (1 - reach))
         bloom += 0.07 * fine
     else:
-        bloom = 0.72 - np.hypot(u, v) + 0.1 * noise + 0.035 * fine
+        bloom = 0.66 - np.hypot(u, v) + 0.13 * noise + 0.035 * fine
     layers = [
-        (bloom > -0.07, "#a9713c"),
-        (bloom > 0, "#96491d"),
-        (bloom + 0.1 * fine > 0.17, "#70341a"),
-        ((bloom > 0.2) & (fine + 0.5 * noise > 0.9), "#552a17"),
-        ((bloom > 0.1) & (fine < -1.1), "#ad5f22"),
+        (bloom > -0.07, "#6f5238"),
+        (bloom > 0, "#693a1f"),
+        (bloom + 0.1 * fine > 0.17, "#4c2a19"),
+        ((bloom > 0.2) & (fine + 0.5 * noise > 0.9), "#33201a"),
+        ((bloom > 0.1) & (fine < -1.1), "#7f4a24"),
     ]
     if severity == SEVERE:
         holes = [np.hypot(u - x, 0.9 * (v - rng.uniform(-0.2, 0.2))) for x in (-0.32, -0.1, 0.33)]
-        eaten = 0.17 - np.min(holes, axis=0) + 0.045 * noise + 0.015 * fine
+        eaten = 0.16 - np.min(holes, axis=0) + 0.045 * noise + 0.015 * fine
         layers += [
-            (eaten > -0.05, "#3d2013"),
-            (np.roll(eaten, 4, 0) > 0, "#b8763c"),
+            (eaten > -0.05, "#2a1a13"),
+            (np.roll(eaten, 4, 0) > 0, "#86603e"),
             (eaten > 0, "#030202"),
         ]
     return _layers(layers, fine)

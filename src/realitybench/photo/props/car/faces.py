@@ -8,6 +8,7 @@ from realitybench.photo.props.car.finishes import (
     CHROME,
     CLADDING,
     GAP,
+    GLASS,
     GLOSS_BLACK,
     RED_LENS,
 )
@@ -80,9 +81,14 @@ def nose(half: Shell, design: int) -> Prop:
         (edge - 0.15, mouth - 0.02),
     )
     parts += ahead.inside(pocket).prop(CLADDING, 3)
-    fog = ahead.where(lambda x, y, z: np.hypot(y - edge + 0.09, z - sill - 0.165) - 0.06).finer()
-    fog = fog.where(lambda x, y, z: np.hypot(y - edge + 0.09, z - sill - 0.165) - 0.036)
-    parts += fog.prop(CHROME, 4)
+
+    def from_fog_lamp(x: Array, y: Array, z: Array) -> Array:
+        reach: Array = np.hypot(y - edge + 0.09, z - sill - 0.165)
+        return reach
+
+    fog = ahead.between(from_fog_lamp, -1, 0.06).finer()
+    for layer, (radius, finish) in enumerate(((0.04, CHROME), (0.032, GLASS), (0.017, ALLOY))):
+        parts += fog.between(from_fog_lamp, -1, radius).prop(finish, 4 + layer)
     if style is SUV:
         parts += ahead.inside(rectangle(-0.1, sill, 0.42, sill + 0.075)).prop(ALLOY, 5)
     return parts

@@ -11,14 +11,14 @@ from realitybench.photo.scene.material import Material, colour
 PAINT = Material()
 ALLOY = Material(colour("#c9cbce"), 0.33, metallic=0.75)
 
+# Below a roughness of 0.28 the denoiser leaves reflections speckled, so gloss comes from the coat.
 GAP = Material((0.004, 0.004, 0.004), 1.0, specular=0)
-CLADDING = Material(colour("#242426"), 0.55, specular=0.35, dirt=0.25, dirt_size=0.2)
-GLOSS_BLACK = Material(colour("#0b0b0c"), 0.15)
+CLADDING = Material(colour("#1f1f21"), 0.5, specular=0.22, dirt=0.12, dirt_size=0.2)
+GLOSS_BLACK = Material(colour("#0b0b0c"), 0.28)
 CHROME = Material(colour("#cfd1d4"), 0.3, metallic=0.88)
 TYRE = Material(colour("#202021"), 0.62, specular=0.3, dirt=0.3, dirt_size=0.12)
-GLASS = Material(colour("#10171a"), 0.3, specular=0.1, coat=1)
-RED_LENS = Material(colour("#8e0d10"), 0.2, coat=1)
-AMBER_LENS = Material(colour("#d9780f"), 0.2, coat=1)
+GLASS = Material(colour("#10171a"), 0.28, specular=0.4, coat=1)
+RED_LENS = Material(colour("#8e0d10"), 0.28, coat=1)
 
 
 @cache
@@ -37,7 +37,7 @@ def headlamp(design: int) -> Material:
     art.rectangle((405, 0, 500, 150), "#c9761c")
     for x in range(410, 500, 12):
         art.line(x, 0, x, 150, ink="#8a4a10", width=3)
-    return Material(roughness=0.25, metallic=0.3, coat=1, glow=0.06, picture=art.image)
+    return Material(roughness=0.28, metallic=0.3, coat=1, glow=0.06, picture=art.image)
 
 
 @cache
@@ -49,7 +49,7 @@ def tail_lamp(design: int, is_upright: bool) -> Material:
     clear = (0, 85, 400, 125) if is_upright else (50, 92, 200 + 30 * design, 132)
     art.rectangle(clear, "#cfc6c4", "#38080a", 3, 6)
     art.rectangle((0, 68, 400, 85) if is_upright else (215, 92, 310, 132), "#c8661a", radius=6)
-    return Material(roughness=0.25, coat=1, glow=0.03, picture=art.image)
+    return Material(roughness=0.28, coat=1, glow=0.03, picture=art.image)
 
 
 @cache

@@ -18,11 +18,11 @@ from realitybench.photo.scene.mesh import Prop
 from realitybench.photo.scene.solids import ball, box, cylinder, surface, tube
 
 
-def paired_fittings(form: Form) -> Prop:
+def paired_fittings(form: Form, is_coarse: bool) -> Prop:
     """The passenger's half of what both sides have."""
     style = form.style
     parts = _mirror(form)
-    for edge in style.doors[1:]:
+    for edge in () if is_coarse else style.doors[1:]:
         x = style.doors[1] + 0.2 if style is VAN and edge > style.doors[1] else edge - 0.2
         spot = form.on_side(x, form.belt(x) - 0.15)[0]
         finish = CLADDING if style in (VAN, PICKUP) else PAINT
@@ -75,7 +75,7 @@ def _mirror(form: Form) -> Prop:
     width, height = (0.19, 0.26) if is_tall else (0.21, 0.125)
     housing = box(0.1, width, height, CLADDING if is_tall else PAINT, 0.048)
     glass = box(0.03, width - 0.025, height - 0.025, GLOSS_BLACK, 0.014).at(0.037)
-    arm = box(0.07, 0.14, 0.035, CLADDING, 0.014).at(0, 0.04, 0.005)
+    arm = box(0.07, 0.14, 0.035, CLADDING, 0.004).at(0, 0.04, 0.005)
     return (arm + (housing + glass).at(0.01, 0.055 + width / 2, height / 2, rz=-12)).at(*root)
 
 

@@ -51,7 +51,7 @@ def _bed(form: Form, x: Array, y: Array, z: Array) -> Array:
     return beyond
 
 
-def gap(skin: Skin, field: Field, width: float = 0.006) -> Skin:
+def gap(skin: Skin, field: Field, width: float = 0.007) -> Skin:
     return skin.between(field, -width / 2, width / 2)
 
 

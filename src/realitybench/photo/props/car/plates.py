@@ -14,6 +14,7 @@ from realitybench.photo.scene.place import Place, Rng
 from realitybench.photo.scene.solids import ball, sheet
 
 NAME_HEIGHT = 0.018  # of the state's name, the smallest print that has to be read
+STICKER = (269, 11, 295, 33)
 
 # No I, O or Q, which could be taken for digits.
 _SYMBOLS = {"A": "ABCDEFGHJKLMNPRSTUVWXYZ", "0": "0123456789", "9": "6789"}
@@ -75,9 +76,7 @@ def plate(rng: Rng, per_mm: float = 1.5) -> Plate:
     name_box = art.text(152.5, 32, state.name, NAME_HEIGHT * 1000, font, state.ink, "m")
     _emboss(art, number, state.ink)
     art.text(152.5, 141, "PASSENGER", 7, SANS, state.ink, "m")
-    art.rectangle(
-        (269, 11, 295, 33), pick(rng, ("#d8b21c", "#c8452e", "#4d9ac8", "#62a855")), radius=2
-    )
+    art.rectangle(STICKER, pick(rng, ("#d8b21c", "#c8452e", "#4d9ac8", "#62a855")), radius=2)
     art.text(282, 27, str(rng.integers(24, 29)), 10, BOLD, align="m")
     art.weather(rng, rng.uniform(0.3, 0.8) if chance(rng, 0.3) else rng.uniform(0, 0.25))
     return Plate(state, number, art, name_box)
@@ -94,6 +93,9 @@ def _emboss(art: Artwork, number: str, ink: str) -> None:
         else:
             line.text(x + 1.2, 73.4, symbol, 64, NARROW, (0, 0, 0, 90), "m", 0.9)
             line.text(x, 72, symbol, 64, NARROW, ink, "m", 0.6)
+        if symbol == "1":  # the font's is a bare stroke, like an I
+            line.line(x - 15, 23, x, 10, ink=ink, width=7.5)
+            line.rectangle((x - 15, 65, x + 15, 72.6), ink)
     squeezed = line.image.resize((round(0.71 * line.image.width), line.image.height))
     art.image.alpha_composite(
         squeezed, ((art.image.width - squeezed.width) // 2, round(43 * per_mm))
