@@ -23,7 +23,7 @@ from realitybench.shapes import generate_tasks, verify
 REWARDS = {"published": vvr_score, "sound": vvr_sound_score}
 LEVELS = range(5, 9)  # the benchmark's four lowest
 TASKS_PER_STEP, PICTURES_PER_TASK = 16, 8
-TESTS = 12  # points on the plot, besides the start
+TESTS = 10  # points on the plot, besides the start
 
 
 def some_tasks(preset, levels, most):
@@ -53,7 +53,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--out", type=Path, default=Path("trained"))
     parser.add_argument("--rules", choices=REWARDS, default="published")
-    parser.add_argument("--steps", type=int, default=600)
+    parser.add_argument("--steps", type=int, default=300)
     parser.add_argument("--held-out", type=int, default=60, help="tasks at each level, up to 250")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()

@@ -15,7 +15,7 @@ ZONE_PAIRS = (
 )
 MOST_CONFINED = 5  # objects in one zone or one line
 MOST_CELLS = 4
-# The published rules take touching shapes for discs, and so reject most triangles that do touch.
+# The published rules take touching shapes for discs, and so reject many triangles that do touch.
 TOUCHABLE = ("circle", "square")
 
 
