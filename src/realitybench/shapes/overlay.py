@@ -41,8 +41,7 @@ def draw_overlay(image: ImageLike, verdict: Verdict, prompt: str) -> bytes:
         if number in blamed:
             pen.rectangle((x0 - 6, y0 - 6, x1 + 7, y1 + 7), outline="white", width=4)
             pen.rectangle((x0 - 5, y0 - 5, x1 + 6, y1 + 6), outline=BAD, width=2)
-        shape = max(region.shape_scores, key=region.shape_scores.__getitem__)
-        label = f" {number}  {shape} {region.shape_scores[shape]:.2f} "
+        label = f" {number}  {_name(region, verdict)} "
         at = (max(0, min(x0 - 5, picture.width - font.getlength(label))), max(0, y0 - 26))
         box = (*at, at[0] + font.getlength(label), at[1] + 19)
         pen.rectangle(box, BAD if number in blamed else INK)
@@ -50,6 +49,14 @@ def draw_overlay(image: ImageLike, verdict: Verdict, prompt: str) -> bytes:
     for row, (text, colour) in enumerate(lines):
         pen.text((picture.width + PADDING, PADDING + row * LINE_HEIGHT), text, colour, font)
     return encode_png(canvas)
+
+
+def _name(region: Region, verdict: Verdict) -> str:
+    shape = max(region.shape_scores, key=region.shape_scores.__getitem__)
+    score = region.shape_scores[shape]
+    if verdict.rules == "published":
+        return f"{shape} {score:.2f}"
+    return f"{region.colour} {shape if score else 'patch'}" if region.colour else "mark"
 
 
 def _same_object(a: Region, b: Region) -> bool:

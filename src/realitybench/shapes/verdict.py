@@ -24,7 +24,7 @@ def check_rules(rules: str) -> None:
 class Region:
     """Connected pixels that the verifier took for an object, or for several that touch."""
 
-    colour: str | None  # None for a silhouette, which is cut out whatever its colour
+    colour: str | None  # None for a silhouette, cut out whatever its colour, or a colourless mark
     box: tuple[int, int, int, int]  # x0, y0, x1, y1, ends included
     centroid: tuple[float, float]
     area: int

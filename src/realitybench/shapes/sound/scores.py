@@ -4,6 +4,7 @@ import math
 
 from realitybench.shapes.ramps import mean
 from realitybench.shapes.scores import GroupScores, Scores
+from realitybench.shapes.sound.judging.credit import nearness
 from realitybench.shapes.verdict import Constraint
 
 FAILED_REWARD = 0.9  # the most for a picture that fails, however long the task
@@ -18,9 +19,11 @@ class SoundScores(Scores):
         forbidden: list[Constraint],
         background: Constraint | None,
         objects_requested: int,
+        surplus: int,
     ) -> None:
         super().__init__(groups, relations, extras, forbidden, background, objects_requested)
-        self._extras_credit = extras.credit
+        # Copies beyond a group's count are unwanted too, or filling the picture would pay.
+        self._uncluttered = extras.credit * nearness(surplus, objects_requested)
         asked = [(0.5, mean(_group_credit(group) for group in groups.values()))]
         asked += [(0.25, self.relation)] * bool(relations)
         # An empty picture has nothing unwanted in it, and must not be paid for that.
@@ -36,7 +39,7 @@ class SoundScores(Scores):
             "shape": 0.40 + 0.60 * self.shape,
             "layout": 0.50 + 0.50 * self.layout,
             "relation": 0.50 + 0.50 * self.relation,
-            "extra": 0.10 + 0.90 * self._extras_credit,
+            "extra": 0.10 + 0.90 * self._uncluttered,
             "forbidden": 0.25 + 0.75 * self.forbidden,
             "background": 0.50 + 0.50 * self.background,
             "verdict": 1.0 if self.strict else FAILED_REWARD,

@@ -57,7 +57,8 @@ class _Hearing:
         if task.background:
             measure = whole_image.background(task.background, canvas.backdrop)
             background = self._add("background", (), f"a {task.background} background", measure, ())
-        scores = SoundScores(groups, relations, extras, forbidden, background, wanted)
+        surplus = sum(max(0, len(cast[g.id].members) - g.limit) for g in task.groups.values())
+        scores = SoundScores(groups, relations, extras, forbidden, background, wanted, surplus)
         return Verdict(scores.strict, tuple(self.constraints), scores, "sound")
 
     def _merit(self, cast: Cast) -> float:
@@ -95,7 +96,7 @@ class _Hearing:
             shaped,
             placed,
             chosen=regions,
-            shape_score=shape.credit,
+            shape_score=attributes.shape_score(group, role),
             shape_in_any_colour=shape.credit,
             binding_holds=binding.passed,
             uniform=shape.passed,

@@ -7,7 +7,7 @@ from realitybench.shapes.constraints.relations.measure import Measure
 from realitybench.shapes.ramps import mean
 from realitybench.shapes.sound.judging.bodies import Body
 from realitybench.shapes.sound.judging.casting import Role, colour_nearness, shape_nearness
-from realitybench.shapes.sound.judging.credit import graded
+from realitybench.shapes.sound.judging.credit import NEAR_MISS, graded
 from realitybench.shapes.task.model import Group
 
 STAND_IN_WORTH = 0.6  # at most, towards the count
@@ -31,6 +31,12 @@ def colour(group: Group, role: Role) -> Measure:
 def shape(group: Group, role: Role) -> Measure:
     wrong = [body for body in role.stand_ins if body.shape != group.shape]
     return _all_right(role, wrong, mean(shape_nearness(body, group) for body in role.bodies))
+
+
+def shape_score(group: Group, role: Role) -> float:
+    """Over all wanted objects, so that a misshapen one is better than one left out."""
+    near = sum(NEAR_MISS * shape_nearness(b, group) for b in role.stand_ins)
+    return (len(role.members) + near) / max(len(role.bodies), group.count if group.exact else 1)
 
 
 def binding(role: Role, coloured: Measure, shaped: Measure) -> Measure:

@@ -34,7 +34,8 @@ class Body:
         shift = (scale - 1) / 2
         self.centre: Point = (x * scale + shift, y * scale + shift)
         self.box = [side * scale + shift for side in box]
-        self.size = EXTENT_PER_ROOT_AREA[self.shape] * math.sqrt(area) * scale
+        root = max(1, math.sqrt(area) - 2 * thing.swell)
+        self.size = EXTENT_PER_ROOT_AREA[self.shape] * root * scale
 
     def __str__(self) -> str:
         return str(self.thing)

@@ -23,31 +23,35 @@ class Backdrop(NamedTuple):
 
 def find_backdrop(rgb: NDArray[np.uint8]) -> Backdrop:
     height, width = rgb.shape[:2]
-    rows, columns, terms = _samples(height, width)
-    samples = rgb[rows, columns].astype(np.float64)
+    places, terms = _samples(height, width)
+    samples = rgb.reshape(-1, 3).take(places, axis=0).astype(np.float64)
     red, green, blue = samples.T
     dull = _largest(samples) - np.minimum(np.minimum(red, green), blue) < DULL_CHROMA
-    if dull.mean() >= MIN_DULL_SHARE:
-        samples, terms = samples[dull], terms[dull]
+    if np.count_nonzero(dull) >= MIN_DULL_SHARE * len(dull):
+        samples, terms = samples.compress(dull, axis=0), terms.compress(dull, axis=0)
 
     # A real sample, since the medians of the channels may make a colour that is not there.
-    middle = samples[np.argsort(samples.sum(axis=1), kind="stable")[len(samples) // 2]]
+    middle = samples[np.argsort(samples @ np.ones(3), kind="stable")[len(samples) // 2]]
     offsets = samples - middle
     on_surface = _largest(np.abs(offsets)) <= FIRST_REACH
     for _ in range(ROUNDS):
-        used = terms[on_surface]
-        weights = np.linalg.solve(used.T @ used + _RIDGE, used.T @ offsets[on_surface])
+        used = terms.compress(on_surface, axis=0)
+        weights = np.linalg.solve(used.T @ used + _RIDGE, (offsets.T * on_surface @ terms).T)
         misses = _largest(np.abs(offsets - terms @ weights))
         typical = _median(misses[on_surface])
         before, on_surface = on_surface, misses <= max(MIN_REACH, 3.5 * typical)
         if (before == on_surface).all():
             break
 
-    shades = np.sort(terms[on_surface] @ weights, axis=0) + middle
+    shades = np.sort(used @ weights, axis=0) + middle
     tenth = len(shades) // 10
-    surface = _cells(height, width) @ weights.astype(np.float32) + middle.astype(np.float32)
+    table = np.zeros((DEGREE + 1, DEGREE + 1, 3), np.float32)
+    table[_Y_POWERS, _X_POWERS] = weights
+    table[0, 0] += middle
+    down, across = _cells(height), _cells(width)
+    surface = down @ (across @ table).reshape(DEGREE + 1, -1)
     return Backdrop(
-        surface.reshape(-(-height // CELL), -1, 3).clip(0, 255),
+        surface.reshape(len(down), -1, 3),
         tuple(shades[len(shades) // 2].clip(0, 255).tolist()),
         float((shades[-1 - tenth] - shades[tenth]).max()),
         min(MAX_GRAIN, 1.2 * typical),
@@ -63,24 +67,21 @@ def _median(values: NDArray[np.float64]) -> float:
 
 
 _POWERS = [(i, j) for i in range(DEGREE + 1) for j in range(DEGREE + 1 - i)]
+_Y_POWERS, _X_POWERS = np.array(_POWERS).T
 _RIDGE = np.diag([STIFFNESS * (i + j) ** 2 + 1e-9 for i, j in _POWERS])
 
 
-def _terms(y: NDArray[np.float64], x: NDArray[np.float64]) -> NDArray[np.float64]:
-    """The polynomial's terms over a grid, whose lines are given as shares of the sides."""
-    return np.stack([np.outer((2 * y - 1) ** i, (2 * x - 1) ** j).ravel() for i, j in _POWERS], 1)
-
-
 @lru_cache(maxsize=8)
-def _samples(
-    height: int, width: int
-) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64]]:
+def _samples(height: int, width: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """The pixels of an even grid, and the polynomial's terms at each."""
     shares = (np.arange(SAMPLES) + 0.5) / SAMPLES
     rows, columns = (shares * height).astype(np.int64), (shares * width).astype(np.int64)
-    return rows.repeat(SAMPLES), np.tile(columns, SAMPLES), _terms(shares, shares)
+    terms = [np.outer((2 * shares - 1) ** i, (2 * shares - 1) ** j).ravel() for i, j in _POWERS]
+    return (rows[:, None] * width + columns).ravel(), np.stack(terms, axis=1)
 
 
 @lru_cache(maxsize=8)
-def _cells(height: int, width: int) -> NDArray[np.float32]:
-    y, x = (np.minimum(1, (np.arange(0, n, CELL) + CELL / 2) / n) for n in (height, width))
-    return _terms(y, x).astype(np.float32)
+def _cells(length: int) -> NDArray[np.float32]:
+    """The powers of each cell's place along one side, which runs from -1 to 1."""
+    places = np.minimum(1, (np.arange(0, length, CELL) + CELL / 2) / length) * 2 - 1
+    return np.vander(places, DEGREE + 1, increasing=True).astype(np.float32)

@@ -23,7 +23,7 @@ ROUNDING_PX = 2.0
 
 SQUARE_SIDES, SQUARE_DIAGONALS, SQUARE_PX = 0.20, 0.15, 1.0  # how much longer one may be
 THINNEST_TRIANGLE = 0.25  # the height on the longest side, over that side
-POLYGON_ADVANTAGE = 1.45  # a regular polygon that fits this much better than a circle is one
+POLYGON_ADVANTAGE = 1.3  # a regular polygon that fits this much better than a circle is one
 MIN_VISIBLE = 0.6  # of the figure's area
 CLEAR_FIT = 0.5  # no other figure can fit better than one that fits this well
 NO_FIT = 99.0
@@ -64,7 +64,7 @@ def _circle(points: Floats, seen: Flags, size: float) -> Form:
     )
     if misfit <= 1:
         ripple, as_polygon = fitting.ripples(points[seen], x, y, radius)
-        advantage = miss / max(as_polygon, MEAN_MISS_PX)
+        advantage = miss / math.hypot(as_polygon, MEAN_MISS_PX)  # the pixel grid has corners too
         misfit = max(misfit, advantage / POLYGON_ADVANTAGE, ripple / (RIPPLE * size + RIPPLE_PX))
     return Form("circle", misfit, (x, y), math.pi * radius**2, [])
 

@@ -15,7 +15,7 @@ SAME_PAINT, RELATED_PAINT = 12, 40  # gaps in hue
 SOFT_STEP = 0.55  # of the whole difference in colour, across the border
 HIGHLIGHT_HUE, HIGHLIGHT_SHARE, WHITE_HIGHLIGHT_SHARE = 8, 0.05, 0.2  # of the object's area
 SEAM_DEPTH, SEAM_DETOUR = 3, 1.2
-CRUMB = 0.1  # of the object's area
+FACET, CRUMB, SPECK = 0.5, 0.1, 0.02  # of the object's area
 MOST_NEIGHBOURS = 6
 
 
@@ -33,7 +33,7 @@ def join_parts(things: list[Thing], canvas: Canvas, patches: Patches) -> list[Th
         labels = sorted(part.neighbours, key=part.neighbours.__getitem__, reverse=True)
         larger = (i for label in labels for i in holders.get(label, ()) if i > index)
         near = [i for i in larger if part.meets(things[i])][:MOST_NEIGHBOURS] if labels else []
-        owner = next((i for i in near if _is_part(part, things[i], canvas)), None)
+        owner = next((i for i in near if _is_part(part, things[i], canvas, patches)), None)
         if owner is None and near:
             owner = _owner_of_seam(index, things)
         if owner is None:
@@ -44,24 +44,37 @@ def join_parts(things: list[Thing], canvas: Canvas, patches: Patches) -> list[Th
     return [things[index] for index in kept]
 
 
-def _joined(part: Thing, whole: Thing, canvas: Canvas, patches: Patches) -> Thing:
+def _union(part: Thing, whole: Thing, canvas: Canvas, patches: Patches) -> Thing:
     runs = np.concatenate([part.runs, whole.runs])
-    joined = Thing(runs[np.argsort(runs[:, 0], kind="stable")], whole.label, canvas, patches)
+    return Thing(runs[np.argsort(runs[:, 0], kind="stable")], whole.label, canvas, patches)
+
+
+def _joined(part: Thing, whole: Thing, canvas: Canvas, patches: Patches) -> Thing:
+    joined = _union(part, whole, canvas, patches)
     spoilt = whole.shape and not joined.shape and part.area < CRUMB * whole.area
     return whole if spoilt else joined
 
 
-def _is_part(part: Thing, whole: Thing, canvas: Canvas) -> bool:
+def _is_part(part: Thing, whole: Thing, canvas: Canvas, patches: Patches) -> bool:
     gap = hue_gap(hsv(part.rgb)[0], hsv(whole.rgb)[0])
-    if gap < SAME_PAINT and not (part.shape and whole.shape and not part.is_covered):
-        return True  # a facet
+    if gap >= RELATED_PAINT:
+        return False
+    both_shapes = part.shape and whole.shape and not part.is_covered
+    if not both_shapes and (gap < SAME_PAINT or part.colour == whole.colour):
+        return True
+    if not part.shape and part.area < SPECK * whole.area:
+        return True
     within = part.neighbours.get(whole.label, 0) > SURROUNDING * len(part.contour)
     if within and gap < HIGHLIGHT_HUE and min(part.rgb) > min(whole.rgb):
         share = WHITE_HIGHLIGHT_SHARE if part.area < part.filled_area else HIGHLIGHT_SHARE
         if part.filled_area < share * whole.filled_area:
             return True
+    # Strong light shifts a facet's hue. It lies on the rim, and completes the shape.
+    on_rim = not within and not part.shape and part.area < FACET * whole.area
+    if on_rim and _union(part, whole, canvas, patches).shape:
+        return True
     difference = max(abs(a - b) for a, b in zip(part.rgb, whole.rgb, strict=True))
-    return gap < RELATED_PAINT and _border_step(part, whole, canvas) < SOFT_STEP * difference
+    return _border_step(part, whole, canvas) < SOFT_STEP * difference
 
 
 def _border_step(part: Thing, whole: Thing, canvas: Canvas) -> float:

@@ -30,7 +30,7 @@ CLING_SHARE, CLING_PX = 0.2, 6  # of a thing's size: how far its outline and sha
 CLINGING = 0.9  # of a mark's pixels
 SOFTER = 0.52  # an edge as sharp as the thing's own would give 0.75
 SHADOW_REACH, DARKEST_SHADOW = 1.0, 0.75  # of its thing's size, and of the background's brightness
-RINGING = 90  # the most contrast that compression and stray shade leave near an edge
+RINGING = 100  # the most contrast that compression and stray shade leave near an edge
 WIDEST_OUTLINE = 10
 RULE_LENGTH, RULES_SHARE = 0.25, 0.15  # of the picture: one line's length, and the width of all
 
@@ -163,7 +163,9 @@ def _tally(runs: Runs, places: Bytes, contrast: Bytes) -> tuple[int, bool, int, 
         for x in range(start, start + runs[i, 1] - runs[i, 0]):
             beside = max(places[y, x - 2], places[y, x + 2])
             touching |= max(beside, max(places[y - 2, x], places[y + 2, x])) == ON
-            most = max(most, int(contrast[y, x]))
+            for dx, dy in ((0, 0), (-MARGIN, 0), (MARGIN, 0), (0, -MARGIN), (0, MARGIN)):
+                if places[y + dy, x + dx] != ON:  # the edge's pixels are not the mark's darkest
+                    most = max(most, int(contrast[y + dy, x + dx]))
             if places[y, x] == FREE or not free:
                 across = abs(np.int64(contrast[y, x + 1]) - np.int64(contrast[y, x - 1]))
                 down = abs(np.int64(contrast[y + 1, x]) - np.int64(contrast[y - 1, x]))

@@ -30,7 +30,7 @@ LIGHT_RED_SATURATION, LIGHT_ROSE_SATURATION = 0.45, 0.68  # under these, a light
 BACKGROUNDS = {
     "white": (None, (0, 0.085), (0.88, 1)),
     "light gray": (None, (0, 0.085), (0.58, 0.955)),
-    "dark gray": (None, (0, 0.085), (0.12, 0.50)),
+    "dark gray": (None, (0, 0.085), (0.12, 0.47)),
     "black": (None, (0, 0.085), (0, 0.17)),
     "beige": ((18, 64), (0.045, 0.32), (0.66, 1)),
     "pale pink": ((305, 378), (0.04, 0.36), (0.72, 1)),

@@ -13,7 +13,7 @@ from realitybench.shapes.sound.seeing.forms import CLEAR_FIT, NO_FIT, Form, Poin
 from realitybench.shapes.sound.seeing.patches import Patches
 from realitybench.shapes.task.vocabulary import SHAPES
 
-MIN_SHAPE_AREA = 36  # a smaller thing is a dot, whatever its pixels happen to look like
+MIN_SHAPE_AREA, MIN_SHAPE_SHARE = 36, 0.00025  # of the picture: a smaller thing is only a dot
 MIN_HUE_AGREEMENT = 0.93  # hues with a standard deviation of about 22°
 BARE_FILL = 0.3  # of the box
 MIN_SEEN = 0.45  # of the contour, to name a partly covered shape
@@ -38,8 +38,11 @@ class Thing:
         )
         # How many pixels the tint takes to fade into the background, at its rate on the contour.
         self.blur = 0 if self.bordered > SURROUNDING else 3 * self.tint / max(self.step, 1)
+        least = max(MIN_SHAPE_AREA, MIN_SHAPE_SHARE * min(canvas.height, canvas.width) ** 2)
+        self._is_dot = self.filled_area < least
         self._forms: dict[str, Form] = {}
         self.is_covered = False
+        self.swell = 0.0  # how far the mask reaches into the blur beyond the true edge
         self.form = self._best_form()  # None if it has none of the three shapes
         self.shape = self.form.shape if self.form else None
 
@@ -56,7 +59,7 @@ class Thing:
         return a[0] - 2 <= b[2] and b[0] - 2 <= a[2] and a[1] - 2 <= b[3] and b[1] - 2 <= a[3]
 
     def misfit(self, shape: str) -> float:
-        return self._fit(shape).misfit if self.filled_area >= MIN_SHAPE_AREA else NO_FIT
+        return NO_FIT if self._is_dot else self._fit(shape).misfit
 
     @cached_property
     def neighbours(self) -> dict[int, int]:
@@ -76,7 +79,7 @@ class Thing:
 
     def _best_form(self) -> Form | None:
         smudged = self.blur > BLUR_SHARE * math.sqrt(self.filled_area) + BLUR_PX
-        if self.filled_area < MIN_SHAPE_AREA or smudged:
+        if self._is_dot or smudged:
             return None
         fill = self.filled_area / self._box_area
         for shape in sorted(SHAPES, key=lambda shape: abs(_UPRIGHT_FILL[shape] - fill)):
