@@ -7,9 +7,11 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from realitybench.core import workers
 from realitybench.core.run import asking
 from realitybench.models.keys import OWN_KEYS
 from tests.support.server import Server
+from tests.support.warm import WarmWorkers, run_here
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -37,25 +39,51 @@ def other_server():
     started.close()
 
 
+@pytest.fixture(scope="session")
+def _warm_workers():
+    kept = WarmWorkers()
+    yield kept
+    kept.close()
+
+
+@pytest.fixture
+def warm(_warm_workers, monkeypatch):
+    """Workers are kept between tests, and `cli` runs its commands in this process."""
+    monkeypatch.setattr(workers, "_start", _warm_workers.start)
+
+
 class Commands:
-    """The installed commands, each in a real process."""
+    """The installed commands. One that is given options for its process always gets its own."""
+
+    def __init__(self, here=False):
+        self._here = here
 
     def start(self, *args, program="realitybench", env=None, **options):
         command = [Path(sys.executable).with_name(program), *map(str, args)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         return subprocess.Popen(command, env=os.environ | (env or {}), **pipes, **options)
 
-    def __call__(self, *args, status=0, **options):
-        process = self.start(*args, **options)
-        out, err = process.communicate(timeout=300)
-        assert "Traceback" not in err, err
-        assert process.returncode == status, err
-        return subprocess.CompletedProcess(args, status, out, err)
+    def __call__(self, *args, status=0, program="realitybench", **options):
+        if self._here and not options:
+            done = run_here(program, args)
+        else:
+            process = self.start(*args, program=program, **options)
+            out, err = process.communicate(timeout=300)
+            done = subprocess.CompletedProcess(args, process.returncode, out, err)
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == status, done.stderr
+        return done
 
     def json(self, *args, **options):
         return json.loads(self(*args, "--json", **options).stdout)
 
 
 @pytest.fixture
-def cli():
+def cli(request):
+    return Commands(here="warm" in request.fixturenames)
+
+
+@pytest.fixture
+def cold_cli():
+    """Always starts the real program, with workers of its own."""
     return Commands()

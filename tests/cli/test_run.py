@@ -11,6 +11,8 @@ import pytest
 from tests.support.scenes import BLUE_SQUARE_PNG, EXAMPLES, read_lines, write_tasks
 from tests.support.server import chat, error, image, wait_until
 
+pytestmark = pytest.mark.usefixtures("warm")
+
 RESPONSES = Path("run/responses.jsonl")
 
 
@@ -97,10 +99,10 @@ def test_no_key_reaches_a_file_or_the_terminal(cli, server, command):
     assert key not in everything
 
 
-def test_the_headline(cli, server, command):
+def test_the_headline(cold_cli, server, command):
     server.replies(error(400, code="content_policy_violation"), image(BLUE_SQUARE_PNG), image())
     flags = ["--limit", 10, "--param", "seed=7", "--param", "style=vivid", "--price-call", 0.04]
-    shown = cli(*command, *flags).stdout
+    shown = cold_cli(*command, *flags).stdout
     assert "Scored 9 of 10; 1 refused" in shown
     assert "Strict accuracy: 88.9% (95% interval 56.5% to 98.0%); 80.0% with non-answers" in shown
     assert "Cost $0.36" in shown

@@ -14,6 +14,8 @@ from tests.support.scenes import (
     write_tasks,
 )
 
+pytestmark = pytest.mark.usefixtures("warm")
+
 DEMO = ["score", "shapes", EXAMPLES / "images", "--data", EXAMPLES / "tasks.jsonl"]
 SCORE = ["score", "shapes", "images", "--data", "tasks.jsonl"]
 
@@ -34,7 +36,7 @@ def images(tmp_path):
         Path("images", name).write_bytes(content)
 
 
-def test_the_demo(cli):
+def test_the_demo(cli, cold_cli):
     summary = cli.json(*DEMO)
     assert (summary["scored"], summary["strict_accuracy"]) == (12, 8 / 12)
     assert summary["intervals"]["strict_accuracy"] == pytest.approx([0.391, 0.862], abs=0.001)
@@ -43,7 +45,7 @@ def test_the_demo(cli):
     # That picture fails for an extra object, although its sizes are right.
     larger = summary["by"]["criterion"]["larger_than"]
     assert (larger["strict_accuracy"]["value"], larger["part_passes"]["value"]) == (0, 1)
-    shown = cli(*DEMO).stdout
+    shown = cold_cli(*DEMO).stdout
     assert "Strict accuracy: 66.7% (95% interval 39.1% to 86.2%)" in shown
     assert "not an accuracy): 0.95" in shown
     assert "not VVR-Bench" in shown

@@ -14,6 +14,8 @@ from realitybench.shapes import datasets
 from tests.support.scenes import CASES, CONFORMANCE, group, read_lines, task, write_lines
 from tests.support.server import Reply
 
+pytestmark = pytest.mark.usefixtures("warm")
+
 SOME = CASES[:30]
 FLAGS = ["--data", "tasks.parquet", "--predictions-dir", "images", "--output-dir", "deep/out"]
 UNPINNED = [*FLAGS, "--allow-unpinned-data"]
@@ -50,8 +52,8 @@ def summary():
     return json.loads(Path("deep/out/summary.json").read_text())
 
 
-def test_the_files_and_keys_are_the_originals(evaluate):
-    done = evaluate(*UNPINNED, "--config", "fast", "--workers", 2)
+def test_the_files_and_keys_are_the_originals(cold_cli):
+    done = cold_cli(*UNPINNED, "--config", "fast", "--workers", 2, program="vvr-bench-evaluate")
     records, totals = read_lines(Path("deep/out/per_example.jsonl")), summary()
     assert Path("deep/out/per_example.jsonl").read_text().isascii()
     assert (

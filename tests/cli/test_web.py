@@ -7,6 +7,8 @@ from realitybench.web.catalogue import BUILT_IN, oracle_page
 from tests.support.scenes import EXAMPLES, read_lines, write_lines
 from tests.support.server import chat, error
 
+pytestmark = pytest.mark.usefixtures("warm")
+
 WEB = EXAMPLES.with_name("web")
 ORACLE = oracle_page("file-upload").document
 
@@ -34,9 +36,9 @@ def test_grade_keeps_the_originals_keys_and_exits_with_0_whatever_the_score(cli)
         assert Path(check["screenshot"]).is_file()
 
 
-def test_a_manifest_gives_one_exit_code_and_junit(cli):
+def test_a_manifest_gives_one_exit_code_and_junit(cold_cli):
     flags = ["--manifest", WEB / "pages.csv", "--fail-under", 90, "--junit", "out/junit.xml"]
-    shown = cli("grade", *flags, "--out", "shots", status=1).stdout
+    shown = cold_cli("grade", *flags, "--out", "shots", status=1).stdout
     assert "login.html fails the gate: Reality is" in shown
     assert "newsletter (newsletter): Demo 100.0%, Reality 100.0%" in shown
     naive, own = ElementTree.parse("out/junit.xml").getroot()

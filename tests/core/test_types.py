@@ -37,7 +37,7 @@ def test_a_large_set_holds_little_for_each_item():
     assert peak / len(rest) < len(first[0].prompt) / 4
 
 
-def test_a_run_asks_and_grades_items_on_disk(monkeypatch, server):
+def test_a_run_asks_and_grades_items_on_disk(monkeypatch, server, warm):
     monkeypatch.setattr(types, "ITEMS_IN_MEMORY", 1)
     server.answer = lambda call: chat("no" if call.prompt == "question 3" else "yes")
     assert run_quiz(server, Path("run"), 4, repeats=2).metrics["correct"].value == 3 / 4

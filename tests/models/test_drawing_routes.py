@@ -12,6 +12,8 @@ from tests.support.quiz import Quiz, run_quiz
 from tests.support.scenes import RED_CIRCLE_PNG, read_lines
 from tests.support.server import Reply, b64, chat, error, image
 
+pytestmark = pytest.mark.usefixtures("warm")
+
 DRAWING = Quiz(medium="image")
 OUT = Path("run")
 

@@ -14,6 +14,8 @@ from tests.support.quiz import Quiz, run_quiz
 from tests.support.scenes import read_lines
 from tests.support.server import HANG_UP, Reply, chat, error, wait_until
 
+pytestmark = pytest.mark.usefixtures("warm")
+
 OUT = Path("run")
 
 
