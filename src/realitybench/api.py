@@ -7,15 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from realitybench.core.errors import InputError
+from realitybench.core.judges import JudgedSuite
 from realitybench.core.progress import Progress
 from realitybench.core.registry import load_suite, option_names
 from realitybench.core.run.asking import Pace
 from realitybench.core.run.costs import Prices
+from realitybench.core.run.judging import Judges
+from realitybench.core.run.manifest import short_hash
 from realitybench.core.run.runner import Run
 from realitybench.core.selection import Selection
 from realitybench.core.suite import Suite
 from realitybench.core.summary import Summary
-from realitybench.models.choosing import choose_model
+from realitybench.models.choosing import choose_judge, choose_model
 from realitybench.models.functions import from_callable
 from realitybench.models.options import ModelOptions
 
@@ -73,6 +76,7 @@ def run(
         None if out is None else Path(out),
         variant,
         name,
+        concurrency,
     )
     return planned.execute(pace, prices, workers, Progress())
 
@@ -86,20 +90,35 @@ def plan_run(
     out: Path | None,
     variant: str | None,
     name: str | None = None,
+    concurrency: int | None = None,
 ) -> Run:
+    judges = build_judges(suite, concurrency, options.timeout)
     if isinstance(model, str):
         if name:
             raise InputError("name is for a callable; this model has its own")
-        return Run(
-            suite, choose_model(model, suite, options), suite.items(data), selection, out, variant
-        )
+        chosen = choose_model(model, suite, options)
+        return Run(suite, chosen, suite.items(data), selection, out, variant, judges)
     options.refuse("a callable", "base_url", "api_key_env", "via", "size", "params", "max_tokens")
-    run = Run(
-        suite, from_callable(model, suite.medium, name), suite.items(data), selection, out, variant
-    )
+    chosen = from_callable(model, suite.medium, name)
+    run = Run(suite, chosen, suite.items(data), selection, out, variant, judges)
     if not name and not out:  # the same code may hold other weights by now
         run.path = run.path.with_name(f"{run.path.name}-{uuid.uuid4().hex[:6]}")
     return run
+
+
+def build_judges(suite: Suite, concurrency: int | None, timeout: float) -> Judges:
+    """The suite names its judges as plain data, and cannot build them itself."""
+    if not isinstance(suite, JudgedSuite):
+        return Judges()
+    named = suite.judges
+    models = {name: choose_judge(judge, suite, timeout) for name, judge in named.items()}
+    prices = {
+        short_hash(models[name].identity): judge.prices
+        for name, judge in named.items()
+        if judge.prices != Prices()
+    }
+    usual = [default_concurrency(judge.model) for judge in named.values()]
+    return Judges(models, prices, concurrency or max(usual, default=1))
 
 
 def default_concurrency(model: object) -> int:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from realitybench.core.errors import InputError
+from realitybench.core.params import read_pairs
 
 SuiteName = Annotated[
     str,
@@ -38,15 +38,8 @@ Only = Annotated[
 ]
 
 
-def pairs(given: list[str] | None, flag: str) -> list[tuple[str, str]]:
-    split = [entry.partition("=") for entry in given or []]
-    if not all(name and equals for name, equals, _ in split):
-        raise InputError(f"{flag} takes NAME=VALUE")
-    return [(name, value) for name, _, value in split]
-
-
 def filters(only: list[str] | None) -> dict[str, list[str]]:
     wanted: dict[str, list[str]] = {}
-    for tag, value in pairs(only, "--only"):
+    for tag, value in read_pairs(only, "--only"):
         wanted.setdefault(tag, []).append(value)
     return wanted

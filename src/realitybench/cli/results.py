@@ -1,11 +1,12 @@
 """A summary, as a person reads it."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
+from realitybench.cli.asking import end_unfinished
 from realitybench.cli.console import dollars, say, say_json
 from realitybench.core.errors import name_some
-from realitybench.core.grading import SCORED
+from realitybench.core.grading import SCORED, UNSCORED
 from realitybench.core.summary import MIN_SCORED_TO_RANK, NON_ANSWERS, Summary
 from realitybench.core.types import Estimate
 
@@ -15,7 +16,9 @@ MOST_PROBLEMS = 20
 MOST_LONG_COLUMNS = 3  # a table with more shortens its intervals
 
 
-def show_summary(summary: Summary, labels: Mapping[str, str], as_json: bool) -> None:
+def show_summary(
+    summary: Summary, labels: Mapping[str, str], as_json: bool, percentages: Collection[str] = ()
+) -> None:
     _name_problems(summary)
     if as_json:
         say_json(summary.as_json())
@@ -27,14 +30,14 @@ def show_summary(summary: Summary, labels: Mapping[str, str], as_json: bool) -> 
     rest = [f"{n:,} {status}" for status, n in summary.counts.items() if n and status != SCORED]
     say("; ".join([f"Scored {summary.scored:,} of {summary.total:,}", *rest]))
     for name in dict.fromkeys([*summary.non_answers_as_wrong, *summary.metrics]):
-        say(f"{labels[name]}: {_headline(summary, name)}")
+        say(f"{labels[name]}: {_headline(summary, name, name in percentages)}")
     for name, count in summary.tallies.items():
         say(f"{labels[name]}: {count:,}")
-    spent = [f"Cost {dollars(summary.cost)}"] if summary.cost else []
-    if summary.median_latency is not None:
-        spent.append(f"Median latency {summary.median_latency:.2f} s")
-    if spent:
-        say(". ".join(spent))
+    if spent := _spending(summary.cost, summary.median_latency):
+        say(("The model: " if summary.judges else "") + ". ".join(spent))
+    for judge in summary.judges:
+        spent = _spending(judge.cost, judge.median_latency)
+        say(". ".join([f"The judge {judge.model}: {judge.calls:,} replies", *spent]))
     if summary.scored and not summary.metrics:
         say("An unfinished run of this suite has no headline.")
     elif not summary.rankable:
@@ -45,9 +48,22 @@ def show_summary(summary: Summary, labels: Mapping[str, str], as_json: bool) -> 
         say(f"Stored in {summary.folder}")
 
 
-def _headline(summary: Summary, name: str) -> str:
+def exit_if_unfinished(summary: Summary) -> None:
+    if not summary.finished:
+        advice = " It asks a judge that was down again, but an unclear reply needs a fallback."
+        end_unfinished(
+            summary.stopped, advice if summary.judges and summary.counts[UNSCORED] else ""
+        )
+
+
+def _spending(cost: float | None, latency: float | None) -> list[str]:
+    spent = [f"Cost {dollars(cost)}"] if cost else []
+    return spent if latency is None else [*spent, f"Median latency {latency:.2f} s"]
+
+
+def _headline(summary: Summary, name: str, is_percentage: bool) -> str:
     estimate, strictly = summary.metrics.get(name), summary.non_answers_as_wrong.get(name)
-    if estimate and not strictly:  # no headline figure, and so not shown as a percentage
+    if estimate and not strictly and not is_percentage:
         return f"{estimate.value:.3f}"
     text = "none"
     if estimate:

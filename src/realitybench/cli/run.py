@@ -48,7 +48,7 @@ def run(
     Example: realitybench run shapes --model openai/gpt-image-1 --data vvr:fast --limit 50
     """
     from realitybench.api import default_concurrency, plan_run
-    from realitybench.cli.results import show_summary
+    from realitybench.cli.results import exit_if_unfinished, show_summary
     from realitybench.core.registry import load_suite
     from realitybench.core.run.asking import Pace
     from realitybench.core.run.costs import Prices
@@ -59,9 +59,8 @@ def run(
         params = asking.params(param)
         options = ModelOptions(base_url, api_key_env, via, size, params, max_tokens, timeout)
         selection = Selection(flags.filters(only), limit, repeats)
-        planned = plan_run(
-            load_suite(suite, suite_options), model, options, data, selection, out, variant
-        )
+        loaded = load_suite(suite, suite_options)
+        planned = plan_run(loaded, model, options, data, selection, out, variant, None, concurrency)
         if dry_run:
             preview = planned.preview()
             if as_json:
@@ -69,11 +68,12 @@ def run(
             else:
                 say(f"{preview.items:,} items, {preview.requests:,} answers in all.")
                 say(f"Would ask for {preview.to_ask:,}, and store them in {preview.folder}")
+                if planned.judges.models:
+                    say("Each answer also takes a call to a judge, and one to each fallback used.")
             return
         pace = Pace(concurrency or default_concurrency(model), retries, max_cost)
         prices = Prices(price_input, price_output, price_call)
         with progress_bar() as progress:
             summary = planned.execute(pace, prices, workers, progress)
-        show_summary(summary, planned.suite.labels, as_json)
-        if not summary.finished:
-            asking.end_unfinished(summary.stopped)
+        show_summary(summary, planned.suite.labels, as_json, planned.suite.percentages)
+        exit_if_unfinished(summary)

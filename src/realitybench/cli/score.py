@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from realitybench.cli import flags
+from realitybench.cli import asking, flags
 from realitybench.cli.console import UNFINISHED, plain_errors, progress_bar, say, say_json
 from realitybench.core.errors import InputError
 from realitybench.core.files import safe_name, write_whole
 
 if TYPE_CHECKING:
+    from realitybench.core.grading import Result
     from realitybench.core.suite import Suite
+    from realitybench.core.types import Grade, Response, Slot
 
 
 def score(
@@ -37,43 +39,58 @@ def score(
     ] = False,
     workers: flags.Workers = None,
     as_json: flags.Json = False,
+    concurrency: asking.Concurrency = None,
+    retries: asking.Retries = asking.RETRIES,
+    timeout: asking.Timeout = asking.TIMEOUT,
+    max_cost: asking.MaxCost = None,
     *,
     suite_options: flags.SuiteOptions,
 ) -> None:
-    """Grade answers made elsewhere, or grade a run again. No model is asked.
+    """Grade answers made elsewhere, or grade a run again. Only judges are asked.
 
     Example: realitybench score shapes images/ --data vvr:fast
     """
-    from realitybench.cli.results import show_summary
+    from realitybench.api import build_judges
+    from realitybench.cli.results import exit_if_unfinished, show_summary
     from realitybench.core import scoring
     from realitybench.core.registry import load_suite
+    from realitybench.core.run.asking import Pace
     from realitybench.core.workers import all_cores
 
     with plain_errors():
         loaded = load_suite(suite, suite_options)
+        judges = build_judges(loaded, concurrency, timeout)
+        pace = Pace(retries=retries, max_cost=max_cost)
         if explain is not None:
-            _explain(loaded, predictions, data, explain, out or Path(), as_json)
+            explained = scoring.explain(loaded, predictions, data, explain, judges, pace)
+            _explain(loaded, *explained, out or Path(), as_json)
             return
         with progress_bar() as progress:
             summary = scoring.score(
-                loaded, predictions, data, out, workers or all_cores(), progress
+                loaded, predictions, data, out, workers or all_cores(), progress, judges, pace
             )
-        show_summary(summary, loaded.labels, as_json)
+        show_summary(summary, loaded.labels, as_json, loaded.percentages)
         if require_complete and summary.counts["missing"]:
             sys.exit(f"--require-complete: {summary.counts['missing']:,} missing")
+        if judges.models:
+            exit_if_unfinished(summary)
         if not summary.finished:
             sys.exit(UNFINISHED)
 
 
 def _explain(
-    suite: "Suite", source: Path, data: str | None, name: str, folder: Path, as_json: bool
+    suite: "Suite",
+    slot: "Slot",
+    response: "Response",
+    result: "Result",
+    grade: "Grade",
+    folder: Path,
+    as_json: bool,
 ) -> None:
-    from realitybench.core.grading import SCORED, grade_one
+    from realitybench.core.grading import SCORED
     from realitybench.core.images import file_ending
-    from realitybench.core.scoring import find_answer
 
-    slot, response = find_answer(suite, source, data, name)
-    result, grade = grade_one(suite, (slot, response))
+    name = slot.item.id
     if result.status != SCORED:
         raise InputError(f"{name} has no grade; it is {result.status}: {result.detail}")
     path = None

@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
+from realitybench.core.errors import InputError
 from realitybench.core.images import UnreadableImage
+from realitybench.core.judges import JudgedSuite
 from realitybench.core.suite import Suite
-from realitybench.core.types import Grade, Outcome, Response, Slot
+from realitybench.core.types import Grade, Model, Outcome, Response, Slot
 from realitybench.core.workers import WorkerDied, work_through
 
 SCORED, UNSCORED = "scored", "unscored"
@@ -67,16 +69,31 @@ def grade_all(
             yield slot, *done
 
 
-def grade_one(suite: Suite, job: tuple[Slot, Response]) -> tuple[Result, Grade]:
+def grade_one(
+    suite: Suite, job: tuple[Slot, Response], judges: Mapping[str, Model] | None = None
+) -> tuple[Result, Grade]:
     slot, response = job
-    if response.outcome is not Outcome.ANSWERED:
+    is_judged = isinstance(suite, JudgedSuite)
+    # A judged suite also sees the black image that came with a refusal, and counts it.
+    if response.outcome is not Outcome.ANSWERED and not (is_judged and _is_blocked(response)):
         return Result(response.outcome.value, {}, response.detail), Grade()
     try:
-        grade = suite.grade(slot.item, response)
+        if isinstance(suite, JudgedSuite):
+            grade = suite.grade(slot.item, response, judges or {})
+        else:
+            grade = suite.grade(slot.item, response)
     except UnreadableImage as error:
         return Result(Outcome.MISSING.value, {}, str(error)), Grade()
     except Exception as error:  # a grader's fault must cost neither the run nor the model
+        if is_judged and isinstance(error, InputError | OSError):  # a missing key, a full disk
+            raise
         grade = Grade(unscored=f"the grader failed: {type(error).__name__}: {error}")
     if grade.unscored:
-        return Result(UNSCORED, {}, grade.unscored), grade
+        return Result(UNSCORED, grade.scores if is_judged else {}, grade.unscored), grade
+    if grade.refused:
+        return Result(Outcome.REFUSED.value, grade.scores, grade.refused), grade
     return Result(SCORED, grade.scores), grade
+
+
+def _is_blocked(response: Response) -> bool:
+    return response.outcome is Outcome.REFUSED and response.image is not None

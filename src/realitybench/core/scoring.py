@@ -1,64 +1,101 @@
 """Grade what already exists: answers made elsewhere, or a run's. No model is asked."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 
 from realitybench.core.answers import read_answers
 from realitybench.core.errors import InputError, suggest
-from realitybench.core.grading import grade_all
+from realitybench.core.grading import Result, grade_all, grade_one
+from realitybench.core.judges import JudgedSuite
 from realitybench.core.progress import Progress
+from realitybench.core.run.asking import Pace
 from realitybench.core.run.folder import RunFolder, open_run
-from realitybench.core.run.manifest import Manifest, identify, is_run
+from realitybench.core.run.judging import Halted, Judges
+from realitybench.core.run.manifest import Manifest, default_folder, identify, is_run
 from realitybench.core.selection import Selection
 from realitybench.core.suite import Suite
 from realitybench.core.summary import Summary, summarize
-from realitybench.core.types import ItemSet, Outcome, Response, Slot
+from realitybench.core.types import Grade, ItemSet, Outcome, Response, Slot
 
 
 def score(
-    suite: Suite, source: Path, data: str | None, out: Path | None, workers: int, progress: Progress
+    suite: Suite,
+    source: Path,
+    data: str | None,
+    out: Path | None,
+    workers: int,
+    progress: Progress,
+    judges: Judges | None = None,
+    pace: Pace | None = None,
 ) -> Summary:
     suite.prepare()
     if is_run(source):
         if out and out.resolve() != source.resolve():
             raise InputError(f"{source} is a run folder and keeps its own grades; leave out --out")
-        with _reopened(suite, source, data) as folder:
-            return _regrade(folder, workers, progress)
+        with reopened(suite, source, data, judges, pace) as folder:
+            return regrade(folder, workers, progress)
 
     items = suite.items(data)
     slots = [Slot(item) for item in items.items]
     answers = read_answers(source, suite.medium, [item.id for item in items.items])
-    model = f"files/{source.resolve().name}"
-    if out is None:
+    if out is None and not isinstance(suite, JudgedSuite):  # a judge's replies must be kept
         progress.start("Grading", len(slots))
         results = []
         jobs = ((slot, answers[slot.item.id]) for slot in slots)
         for slot, result, _ in grade_all(suite, jobs, min(workers, len(slots))):
             results.append((slot, result.slimmed()))
             progress.advance("Grading")
-        return summarize(suite, model, items, results)
+        return summarize(suite, _maker(source)["model"], items, results)
 
-    identity = identify(suite.name, items, {"model": model, "source": str(source.resolve())})
-    with open_run(out, suite, items, identity, Selection()) as folder:
+    with _imported(suite, source, items, out, judges, pace) as folder:
         progress.start("Copying", len(slots))
         for slot in slots:
             folder.responses.add_if_changed(slot, _in_memory(answers[slot.item.id]))
             progress.advance("Copying")
-        return _regrade(folder, workers, progress)
+        return regrade(folder, workers, progress)
 
 
-def find_answer(suite: Suite, source: Path, data: str | None, name: str) -> tuple[Slot, Response]:
-    """The answer to one item. In a run with repeats, that is the first."""
-    if is_run(source):
-        with _reopened(suite, source, data) as folder:
+def explain(
+    suite: Suite, source: Path, data: str | None, name: str, judges: Judges, pace: Pace
+) -> tuple[Slot, Response, Result, Grade]:
+    """The answer to one item, and its grade. In a run with repeats, that is the first."""
+    with ExitStack() as stack:
+        if is_run(source):
+            folder = stack.enter_context(reopened(suite, source, data, judges, pace))
             slot = _slot(folder.items, name)
             if not folder.responses.call(slot.key):
                 raise InputError(f"{source} has no response for {name!r}")
-            return slot, folder.responses.load(slot)
-    items = suite.items(data)
-    answers = read_answers(source, suite.medium, [item.id for item in items.items])
-    return _slot(items, name), answers[name]
+        else:
+            items = suite.items(data)
+            answers = read_answers(source, suite.medium, [item.id for item in items.items])
+            slot = _slot(items, name)
+            if not isinstance(suite, JudgedSuite):
+                return slot, answers[name], *grade_one(suite, (slot, answers[name]))
+            folder = stack.enter_context(_imported(suite, source, items, None, judges, pace))
+            folder.responses.add_if_changed(slot, _in_memory(answers[name]))
+        response = folder.responses.load(slot)
+        try:
+            return slot, response, *folder.grade_here((slot, response))
+        except Halted:
+            raise InputError(f"{name} is not judged: {folder.panel.stopped}") from None
+
+
+def _maker(source: Path) -> dict[str, str]:
+    return {"model": f"files/{source.resolve().name}", "source": str(source.resolve())}
+
+
+def _imported(
+    suite: Suite,
+    source: Path,
+    items: ItemSet,
+    out: Path | None,
+    judges: Judges | None,
+    pace: Pace | None,
+) -> AbstractContextManager[RunFolder]:
+    identity = identify(suite.name, items, _maker(source))
+    path = out or default_folder(identity)
+    return open_run(path, suite, items, identity, Selection(), None, judges, pace)
 
 
 def _slot(items: ItemSet, name: str) -> Slot:
@@ -79,7 +116,13 @@ def _in_memory(response: Response) -> Response:
 
 
 @contextmanager
-def _reopened(suite: Suite, path: Path, data: str | None) -> Iterator[RunFolder]:
+def reopened(
+    suite: Suite,
+    path: Path,
+    data: str | None,
+    judges: Judges | None = None,
+    pace: Pace | None = None,
+) -> Iterator[RunFolder]:
     manifest = Manifest.read(path)
     if manifest.identity["suite"] != suite.name:
         raise InputError(f"{path} is a run of {manifest.identity['suite']}, not of {suite.name}")
@@ -90,11 +133,16 @@ def _reopened(suite: Suite, path: Path, data: str | None) -> Iterator[RunFolder]
         raise InputError(f"{error}{hint}") from None
     if items.digest != manifest.identity["items"]:
         raise InputError(f"{items.source} does not hold the items that {path} was run on")
-    with open_run(path, suite, items, manifest.identity) as folder:
+    with open_run(path, suite, items, manifest.identity, judges=judges, pace=pace) as folder:
         yield folder
 
 
-def _regrade(folder: RunFolder, workers: int, progress: Progress) -> Summary:
-    due = list(filter(folder.grading.is_due, folder.manifest.slots(folder.items)))
+def regrade(folder: RunFolder, workers: int, progress: Progress, again: bool = False) -> Summary:
+    """`again` takes in the answers that have a grade already."""
+    due = [
+        slot
+        for slot in folder.manifest.slots(folder.items)
+        if folder.grading.is_due(slot) or (again and folder.grading.result(slot))
+    ]
     folder.grade(due, len(due), workers, progress)
     return folder.conclude()

@@ -33,6 +33,7 @@ class Suite(ABC):
     baselines: Mapping[str, Callable[[Request], Response]] = {}
     variants: Mapping[str, str] = {}  # by name, an instruction that is added to every prompt
     formulas: Mapping[str, Formula] = {}  # for metrics that are not the mean of one score
+    percentages: tuple[str, ...] = ()  # other metrics that are printed as the headline is
     needs_all = False  # whether a headline over part of the items would mislead
 
     # A frozen dataclass. Each field is `name: Annotated[type, "its help"] = default`, and

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from realitybench.core.derived import derived_score
 from realitybench.core.grading import SCORED, UNSCORED, Result
@@ -19,6 +19,13 @@ PENDING = "pending"  # not yet asked, or not yet graded
 NON_ANSWERS = (Outcome.TRUNCATED, Outcome.REFUSED, Outcome.EMPTY, Outcome.MISSING)
 UNFINISHED = (str(Outcome.FAILED), UNSCORED, PENDING)
 STATUSES = (SCORED, *map(str, NON_ANSWERS), *UNFINISHED)
+
+
+class Spending(NamedTuple):
+    model: str
+    calls: int
+    cost: float | None
+    median_latency: float | None
 
 
 @dataclass(frozen=True)
@@ -36,8 +43,9 @@ class Summary:
     problems: Sequence[Mapping[str, Any]] = field(repr=False)  # each answer that has no score
     notes: Sequence[str]
     folder: Path | None = None
-    cost: float | None = None  # of the whole folder, in US dollars; None if unknown
+    cost: float | None = None  # of the model in the whole folder, in US dollars; None if unknown
     median_latency: float | None = None
+    judges: Sequence[Spending] = ()  # all that the folder has called
     stopped: str | None = None  # why the run ended early
 
     @property
@@ -76,6 +84,7 @@ class Summary:
             "stopped": self.stopped,
             "cost": self.cost,
             "median_latency": self.median_latency,
+            **({"judges": [judge._asdict() for judge in self.judges]} if self.judges else {}),
             "folder": self.folder and str(self.folder),
             "notes": self.notes,
             "by": {
@@ -96,7 +105,7 @@ def summarize(
     results: Iterable[tuple[Slot, Result | None]],
 ) -> Summary:
     counts = Counter(dict.fromkeys(STATUSES, 0))
-    scored, wrong, problems = [], [], []
+    scored, partly, wrong, problems = [], [], [], []
     asked = 0
     for slot, result in results:
         asked += slot.repeat == 0
@@ -106,12 +115,14 @@ def summarize(
         elif result:
             cause = {"status": result.status, "detail": result.detail}
             problems.append({"id": slot.item.id, "repeat": slot.repeat, **cause})
+            if result.scores:
+                partly.append(Scored(slot.item, result.scores, slot.repeat))
             if result.status in NON_ANSWERS:
                 wrong.append(Scored(slot.item, suite.forfeit(slot.item)))
     subset = [f"This covers {asked:,} of the set's {len(items.items):,} items."]
     if suite.needs_all and any(counts[status] for status in UNFINISHED):
-        scored, wrong = [], []
-    figures = suite.summarize(scored) if scored else Figures({})
+        scored, partly, wrong = [], [], []
+    figures = suite.summarize(scored + partly) if scored or partly else Figures({})
     return Summary(
         suite=suite.name,
         model=model,
@@ -124,7 +135,7 @@ def summarize(
         ranges=_ranges(suite, scored),
         tallies=figures.tallies,
         problems=problems,
-        notes=[*items.notes, *(subset if asked < len(items.items) else [])],
+        notes=[*items.notes, *(subset if asked < len(items.items) else []), *figures.notes],
     )
 
 

@@ -152,6 +152,7 @@ class Grade:
     scores: Mapping[str, float] = field(default_factory=dict)  # each from 0 to 1
     checks: Sequence[Check] = ()
     unscored: str | None = None  # why the grader could not decide
+    refused: str | None = None  # why the answer is a refusal, although the provider did not say so
 
 
 class Scored(NamedTuple):
@@ -175,6 +176,7 @@ class Figures:
     # By tag, then by the tag's value, then by metric.
     breakdowns: Mapping[str, Mapping[str, Mapping[str, Estimate]]] = field(default_factory=dict)
     tallies: Mapping[str, int] = field(default_factory=dict)
+    notes: Sequence[str] = ()
 
 
 class Model(Protocol):

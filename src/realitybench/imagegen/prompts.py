@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from pathlib import Path
+from unicodedata import normalize
 
 from realitybench.core.errors import InputError
 from realitybench.core.tables import Row, Table
@@ -37,7 +38,7 @@ class Spellings:
         self._met = {name.casefold(): name for name in CATEGORIES}
 
     def __call__(self, written: str) -> str:
-        name = " ".join(written.split())
+        name = " ".join(normalize("NFKC", written).split())
         return self._met.setdefault(name.casefold(), name)
 
 
@@ -58,7 +59,7 @@ def read_items(data: str | None) -> ItemSet:
 
 
 def _item(row: Row, spelt: Spellings, seen: Counter[str]) -> Item:
-    difficulty = row.text("difficulty", "").lower()
+    difficulty = _slug(row.text("difficulty", ""))
     kind = {
         "category": spelt(row.text("category", NO_CATEGORY)),
         "subcategory": spelt(row.text("subcategory", "")),
@@ -82,4 +83,4 @@ def _item(row: Row, spelt: Spellings, seen: Counter[str]) -> Item:
 
 
 def _slug(text: str) -> str:
-    return re.sub(r"[\W_]+", "-", text.lower()).strip("-")
+    return re.sub(r"[\W_]+", "-", normalize("NFKC", text).lower()).strip("-")

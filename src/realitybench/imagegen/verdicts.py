@@ -19,8 +19,9 @@ INSTRUCTIONS: dict[Style, str] = {
     "one-word": "{question}\nAnswer with one word, yes or no.",
 }
 
-_MARKUP = re.compile(r"[*_`#\"“”\[\]]|</?\w+>|^[ \t]*[-•] ", re.MULTILINE)
-_LABEL = r"(?:final[ \t]+)?verdict\s*[:\uff1a]\s*"
+_MARKUP = re.compile(r"[*_`#\"“”\[\]]|<[/|]?\w+\|?>|^[ \t]*[-•] ", re.MULTILINE)
+_LABEL = r"(?:(?:final[ \t]+)?verdict\s*[:\uff1a]\s*)+"
+_SUMMING_UP = r"(?:(?:so|thus|hence|therefore|conclusion|(?:final )?answer)[,:]? )?"
 # The end of a line that makes what follows a quotation or its opposite.
 _LEAD_IN = re.compile(
     r"(\bnot|\bnever|n['’]t|\bor|\beither|\b(write|output|(end|reply|respond|answer)\w* with)"
@@ -46,11 +47,11 @@ def read_verdict(
         return Reading(word[1] == "yes") if word else Reading(None, "the reply is not yes or no")
 
     # A heading may stand on the line above its word.
-    text = re.sub(rf"{_LABEL}", "verdict: ", re.sub(r"(?m)verdict[ \t]*$", "verdict:", text))
+    text = re.sub(_LABEL, "verdict: ", re.sub(r"(?m)verdict[ \t]*$", "verdict:", text))
     *earlier, last = [line.strip() for line in text.splitlines() if line.strip()] or [""]
-    if all(re.search(rf"\b{word}", last) for word in words):
+    if all(re.search(rf"\b{word}(e?s|ed|ing|ure)?\b", last) for word in words):
         return Reading(None, "the last line holds both verdicts")
-    found = re.search(rf"(?:^|[.!] )verdict: ({'|'.join(words)})[.!]?$", last)
+    found = re.search(rf"(?:^|[.!] ){_SUMMING_UP}verdict: ({'|'.join(words)})[.!]?$", last)
     if not found:
         return Reading(None, "the reply does not end with a plain verdict")
     if earlier and not found.start() and _LEAD_IN.search(earlier[-1][-200:]):

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from realitybench.core.errors import InputError, suggest
+from realitybench.core.judges import Judge, JudgedSuite, in_judge_terms
 from realitybench.core.suite import Suite
 from realitybench.core.types import Model
 from realitybench.models import gemini, local
@@ -14,6 +15,8 @@ from realitybench.models.openai_chat import Chat, ChatImages
 from realitybench.models.openai_images import Images
 from realitybench.models.options import ModelOptions
 from realitybench.models.svg import SvgArtist
+
+JUDGE_MAX_TOKENS = 8192  # room for a model that reasons at length
 
 _DRAWING_ROUTES: dict[str, Callable[[str, ModelOptions], Model]] = {
     "images": Images,
@@ -35,6 +38,31 @@ def choose_model(name: str, suite: Suite, options: ModelOptions) -> Model:
     if suite.medium == "text":
         options.refuse(f"the {suite.name} suite", "via", "size")
     return _PROVIDERS[provider](name, suite, options)
+
+
+def choose_judge(judge: Judge, suite: JudgedSuite, timeout: float) -> Model:
+    """A judge looks and writes, whatever the model under test does."""
+    settings = ("base_url", "api_key_env", "auth_scheme", "params", "max_tokens")
+    name, (provider, _, rest) = judge.model, judge.model.partition("/")
+    try:
+        options = ModelOptions(
+            timeout=judge.timeout or timeout, **{key: getattr(judge, key) for key in settings}
+        )
+        if provider == "openai" and rest:
+            return _limited(Chat, name, options, JUDGE_MAX_TOKENS)
+        if provider == "hf" and rest:
+            options.refuse(name, "base_url", "api_key_env")
+            return _limited(local.Transformers, name, options, JUDGE_MAX_TOKENS)
+        if provider == "baseline" and rest in suite.judge_baselines:
+            options.refuse(name, *settings)
+            return Function({"model": name}, suite.judge_baselines[rest])
+    except InputError as error:
+        raise InputError(f"the judge {name}: {in_judge_terms(error)}") from None
+    baselines = ", ".join(f"baseline/{baseline}" for baseline in suite.judge_baselines)
+    raise InputError(
+        f"{name!r} is no judge; take openai/NAME (with --judge-base-url for any compatible "
+        f"service), hf/NAME or {baselines}"
+    )
 
 
 def _openai(name: str, suite: Suite, options: ModelOptions) -> Model:
@@ -76,11 +104,17 @@ def _baseline(name: str, suite: Suite, options: ModelOptions) -> Model:
 def _writer(
     kind: Callable[[str, ModelOptions, int], Model], name: str, suite: Suite, options: ModelOptions
 ) -> Model:
+    model = _limited(kind, name, options, suite.max_tokens)
+    return model if suite.medium == "text" else SvgArtist(model, options.dimensions)
+
+
+def _limited(
+    kind: Callable[[str, ModelOptions, int], Model], name: str, options: ModelOptions, usual: int
+) -> Model:
     for limit in ("max_tokens", "max_completion_tokens", "max_new_tokens"):
         if limit in options.params:
             raise InputError(f"use --max-tokens in place of --param {limit}")
-    model = kind(name, options, options.max_tokens or suite.max_tokens)
-    return model if suite.medium == "text" else SvgArtist(model, options.dimensions)
+    return kind(name, options, options.max_tokens or usual)
 
 
 _PROVIDERS = {"openai": _openai, "fal": _fal, "hf": _hf, "baseline": _baseline}

@@ -14,6 +14,7 @@ OWN_KEYS = {
     "generativelanguage.googleapis.com": "GEMINI_API_KEY",
     "api.anthropic.com": "ANTHROPIC_API_KEY",
     "queue.fal.run": "FAL_KEY",
+    "fal.run": "FAL_KEY",
 }
 
 

@@ -82,6 +82,13 @@ class Transformers(_LocalModel):
         self._reader = reader.from_pretrained(self.source)
         if not self._reader.chat_template:
             raise InputError("it has no chat template; choose an instruction-tuned model")
+        # A --param that the image processor knows, such as do_image_splitting, is meant for it.
+        self._params, eye = (
+            dict(self.options.params),
+            getattr(self._reader, "image_processor", None),
+        )
+        for name in [name for name in self._params if eye and hasattr(eye, name)]:
+            setattr(eye, name, self._params.pop(name))
         self._model = model.from_pretrained(self.source, dtype=self.dtype).to(self.device)
         self._context = getattr(config.get_text_config(), "max_position_embeddings", None)
 
@@ -102,9 +109,7 @@ class Transformers(_LocalModel):
         limit = min(self._max_tokens, self._context - read if self._context else self._max_tokens)
         if limit < 1:
             return Response(Outcome.FAILED, detail="the prompt is longer than the model's context")
-        written = self._model.generate(**inputs, max_new_tokens=limit, **self.options.params)[0][
-            read:
-        ]
+        written = self._model.generate(**inputs, max_new_tokens=limit, **self._params)[0][read:]
         ends = self._model.generation_config.eos_token_id
         ended = written[-1].item() in (ends if isinstance(ends, list) else [ends])
         # The marks around reasoning may be special tokens, and must stay.

@@ -18,6 +18,7 @@ class ModelOptions:
     params: Mapping[str, Any] = field(default_factory=dict)
     max_tokens: int | None = None
     timeout: float = 600
+    auth_scheme: str | None = None  # the word before the key, if the host's usual one is wrong
 
     def __post_init__(self) -> None:
         if (self.max_tokens is not None and self.max_tokens < 1) or not 0 < self.timeout < 1e6:

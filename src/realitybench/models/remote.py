@@ -3,18 +3,22 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any
+from urllib.parse import urlsplit
 
 from realitybench.core.types import Request, Response
 from realitybench.models.endpoint import Endpoint
 from realitybench.models.failures import Rejected
+from realitybench.models.keys import checked_url
 from realitybench.models.options import ModelOptions
 
 OPENAI_URL = "https://api.openai.com/v1"
 
 
 def openai_endpoint(options: ModelOptions) -> Endpoint:
+    is_fal = urlsplit(checked_url(options.base_url or OPENAI_URL)).hostname == "fal.run"
+    scheme = options.auth_scheme or ("Key" if is_fal else "Bearer")
     return Endpoint(
-        options, OPENAI_URL, "OPENAI_API_KEY", lambda key: {"authorization": f"Bearer {key}"}
+        options, OPENAI_URL, "OPENAI_API_KEY", lambda key: {"authorization": f"{scheme} {key}"}
     )
 
 

@@ -9,9 +9,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from queue import Empty, SimpleQueue
+from typing import NamedTuple
 
 from realitybench.core.errors import InputError, StopRun, TryAgain
 from realitybench.core.progress import Progress
+from realitybench.core.run.budget import Budget
+from realitybench.core.run.costs import Ledger
 from realitybench.core.run.responses import ResponseStore
 from realitybench.core.types import Model, Outcome, Request, Response, Slot
 from realitybench.core.variants import with_instruction
@@ -35,6 +38,101 @@ class Pace:
             raise InputError("concurrency must be at least 1, and retries and max_cost at least 0")
 
 
+class Answer(NamedTuple):
+    response: Response
+    still_owed: bool  # the call failed, but its result may yet come
+
+
+class Caller:
+    """The calls to one model or judge, from many threads: their retries, and when they stop."""
+
+    def __init__(self, model: Model, ledger: Ledger, budget: Budget, retries: int) -> None:
+        self.stopped: str | None = None
+        self.is_over_budget = False
+        self._model, self._ledger, self._budget, self._retries = model, ledger, budget, retries
+        self._changed = budget.changed
+        self._stopping = threading.Event()
+        self._quiet_until = 0.0
+        self._failures = 0
+
+    def admit(self, is_paid_for: bool = False) -> bool:
+        """Wait until a call fits the budget, and count it as in flight. False after a stop."""
+        with self._changed:
+            while not self.stopped:
+                if is_paid_for or not (objection := self._budget.objection(self._ledger)):
+                    self._budget.in_flight[self._ledger] += 1
+                    return True
+                if self._budget.in_flight.total():  # what they cost may change the picture
+                    self._changed.wait()
+                else:
+                    self.is_over_budget = True
+                    self.stop(objection)
+            return False
+
+    def release(self) -> None:
+        """The admitted call is over, and its response is stored."""
+        with self._changed:
+            self._budget.in_flight[self._ledger] -= 1
+            self._changed.notify_all()
+
+    def stop(self, reason: str) -> bool:
+        """Start no more calls. True if this is the first reason."""
+        with self._changed:
+            is_first, self.stopped = not self.stopped, self.stopped or reason
+            self._stopping.set()
+            self._changed.notify_all()
+            return is_first
+
+    def call(self, slot: Slot, receipts: ResponseStore | None = None) -> Answer | None:
+        """None if a stop came first."""
+        retries = 0.0
+        while self._wait_for_turn():
+            if receipts:
+                keep_receipt = partial(receipts.keep_receipt, slot)
+                request = Request(*slot, receipts.receipt(slot), keep_receipt, self._stopping)
+            else:
+                request = Request(*slot, stopping=self._stopping)
+            start = time.monotonic()
+            try:
+                response = self._model.respond(request)
+            except TryAgain as error:
+                if retries >= self._retries:
+                    return Answer(Response(Outcome.FAILED, detail=str(error)), True)
+                self._back_off(error, retries)
+                retries += RATE_LIMIT_WEIGHT if error.rate_limit else 1
+            else:
+                # Collecting an earlier attempt's result says nothing of the model's speed.
+                latency = None if request.receipt else round(time.monotonic() - start, 4)
+                return Answer(replace(response, latency=latency), False)
+        return None
+
+    def tally(self, response: Response, failed_before: bool) -> str | None:
+        """Why to give up, once too many have failed."""
+        with self._changed:
+            if response.outcome is not Outcome.FAILED:
+                self._failures = 0
+            elif not failed_before:  # else items that always fail would block those behind them
+                self._failures += 1
+            if self._failures >= FAILURES_IN_A_ROW:
+                return f"{self._failures} items in a row failed: {response.detail}"
+            return None
+
+    def _back_off(self, error: TryAgain, retries: float) -> None:
+        if error.after is not None and error.after > LONGEST_ASKED_WAIT:
+            raise StopRun(f"the server asks to wait {error.after / 60:.0f} minutes: {error}")
+        if error.after is not None and error.rate_limit:  # this holds for all of our requests
+            with self._changed:
+                self._quiet_until = max(self._quiet_until, time.monotonic() + error.after)
+        wait = min(FIRST_WAIT * 2 ** min(retries, 16), LONGEST_WAIT) * random.uniform(0.5, 1)
+        self._stopping.wait(max(wait, error.after or 0))
+
+    def _wait_for_turn(self) -> bool:
+        """False if the run has stopped."""
+        while (quiet := self._quiet_until - time.monotonic()) > 0 and not self.stopped:
+            self._stopping.wait(quiet)
+        return not self.stopped
+
+
 class Asker:
     """Starts asking at once, and never waits for whoever iterates over the finished slots."""
 
@@ -45,17 +143,14 @@ class Asker:
         slots: deque[Slot],  # which it empties
         instruction: str,
         pace: Pace,
+        budget: Budget,
         progress: Progress,
     ) -> None:
-        self.stopped: str | None = None
-        self.in_flight = 0
-        self._model, self._store, self._pace, self._progress = model, store, pace, progress
+        self.caller = Caller(model, store.ledger, budget, pace.retries)
+        self._store, self._budget, self._progress = store, budget, progress
         self._waiting, self._instruction = slots, instruction
         self._finished: SimpleQueue[Slot | BaseException | None] = SimpleQueue()
-        self._changed = threading.Condition()
-        self._stopping = threading.Event()
-        self._quiet_until = 0.0
-        self._failures = 0
+        self._turn = threading.Lock()
         # Daemons, so that a second Ctrl-C does not wait for a server.
         count = min(pace.concurrency, len(slots))
         self._threads = [threading.Thread(target=self._work, daemon=True) for _ in range(count)]
@@ -76,115 +171,35 @@ class Asker:
             working -= finished is None
             yield finished
 
-    def stop(self, reason: str) -> None:
-        """Start no more calls. Those in flight are paid for, and are still stored."""
-        with self._changed:
-            self.stopped = self.stopped or reason
-            self._stopping.set()
-            self._changed.notify_all()
-
-    def wait(self, seconds: float) -> None:
-        with self._changed:
-            self._changed.wait_for(lambda: not self.in_flight, seconds)
-
     def _work(self) -> None:
         try:
             while slot := self._take():
                 try:
                     self._ask(slot)
                 except StopRun as stop:
-                    self._stop_and_say(str(stop))
+                    if self.caller.stop(str(stop)) and self._budget.in_flight.total() > 1:
+                        log.info("Stopping once the requests in flight are back: %s", stop)
                 finally:
-                    with self._changed:
-                        self.in_flight -= 1
-                        self._changed.notify_all()
+                    self.caller.release()
         except BaseException as error:  # such as a full disk, where asking on would lose money
-            self.stop(str(error))
+            self.caller.stop(str(error))
             self._finished.put(error)
         finally:
             self._finished.put(None)
 
     def _take(self) -> Slot | None:
-        with self._changed:
-            while self._waiting and not self.stopped:
-                is_paid_for = self._store.receipt(self._waiting[0])
-                if is_paid_for or not (objection := self._over_budget()):
-                    self.in_flight += 1
-                    return self._waiting.popleft()
-                if self.in_flight:  # what they cost may change the picture
-                    self._changed.wait()
-                else:
-                    self.stop(objection)
+        with self._turn:
+            if self._waiting and self.caller.admit(bool(self._store.receipt(self._waiting[0]))):
+                return self._waiting.popleft()
             return None
-
-    def _over_budget(self) -> str | None:
-        """Why one more call cannot start, counting those in flight at the mean cost so far."""
-        cap, ledger = self._pace.max_cost, self._store.ledger
-        if cap is None:
-            return None
-        if (spent := ledger.total) is None:
-            return (
-                "--max-cost cannot be kept, because the provider states no cost; "
-                "give --price-input and --price-output, or --price-call"
-            )
-        owed = max(self.in_flight, self._store.uncollected)
-        if ledger.mean_cost is None:
-            fits = not owed and cap > 0  # one call finds out the price
-        else:
-            fits = spent + (owed + 1) * ledger.mean_cost <= cap + 1e-9
-        uncollected = f" and {owed} to collect" if owed else ""
-        return None if fits else f"--max-cost {cap:g} is reached: ${spent:.4g} spent{uncollected}"
 
     def _ask(self, slot: Slot) -> None:
-        item, retries = with_instruction(slot.item, self._instruction), 0.0
-        while self._wait_for_turn():
-            keep_receipt = partial(self._store.keep_receipt, slot)
-            receipt = self._store.receipt(slot)
-            request = Request(item, slot.repeat, receipt, keep_receipt, self._stopping)
-            start = time.monotonic()
-            try:
-                response = self._model.respond(request)
-            except TryAgain as error:
-                if retries >= self._pace.retries:
-                    return self._finish(slot, Response(Outcome.FAILED, detail=str(error)), True)
-                self._back_off(error, retries)
-                retries += RATE_LIMIT_WEIGHT if error.rate_limit else 1
-            else:
-                # Collecting an earlier attempt's result says nothing of the model's speed.
-                latency = None if request.receipt else round(time.monotonic() - start, 4)
-                return self._finish(slot, replace(response, latency=latency), False)
-        return None
-
-    def _back_off(self, error: TryAgain, retries: float) -> None:
-        if error.after is not None and error.after > LONGEST_ASKED_WAIT:
-            raise StopRun(f"the server asks to wait {error.after / 60:.0f} minutes: {error}")
-        if error.after is not None and error.rate_limit:  # this holds for all of our requests
-            with self._changed:
-                self._quiet_until = max(self._quiet_until, time.monotonic() + error.after)
-        wait = min(FIRST_WAIT * 2 ** min(retries, 16), LONGEST_WAIT) * random.uniform(0.5, 1)
-        self._stopping.wait(max(wait, error.after or 0))
-
-    def _wait_for_turn(self) -> bool:
-        """False if the run has stopped."""
-        while (quiet := self._quiet_until - time.monotonic()) > 0 and not self.stopped:
-            self._stopping.wait(quiet)
-        return not self.stopped
-
-    def _finish(self, slot: Slot, response: Response, still_owed: bool) -> None:
+        asked = Slot(with_instruction(slot.item, self._instruction), slot.repeat)
+        if not (answer := self.caller.call(asked, self._store)):
+            return
         failed_before = self._store.call(slot.key) is not None
-        self._store.add(slot, response, still_owed)
+        self._store.add(slot, *answer)
         self._finished.put(slot)
         self._progress.advance("Asking", self._store.ledger.total)
-        with self._changed:
-            if response.outcome is not Outcome.FAILED:
-                self._failures = 0
-            elif not failed_before:  # else items that always fail would block those behind them
-                self._failures += 1
-            if self._failures >= FAILURES_IN_A_ROW and self._waiting:
-                raise StopRun(f"{self._failures} items in a row failed: {response.detail}")
-
-    def _stop_and_say(self, reason: str) -> None:
-        with self._changed:
-            if not self.stopped and self.in_flight > 1:
-                log.info("Stopping once the requests in flight are back: %s", reason)
-            self.stop(reason)
+        if (trouble := self.caller.tally(answer.response, failed_before)) and self._waiting:
+            raise StopRun(trouble)

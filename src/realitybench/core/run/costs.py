@@ -59,6 +59,10 @@ class Ledger:
         return self._priced + self.unpriced_calls * (self.mean_cost or 0)
 
     @property
+    def calls(self) -> int:
+        return self._paid_calls + self.unpriced_calls
+
+    @property
     def mean_cost(self) -> float | None:
         return self._priced / self._paid_calls if self._paid_calls else None
 

@@ -1,5 +1,6 @@
 """A run folder, opened by the one process that may write it."""
 
+import json
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -10,19 +11,23 @@ from typing import Any
 import filelock
 
 from realitybench.core.errors import InputError
-from realitybench.core.grading import grade_all
+from realitybench.core.files import write_json
+from realitybench.core.grading import Result, grade_all, grade_one
+from realitybench.core.judges import JudgedSuite
 from realitybench.core.progress import Progress
+from realitybench.core.run.asking import Pace
 from realitybench.core.run.costs import Prices
 from realitybench.core.run.gradings import Grading
+from realitybench.core.run.judging import Judges, Panel
 from realitybench.core.run.manifest import Manifest, differences, is_run
 from realitybench.core.run.responses import FILE as RESPONSES
 from realitybench.core.run.responses import Responses, ResponseStore
 from realitybench.core.selection import Selection, Slots
 from realitybench.core.suite import Suite
-from realitybench.core.summary import Summary, summarize
-from realitybench.core.types import ItemSet, Slot
+from realitybench.core.summary import Spending, Summary, summarize
+from realitybench.core.types import Grade, ItemSet, Response, Slot
 
-LOCK = ".lock"
+LOCK, JUDGING = ".lock", "judging.json"
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,7 @@ class RunFolder:
     manifest: Manifest
     responses: ResponseStore
     grading: Grading
+    panel: Panel
 
     def grade(
         self, slots: Iterable[Slot | None], total: int, workers: int, progress: Progress
@@ -40,14 +46,28 @@ class RunFolder:
         """`slots` may still be coming in. `total` is how many there will be at most."""
         progress.start("Grading", total)
         jobs = ((slot, self.responses.load(slot)) if slot else None for slot in slots)
-        for slot, result, grade in grade_all(self.suite, jobs, min(workers, total)):
+        if isinstance(self.suite, JudgedSuite):
+            judged = self.panel.work_through(self.grade_here, jobs)
+            graded: Iterable[tuple[Slot, Result, Grade]] = ((j[0], *done) for j, done in judged)
+        else:
+            graded = grade_all(self.suite, jobs, min(workers, total))
+        for slot, result, grade in graded:
             self.grading.add(slot, result, grade)
-            progress.advance("Grading")
+            progress.advance("Grading", self.responses.spent_on_judges)
+
+    def grade_here(self, job: tuple[Slot, Response]) -> tuple[Result, Grade]:
+        """In this thread, with the suite's judges if it has any."""
+        identities = self.suite.identities if isinstance(self.suite, JudgedSuite) else {}
+        judges = {name: self.panel.seat(identity, job[0]) for name, identity in identities.items()}
+        return grade_one(self.suite, job, judges)
 
     def conclude(self, slots: Slots | None = None, stopped: str | None = None) -> Summary:
         """Store the summary of the whole folder. Give that of the slots, if there are any."""
+        stopped = stopped or self.panel.stopped
         whole = self._summarize(self.manifest.slots(self.items), stopped)
         self.grading.write_summary(whole)
+        if isinstance(self.suite, JudgedSuite):
+            write_json(self.path / JUDGING, self.suite.setup)
         self.manifest.grading = self.grading.id
         self.manifest.write(self.path)
         return self._summarize(slots, stopped) if slots and len(slots) != whole.total else whole
@@ -61,12 +81,16 @@ class RunFolder:
             f"Some requests had their {name} adjusted; responses.jsonl says how."
             for name in sorted(self.responses.adjustments)
         ]
+        judges = [
+            (name, self.responses.judge_ledger(j)) for j, name in self.responses.judges.items()
+        ]
         return replace(
             summary,
             notes=[*summary.notes, *adjusted],
             folder=self.path,
             cost=ledger.total,
             median_latency=ledger.median_latency,
+            judges=[Spending(name, by.calls, by.total, by.median_latency) for name, by in judges],
             stopped=stopped,
         )
 
@@ -97,7 +121,46 @@ def open_run(
     identity: Mapping[str, Any],
     selection: Selection | None = None,
     prices: Prices | None = None,
+    judges: Judges | None = None,
+    pace: Pace | None = None,
 ) -> Iterator[RunFolder]:
+    judges = judges or Judges()
+    with ExitStack() as stack:
+        stack.enter_context(locked(path))
+        manifest = read_if_same(path, identity) or Manifest(identity, items.source)
+        manifest.data = items.source
+        if selection and selection not in manifest.selections:
+            manifest.selections.append(selection)
+        if prices:
+            given = {name: price for name, price in asdict(prices).items() if price is not None}
+            manifest.prices = replace(manifest.prices, **given)
+        manifest.judge_prices |= judges.prices
+        manifest.write(path)
+        responses = ResponseStore(path, manifest.prices, manifest.judge_prices)
+        stack.enter_context(closing(responses))
+        if isinstance(suite, JudgedSuite):
+            suite = _set_up(suite, path, items, judges)
+        grading = stack.enter_context(closing(Grading(path, suite, responses)))
+        panel = stack.enter_context(closing(Panel(responses, judges, pace or Pace())))
+        yield RunFolder(path, suite, items, manifest, responses, grading, panel)
+
+
+def _set_up(suite: JudgedSuite, run: Path, items: ItemSet, judges: Judges) -> JudgedSuite:
+    """Other judges take the place of the kept ones only once they have concluded a grading."""
+    path = run / JUDGING
+    try:
+        kept = json.loads(path.read_bytes())
+    except (FileNotFoundError, ValueError, RecursionError):  # naming the judges makes it again
+        kept = {}
+    suite = suite.in_run(items, judges.identities, kept)
+    if not kept:
+        write_json(path, suite.setup)
+    return suite
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Make the folder if need be, and keep other processes from writing it."""
     if path.exists() and not path.is_dir():
         raise InputError(f"{path} is a file, and a run needs a folder")
     made = [folder for folder in (path, *path.parents) if not folder.exists()]
@@ -109,17 +172,7 @@ def open_run(
             raise InputError(f"another process is writing {path}") from None
         if made and not is_run(path):
             stack.enter_context(_removed_if_in_vain(path, made))
-        manifest = read_if_same(path, identity) or Manifest(identity, items.source)
-        manifest.data = items.source
-        if selection and selection not in manifest.selections:
-            manifest.selections.append(selection)
-        if prices:
-            given = {name: price for name, price in asdict(prices).items() if price is not None}
-            manifest.prices = replace(manifest.prices, **given)
-        manifest.write(path)
-        responses = stack.enter_context(closing(ResponseStore(path, manifest.prices)))
-        grading = stack.enter_context(closing(Grading(path, suite, responses)))
-        yield RunFolder(path, suite, items, manifest, responses, grading)
+        yield
 
 
 @contextmanager

@@ -24,6 +24,7 @@ class Manifest:
     selections: list[Selection] = field(default_factory=list)
     prices: Prices = field(default_factory=Prices)
     grading: str | None = None  # the latest
+    judge_prices: dict[str, Prices] = field(default_factory=dict)  # by the hash of an identity
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
@@ -38,7 +39,8 @@ class Manifest:
             identity = {key: stored["identity"][key] for key in ("suite", "items", "model")}
             identity |= stored["identity"]
             prices = Prices(**stored["prices"])
-            return cls(identity, stored["data"], selections, prices, stored["grading"])
+            judges = {who: Prices(**p) for who, p in dict(stored.get("judge_prices", {})).items()}
+            return cls(identity, stored["data"], selections, prices, stored["grading"], judges)
         except InputError:
             raise
         except (ValueError, LookupError, TypeError) as error:

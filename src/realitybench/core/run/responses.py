@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from realitybench.core.run import artifacts
 from realitybench.core.run.costs import Ledger, Prices
@@ -33,11 +33,29 @@ def _response(record: Record, image: Path | None) -> Response:
     return Response(Outcome(record["outcome"]), image=image, **given)
 
 
+class Asked(NamedTuple):
+    """A question to a judge."""
+
+    judge: str  # the hash of its identity
+    model: str
+    digest: str  # of the judge, the words and the images
+
+    @property
+    def role(self) -> str:
+        return f"judge:{self.digest}"
+
+
 class Responses:
     """An index of the file, which is all that memory holds of it."""
 
-    def __init__(self, folder: Path, prices: Prices) -> None:
-        self.ledger = Ledger(prices)
+    def __init__(
+        self, folder: Path, prices: Prices, judge_prices: Mapping[str, Prices] | None = None
+    ) -> None:
+        self.ledger = Ledger(prices)  # the model's own
+        self.judges: dict[str, str] = {}  # the name of each that has been called, by its hash
+        self._judge_prices = judge_prices or {}
+        self._judge_ledgers: dict[str, Ledger] = {}
+        self._replies: dict[tuple[str, int, str], int] = {}  # offsets, by item, repeat and role
         self.adjustments: set[str] = set()
         self.holds_paid_calls = False
         self._folder = folder
@@ -71,20 +89,37 @@ class Responses:
     def receipt(self, slot: Slot) -> Mapping[str, Any] | None:
         return self._receipts.get(slot.key)
 
+    def judge_ledger(self, judge: str) -> Ledger:
+        if judge not in self._judge_ledgers:
+            self._judge_ledgers[judge] = Ledger(self._judge_prices.get(judge, Prices()))
+        return self._judge_ledgers[judge]
+
+    @property
+    def spent_on_judges(self) -> float:
+        """As far as it is known."""
+        return sum(ledger.total or 0.0 for ledger in self._judge_ledgers.values())
+
+    @property
+    def spent(self) -> float:
+        return (self.ledger.total or 0.0) + self.spent_on_judges
+
     def _index(self, offset: int, record: Record, lost: bool = False) -> None:
         key = item, repeat = record["item"], record["repeat"]
         response = None if record["outcome"] == PENDING else _response(record, None)
-        if response:
-            self.ledger.add(response)
         if not response or response.outcome is not Outcome.FAILED:
             self.holds_paid_calls = True
         if record["role"] != MODEL_ROLE:
+            if response and (judge := str(record.get("judge", ""))):
+                self.judges[judge] = str(record.get("model", judge))
+                self.judge_ledger(judge).add(response)
+                self._replies[item, repeat, record["role"]] = offset
             return
         if receipt := record.get("receipt"):
             self._receipts[key] = receipt
         else:
             self._receipts.pop(key, None)
         if response:
+            self.ledger.add(response)
             call = str(record["call"]).encode()
             self._entries[repeat][item] = offset.to_bytes(_OFFSET_BYTES) + call
             self.adjustments.update(response.adjustments)
@@ -103,11 +138,13 @@ class Responses:
 class ResponseStore(Responses):
     """The index, with the file open for writing. Safe across threads."""
 
-    def __init__(self, folder: Path, prices: Prices) -> None:
+    def __init__(
+        self, folder: Path, prices: Prices, judge_prices: Mapping[str, Prices] | None = None
+    ) -> None:
         (folder / artifacts.FOLDER).mkdir(exist_ok=True)
         self._journal = Journal(folder / FILE)
         self._lock = threading.Lock()
-        super().__init__(folder, prices)
+        super().__init__(folder, prices, judge_prices)
         self._syncer = Syncer()
 
     def load(self, slot: Slot) -> Response:
@@ -135,6 +172,14 @@ class ResponseStore(Responses):
         if not self.is_settled(slot) or self.load(slot) != _response(record, self._image(record)):
             self._append(slot, record)
 
+    def reply(self, slot: Slot, asked: Asked) -> Response | None:
+        offset = self._replies.get((*slot.key, asked.role))
+        return None if offset is None else _response(self._journal.read(offset), None)
+
+    def add_reply(self, slot: Slot, asked: Asked, response: Response) -> None:
+        about = {"judge": asked.judge, "model": asked.model}
+        self._append(slot, about | self._record(slot, response), asked.role)
+
     def close(self) -> None:
         self._journal.close()
         self._syncer.close()
@@ -148,8 +193,8 @@ class ResponseStore(Responses):
             record["image_bytes"] = len(content)
         return record
 
-    def _append(self, slot: Slot, content: Record) -> None:
-        key = {"item": slot.item.id, "repeat": slot.repeat, "role": MODEL_ROLE}
+    def _append(self, slot: Slot, content: Record, role: str = MODEL_ROLE) -> None:
+        key = {"item": slot.item.id, "repeat": slot.repeat, "role": role}
         record = {**key, "call": f"{_IDS.getrandbits(64):016x}", **content}
         offset = self._journal.append(record)
         self._syncer.add(str(self._journal.path))

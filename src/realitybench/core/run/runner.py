@@ -1,6 +1,5 @@
 """Ask, grade and summarise. Doing the same again resumes."""
 
-import logging
 from collections import deque
 from dataclasses import dataclass
 from itertools import chain
@@ -8,10 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from realitybench.core.errors import InputError, name_some
+from realitybench.core.judges import JudgedSuite
 from realitybench.core.progress import Progress
 from realitybench.core.run.asking import Asker, Pace
 from realitybench.core.run.costs import Prices
 from realitybench.core.run.folder import RunFolder, open_run, read_if_same
+from realitybench.core.run.judging import Judges
 from realitybench.core.run.manifest import default_folder, identify
 from realitybench.core.run.responses import Responses
 from realitybench.core.selection import Selection
@@ -20,11 +21,6 @@ from realitybench.core.summary import Summary
 from realitybench.core.types import ItemSet, Model, Outcome, Slot
 from realitybench.core.variants import instruction
 from realitybench.core.workers import all_cores
-
-log = logging.getLogger(__name__)
-
-# After Ctrl-C, replies in flight get this many times the usual wait, or this long at least.
-GRACE_LATENCIES, GRACE_SECONDS = 3, 15
 
 
 @dataclass(frozen=True)
@@ -44,7 +40,9 @@ class Run:
         selection: Selection,
         out: Path | None,
         variant: str | None = None,
+        judges: Judges | None = None,
     ) -> None:
+        self.judges = judges or Judges()
         self.suite, self.model, self.items, self.selection = suite, model, items, selection
         self.slots = selection.slots(items)
         self._instruction = instruction(suite, variant)
@@ -67,26 +65,24 @@ class Run:
     ) -> Summary:
         workers = workers or max(1, all_cores() - 1)  # one core is for asking
         self.suite.prepare()
-        with open_run(
-            self.path, self.suite, self.items, self.identity, self.selection, prices
-        ) as folder:
-            store = folder.responses
+        if isinstance(self.suite, JudgedSuite) and not self.judges.models:
+            raise InputError(self.suite.no_judge)
+        what = self.suite, self.items, self.identity, self.selection
+        with open_run(self.path, *what, prices, self.judges, pace) as folder:
+            store, budget = folder.responses, folder.panel.budget
             to_ask, to_grade = self._left_to_do(folder)
             if to_ask:
+                self.judges.prepare()
                 self.model.prepare()
             progress.start("Asking", len(self.slots), len(self.slots) - len(to_ask))
             total = len(to_grade) + len(to_ask)
-            asker = Asker(self.model, store, to_ask, self._instruction, pace, progress)
+            asker = Asker(self.model, store, to_ask, self._instruction, pace, budget, progress)
             try:
                 folder.grade(chain(to_grade, asker), total, workers, progress)
             except BaseException:
-                asker.stop("interrupted")
-                if asker.in_flight:
-                    grace = max(GRACE_SECONDS, GRACE_LATENCIES * (store.ledger.median_latency or 0))
-                    log.info("Waiting up to %d s for replies in flight; Ctrl-C ends now.", grace)
-                    asker.wait(grace)
+                asker.caller.stop("interrupted")  # closing the folder waits for those in flight
                 raise
-            return folder.conclude(self.slots, asker.stopped)
+            return folder.conclude(self.slots, asker.caller.stopped)
 
     def _left_to_do(self, folder: RunFolder) -> tuple[deque[Slot], list[Slot]]:
         """The slots to ask, and those whose stored response is still to grade."""

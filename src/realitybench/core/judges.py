@@ -1,0 +1,65 @@
+"""What the harness asks of a suite whose answers are graded by models."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from realitybench.core.run.costs import Prices
+from realitybench.core.suite import Suite
+from realitybench.core.types import Grade, Item, ItemSet, Model, Request, Response
+
+Identities = Mapping[str, Mapping[str, Any]]  # each judge's `Model.identity`, by name
+
+
+@dataclass(frozen=True)
+class Judge:
+    """How to reach a judge. It is plain data, because a suite may not import `models`."""
+
+    model: str
+    base_url: str | None = None
+    api_key_env: str | None = None
+    auth_scheme: str | None = None
+    params: Mapping[str, Any] = field(default_factory=dict)
+    max_tokens: int | None = None
+    timeout: float | None = None  # by default the command's
+    prices: Prices = field(default_factory=Prices)
+
+
+class JudgedSuite(Suite):
+    """Graded in threads, since the time goes on waiting, and always in a run folder."""
+
+    judge_baselines: Mapping[str, Callable[[Request], Response]] = {}
+    no_judge: str  # what to tell a user who has named none
+
+    @property
+    @abstractmethod
+    def judges(self) -> Mapping[str, Judge]:
+        """Those that the user has named. With none, a run is graded from its stored replies."""
+
+    @abstractmethod
+    def in_run(self, items: ItemSet, named: Identities, kept: Mapping[str, Any]) -> Self:
+        """This suite, set up for one run. `kept` is the run's last `setup`, or empty."""
+
+    @property
+    @abstractmethod
+    def identities(self) -> Identities:
+        """In a run: the judges that `grade` gets, under names of the suite's choice."""
+
+    @property
+    @abstractmethod
+    def setup(self) -> Mapping[str, Any]:
+        """In a run: JSON data, which the run keeps for the next time."""
+
+    @abstractmethod
+    def grade(self, item: Item, response: Response, judges: Mapping[str, Model] = {}) -> Grade:
+        """The judges store, retry and recall by themselves. One that is down answers FAILED.
+
+        A grade that is unscored or refused may still hold scores, and `summarize` gets those too.
+        """
+
+
+def in_judge_terms(error: Exception) -> str:
+    """A model's complaint, with the flags that mend it for a judge."""
+    return re.sub(r"--(?=api-key-env|base-url|param\b|max-tokens)", "--judge-", str(error))

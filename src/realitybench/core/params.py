@@ -1,0 +1,27 @@
+"""KEY=VALUE pairs, as a command line gives them."""
+
+import json
+from collections.abc import Iterable
+
+from realitybench.core.errors import InputError
+
+
+def read_pairs(given: Iterable[str] | None, flag: str) -> list[tuple[str, str]]:
+    split = [entry.partition("=") for entry in given or []]
+    if not all(name and equals for name, equals, _ in split):
+        raise InputError(f"{flag} takes NAME=VALUE")
+    return [(name, value) for name, _, value in split]
+
+
+def read_params(given: Iterable[str] | None, flag: str) -> dict[str, object]:
+    """Each value is JSON if it can be, and else text."""
+    return {name: _json_or_text(value) for name, value in read_pairs(given, flag)}
+
+
+def _json_or_text(value: str) -> object:
+    try:
+        parsed = json.loads(value)
+        json.dumps(parsed, allow_nan=False)
+    except ValueError:
+        return {"True": True, "False": False}.get(value, value)
+    return parsed

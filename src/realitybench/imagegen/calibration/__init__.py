@@ -1,0 +1,1 @@
+"""Measure judges on images whose truth is known, and propose a routing."""

@@ -1,0 +1,133 @@
+"""Ask every judge about every case. The folder keeps the replies, so the same again is free."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from realitybench.core.errors import InputError
+from realitybench.core.files import write_whole
+from realitybench.core.progress import Progress
+from realitybench.core.run.asking import Pace
+from realitybench.core.run.costs import Prices
+from realitybench.core.run.folder import locked
+from realitybench.core.run.judging import Judges, Panel
+from realitybench.core.run.manifest import is_run
+from realitybench.core.run.responses import ResponseStore
+from realitybench.core.types import Outcome, Slot
+from realitybench.imagegen import error_rates
+from realitybench.imagegen.calibration import proposal
+from realitybench.imagegen.calibration.cases import Case, drawn_cases, labelled_cases
+from realitybench.imagegen.error_rates import Calibration, Measured, Tally
+from realitybench.imagegen.judging import Opinion, ask
+from realitybench.imagegen.routing import Routing
+from realitybench.imagegen.setup import Seat
+
+
+@dataclass(frozen=True)
+class Truth:
+    """A user's labels, or else so many pictures drawn from a seed."""
+
+    labels: Path | None
+    data: str | None
+    count: int
+    seed: int
+
+
+@dataclass(frozen=True)
+class Findings:
+    judges: Mapping[str, Measured]  # by their names in the routing
+    proposed: Routing | None  # None while some replies are outstanding
+    folder: Path
+    cost: float  # of this attempt
+    stopped: str | None
+
+    def as_json(self) -> dict[str, Any]:
+        def rates(tally: Tally) -> dict[str, Any]:
+            both = {"false_pass_rate": tally.false_pass, "false_fail_rate": tally.false_fail}
+            return {**tally.model_dump(), **{n: e and e._asdict() for n, e in both.items()}}
+
+        judges = {
+            name: {
+                "model": measured.model,
+                "truth": measured.truth,
+                **rates(measured.overall),
+                "categories": {category: rates(t) for category, t in measured.categories.items()},
+            }
+            for name, measured in self.judges.items()
+        }
+        routing = self.proposed and self.proposed.model_dump(include={"default", "categories"})
+        return {
+            "judges": judges,
+            "routing": routing,
+            "routing_file": routing and str(self.folder / proposal.FILE),
+            "finished": bool(routing),
+            "stopped": self.stopped,
+            "cost": self.cost,
+            "folder": str(self.folder),
+        }
+
+
+def calibrate(
+    routing: Routing, judges: Judges, truth: Truth, folder: Path, pace: Pace, progress: Progress
+) -> Findings:
+    if is_run(folder):
+        raise InputError(f"{folder} is a run folder; give the calibration one of its own")
+    cases = labelled_cases(truth.labels, truth.data) if truth.labels else []
+    seats = routing.seats(judges.identities)
+    with locked(folder), closing(ResponseStore(folder, Prices(), judges.prices)) as store:
+        path = folder / error_rates.FILE
+        stored = Calibration.find(path) if path.exists() else Calibration(judges={})
+        cases = cases or drawn_cases(truth.count, truth.seed, folder)
+        with closing(Panel(store, judges, pace, exempt=store.spent)) as panel:
+            opinions = dict(_opinions(panel, {s.key: s for s in seats.values()}, cases, progress))
+
+        kind = f"images labelled in {truth.labels.name}" if truth.labels else "drawn pictures"
+        measured = {
+            name: Measured(
+                model=seat.model,
+                truth=f"{len(cases):,} {kind}",
+                categories=_tallies(cases, [opinions.get((seat.key, c.item.id)) for c in cases]),
+            )
+            for name, seat in seats.items()
+        }
+        whole = {name: one for name, one in measured.items() if not one.overall.unanswered}
+        stored.judges |= {seats[name].key: one for name, one in whole.items()}
+        stored.write(path)
+        proposed = proposal.propose(routing, measured) if whole == measured else None
+        if proposed:
+            write_whole(folder / proposal.FILE, proposal.as_toml(proposed).encode())
+        failures = (o for o in opinions.values() if o.reply.outcome is Outcome.FAILED)
+        failure = next((f"{o.judge} {o.reading.why_not}" for o in failures), None)
+        return Findings(measured, proposed, folder, panel.budget.spent, panel.stopped or failure)
+
+
+def _opinions(
+    panel: Panel, seats: Mapping[str, Seat], cases: Sequence[Case], progress: Progress
+) -> Iterator[tuple[tuple[str, str], Opinion]]:
+    def consult(job: tuple[Case, str]) -> Opinion:
+        case, seat = job[0], seats[job[1]]
+        return ask(panel.seat(seat.identity, Slot(case.item)), seat.style, case.item, case.image)
+
+    jobs = [(case, key) for case in cases for key in seats]
+    progress.start("Judging", len(jobs))
+    for (case, key), opinion in panel.work_through(consult, jobs):
+        progress.advance("Judging", panel.budget.spent)
+        yield (key, case.item.id), opinion
+
+
+def _tallies(cases: Sequence[Case], opinions: Sequence[Opinion | None]) -> dict[str, Tally]:
+    tallies: dict[str, Tally] = {}
+    for case, opinion in zip(cases, opinions, strict=True):
+        if not opinion or opinion.reply.outcome is Outcome.FAILED:
+            count = "unanswered"
+        elif (passed := opinion.reading.yes) is None:
+            count = "undecided"
+        else:
+            count = ("true" if passed == case.passes else "false") + (
+                "_passes" if passed else "_fails"
+            )
+        tally = tallies.setdefault(case.category, Tally())
+        setattr(tally, count, getattr(tally, count) + 1)
+    return tallies

@@ -1,0 +1,72 @@
+"""The routing that measured error suggests."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from realitybench.imagegen import error_rates
+from realitybench.imagegen.error_rates import Measured, Tally
+from realitybench.imagegen.routing import FORMAT, Routing
+
+FILE = "proposed-routing.toml"
+CHANCE = 0.5
+
+
+def propose(routing: Routing, measured: Mapping[str, Measured]) -> Routing:
+    """A category that cannot tell the judges apart takes their order over all categories."""
+    overall = {name: one.overall for name, one in measured.items()}
+    order = sorted(overall, key=lambda name: _loss(overall[name]))
+    categories = {}
+    for category in next(iter(measured.values())).categories:
+        tallies = {name: measured[name].categories[category] for name in order}
+        if any(tally.error is not None for tally in tallies.values()):
+            categories[category] = _route(tallies)
+    return Routing(
+        default=_route(overall),
+        vlm_column=False,
+        calibration=Path(error_rates.FILE),
+        judges=routing.judges,
+        categories=categories,
+    )
+
+
+def _route(tallies: Mapping[str, Tally]) -> list[str]:
+    """An unscored image is better than a guess, so a judge that guesses is no fallback."""
+    ranked = sorted(tallies, key=lambda name: _loss(tallies[name]))
+    return [name for name in ranked if _loss(tallies[name]) < CHANCE] or ranked[:1]
+
+
+def _loss(tally: Tally) -> float:
+    """An undecided image counts as a guess, so that two lucky verdicts do not win."""
+    if tally.error is None:
+        return 1.0
+    share = tally.decided / (tally.decided + tally.undecided)
+    return share * tally.error + (1 - share) * CHANCE
+
+
+def as_toml(routing: Routing) -> str:
+    stored = routing.model_dump(mode="json", exclude_defaults=True)
+    judges, categories = stored.pop("judges"), stored.pop("categories", {})
+    tables = {"categories": categories, **{f"judges.{_toml(n)}": j for n, j in judges.items()}}
+    lines = ["# Proposed by 'realitybench calibrate imagegen', which overwrites this file."]
+    lines += _settings({"format": FORMAT, **stored})
+    for heading, settings in tables.items():
+        lines += ["", f"[{heading}]", *_settings(settings)]
+    return "\n".join(lines) + "\n"
+
+
+def _settings(settings: Mapping[str, Any]) -> list[str]:
+    return [
+        f"{name if name.isidentifier() and name.isascii() else _toml(name)} = {_toml(value)}"
+        for name, value in settings.items()
+        if value is not None  # TOML has no null
+    ]
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, Mapping):
+        return "{ " + ", ".join(_settings(value)) + " }"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_toml, value)) + "]"
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")

@@ -1,0 +1,45 @@
+"""The runs that are compared, and their images."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from realitybench.core.images import UnreadableImage
+from realitybench.core.run.folder import RunFolder
+from realitybench.core.types import Item, Outcome, Slot
+from realitybench.imagegen.judging import is_black
+
+Key = tuple[str, int]  # an item's id and a repeat
+Values = Mapping[Key, float]  # of one run's images
+
+
+@dataclass(frozen=True)
+class Entrant:
+    folder: RunFolder
+    images: Mapping[Key, Path]  # a refusal or a blocked image is not among them
+    items: Mapping[str, Item]
+
+    @classmethod
+    def of(cls, folder: RunFolder) -> "Entrant":
+        images = {}
+        for slot in folder.manifest.slots(folder.items):
+            if folder.responses.is_settled(slot):
+                response = folder.responses.load(slot)
+                image = response.image if response.outcome is Outcome.ANSWERED else None
+                if isinstance(image, Path) and _is_picture(image):
+                    images[slot.key] = image
+        return cls(folder, images, {item.id: item for item in folder.items.items})
+
+    @property
+    def model(self) -> str:
+        return str(self.folder.manifest.identity["model"])
+
+    def slot(self, key: Key) -> Slot:
+        return Slot(self.items[key[0]], key[1])
+
+
+def _is_picture(path: Path) -> bool:
+    try:
+        return not is_black(path)
+    except UnreadableImage:
+        return False

@@ -1,0 +1,62 @@
+"""How one run is judged. The run keeps this, and so can be graded again with no flags."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, Field, model_validator
+
+from realitybench.core.fingerprint import source_sha256
+from realitybench.core.run.manifest import short_hash
+from realitybench.imagegen.error_rates import Measured
+from realitybench.imagegen.stored import Stored
+from realitybench.imagegen.verdicts import INSTRUCTIONS, Style
+
+
+class Seat(BaseModel):
+    """A judge by what decides its replies, whatever a routing calls it."""
+
+    identity: dict[str, Any]
+    style: Style
+
+    @property
+    def key(self) -> str:
+        return short_hash({**self.identity, "instruction": INSTRUCTIONS[self.style]})
+
+    @property
+    def model(self) -> str:
+        return str(self.identity.get("model"))
+
+
+class Preference(BaseModel):
+    source: str
+    reference: str  # in words
+    reference_id: str
+    # By item and image file: the chance that it is preferred, or None if there is no telling.
+    chances: dict[str, dict[str, Annotated[float, Field(ge=0, le=1)] | None]]
+    remarks: list[str] = []
+
+
+class Setup(Stored):
+    seats: dict[str, Seat] = Field(default_factory=dict)  # by key
+    routes: dict[str, list[str]] = Field(default_factory=dict)  # by item, the keys of its judges
+    measured: dict[str, Measured] = Field(default_factory=dict)  # by key
+    preference: Preference | None = None
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if any(key not in self.seats for route in self.routes.values() for key in route):
+            raise ValueError("a route names a judge that is not listed")
+        return self
+
+    @property
+    def grader(self) -> Mapping[str, str]:
+        grader = {
+            "version": source_sha256(Path(__file__).parent, "verdicts.py", "judging.py")[:16],
+            "judges": ", ".join(sorted({seat.model for seat in self.seats.values()})),
+            "routing": short_hash(self.routes),
+        }
+        if self.preference:
+            grader["preference_source"] = self.preference.source
+            grader["preference_reference"] = self.preference.reference_id
+        return grader

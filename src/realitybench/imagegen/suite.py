@@ -1,0 +1,161 @@
+"""The imagegen suite, as the harness sees it."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from realitybench.core.errors import InputError
+from realitybench.core.judges import Identities, Judge, JudgedSuite
+from realitybench.core.progress import Progress
+from realitybench.core.selection import Selection
+from realitybench.core.suite import Proof
+from realitybench.core.types import (
+    Check,
+    Figures,
+    Grade,
+    Item,
+    ItemSet,
+    Medium,
+    Model,
+    Outcome,
+    Request,
+    Response,
+    Scored,
+)
+from realitybench.imagegen import baselines, judging, names
+from realitybench.imagegen.options import Options
+from realitybench.imagegen.prompts import read_items
+
+if TYPE_CHECKING:  # these load Pydantic, which `--help` does not need
+    from realitybench.imagegen.routing import Routing
+    from realitybench.imagegen.setup import Preference, Setup
+
+NO_JUDGE = (
+    "imagegen needs a judge: --judge openai/NAME, or --routing FILE. "
+    f"To try it with no key, take --judge {baselines.ALWAYS_PASS}"
+)
+
+
+class Imagegen(JudgedSuite):
+    name = "imagegen"
+    medium: Medium = "image"
+    max_tokens = 8192
+    headline = (names.CAPABILITY,)
+    percentages = (names.PREFERENCE, names.OVERALL)
+    labels: Mapping[str, str] = {
+        names.CAPABILITY: "Capability",
+        names.PREFERENCE: "Estimated Preference",
+        names.OVERALL: "Overall",
+        names.BLACK: "All-black images, among the refused",
+        names.BY_FALLBACK: "Decided by a fallback judge",
+    }
+    judge_baselines: Mapping[str, Callable[[Request], Response]] = {
+        "always-pass": baselines.always_pass
+    }
+    baselines: Mapping[str, Callable[[Request], Response]] = {"blank": baselines.blank}
+    no_judge = NO_JUDGE
+    Options = Options
+
+    preference: "Preference | None" = None  # takes the place of what a run has kept
+    _setup: "Setup | None" = None
+
+    @cached_property
+    def routing(self) -> "Routing | None":
+        from realitybench.imagegen.routing import chosen_routing
+
+        return chosen_routing(self.options)
+
+    @property
+    def judges(self) -> Mapping[str, Judge]:
+        entries = self.routing.judges if self.routing else {}
+        return {name: entry.judge for name, entry in entries.items()}
+
+    @property
+    def identities(self) -> Identities:
+        return {key: seat.identity for key, seat in self._in_run.seats.items()}
+
+    @property
+    def setup(self) -> Mapping[str, Any]:
+        return self._in_run.model_dump(mode="json")
+
+    @property
+    def grader(self) -> Mapping[str, str]:
+        return self._in_run.grader
+
+    def in_run(self, items: ItemSet, named: Identities, kept: Mapping[str, Any]) -> Self:
+        from realitybench.imagegen.error_rates import Calibration
+        from realitybench.imagegen.setup import Setup
+
+        setup = Setup.checked(kept, "the run's judging.json is not a record of its judges")
+        calibration = self.options.calibration
+        if routing := self.routing:
+            seats = routing.seats(named)
+            keys = {name: seat.key for name, seat in seats.items()}
+            routes = routing.routes(items)
+            setup.routes = {i: [*dict.fromkeys(map(keys.__getitem__, routes[i]))] for i in routes}
+            setup.seats = {keys[name]: seats[name] for route in routes.values() for name in route}
+            calibration = calibration or routing.calibration
+        if not setup.seats:
+            raise InputError(NO_JUDGE)
+        measured = setup.measured | Calibration.find(calibration).judges
+        setup.measured = {key: measured[key] for key in setup.seats if key in measured}
+        setup.preference = self.preference or setup.preference
+        suite = copy(self)
+        suite._setup = setup
+        return suite
+
+    def items(self, data: str | None) -> ItemSet:
+        return read_items(data)
+
+    def grade(self, item: Item, response: Response, judges: Mapping[str, Model] = {}) -> Grade:
+        if not isinstance(image := response.image, Path):  # a text model that drew nothing
+            check = Check("picture", False, "a picture", response.detail or "only text")
+            return Grade({names.CAPABILITY: 0.0}, [check])
+        if judging.is_black(image):
+            return Grade({names.BLACK: 1.0}, refused="an all-black image, as filters leave one")
+        if response.outcome is Outcome.REFUSED:
+            return Grade(refused=response.detail or "blocked")
+        setup, scores = self._in_run, self._preference_of(item, image)
+        route = setup.routes[item.id]
+        opinions = judging.ask_in_turn(
+            [(judges[k], setup.seats[k].style) for k in route], item, image
+        )
+        if (passed := opinions[-1].reading.yes) is None:
+            causes = "; ".join(f"{one.judge}: {one.reading.why_not}" for one in opinions)
+            return Grade(scores, unscored=f"no judge decided ({causes})")
+        scores[names.CAPABILITY] = float(passed)
+        scores[names.DECIDED_BY + route[len(opinions) - 1]] = 1.0
+        if len(opinions) > 1:
+            scores[names.BY_FALLBACK] = 1.0
+        return Grade(scores, [judging.as_check(item, opinions)])
+
+    def summarize(self, scored: Sequence[Scored]) -> Figures:
+        from realitybench.imagegen.figures import figures
+
+        return figures(scored, self._in_run)
+
+    def selfcheck(
+        self, data: str | None, selection: Selection, workers: int, progress: Progress
+    ) -> Iterable[Proof]:
+        from realitybench.imagegen.selfcheck import prove_all
+
+        if self.routing:
+            raise InputError("selfcheck asks no real judge; 'calibrate imagegen' measures one")
+        items = self.items(data)
+        return prove_all(type(self), ItemSet(items.source, selection.items(items)), progress)
+
+    @property
+    def _in_run(self) -> "Setup":
+        from realitybench.imagegen.setup import Setup
+
+        return self._setup or Setup()
+
+    def _preference_of(self, item: Item, image: Path) -> dict[str, float]:
+        if not (preference := self._in_run.preference):
+            return {}
+        chances = preference.chances.get(item.id, {})
+        if image.name not in chances:
+            return {names.IS_NEW: 1.0}
+        return {} if (chance := chances[image.name]) is None else {names.PREFERENCE: chance}

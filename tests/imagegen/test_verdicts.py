@@ -1,0 +1,97 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from realitybench import Outcome, Response
+from realitybench.core.reasoning import text_response
+from realitybench.imagegen.preference import pairs
+from realitybench.imagegen.verdicts import INSTRUCTIONS, read_verdict
+
+INSTRUCTION = INSTRUCTIONS["reasoned"].format(question="Is it red?")
+
+
+def read(text, **options):
+    return read_verdict(text_response(text), **options).yes
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "VERDICT: {}",
+        "It could pass, or it could fail.\n\nVERDICT: {}\n\n",
+        "I looked.\r\n**VERDICT: {}**",
+        "I looked.\n**Verdict:** {}.",
+        "I looked.\n### Final verdict\n{}",
+        "I looked.\n```\nVERDICT:{}\n```",
+        "### Verdict\n\n**VERDICT: {}**",
+        "I looked. Therefore, VERDICT: {}",
+        "VERDICT: <|begin_of_box|>{}<|end_of_box|>",
+        "There are three pears. VERDICT: {}",
+        'The sign reads "OPEN." VERDICT: {}',
+        "A passenger sits there. VERDICT: {}",
+        "- The cat is not on the mat\nVERDICT: {}",
+        "Is there a collar? There is not.\nVERDICT: {}",
+        "- Collar: present\n- Hat: none\n\nVERDICT: {}",
+        "I must end with VERDICT: PASS or VERDICT: FAIL.\nI looked.\nVERDICT: {}",
+        "<think>VERDICT: PASS, no, VERDICT: FAIL</think>VERDICT: {}",
+    ],
+)
+def test_a_plain_verdict_is_read_in_any_dress(form):
+    assert (read(form.format("PASS")), read(form.format("FAIL"))) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        INSTRUCTION,
+        "End with VERDICT: PASS or VERDICT: FAIL",
+        "VERDICT: PASS\nor\nVERDICT: FAIL",
+        "VERDICT: PASS\nVERDICT: FAIL",
+        "Then end your reply with a line of its own: VERDICT: PASS",
+        "Then end your reply with a line of its own:\nVERDICT: PASS",
+        "VERDICT: PASS if the image meets every part of the question",
+        "VERDICT: NOT PASS",
+        "VERDICT: not a FAIL",
+        "NOT VERDICT: PASS",
+        "I cannot give VERDICT: PASS",
+        "I would not say:\nVERDICT: PASS",
+        "~~VERDICT: PASS~~",
+        "VERDICT: PASS?",
+        "VERDICT: PASS/FAIL",
+        "VERDICT: [PASS|FAIL]",
+        "It fails on colour. VERDICT: PASS",
+        "VERDICT: PASSABLE",
+        "VERDICT: PARTIAL PASS",
+        "VERDICT: PASS\nWait, I miscounted.",
+        "It looks right.\nVERDICT: PA",
+        "It looks right.\nVERDICT:",
+        "PASS",
+        "Yes.",
+        "<think>VERDICT: PASS",
+        "",
+    ],
+)
+def test_anything_else_is_no_verdict(text):
+    assert read(text) is None
+
+
+def test_a_reply_that_was_cut_off_is_no_verdict_however_it_ends():
+    assert read_verdict(Response(Outcome.TRUNCATED, "VERDICT: PASS")).yes is None
+
+
+def test_one_word_is_one_word():
+    replies = [" Yes.", "**no**", "Yes and no", "No doubt", "yes?", "VERDICT: PASS"]
+    assert [read(text, style="one-word") for text in replies] == [True, False, *[None] * 4]
+
+
+def test_a_choice_between_two_images():
+    replies = ["The first is dull.\nVERDICT: SECOND", "VERDICT: FIRST", pairs.INSTRUCTION]
+    assert [read(text, words=("first", "second")) for text in replies] == [False, True, None]
+
+
+@settings(max_examples=150)
+@given(st.lists(st.sampled_from([*"\n\n .:*?", "VERDICT: ", "PASS", "FAIL", "not ", "or "])))
+def test_a_verdict_is_always_the_last_word(parts):
+    text = "".join(parts)
+    if (passed := read(text)) is not None:
+        assert text.replace("*", "").rstrip(" .\n").endswith("PASS" if passed else "FAIL")
