@@ -11,7 +11,8 @@ from realitybench.photo.scene.place import Array, Rng
 from realitybench.photo.scene.pose import Grip, hand_held
 from realitybench.photo.scene.stage import Shot, Stage, Subject
 
-GRIP = Grip((0.75, 4.6), sideways=36, above=11, above_bias=17, wander=17, portrait=0.3)
+CLOSE = Grip((0.45, 2.2), sideways=35, above=11, above_bias=17, wander=14, portrait=0.3)
+OF_THE_CAR = Grip((2.9, 4.6), sideways=30, above=4, above_bias=13, wander=6, portrait=0.3)
 CLEAR = (6.0, 4.6)
 
 
@@ -37,6 +38,7 @@ def stage(rng: Rng) -> Stage:
         return car.has_room(position) and not is_in_cone
 
     def shoot(rng: Rng) -> Shot:
-        return Shot(hand_held(rng, mount, GRIP, has_room), subject, truth)
+        grip = CLOSE if chance(rng, 0.65) else OF_THE_CAR
+        return Shot(hand_held(rng, mount, grip, has_room), subject, truth)
 
     return Stage(scene, shoot)

@@ -46,7 +46,7 @@ def stage(rng: Rng) -> Stage:
 def _on_door(rng: Rng, car: Car) -> tuple[Place, Prop]:
     """Held by magnets, below the handle."""
     x = car.style.doors[0] + rng.uniform(0.42, 0.5)
-    spot = car.form.on_side(x, car.form.belt(x) - 0.3)[0] * [1, pick(rng, (-1, 1)), 1]
+    spot = car.form.on_side(x, car.form.belt(x) - 0.36)[0] * [1, pick(rng, (-1, 1)), 1]
     return _resting(rng, car, spot, np.array([0, np.sign(spot[1]), 0.02])), Prop()
 
 

@@ -119,14 +119,16 @@ def _shop(rng: Rng, x: float, y: float) -> tuple[Prop, list[Lamp]]:
     """Its walls and ceiling glow a little, in place of the many bounces that light a white room."""
     x, y = x + 1, y + 6.6
     floor = Material(
-        colour(pick(rng, ("#807e77", "#6c7073", "#878175"))), 0.45, dirt=0.55, dirt_size=0.9
+        colour(pick(rng, ("#807e77", "#6c7073", "#878175"))), 0.45, dirt=0.4, dirt_size=0.9
     )
     white = Material(
         colour(pick(rng, ("#d9d8d2", "#d6d0c0"))), 0.9, glow=0.24, dirt=0.15, dirt_size=1.2
     )
-    steel = pick(rng, (kit.BLUE, kit.RED))
+    steel, joints = pick(rng, (kit.BLUE, kit.RED)), np.arange(-10.5, 11, 3)[:, None]
     parts = [
-        sheet(Panel(at(), 2 * x, 2 * y), floor),
+        sheet(Panel(at(), 2 * x, 2 * y), floor.but(grain=0.08, grain_size=0.012)),
+        sheet(Panel(at(), 2 * x, 0.014), kit.GREY).repeated(joints * [0, 1, 0] + [0, 0, 0.0005]),
+        sheet(Panel(at(), 0.014, 2 * y), kit.GREY).repeated(joints * [1, 0, 0] + [0, 0, 0.0007]),
         block(2 * x + 1, 2 * y + 1, 0.1, Material(colour("#d0d0cc"), 0.9, glow=0.34)).at(
             z=CEILING + 0.05
         ),

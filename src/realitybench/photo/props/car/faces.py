@@ -139,7 +139,7 @@ def tail(half: Shell, design: int) -> Prop:
         return parts + post.prop(finishes.PAINT, 3) + lines.prop(GAP, 4)
     badge = _badge(
         behind,
-        boot - (0.38 if style is PICKUP else 0.125),
+        boot - (0.38 if style is PICKUP else 0.135),
         design,
         0.1 if style is PICKUP else 0.045,
     )

@@ -17,7 +17,7 @@ CLADDING = Material(colour("#1f1f21"), 0.5, specular=0.22, dirt=0.12, dirt_size=
 GLOSS_BLACK = Material(colour("#0b0b0c"), 0.28)
 CHROME = Material(colour("#cfd1d4"), 0.3, metallic=0.88)
 TYRE = Material(colour("#202021"), 0.62, specular=0.3, dirt=0.3, dirt_size=0.12)
-GLASS = Material(colour("#10171a"), 0.28, specular=0.4, coat=1)
+GLASS = Material(colour("#10171a"), 0.28, specular=0.32, coat=1)
 RED_LENS = Material(colour("#8e0d10"), 0.28, coat=1)
 
 

@@ -129,7 +129,10 @@ def seams(half: Shell) -> Prop:
         doors, lambda x, y, z: x - second - 0.12 * (z - belt) - 0.15 * np.minimum(z - belt, 0) ** 2
     )
     lines += gap(
-        doors.where(lambda x, y, z: second - x, lambda x, y, z: z - belt - (style is VAN)),
+        doors.where(
+            lambda x, y, z: second - x,
+            lambda x, y, z: z - form.belt(x) - (1 if style is VAN else 0.02),
+        ),
         rear_edge,
     )
     lines += gap(flank, lambda x, y, z: z - floor).where(lambda x, y, z: first - x, rear_edge)
