@@ -6,6 +6,7 @@ import inspect
 import os
 import threading
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -19,6 +20,7 @@ from realitybench.core.errors import StopRun
 from realitybench.core.images import as_rgb, encode_png
 from realitybench.core.reasoning import text_response
 from realitybench.core.types import Medium, Outcome, Request, Response
+from realitybench.models.attachments import clean_files
 from realitybench.models.endpoint import SECRET_FROM
 from realitybench.models.replies import image_response
 from realitybench.models.svg import DEFAULT_SIZE, drawn
@@ -40,9 +42,10 @@ def from_callable(function: Callable[..., object], medium: Medium, name: str | N
     def answer(request: Request) -> Response:
         item = request.item
         try:
-            result = function(item.prompt, *([list(item.images)] if item.images else []))
-            if inspect.iscoroutine(result):
-                result = asyncio.run_coroutine_threadsafe(result, _event_loop()).result()
+            with clean_files(item.images) if item.images else nullcontext(None) as images:
+                result = function(item.prompt, *([images] if images else []))
+                if inspect.iscoroutine(result):
+                    result = asyncio.run_coroutine_threadsafe(result, _event_loop()).result()
         except Exception as error:
             return Response(
                 Outcome.FAILED, detail=_without_keys(f"{type(error).__name__}: {error}")
