@@ -28,9 +28,17 @@ from realitybench.photo.sets import Frame
 
 # Of RealityBench v1's random frames.
 ORIGINAL_ACCEPTABLE = {
-    "breaker_label": 5, "equipment_label": 6, "horizon_peak": 19, "rail_attachment": 12,
-    "slope_gauge": 25, "tape_gap": 17, "wire_adequacy": 39,
-    "car_plate": 21, "car_view": 23, "damage_view": 24, "ro_board": 14,
+    "breaker_label": 5,
+    "equipment_label": 6,
+    "horizon_peak": 19,
+    "rail_attachment": 12,
+    "slope_gauge": 25,
+    "tape_gap": 17,
+    "wire_adequacy": 39,
+    "car_plate": 21,
+    "car_view": 23,
+    "damage_view": 24,
+    "ro_board": 14,
 }
 READ_BY_OCR = {"equipment_label": "serial", "car_plate": "plate", "ro_board": "vin"}
 LEGIBILITY = {"resolution", "sharpness", "contrast"}
@@ -81,7 +89,8 @@ def instruments(folder: Path, name: str) -> str:
                 abs((read_gauge(grey, shot) or np.inf) - frame.ground_truth["reading_deg"])
             )
     limit = 1 / 16 if name == "tape_gap" else 0.1
-    return f"{sum(e <= limit for e in errors)}/{len(errors)} within {limit}; the worst {max(errors):.3f}"
+    within = sum(error <= limit for error in errors)
+    return f"{within}/{len(errors)} within {limit}; the worst is {max(errors):.3f} off"
 
 
 def ocr(folder: Path, name: str) -> str:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,12 @@ from realitybench.photo.scene.place import Rng
 from realitybench.photo.scene.stage import Scene, Shot
 
 RANDOM, POSITIVE = "random", "positive"
-MOST_SCENES, MOST_POSES, MOST_CAPTURES = 60, 400, 5  # tried for one positive frame
+MOST_SCENES, MOST_POSES, MOST_SIGHTINGS, MOST_CAPTURES = (
+    60,
+    300,
+    4,
+    5,
+)  # tried for one positive frame
 
 
 class Recipe(NamedTuple):
@@ -58,10 +64,10 @@ def promising_shots(recipe: Recipe, rule: Rule) -> Iterator[tuple[Scene, Shot]]:
     for attempt in range(MOST_SCENES):
         stage = stager(recipe.environment)(recipe.rng(f"scene {attempt}"))
         rng = recipe.rng(f"pose {attempt}")
-        for shot in (stage.shoot(rng) for _ in range(MOST_POSES)):
-            if plainly_passes(measure_framing(shot), rule) and plainly_passes(
-                measure_occlusion(stage.scene, shot), rule
-            ):
+        shots = (stage.shoot(rng) for _ in range(MOST_POSES))
+        framed = (shot for shot in shots if plainly_passes(measure_framing(shot), rule))
+        for shot in islice(framed, MOST_SIGHTINGS):
+            if plainly_passes(measure_occlusion(stage.scene, shot), rule):
                 yield stage.scene, shot
                 break
 

@@ -58,7 +58,7 @@ def pack(scene: Scene, pose: Pose, samples: int, denoise: bool) -> dict[str, Any
 
 
 def _matters(mesh: Mesh, pose: Pose) -> bool:
-    low, high = mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)
+    low, high = mesh.bounds
     if np.linalg.norm(pose.position - pose.position.clip(low, high)) < REACH:
         return True
     x, y, z = pose.place.local(list(product(*zip(low, high, strict=True)))).T

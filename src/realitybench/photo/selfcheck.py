@@ -1,4 +1,4 @@
-"""The acceptability rule proves itself on real renders: each check passes a frame and fails its twin."""
+"""The acceptability rule proves itself on real renders: an oracle passes, and twins fail."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial

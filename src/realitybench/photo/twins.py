@@ -59,4 +59,4 @@ def twins(check: str, limit: float, scene: Scene, shot: Shot) -> Iterator[Twin]:
         smears = (detail / pose.focal * length for length in (0.7, 1, 1.5, 2.5))
         yield from (Twin(scene, shot, Capture(shake=smear)) for smear in smears)
     elif check == "contrast":
-        yield from (Twin(scene, shot, Capture(veil=veil)) for veil in (0.85, 0.93, 0.97))
+        yield from (Twin(scene, shot, Capture(veil=veil)) for veil in (0.85, 0.93, 0.96, 0.985))

@@ -33,7 +33,7 @@ _CONNECTOR = [
 
 
 def clipped_run(rng: Rng, left: float, right: float, y: float, z: float, sag: float) -> Array:
-    """A wire's path along x. It hangs by up to `sag` between clips at whole spacings from `left`."""
+    """A wire's path along x, hanging by up to `sag` between clips. The first is at `left`."""
     x = np.arange(left, right, CLIP_SPACING / 13)
     span, within = np.divmod((x - left) / CLIP_SPACING, 1)
     hang = rng.uniform(0.15, 1, int(span[-1]) + 1)[span.astype(int)] * np.sin(np.pi * within) ** 2

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,6 +21,11 @@ class Mesh:
     uv: Array | None = None  # per vertex; (0, 0) is a picture's bottom left
     tint: Array | None = None  # per vertex, in linear RGB
     normals: Array | None = None  # per vertex; worked out from the triangles if not given
+
+    @cached_property
+    def bounds(self) -> tuple[Array, Array]:
+        by_axis = np.ascontiguousarray(self.vertices.T)
+        return by_axis.min(axis=1), by_axis.max(axis=1)
 
     def vertex_normals(self) -> Array:
         """Weighted by area, which keeps a large face flat beside its bevel."""
