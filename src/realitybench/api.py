@@ -21,6 +21,7 @@ from realitybench.core.summary import Summary
 from realitybench.models.choosing import choose_judge, choose_model
 from realitybench.models.functions import from_callable
 from realitybench.models.options import ModelOptions
+from realitybench.report import write_run_report
 
 PathLike = str | os.PathLike[str]
 
@@ -78,7 +79,9 @@ def run(
         name,
         concurrency,
     )
-    return planned.execute(pace, prices, workers, Progress())
+    summary = planned.execute(pace, prices, workers, Progress())
+    write_run_report(planned.path, planned.items)
+    return summary
 
 
 def plan_run(

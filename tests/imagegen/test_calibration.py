@@ -90,6 +90,8 @@ def test_rates_a_routing_and_the_note_in_a_run(server, other_server):
         assert "false passes 50% (4 of 8;" in note
         assert "In Truthfulness: false passes 0 of 4" in note
     assert "Not measured in Professional Studio" in note
+    (page,) = Path("runs").glob("*/report.html")
+    assert "In Truthfulness: false passes 0 of 4" in page.read_text()
     notes = command_json(*run, *judge_at(server, "a"), "--judge-max-tokens", 999)["notes"]
     assert any("not measured" in note for note in notes)
 

@@ -4,16 +4,13 @@ import base64
 import csv
 import io
 import json
-from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
-from subprocess import CompletedProcess
 
-import pytest
 from PIL import Image
 
-from realitybench.cli.main import build_app
 from realitybench.core.images import encode_png
 from tests.support.server import chat
+from tests.support.warm import run_here
 
 
 def grey(level):
@@ -75,14 +72,9 @@ def judge_at(server, name="judge"):
 
 def command(*args, status=0):
     """In this process, which saves a second's start-up."""
-    words = [str(arg) for arg in args]
-    out, err = io.StringIO(), io.StringIO()
-    with redirect_stdout(out), redirect_stderr(err), pytest.raises(SystemExit) as ending:
-        build_app(words)(words)
-    code = ending.value.code or 0
-    code, said = (1, code) if isinstance(code, str) else (code, "")
-    assert code == status, err.getvalue() + said
-    return CompletedProcess(words, code, out.getvalue(), err.getvalue() + said)
+    done = run_here("realitybench", args)
+    assert done.returncode == status, done.stderr
+    return done
 
 
 def command_json(*args, status=0):

@@ -54,6 +54,7 @@ def run(
     from realitybench.core.run.costs import Prices
     from realitybench.core.selection import Selection
     from realitybench.models.options import ModelOptions
+    from realitybench.report import write_run_report
 
     with plain_errors(resumable=True):
         params = asking.params(param)
@@ -75,5 +76,6 @@ def run(
         prices = Prices(price_input, price_output, price_call)
         with progress_bar() as progress:
             summary = planned.execute(pace, prices, workers, progress)
+        write_run_report(planned.path, planned.items)
         show_summary(summary, planned.suite.labels, as_json, planned.suite.percentages)
         exit_if_unfinished(summary)

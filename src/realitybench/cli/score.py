@@ -56,6 +56,7 @@ def score(
     from realitybench.core.registry import load_suite
     from realitybench.core.run.asking import Pace
     from realitybench.core.workers import all_cores
+    from realitybench.report import write_run_report
 
     with plain_errors():
         loaded = load_suite(suite, suite_options)
@@ -69,6 +70,8 @@ def score(
             summary = scoring.score(
                 loaded, predictions, data, out, workers or all_cores(), progress, judges, pace
             )
+        if summary.folder:
+            write_run_report(summary.folder)
         show_summary(summary, loaded.labels, as_json, loaded.percentages)
         if require_complete and summary.counts["missing"]:
             sys.exit(f"--require-complete: {summary.counts['missing']:,} missing")

@@ -38,9 +38,7 @@ def figures(graded: Sequence[Scored], setup: Setup) -> Figures:
         notes += _preference_notes(setup.preference, len(rated), len(judged))
         if judged:
             metrics[OVERALL] = _overall([s for s in graded if BLACK not in s.scores], metrics)
-    tables = {
-        tag: _breakdown(judged, rated, tag) for tag in ("subcategory", "difficulty", "category")
-    }
+    tables = {tag: _breakdown(judged, tag) for tag in ("subcategory", "difficulty", "category")}
     tallies = {name: len(_having(graded, name)) for name in (BLACK, BY_FALLBACK)}
     return Figures(metrics, {tag: rows for tag, rows in tables.items() if rows}, tallies, notes)
 
@@ -57,26 +55,15 @@ def _overall(graded: Sequence[Scored], halves: dict[str, Estimate]) -> Estimate:
     return Estimate(value, min(both.low, value), max(both.high, value), both.n)
 
 
-def _breakdown(
-    judged: Sequence[Scored], rated: Sequence[Scored], tag: str
-) -> dict[str, dict[str, Estimate]]:
-    groups = _grouped(judged, tag)
-    order = sorted(groups, key=lambda path: (_ORDER.get(path[0], len(_ORDER)), path))
-    rows = {path: {CAPABILITY: mean_score(groups[path], CAPABILITY)} for path in order}
-    if tag == "category" and (liked := _grouped(rated, tag)).keys() >= rows.keys():
-        for path, row in rows.items():
-            row[PREFERENCE] = mean_score(liked[path], PREFERENCE)
-    return {" / ".join(path): row for path, row in rows.items()}
-
-
-def _grouped(graded: Sequence[Scored], tag: str) -> dict[tuple[str, ...], list[Scored]]:
-    groups = defaultdict(list)
-    for one in graded:
+def _breakdown(judged: Sequence[Scored], tag: str) -> dict[str, dict[str, Estimate]]:
+    groups: defaultdict[tuple[str, ...], list[Scored]] = defaultdict(list)
+    for one in judged:
         for value in one.item.tags.get(tag, ()):
             # Two categories may each have a subcategory of one name.
             within = [_category(one.item)] if tag == "subcategory" else []
             groups[*within, value].append(one)
-    return groups
+    order = sorted(groups, key=lambda path: (_ORDER.get(path[0], len(_ORDER)), path))
+    return {" / ".join(path): {CAPABILITY: mean_score(groups[path], CAPABILITY)} for path in order}
 
 
 def _category(item: Item) -> str:
