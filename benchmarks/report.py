@@ -1,6 +1,6 @@
 """How long a report takes to open, and what a run's report.html costs to write.
 
-The runs repeat 100 really graded shapes answers under new ids.
+The runs repeat 100 really graded shapes answers under new ids. Arguments replace the sizes.
 """
 
 import json
@@ -23,7 +23,8 @@ from realitybench.core.types import ItemSet, Request
 from realitybench.report import write_site
 from realitybench.web.browser.chromium import find_chromium
 
-SIZES, SITE_SIZES = (100, 10_000, 100_000), (100, 10_000)
+SIZES = [*map(int, sys.argv[1:])] or [100, 10_000, 100_000]
+OPENED = SIZES[:2]
 OPENINGS = 7
 
 WRITE = """
@@ -78,7 +79,7 @@ def make_runs(root: Path) -> tuple[dict[int, Path], float]:
 def open_once(browser: Browser, page: Path, size: int) -> list[float]:
     tab = browser.new_page()  # with a cache of its own
     tab.add_init_script(WATCH)
-    tab.goto(page.as_uri())
+    tab.goto(page.as_uri(), timeout=0)
     times: list[float] = tab.evaluate("times")
     assert tab.inner_text(".count") == f"{size:,} items"
     tab.close()
@@ -95,8 +96,8 @@ def main() -> None:
                 f"report.html of {size:,} items: {seconds:.2f} s of CPU, "
                 f"{seconds / size / grading:.1%} of grading them; peak {peak:.0f} MB"
             )
-            pages["report.html", size] = run / "report.html"
-        for size in SITE_SIZES:
+        for size in OPENED:
+            pages["report.html", size] = runs[size] / "report.html"
             site = write_site([runs[size]], Path(scratch, f"site-{size}"))
             pages["site", size] = Path(site["report"])
 

@@ -7,7 +7,8 @@ import pytest
 from realitybench.core.comparison import compare
 from realitybench.core.types import Outcome, Response
 from realitybench.report import write_site
-from tests.support.reports import Ratios, Riddles, make_run, solves
+from tests.support.judges import command, write_images
+from tests.support.reports import Ratios, Riddles, make_run, png, solves
 
 REFUSAL = Response(Outcome.REFUSED)
 
@@ -86,7 +87,7 @@ def test_a_run_under_95_percent_scored_stays_out():
     assert "Only 37 of 40 answers are scored, which is under 95% (3 refused)" in shy["not_ranked"]
     page = Path("site/index.html").read_text()
     assert shy["not_ranked"] in page
-    assert "95.0% with non" in page
+    assert "95.0% of all" in page
 
 
 def test_interrupted_runs_are_named_and_not_ranked():
@@ -115,3 +116,24 @@ def test_a_score_that_some_answers_lack_is_compared_where_both_have_it():
     grades.write_text("".join(json.dumps(row) + "\n" for row in rows))
     found = compare(*runs).differences["solved"]
     assert (found.a, found.b, found.items_won) == (1, 0.5, (10, 0))
+
+
+def test_imagegen_is_ranked_by_overall_once_it_has_a_preference():
+    Path("suite.csv").write_text("id,prompt,question\n" + "".join(f"p{n},a,b?\n" for n in range(8)))
+    logits = ["run,id,logit"]
+    for run, logit in (("a", 0), ("b", 0), ("c", 2)):
+        write_images(f"{run}-images", *[png("white")] * 8)
+        judged = ("--data", "suite.csv", "--judge", "baseline/always-pass", "--out", run)
+        command("score", "imagegen", f"{run}-images", *judged)
+        logits += [f"{run},p{n},{logit}" for n in range(8)]
+    Path("logits.csv").write_text("\n".join(logits))
+    runs = [*map(Path, "abc")]
+    assert [run["rank"] for run in rankings(*runs)[0]["runs"]] == [1, 1, 1]
+    command("preference", *runs, "--logits", "logits.csv")
+    (ranking,) = rankings(*runs)
+    assert ranking["ranked_by"] == "overall"
+    assert places(ranking)[:2] == [
+        ("files/c-images", 1, []),
+        ("files/a-images", 2, ["files/b-images"]),
+    ]
+    assert "Estimated Preference" in Path("c/report.html").read_text()

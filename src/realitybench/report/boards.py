@@ -77,6 +77,16 @@ class Board:
     def runs(self) -> list[StoredRun]:
         return [*self.ranked, *self.unranked]
 
+    @property
+    def notes(self) -> tuple[list[str], list[str]]:
+        """Those that all runs have, and the others with their runs' names."""
+        runs: dict[str, list[str]] = {}
+        for run in self.runs:
+            for note in dict.fromkeys(run.notes):
+                runs.setdefault(note, []).append(run.name)
+        shared = [note for note, names in runs.items() if len(names) == len(self.runs)]
+        return shared, [f"{', '.join(runs[note])}: {note}" for note in runs if note not in shared]
+
     def label(self, name: str) -> str:
         return (self.suite.labels.get(name) if self.suite else None) or in_words(name)
 

@@ -121,7 +121,7 @@ def _board(ranking: Ranking, boards: Sequence[Board]) -> list[str]:
         for other in boards
         if other is not board and other.first.suite == board.first.suite
     ]
-    notes += [f"Note: {note}" for note in {n: 0 for run in board.runs for n in run.notes}]
+    notes += [f"Note: {note}" for kind in board.notes for note in kind]
     blocks = [f"## {_plain(board.title)}", _plain(about), _table(rows) if board.ranked else ""]
     return list(filter(None, [*blocks, "\n".join(f"- {_plain(note)}" for note in notes)]))
 

@@ -29,7 +29,9 @@ def dollars(amount: float | None) -> str:
         return NOTHING
     if 0 < amount < 0.0001:
         return "under $0.0001"
-    return f"${amount:.4f}".removesuffix("00") if amount < 0.1 else f"${amount:,.2f}"
+    return (
+        f"${amount:.4f}".removesuffix("0").removesuffix("0") if amount < 0.1 else f"${amount:,.2f}"
+    )
 
 
 def seconds(time: float | None) -> str:

@@ -93,7 +93,6 @@ def _template() -> jinja2.Template:
         plots=plots.plots,
         plotted_runs=plots.plotted_runs,
         breakdowns=_breakdowns,
-        notes=_notes,
         why_apart=why_apart,
         NOTHING=formats.NOTHING,
         MOST_TABLE_ROWS=MOST_TABLE_ROWS,
@@ -123,15 +122,3 @@ def _breakdowns(board: Board) -> list[Breakdown]:
         tables, key=lambda key: (key[0] != board.profile.first_table, key[1] != board.rank_by)
     )
     return [Breakdown(*key, tables[key]) for key in order]
-
-
-def _notes(board: Board) -> list[str]:
-    """A note that only some runs have is given with their names."""
-    runs: dict[str, list[str]] = {}
-    for run in board.runs:
-        for note in dict.fromkeys(run.notes):
-            runs.setdefault(note, []).append(run.name)
-    return [
-        note if len(names) == len(board.runs) else f"{', '.join(names)}: {note}"
-        for note, names in runs.items()
-    ]

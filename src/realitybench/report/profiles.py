@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from realitybench.core.derived import Formula
 from realitybench.core.errors import first_line
 from realitybench.core.registry import load_suite
 from realitybench.core.suite import Suite
@@ -55,6 +56,7 @@ class Profile:
     answer_metrics: tuple[str, ...] | None = None  # that mean something for one answer; None: all
     asides: tuple[str, ...] = ()  # checks that are reported, and fail no answer
     short_labels: Mapping[str, str] = field(default_factory=dict)
+    formulas: Mapping[str, Formula] = field(default_factory=dict)  # that the suite does not list
 
 
 PROFILES = {
@@ -101,6 +103,7 @@ PROFILES = {
             ),
         ),
         may_have_inputs=False,
+        short_labels={"faked_backends": "Faked backends", "replaced_fetch": "Replaced fetch"},
     ),
     "shapes": Profile(
         "Does the picture show exactly what was asked for?",
@@ -142,7 +145,10 @@ PROFILES = {
                 "capability",
             ),
         ),
+        first_table="category",
         may_have_inputs=False,
+        short_labels={"black_images": "All-black images"},
+        formulas={"overall": lambda means: (means["capability"] + means["preference"]) / 2},
     ),
 }
 

@@ -47,7 +47,9 @@ def rank(board: Board) -> Ranking:
     if len(board.ranked) < 2:
         return Ranking(board, {})
     metric = board.rank_by or ""
-    formula = board.suite.formulas.get(metric) if board.suite else None
+    formula = {**board.profile.formulas, **(board.suite.formulas if board.suite else {})}.get(
+        metric
+    )
     answers = {}
     for run in board.ranked:
         with blamed_on(run.folder):

@@ -8,7 +8,7 @@ from pathlib import Path
 FOLDER = Path(__file__).parent / "published"
 APART = (
     "The original authors measured these on their own items, with their own grader. "
-    "They cannot be compared with the runs here, and are never ranked with them."
+    "They are never ranked with the runs here."
 )
 
 

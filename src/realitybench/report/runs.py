@@ -42,6 +42,7 @@ class StoredRun:
     notes: Sequence[str] = ()
     cost: float | None = None
     latency: float | None = None
+    judges: Sequence[tuple[str, int, float | None]] = ()  # each one's name, calls and cost
 
     @property
     def scored(self) -> int:
@@ -130,6 +131,8 @@ def _add_figures(run: StoredRun, summary: Mapping[str, Any]) -> None:
         for name, count in summary.items()
         if type(count) is int and name not in _NOT_TALLIES and name not in summary["intervals"]
     }
+    judges = summary.get("judges", ())
+    run.judges = [(str(j["model"]), int(j["calls"]), _amount(j["cost"])) for j in judges]
     run.notes = [str(note) for note in summary["notes"]]
     run.cost, run.latency = (_amount(summary[key]) for key in ("cost", "median_latency"))
 

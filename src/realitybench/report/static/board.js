@@ -41,10 +41,13 @@ class Board {
   // The first part is shown at once, and the rest follow.
   async load() {
     try {
-      for (const [at, name] of this.index.entries()) {
-        for (const row of await loadPart(name)) this.add(row);
-        if (at === 0) this.update();
+      const [first, ...rest] = this.index;
+      for (const row of first ? await loadPart(first) : []) this.add(row);
+      if (rest.length) {
+        this.update();
+        await pageHasLoaded;
       }
+      for (const rows of await Promise.all(rest.map(loadPart))) rows.forEach(this.add, this);
     } catch (error) {
       this.count.before(el("p.notice", error.message));
     }

@@ -2,6 +2,7 @@
 
 const parts = new Map();
 const loading = new Map();
+const pageHasLoaded = new Promise((resolve) => addEventListener("load", () => setTimeout(resolve)));
 
 function receive(name, data) {
   parts.set(name, data);
