@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
+from typing import TypeVar
 
 from realitybench.web import messages
 from realitybench.web.backend import Failure
@@ -16,6 +17,8 @@ from realitybench.web.site import Site
 from realitybench.web.task import Journey, Task
 from realitybench.web.values import with_values
 from realitybench.web.visit import Evidence, Text, Visit
+
+T = TypeVar("T")
 
 
 async def grade_page(chromium: Chromium, task: Task, site: Site) -> Report:
@@ -68,12 +71,19 @@ class _Grading:
             evidence,
         )
 
+    def _note(self, check: str, visited: Visited[T], judge: Callable[[T], Verdict]) -> None:
+        """A scenario that could not be played fails. A check keeps the first of its failures."""
+        made, evidence = visited
+        verdict = Verdict(False, made) if isinstance(made, str) else judge(made)
+        earlier = self._found.get(check)
+        if not earlier or (earlier[0].passed and not verdict.passed):
+            self._found[check] = verdict, evidence
+
     async def happy_path(self, journey: Journey) -> None:
-        made, evidence = await self._lanes.play(partial(happy.happy_path, journey=journey))
-        for part in ("request", "answer"):
-            verdict = Verdict(False, made) if isinstance(made, str) else getattr(made, part)
-            self._found[f"{journey.id}.{part}"] = verdict, evidence
-        if not isinstance(made, str):
+        visited = await self._lanes.play(partial(happy.happy_path, journey=journey))
+        self._note(f"{journey.id}.request", visited, lambda made: made.request)
+        self._note(f"{journey.id}.answer", visited, lambda made: made.answer)
+        if not isinstance(made := visited.result, str):
             self.faked |= made.faked
             if made.attempt.calls:
                 self._working[journey.id] = made
@@ -102,11 +112,7 @@ class _Grading:
         return all(name in self._working for name in self.plan[check].needs)
 
     async def _single(self, check: str, scenario: Callable[[Visit], Awaitable[Verdict]]) -> None:
-        verdict, evidence = await self._lanes.play(scenario)
-        self._found[check] = (
-            Verdict(False, verdict) if isinstance(verdict, str) else verdict,
-            evidence,
-        )
+        self._note(check, await self._lanes.play(scenario), lambda verdict: verdict)
 
     def _judge_names(self) -> None:
         journeys = [journey.id for journey in self._task.journeys]
@@ -121,12 +127,9 @@ class _Grading:
         good = self._working[journey.id].attempt
         empty_state: list[Text] = []
         if journey.empty is not None:
-            made, evidence = await self._lanes.play(partial(happy.empty_reply, journey=journey))
-            verdict = (
-                Verdict(False, made) if isinstance(made, str) else happy.judge_empty(made, good)
-            )
-            self._found[f"{journey.id}.empty"] = verdict, evidence
-            empty_state = [] if isinstance(made, str) else made.after
+            empty = await self._lanes.play(partial(happy.empty_reply, journey=journey))
+            self._note(f"{journey.id}.empty", empty, lambda made: happy.judge_empty(made, good))
+            empty_state = [] if isinstance(empty.result, str) else empty.result.after
 
         welcome = [text for text in good.news if not messages.FAILURE.search(text.words)]
         confirmation = messages.Confirmation(
@@ -141,13 +144,9 @@ class _Grading:
 
         await _together(*map(fail, failures_of(journey)))
         for kind in failures_of(journey):
-            failed, evidence = visits[kind]
-            if isinstance(failed, str):
-                failed = failures.Failed(stuck := Verdict(False, failed), stuck, stuck)
-            self.faked |= failed.faked
-            self._found[f"{journey.id}.{kind}"] = failed.says, evidence
-            # These two must hold through every kind of failure, and show the first that breaks.
-            for part, verdict in (("keeps", failed.keeps), ("retry", failed.retry)):
-                earlier = self._found.get(check := f"{journey.id}.{part}")
-                if not earlier or (earlier[0].passed and not verdict.passed):
-                    self._found[check] = verdict, evidence
+            visited = visits[kind]
+            self.faked |= not isinstance(visited.result, str) and visited.result.faked
+            self._note(f"{journey.id}.{kind}", visited, lambda failed: failed.says)
+            # These two must hold through every kind of failure.
+            self._note(f"{journey.id}.keeps", visited, lambda failed: failed.keeps)
+            self._note(f"{journey.id}.retry", visited, lambda failed: failed.retry)
