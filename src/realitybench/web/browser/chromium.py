@@ -16,7 +16,10 @@ from realitybench.web.browser.server import Server
 log = logging.getLogger(__name__)
 
 SETTING = "REALITYBENCH_CHROMIUM"
-PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+PROGRAMS = (
+    "chromium-headless-shell",  # Chromium without its interface, which takes half the CPU
+    *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"),
+)
 HOW_TO_GET = (
     "Install it with 'python -m playwright install chromium' or your package manager, "
     f"or set {SETTING} to its path."
