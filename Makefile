@@ -6,14 +6,15 @@ BIN := .venv/bin
 .PHONY: demo test install browser pin
 
 demo: install
-	$(BIN)/realitybench score shapes examples/shapes/images --data examples/shapes/tasks.jsonl
+	$(BIN)/realitybench demo
 
 test: install browser
+	$(BIN)/realitybench install-blender
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
+	$(BIN)/pytest -n auto --maxprocesses 8 --dist worksteal
 
 install: .venv/installed
 
@@ -22,10 +23,12 @@ install: .venv/installed
 	$(UV) pip install --quiet --compile-bytecode --python .venv -r requirements.txt --editable .
 	touch $@
 
-# The web suite's tests need Chromium. As root on Debian, its package also brings the libraries.
+# The web suite's tests need Chromium. As root on Debian, its package also brings the libraries,
+# and its headless shell grades a page in half the time.
 browser: install
-	$(BIN)/python -c 'from realitybench.web.grading import require_browser as r; r()' 2>/dev/null \
-		|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -qq -y chromium; } \
+	command -v chromium-headless-shell >/dev/null \
+		|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -qq -y chromium-headless-shell; } \
+		|| $(BIN)/python -c 'from realitybench.web.grading import require_browser as r; r()' 2>/dev/null \
 		|| $(BIN)/playwright install --with-deps chromium
 
 # Run after changing a dependency in pyproject.toml.
