@@ -43,7 +43,7 @@ class Capture:
             if missed
             else rng.normal(0, 0.25),
             shake=spread(rng, 0.006, 0.035) if shaken else spread(rng, 0.0003, 0.002),
-            veil=rng.uniform(0.2, 0.7) if chance(rng, SMUDGED) else rng.uniform(0.005, 0.03),
+            veil=rng.uniform(0.2, 0.7) if chance(rng, SMUDGED) else rng.uniform(0.002, 0.014),
             stops=rng.normal(0, 1.5 if chance(rng, MISMETERED) else 0.2),
             sharpening=rng.uniform(0.4, 0.9),
             quality=int(rng.integers(72, 88)),
@@ -69,7 +69,7 @@ def develop(render: Render, focal: float, subject_depth: float, capture: Capture
 
     glow = _softened(light, 0.08 * focal) * 0.5 + 0.9 * light.mean(axis=(0, 1))
     sharp, blurred = (x + (glow - x) * np.float32(capture.veil) for x in (light, blurred))
-    gain, amplification = _exposure(sharp, capture.stops)
+    gain, amplification = _exposure(sharp, render.depth, capture.stops)
     exposed = blurred * gain
     # Photon and read noise, which grow as a dim scene is amplified.
     deviation = np.sqrt(amplification * (2.5e-5 * exposed + 3e-7))
@@ -130,26 +130,34 @@ def _shaken(light: Array, length: float, rng: Rng) -> Array:
     return np.maximum(signal.fftconvolve(padded, kernel[..., None], "valid", axes=(0, 1)), 0)
 
 
-def _exposure(light: Array, stops: float) -> tuple[Array, float]:
+def _exposure(light: Array, depth: Array, stops: float) -> tuple[Array, float]:
     """Each pixel's gain, and how much the sensor has to amplify."""
     height, width = light.shape[:2]
     y, x = np.ogrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j]  # type: ignore[misc]
     off_centre = (x * x + y * y).astype(np.float32)
     luma = light @ _LUMA + 1e-4
     metered = float(np.average(luma**0.2, weights=np.exp(-1.6 * off_centre))) ** 5
-    # Phones lift shadows and hold back the sky, and take out some of a colour cast.
+    # Phones lift shadows and hold back the sky.
     around = _softened(luma[..., None], 0.05 * max(height, width))
     local = np.clip((metered / around) ** 0.28, 0.55, 2.0)
-    cast = light[::8, ::8].mean(axis=(0, 1)) + 1e-4
-    balance = np.clip((cast @ _LUMA / cast) ** 0.25, 0.92, 1.09)
-    mood = np.clip((metered / 0.09) ** 0.3, 0.85, 1.6)  # a bright scene is kept bright
     vignette = 1 - 0.07 * off_centre[..., None]
-    gain = local * vignette * balance * (2**stops * _MID_GREY / metered) * mood
+    mood = np.clip((metered / 0.09) ** 0.3, 0.85, 1.6)  # a bright scene is kept bright
+    gain = local * vignette * mood * _MID_GREY / metered
+    # A scene with no highlights, such as a label on a white panel, is lifted to have some.
+    gain *= 2**stops * np.clip(0.75 / np.percentile((gain[..., 0] * luma)[::4, ::4], 97), 1, 2)
+    gain = gain * _white_balance(light[::8, ::8][depth[::8, ::8] < 100])
     return gain.astype(np.float32), float(np.clip(0.15 / metered, 1, 40))
+
+
+def _white_balance(nearby: Array) -> Array:
+    """Takes out most of the blue of open shade, but leaves a warm scene warm."""
+    red, _, blue = nearby.sum(axis=0) + 1e-4
+    warming = np.clip((blue / red) ** 0.32, 0.96, 1.27)
+    return np.array([warming, 1, 1 / warming])
 
 
 def _toned(exposed: Array) -> Array:
     """A shoulder for the highlights, a gamma, and the slight S that makes a photo look crisp."""
     shown = (1 - np.exp(-1.25 * np.maximum(exposed, 0))) ** (1 / 2.2)
-    toned: Array = shown + 0.35 * shown * (1 - shown) * (2 * shown - 1)
+    toned: Array = shown + 0.45 * shown * (1 - shown) * (2 * shown - 1)
     return toned

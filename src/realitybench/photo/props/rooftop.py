@@ -103,7 +103,7 @@ class Rooftop:
         """Stands for the light that the roof throws under the array, which few samples miss."""
         middle = (self.height + self.house.roofing.top) / 2
         opening = Panel(
-            self.house.slope @ at(x, self.bottom + 0.015, middle + 0.02, rx=-130), 2.4, 0.06
+            self.house.slope @ at(x, self.bottom + 0.035, middle + 0.02, rx=-130), 2.4, 0.06
         )
         return Lamp(opening, 0.5 + 0.3 * float(sky.sunlight.mean()), (1.0, 0.97, 0.92))
 
