@@ -36,6 +36,7 @@ BACKGROUNDS = {
     "pale pink": ((305, 378), (0.04, 0.36), (0.72, 1)),
     "pale cyan": ((158, 208), (0.04, 0.36), (0.72, 1)),
 }
+YELLOWISH, YELLOWISH_BEIGE_CHROMA = 53, 0.2  # past this hue, more chroma is pale yellow
 HUE_FADE, CHROMA_FADE, VALUE_FADE = 90, 0.6, 0.8  # how far out of range the likeness reaches 0
 
 
@@ -74,6 +75,8 @@ def background_likeness(rgb: RGB, name: str) -> float:
     """1 if the name fits, and less the further off the colour is."""
     hue, saturation, value = hsv(rgb)
     hues, chromas, values = BACKGROUNDS[name]
+    if name == "beige" and hue > YELLOWISH:
+        chromas = (chromas[0], YELLOWISH_BEIGE_CHROMA)
     likeness = _within(saturation * value, *chromas, CHROMA_FADE)
     if hues:
         beyond = hue_gap(hue, sum(hues) / 2) - (hues[1] - hues[0]) / 2
