@@ -158,7 +158,6 @@ def test_pinned_data_is_named_vvr_bench(monkeypatch):
     pinned = datasets.PUBLISHED["vvr:fast"]._replace(
         sha256=datasets.sha256_of(Path("tasks.parquet"))
     )
-    monkeypatch.setitem(vvr_bench_evaluate.CONFIGS, "fast", pinned)
     monkeypatch.setitem(datasets.PUBLISHED, "vvr:fast", pinned)
     vvr_bench_evaluate.main([*FLAGS, "--config", "fast"])
     assert (summary()["benchmark"], summary()["version"]) == ("VVR-Bench-Fast", "1.0")

@@ -8,7 +8,7 @@ from typing import Annotated, Any, get_args, get_type_hints
 
 import typer
 
-from realitybench.core.registry import suite_class, suite_names
+from realitybench.core.registry import options_class, suite_names
 
 Command = Callable[..., None]
 PARAMETER = "suite_options"
@@ -39,7 +39,7 @@ def with_suite_flags(command: Command, suite: str | None) -> Command:
 
 
 def _flags(suite: str) -> list[inspect.Parameter]:
-    options = suite_class(suite).Options
+    options = options_class(suite)
     hints = get_type_hints(options, include_extras=True)
     flags = []
     for field in fields(options):

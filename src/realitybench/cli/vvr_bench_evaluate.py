@@ -8,14 +8,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from realitybench.cli.console import plain_errors, progress_bar
-from realitybench.core.answers import Answers, images_in_folder, images_in_manifest
 from realitybench.core.errors import name_some
 from realitybench.core.files import whole_file, write_whole
-from realitybench.shapes.datasets import NOT_VVR_BENCH, PUBLISHED, sha256_of
 
 log = logging.getLogger(__name__)
 
-CONFIGS = {published.config: published for published in PUBLISHED.values()}
+CONFIGS = {"default": "vvr:core", "challenge": "vvr:challenge", "fast": "vvr:fast"}
 PRINTED = (
     *("evaluated", "missing", "strict_accuracy"),
     *("strict_accuracy_missing_as_failure", "dense_vvr"),
@@ -24,6 +22,11 @@ MOST_NAMED = 20
 
 
 def main(argv: Sequence[str] | None = None) -> None:
+    with plain_errors():
+        _evaluate(build_parser().parse_args(argv))
+
+
+def build_parser() -> argparse.ArgumentParser:
     # argparse, because scripts written for the original may shorten its flags.
     parser = argparse.ArgumentParser(
         prog="vvr-bench-evaluate",
@@ -40,15 +43,16 @@ def main(argv: Sequence[str] | None = None) -> None:
     add("--workers", type=int, default=8, help="at most this many processes (default 8)")
     add("--require-complete", action="store_true", help="fail if an image is missing or unreadable")
     add("--allow-unpinned-data", action="store_true", help="accept a file with another SHA-256")
-    with plain_errors():
-        _evaluate(parser.parse_args(argv))
+    return parser
 
 
 def _evaluate(args: argparse.Namespace) -> None:
+    from realitybench.core.answers import Answers, images_in_folder, images_in_manifest
     from realitybench.core.workers import all_cores
+    from realitybench.shapes.datasets import NOT_VVR_BENCH, PUBLISHED, sha256_of
     from realitybench.shapes.evaluator import Totals, read_examples, score_examples
 
-    published = CONFIGS[args.config]
+    published = PUBLISHED[CONFIGS[args.config]]
     data = args.data or published.download()
     sha256 = sha256_of(data)
     if sha256 != published.sha256:

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import fields
-from importlib.metadata import entry_points
+from importlib import import_module
+from importlib.metadata import EntryPoint, entry_points
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from realitybench.core.errors import InputError, suggest
+from realitybench.core.errors import InputError, first_line, suggest
 
 if TYPE_CHECKING:
     from realitybench.core.suite import Suite
@@ -17,16 +19,41 @@ def suite_names() -> list[str]:
     return sorted(entry_points(group=GROUP).names)
 
 
+def check_suite_name(name: str) -> None:
+    if name not in (known := suite_names()):
+        raise InputError(f"there is no suite {name!r}; {suggest(name, known)}")
+
+
 def suite_class(name: str) -> "type[Suite]":
-    known = entry_points(group=GROUP)
-    if name not in known.names:
-        raise InputError(f"there is no suite {name!r}; {suggest(name, suite_names())}")
-    kind: type[Suite] = known[name].load()
+    entry = _entry(name)
+    try:
+        kind: type[Suite] = entry.load()
+    except Exception as error:  # an outside package can fail to load in any way
+        cause = f"{type(error).__name__}: {first_line(error)}"
+        raise InputError(
+            f"the suite {name} cannot be loaded from {entry.value}: {cause}"
+        ) from error
+    return kind
+
+
+def options_class(name: str) -> type[Any]:
+    """A built-in suite keeps its options in a module that loads no library, for `--help`."""
+    package = _entry(name).module.removesuffix(".suite")
+    is_apart = package.startswith("realitybench.") and find_spec(f"{package}.options")
+    home: Any = import_module(f"{package}.options") if is_apart else suite_class(name)
+    kind: type[Any] = home.Options
     return kind
 
 
 def option_names(name: str) -> list[str]:
-    return [field.name for field in fields(suite_class(name).Options)]
+    return [field.name for field in fields(options_class(name))]
+
+
+def _entry(name: str) -> EntryPoint:
+    found = entry_points(group=GROUP)
+    if name not in found.names:
+        check_suite_name(name)
+    return found[name]
 
 
 def load_suite(name: str, options: Mapping[str, Any] | None = None) -> "Suite":

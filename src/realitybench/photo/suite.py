@@ -4,9 +4,8 @@ import hashlib
 import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
 
 from realitybench.core.errors import InputError, name_some, suggest
 from realitybench.core.fingerprint import source_sha256
@@ -17,21 +16,13 @@ from realitybench.core.types import Figures, Grade, Item, ItemSet, Medium, Respo
 from realitybench.photo import baselines, figures, grading
 from realitybench.photo.acceptability import default_rules, rules_in
 from realitybench.photo.briefs import built_in_briefs
+from realitybench.photo.options import Options as PhotoOptions
 from realitybench.photo.proofs import prove_scorer
 from realitybench.photo.reading import Reading
 from realitybench.photo.tape import grade_reading
 from realitybench.photo.truth import Truth
 
 _GRADER_FILES = ("replies", "marking", "truth", "grading", "figures", "tape", "acceptability")
-
-
-@dataclass(frozen=True)
-class PhotoOptions:
-    environment: Annotated[list[str] | None, "Keep only this environment. Can be repeated."] = None
-    rules: Annotated[Path | None, "Judge the frames' measurements by this rule file."] = None
-    briefs: Annotated[Path | None, "Score a set's keys by these briefs: a file or a folder."] = None
-    tape: Annotated[bool, "The set is real tape photos; by default, the original's."] = False
-    column: Annotated[list[str] | None, "With --tape, a column's other name: OURS=THEIRS."] = None
 
 
 class Photo(Suite):

@@ -2,8 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Annotated
 
 from realitybench.core.progress import Progress
 from realitybench.core.selection import Selection
@@ -27,25 +25,16 @@ from realitybench.shapes.api import verify
 from realitybench.shapes.datasets import DEFAULT_SET, read_items
 from realitybench.shapes.details import by_criterion
 from realitybench.shapes.fingerprint import verifier_sha256
+from realitybench.shapes.options import Options as ShapesOptions
 from realitybench.shapes.overlay import draw_overlay
 from realitybench.shapes.selfcheck import prove
 from realitybench.shapes.task.vocabulary import FAMILIES, FAMILY_OF
-from realitybench.shapes.verdict import Constraint, Rules, check_rules
+from realitybench.shapes.verdict import Constraint
 
 STRICT, DENSE, PART = "strict_accuracy", "dense_score", "part_passes"
 MOST_BOXES = 50  # kept as evidence for one check; a checkerboard has thousands
 
 _ORDER = {name: place for place, name in enumerate([*FAMILIES, *FAMILY_OF])}
-
-
-@dataclass(frozen=True)
-class ShapesOptions:
-    rules: Annotated[
-        Rules, "VVRBench's published rules, or sound ones that judge as a careful person would."
-    ] = "published"
-
-    def __post_init__(self) -> None:
-        check_rules(self.rules)
 
 
 class Shapes(Suite):

@@ -1,0 +1,73 @@
+"""`realitybench demo`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from realitybench.cli import flags
+from realitybench.cli.console import plain_errors, printable, say, say_json
+
+if TYPE_CHECKING:
+    from realitybench.core.suite import Suite
+    from realitybench.core.summary import Summary
+
+MOST_METRICS = 4
+NEXT = "run photo --model openai/gpt-5-mini"
+
+
+def demo(
+    out: Annotated[Path, typer.Option(help="The folder for its runs and report.")] = Path(
+        "realitybench-demo"
+    ),
+    as_json: flags.Json = False,
+) -> None:
+    """Grade good and bad baselines on all four suites, and write a report. It needs no key.
+
+    Example: realitybench demo
+    """
+    from realitybench.demo import runs
+    from realitybench.doctor import chromium, our_command
+
+    def tell(text: str = "") -> None:
+        print(printable(text), file=sys.stderr if as_json else sys.stdout, flush=True)
+
+    with plain_errors(resumable=True):
+        runs.prepare_folder(out)
+        tell("Grading baselines of different quality. The first time takes about a minute.\n")
+        suites: dict[str, Any] = {}
+        summaries, skipped = [], {}
+        for name in runs.SUITES:
+            if name == "web" and not (browser := chromium()).found:
+                cause = f" ({browser.problem})" if browser.problem else ""
+                skipped[name] = f"It needs Chromium{cause}. Get it with: {browser.command}"
+                tell(f"web: left out. {skipped[name]}\n")
+                continue
+            contest = runs.contest(name, out)
+            tell(f"{name}: {contest.about}")
+            suites[name] = {"about": contest.about, "runs": []}
+            for summary in contest.play(out):
+                summaries.append(summary)
+                suites[name]["runs"].append(summary.as_json())
+                tell(f"  {summary.model:26}{_figures(contest.suite, summary)}")
+            tell()
+        report, ours = runs.write_report(summaries, out), our_command()
+        if as_json:
+            ending = {"report": str(report), "next": f"{ours} {NEXT}"}
+            say_json({"suites": suites, "skipped": skipped, **ending})
+        else:
+            say(f"Report, with every answer and its evidence: {report.resolve()}")
+            say(f"Next, a real model (set OPENAI_API_KEY, or see '{ours} doctor'):")
+            say(f"  {ours} {NEXT}")
+        if not all(summary.finished for summary in summaries):
+            sys.exit("Some answers have no grade. The same command tries those again.")
+
+
+def _figures(suite: "Suite", summary: "Summary") -> str:
+    shown = [name for name in suite.headline if name in summary.metrics][:MOST_METRICS]
+    figures = [f"{suite.labels[name]} {summary.metrics[name].value:4.0%}" for name in shown]
+    if summary.problems:
+        first = summary.problems[0]
+        figures.append(f"{len(summary.problems)} not scored: {first['detail'] or first['status']}")
+    return "   ".join(figures)

@@ -1,0 +1,1 @@
+"""`realitybench demo`: baselines of different quality, really graded by each suite."""

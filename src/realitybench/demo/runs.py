@@ -1,0 +1,102 @@
+"""The demo's runs. They go through the same runner, graders and report as any other."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from realitybench.core.errors import InputError
+from realitybench.core.progress import Progress
+from realitybench.core.registry import load_suite
+from realitybench.core.run.asking import Pace
+from realitybench.core.run.costs import Prices
+from realitybench.core.run.judging import Judges
+from realitybench.core.run.runner import Run
+from realitybench.core.selection import Selection
+from realitybench.core.suite import Suite
+from realitybench.core.summary import Summary
+from realitybench.core.types import ItemSet, Model
+from realitybench.core.workers import all_cores
+from realitybench.demo import flags
+from realitybench.models.choosing import choose_model
+from realitybench.models.functions import Function
+from realitybench.models.options import ModelOptions
+from realitybench.report import write_run_report, write_site
+
+SUITES = ("photo", "web", "shapes", "imagegen")
+RUNS, SITE = "runs", "report"
+WEB_TASKS = ("login", "checkout", "search")  # a page takes seconds to grade
+SHAPES_TASKS = 60
+FLAGS_JUDGE = "demo/stripe-reader"
+FLAGS_NOTE = (
+    "These are the demo's flags and not the suite's prompts. Their judge is no vision model: "
+    "it reads the stripes from the pixels."
+)
+
+
+@dataclass(frozen=True)
+class Contest:
+    """Several models on one suite's items."""
+
+    suite: Suite
+    about: str
+    items: ItemSet
+    selection: Selection
+    models: Sequence[Model]
+    workers: int = 1  # more would each load Numba, and each compile the verifier the first time
+    judges: Judges | None = None
+
+    def play(self, out: Path) -> Iterator[Summary]:
+        for model in self.models:
+            name = model.identity["model"].partition("/")[2]
+            folder = out / RUNS / f"{self.suite.name}-{name}"
+            run = Run(self.suite, model, self.items, self.selection, folder, None, self.judges)
+            summary = run.execute(Pace(1), Prices(), self.workers, Progress())
+            write_run_report(folder, self.items)
+            yield summary
+
+
+def prepare_folder(out: Path) -> None:
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out} is a file, and the demo needs a folder")
+    (out / RUNS).mkdir(parents=True, exist_ok=True)
+
+
+def contest(name: str, out: Path) -> Contest:
+    if name == "imagegen":
+        return _flags(out)
+    suite = load_suite(name)
+    items = suite.items(None)
+    if name == "photo":
+        about = f"review {len(items.items)} rendered photos of solar and vehicle work"
+        models = _baselines(suite, "oracle", "blind", "always-adequate")
+        return Contest(suite, about, items, Selection(), models)
+    if name == "web":
+        about = f"write {len(WEB_TASKS)} small apps, which a simulated user tries in Chromium"
+        models, workers = _baselines(suite, "oracle", "naive"), min(all_cores(), len(WEB_TASKS))
+        return Contest(suite, about, items, Selection({"task": WEB_TASKS}), models, workers)
+    about = f"draw {SHAPES_TASKS} scenes, which a verifier checks from the pixels"
+    models = _baselines(suite, "oracle", "scatter", "blank")
+    return Contest(suite, about, items, Selection(limit=SHAPES_TASKS), models)
+
+
+def write_report(summaries: Sequence[Summary], out: Path) -> Path:
+    folders = [summary.folder for summary in summaries if summary.folder]
+    return Path(write_site(folders, out / SITE, reference=True)["report"])
+
+
+def _flags(out: Path) -> Contest:
+    suite = load_suite("imagegen", {"judge": FLAGS_JUDGE})
+    flags.write_prompts(prompts := out / RUNS / "imagegen-flags.csv")
+    items = replace(suite.items(str(prompts)), notes=(FLAGS_NOTE,))
+    about = f"paint {len(items.items)} striped flags, for a stand-in judge that needs no key"
+    models = [
+        Function({"model": "demo/careful"}, flags.careful_painter),
+        Function({"model": "demo/careless"}, flags.careless_painter),
+        *_baselines(suite, "blank"),
+    ]
+    judge = Function({"model": FLAGS_JUDGE}, flags.stripe_reader)
+    return Contest(suite, about, items, Selection(), models, judges=Judges({FLAGS_JUDGE: judge}))
+
+
+def _baselines(suite: Suite, *names: str) -> list[Model]:
+    return [choose_model(f"baseline/{name}", suite, ModelOptions()) for name in names]

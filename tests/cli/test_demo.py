@@ -1,0 +1,71 @@
+import csv
+from pathlib import Path
+
+import pytest
+
+from realitybench.core.types import Item, Outcome, Request
+from realitybench.demo import flags, runs
+
+pytestmark = pytest.mark.usefixtures("warm")
+
+RANKED_BY = {
+    "photo": "f1",
+    "web": "reality_score",
+    "shapes": "strict_accuracy",
+    "imagegen": "capability",
+}
+
+
+def test_without_a_browser_it_does_the_rest_and_with_one_it_adds_the_web(cli, monkeypatch):
+    monkeypatch.setattr(runs, "WEB_TASKS", runs.WEB_TASKS[:1])
+    monkeypatch.setattr(runs, "SHAPES_TASKS", 12)
+    with monkeypatch.context() as patch:
+        patch.setenv("REALITYBENCH_CHROMIUM", "no-such-browser")
+        said = cli("demo").stdout
+    assert "web: left out" in said
+    assert "playwright install" in said
+    *_, report, _, next_command = said.splitlines()
+    assert report.endswith(str(Path("realitybench-demo/report/index.html").resolve()))
+    assert "realitybench run photo --model" in next_command
+
+    result = cli.json("demo")
+    assert list(result["suites"]) == list(RANKED_BY)
+    assert result["skipped"] == {}
+    for name, suite in result["suites"].items():
+        best, *others = (run[RANKED_BY[name]] for run in suite["runs"])
+        assert best == 1
+        assert max(others) < 0.9, name
+        for run in suite["runs"]:
+            assert run["scored"] == run["total"]
+            assert Path(run["folder"], "report.html").is_file()
+    with Path(result["report"]).with_name("leaderboard.csv").open(encoding="utf-8-sig") as file:
+        assert {row["suite"] for row in csv.DictReader(file) if row["rank"]} == RANKED_BY.keys()
+    # An ordinary run folder, which is graded again from its judge's stored replies.
+    careless = result["suites"]["imagegen"]["runs"][1]
+    assert 0 < careless["capability"] < 1
+    assert cli.json("score", "imagegen", careless["folder"])["capability"] == careless["capability"]
+
+
+def test_a_file_is_not_overwritten(cli):
+    Path("notes").write_text("mine")
+    assert "needs a folder" in cli("demo", "--out", "notes", status=2).stderr
+    assert Path("notes").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("question", "verdict"),
+    [
+        ("Are the stripes, from left to right: red, white, blue?", "PASS"),
+        ("Are the stripes, from left to right: blue, white, red?", "FAIL"),
+        ("Does the flag have exactly 3 stripes?", "PASS"),
+        ("Does the flag have exactly 4 stripes?", "FAIL"),
+        ("Does the flag have these colours and no other: blue, red, white?", "PASS"),
+        ("Does the flag have these colours and no other: blue, red?", "FAIL"),
+        ("Is a cactus growing out of a red boot?", None),
+    ],
+)
+def test_the_judge_goes_by_the_pixels_and_never_guesses(question, verdict):
+    picture = Path("flag.png")
+    picture.write_bytes(flags.careful_painter(Request(Item("", "red, white, blue"))).image)
+    reply = flags.stripe_reader(Request(Item("", question, images=(picture,))))
+    assert reply.text.endswith(verdict) if verdict else reply.outcome is Outcome.REFUSED
