@@ -76,6 +76,8 @@ def run(
         prices = Prices(price_input, price_output, price_call)
         with progress_bar() as progress:
             summary = planned.execute(pace, prices, workers, progress)
-        write_run_report(planned.path, planned.items)
+        page = write_run_report(planned.path, planned.items)
         show_summary(summary, planned.suite.labels, as_json, planned.suite.percentages)
+        if page and not as_json:
+            say(f"Report: {page}")
         exit_if_unfinished(summary)

@@ -70,9 +70,10 @@ def score(
             summary = scoring.score(
                 loaded, predictions, data, out, workers or all_cores(), progress, judges, pace
             )
-        if summary.folder:
-            write_run_report(summary.folder)
+        page = summary.folder and write_run_report(summary.folder)
         show_summary(summary, loaded.labels, as_json, loaded.percentages)
+        if page and not as_json:
+            say(f"Report: {page}")
         if require_complete and summary.counts["missing"]:
             sys.exit(f"--require-complete: {summary.counts['missing']:,} missing")
         if judges.models:
