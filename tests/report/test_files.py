@@ -7,11 +7,13 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+import realitybench
 from realitybench.cli.main import build_app
 from realitybench.core.errors import InputError
 from realitybench.core.types import Outcome, Response
 from realitybench.report import assets, write_run_report, write_site
 from realitybench.report.reference import FOLDER, published
+from tests.support.judges import command
 from tests.support.reports import Riddles, make_run, png, solves
 
 SITE = Path("site")
@@ -178,3 +180,16 @@ def test_a_report_that_cannot_be_written_is_only_a_warning(caplog):
     (run / "responses.jsonl").unlink()
     assert write_run_report(run) is None
     assert not (run / "report.html").exists()
+
+
+def test_run_and_score_renew_the_report_and_outlive_its_failure():
+    page = Path("run", "report.html")
+    summary = realitybench.run("riddles", lambda prompt: "yes", data="2", out="run", workers=1)
+    assert "Riddles solved" in page.read_text()
+    page.unlink()
+    assert f"Report: {page}" in command("score", "riddles", "run").stdout
+    page.unlink()
+    page.mkdir()
+    done = command("score", "riddles", "run", "--json")
+    assert "report.html could not be written" in done.stderr
+    assert json.loads(done.stdout)["solved"] == summary.metrics["solved"].value == 1

@@ -69,9 +69,13 @@ class Board:
 
     @cached_property
     def ranked(self) -> list[StoredRun]:
-        """Best first."""
-        runs = [run for run in self.coverage if run not in self.unranked]
-        return sorted(runs, key=lambda run: (-run.metrics[self.rank_by or ""].value, run.name))
+        """Best first, and of equals the one that is better on the rest of the headline."""
+
+        def order(run: StoredRun) -> tuple[list[float], str]:
+            figures = map(run.metrics.get, (self.rank_by or "", *self.headline))
+            return [-figure.value if figure else 0 for figure in figures], run.name
+
+        return sorted((run for run in self.coverage if run not in self.unranked), key=order)
 
     @cached_property
     def runs(self) -> list[StoredRun]:

@@ -38,7 +38,7 @@ def seconds(time: float | None) -> str:
     if time is None:
         return NOTHING
     if time < 0.001:
-        return "under 1 ms"
+        return "< 1 ms"
     return f"{time:,.1f} s" if time >= 1 else f"{1000 * time:.0f} ms"
 
 
