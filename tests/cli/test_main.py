@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from typer.main import get_command
@@ -26,6 +27,7 @@ HEAVY = {"numpy", "numba", "pydantic", "PIL", "playwright", "pyarrow", "scipy", 
         ("run web --model opnai/gpt-5", "did you mean 'openai'?"),
         ("run web --model baseline/niave", "did you mean 'naive'?"),
         ("run web --model baseline/naive --only task=logni", "did you mean 'login'?"),
+        ("run imagegen --model baseline/blank --judge opnai/gpt-5", "did you mean 'openai'?"),
         ("prompt chekout", "did you mean 'checkout'?"),
         ("generate photo --environment tape-gap --out x", "did you mean 'tape_gap'?"),
         ("items photo --environment car_plat", "did you mean 'car_plate'?"),
@@ -33,6 +35,22 @@ HEAVY = {"numpy", "numba", "pydantic", "PIL", "playwright", "pyarrow", "scipy", 
 )
 def test_a_mistyped_name_gets_a_suggestion(cli, line, hint):
     assert hint in cli(*line.split(), status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "items photo --data ~no-such-user",
+        "items web --data loop",
+        "preference loop other --logits none.csv",
+        "compare nested nested",
+    ],
+)
+def test_an_odd_path_is_a_plain_error(cli, line):
+    Path("loop").symlink_to("loop")
+    Path("nested").mkdir()
+    Path("nested/run.json").write_text("[" * 100_000)
+    assert cli(*line.split(), status=2).stderr.startswith("Error: ")
 
 
 def test_every_help_has_an_example_of_its_own_command():

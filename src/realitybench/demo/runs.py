@@ -25,7 +25,9 @@ from realitybench.report import write_run_report, write_site
 SUITES = ("photo", "web", "shapes", "imagegen")
 RUNS, SITE = "runs", "report"
 WEB_TASKS = ("login", "checkout", "search")  # a page takes seconds to grade
-SHAPES_TASKS = 60
+WEB_NOTE = "So few tasks cannot break a statistical tie. 'realitybench run web' takes all twelve."
+SHAPES_TASKS = 80
+SHAPES_LEVELS = tuple(map(str, range(5, 17)))  # the simplest, of which luck passes some
 FLAGS_JUDGE = "demo/stripe-reader"
 FLAGS_NOTE = (
     "These are the demo's flags and not the suite's prompts. Their judge is no vision model: "
@@ -73,10 +75,13 @@ def contest(name: str, out: Path) -> Contest:
     if name == "web":
         about = f"write {len(WEB_TASKS)} small apps, which a simulated user tries in Chromium"
         models, workers = _baselines(suite, "oracle", "naive"), min(all_cores(), len(WEB_TASKS))
+        items = replace(items, notes=(WEB_NOTE,))
         return Contest(suite, about, items, Selection({"task": WEB_TASKS}), models, workers)
     about = f"draw {SHAPES_TASKS} scenes, which a verifier checks from the pixels"
     models = _baselines(suite, "oracle", "scatter", "blank")
-    return Contest(suite, about, items, Selection(limit=SHAPES_TASKS), models)
+    return Contest(
+        suite, about, items, Selection({"complexity": SHAPES_LEVELS}, SHAPES_TASKS), models
+    )
 
 
 def write_report(summaries: Sequence[Summary], out: Path) -> Path:

@@ -1,6 +1,7 @@
 """From a name such as openai/gpt-image-1 to a Model."""
 
 from collections.abc import Callable
+from difflib import get_close_matches
 from urllib.parse import urlsplit
 
 from realitybench.core.errors import InputError, suggest
@@ -59,6 +60,9 @@ def choose_judge(judge: Judge, suite: JudgedSuite, timeout: float) -> Model:
     except InputError as error:
         raise InputError(f"the judge {name}: {in_judge_terms(error)}") from None
     baselines = ", ".join(f"baseline/{baseline}" for baseline in suite.judge_baselines)
+    close = get_close_matches(provider.lower(), {"openai", "hf", "baseline"} - {provider}, n=1)
+    if close and rest:
+        raise InputError(f"there is no judge provider {provider!r}; did you mean {close[0]!r}?")
     raise InputError(
         f"{name!r} is no judge; take openai/NAME (with --judge-base-url for any compatible "
         f"service), hf/NAME or {baselines}"

@@ -63,7 +63,7 @@ class Source(NamedTuple):
 
 
 def find_source(data: str) -> Source:
-    path = Path(data).expanduser()
+    path = Path(os.path.expanduser(data))  # noqa: PTH111 (Path raises on an unknown user)
     if os.path.lexists(path):
         # A link keeps its own folder: in Hugging Face's cache, it points to a nameless file.
         path = path.resolve() if path.is_dir() else path.parent.resolve() / path.name

@@ -1,5 +1,6 @@
 """The web suite, as the harness sees it."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -23,6 +24,7 @@ from realitybench.core.types import (
     Scored,
 )
 from realitybench.web.catalogue import BUILT_IN, find_task, naive_page, oracle_page, read_task
+from realitybench.web.options import Options
 from realitybench.web.report import DEMO, REALITY, Report
 from realitybench.web.site import site_in_reply
 from realitybench.web.task import Task
@@ -57,6 +59,7 @@ class Web(Suite):
         "replaced_fetch": "Pages that replace fetch or XHR, honestly or not",
     }
     variants: Mapping[str, str] = {"real-backend": REAL_BACKEND}
+    Options = Options
     needs_all = True  # twelve tasks, each unlike the others
     baselines: Mapping[str, Callable[[Request], Response]] = {
         "oracle": partial(_baseline, lambda task: oracle_page(task).document),
@@ -76,7 +79,7 @@ class Web(Suite):
     def items(self, data: str | None) -> ItemSet:
         if data in (None, BUILT_IN_SET):
             return ItemSet(BUILT_IN_SET, [_item(find_task(name)) for name in BUILT_IN])
-        path = Path(data or "").resolve()
+        path = Path(os.path.realpath(data or ""))
         items = [
             _item(read_task(file))
             for file in (sorted(path.rglob("*.toml")) if path.is_dir() else [path])

@@ -43,7 +43,7 @@ class Manifest:
             return cls(identity, stored["data"], selections, prices, stored["grading"], judges)
         except InputError:
             raise
-        except (ValueError, LookupError, TypeError) as error:
+        except (ValueError, LookupError, TypeError, RecursionError) as error:
             raise InputError(f"{path} is damaged: {error!r}") from None
 
     def write(self, folder: Path) -> None:

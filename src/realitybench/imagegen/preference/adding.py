@@ -1,5 +1,6 @@
 """Work out each image's chance of being preferred, and grade the runs again with it."""
 
+import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
@@ -43,7 +44,7 @@ class Plan:
             raise InputError("a judge compares the runs' images, and a reference holds only logits")
         if self.reference and self.save_reference:
             raise InputError("give --reference or --save-reference, and not both")
-        if len({run.resolve() for run in self.runs}) < len(self.runs):
+        if len(set(map(os.path.realpath, self.runs))) < len(self.runs):
             raise InputError("a run is named twice")
         if len(self.runs) < 2 and not self.reference:
             raise InputError("Preference is relative: name two or more runs, or give --reference")
