@@ -34,6 +34,18 @@ def read(text, **options):
         "- Collar: present\n- Hat: none\n\nVERDICT: {}",
         "I must end with VERDICT: PASS or VERDICT: FAIL.\nI looked.\nVERDICT: {}",
         "<think>VERDICT: PASS, no, VERDICT: FAIL</think>VERDICT: {}",
+        "Since the text does not match, the verdict must be:\n\nVERDICT: {}",
+        "There isn't a hat so the answer should be\nVERDICT: {}",
+        "- The moles are not in a vertical line\n\nVERDICT: {}",
+        "Here is my verdict:\n\n**VERDICT: {}**",
+        "I looked.\nOverall verdict: {}",
+        "I looked.\n> **VERDICT: {}**",
+        "I looked.\n\n---\nVERDICT: {}\n---",
+        "I looked.<br>VERDICT: {}",
+        "I looked.  VERDICT:\u00a0{}\u200b",
+        "I looked.\n$$\\boxed{{\\text{{VERDICT: {}}}}}$$",
+        "有三个梨。VERDICT\uff1a{}。",
+        "Il y a trois poires.\nVERDICT\u202f: {}",
     ],
 )
 def test_a_plain_verdict_is_read_in_any_dress(form):
@@ -55,6 +67,15 @@ def test_a_plain_verdict_is_read_in_any_dress(form):
         "NOT VERDICT: PASS",
         "I cannot give VERDICT: PASS",
         "I would not say:\nVERDICT: PASS",
+        "I do not think that the right answer here would be:\nVERDICT: PASS",
+        "I would not, however, say:\nVERDICT: PASS",
+        "I cannot give it the verdict:\nVERDICT: PASS",
+        "This does not deserve a\nVERDICT: PASS",
+        "There are two. If there were three:\nVERDICT: PASS",
+        "If there were three, I would say\nVERDICT: PASS",
+        "VERDICT: NOT PASS\nVERDICT: PASS",
+        "Verdict:\nFAIL\nVERDICT: PASS",
+        "VERDICT: PASS ❌",
         "~~VERDICT: PASS~~",
         "VERDICT: PASS?",
         "VERDICT: PASS/FAIL",
@@ -73,6 +94,10 @@ def test_a_plain_verdict_is_read_in_any_dress(form):
 )
 def test_anything_else_is_no_verdict(text):
     assert read(text) is None
+
+
+def test_a_tick_or_a_cross_may_go_with_its_verdict():
+    assert (read("✅ **VERDICT: PASS**"), read("VERDICT: FAIL ❌")) == (True, False)
 
 
 def test_a_reply_that_was_cut_off_is_no_verdict_however_it_ends():

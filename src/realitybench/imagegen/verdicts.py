@@ -2,6 +2,7 @@
 
 import re
 from typing import Literal, NamedTuple
+from unicodedata import normalize
 
 from realitybench.core.types import Outcome, Response
 
@@ -19,14 +20,35 @@ INSTRUCTIONS: dict[Style, str] = {
     "one-word": "{question}\nAnswer with one word, yes or no.",
 }
 
-_MARKUP = re.compile(r"[*_`#\"“”\[\]]|<[/|]?\w+\|?>|^[ \t]*[-•] ", re.MULTILINE)
-_LABEL = r"(?:(?:final[ \t]+)?verdict\s*[:\uff1a]\s*)+"
-_SUMMING_UP = r"(?:(?:so|thus|hence|therefore|conclusion|(?:final )?answer)[,:]? )?"
-# The end of a line that makes what follows a quotation or its opposite.
+_MARKUP = re.compile(
+    r"[*_`#\"“”\[\]{}$\u200b\ufe0f]|\\(?:boxed|text\w*|[\[\]()])|<[/|]?\w+\|?>"
+    r"|^[ \t>]*(?:[-+•] )?",
+    re.MULTILINE,
+)
+_LABEL = r"(?:(?:final )?verdict ?: ?)+"
+_SUMMING_UP = (
+    r"(?:(?:so|thus|hence|therefore|conclusion|(?:final )?answer)[,:]? )?(?:(?:my|the|overall) )?"
+)
+_MARKS = ("[✅✔✓]", "[❌✘✗]")  # each may stand beside its own verdict only
+
+# The ends of a line that make what follows a quotation, a condition or its opposite. A negation
+# reaches only to the end of its clause: "it is not red, so the verdict must be:" is a verdict, and
+# dropping those would drop mostly fails.
+_NOT = r"(?:not|\bnever|n['’]t)\b"
+_CLAUSE = r"(?:, \w+,)?(?:(?!\b(?:so|thus|hence|therefore)\b)[^,.;!?])*"
+_SAY = r"\b(?:say|give|answer|reply|respond|be|with|deserve|earn)"
 _LEAD_IN = re.compile(
-    r"(\bnot|\bnever|n['’]t|\bor|\beither|\b(write|output|(end|reply|respond|answer)\w* with)"
-    r"|(not|\bnever|n['’]t|\bif|\bend)\b.*\b(say|give|answer|reply|respond|be|with|line|own))"
-    r"[:,\s]*$"
+    "(?:"
+    + "|".join(
+        [
+            rf"{_NOT}(?: an?)?|\bor|\beither",
+            rf"(?:{_NOT}{_CLAUSE}|\bif\b[^.!?]*){_SAY}(?: (?:it|this|an?|the|verdict|of))*",
+            r"(?:^|[.!?] )(?:if|unless)\b[^.!?]*[:,]",
+            r"\b(?:write|output|(?:end|reply|respond|answer)\w* with)",
+            r"\bend\b(?:[^.!?]* )?with(?: [^.!?]*\b(?:line|own))?",
+        ]
+    )
+    + ")[:, ]*$"
 )
 
 
@@ -41,23 +63,33 @@ def read_verdict(
     """`words` are the two verdicts of a reasoned reply; the first reads as yes."""
     if reply.outcome is not Outcome.ANSWERED:
         return Reading(None, ": ".join(filter(None, [reply.outcome.value, reply.detail])))
-    text = _MARKUP.sub("", reply.text or "").lower()
+    text = _plain(reply.text or "")
     if style == "one-word":
-        word = re.fullmatch(r"(yes|no)[.!]?", text.strip())
+        word = re.fullmatch(r"(yes|no) ?[.!]?", text)
         return Reading(word[1] == "yes") if word else Reading(None, "the reply is not yes or no")
 
     # A heading may stand on the line above its word.
-    text = re.sub(_LABEL, "verdict: ", re.sub(r"(?m)verdict[ \t]*$", "verdict:", text))
-    *earlier, last = [line.strip() for line in text.splitlines() if line.strip()] or [""]
+    text = re.sub(rf"(?m)verdict ?:?\n(?=(?:{'|'.join(words)})[.!]?$)", "verdict: ", text)
+    *earlier, last = re.sub(_LABEL, "verdict: ", text).split("\n")
     if all(re.search(rf"\b{word}(e?s|ed|ing|ure)?\b", last) for word in words):
         return Reading(None, "the last line holds both verdicts")
-    found = re.search(rf"(?:^|[.!] ){_SUMMING_UP}verdict: ({'|'.join(words)})[.!]?$", last)
+    yes = bool(re.search(rf"\b{words[0]}\b", last))
+    given, other = words if yes else words[::-1]
+    last = " ".join(re.sub(_MARKS[not yes], " ", last).split())
+    found = re.search(rf"(?:^|[.!] ){_SUMMING_UP}verdict: {given} ?[.!]?$", last)
     if not found:
         return Reading(None, "the reply does not end with a plain verdict")
     if earlier and not found.start() and _LEAD_IN.search(earlier[-1][-200:]):
         return Reading(None, "the verdict is quoted or negated")
-    given, other = words if found[1] == words[0] else words[::-1]
-    # A line with both quotes the instruction. One with only the other contradicts the last.
-    if any(f"verdict: {other}" in line and f"verdict: {given}" not in line for line in earlier):
+    # A line with both quotes the instruction. One with only the opposite contradicts the last.
+    opposite = re.compile(f"verdict: (?:{other}|not {given})")
+    if any(opposite.search(line) and f"verdict: {given}" not in line for line in earlier):
         return Reading(None, "the reply gives both verdicts")
-    return Reading(given == words[0])
+    return Reading(yes)
+
+
+def _plain(text: str) -> str:
+    """In lower case, without markup, rules, empty lines or odd spaces."""
+    text = re.sub(r"<br ?/?>", "\n", normalize("NFKC", text).lower().replace("。", ". "))
+    lines = (" ".join(line.split()) for line in _MARKUP.sub("", text).splitlines())
+    return "\n".join(line for line in lines if line.strip("-= "))
