@@ -27,7 +27,7 @@ class Result:
     def slimmed(self) -> "Result":
         """For keeping: a tenth of the size that unpickling or parsing gives, or less."""
         # Most scores are 0 or 1, and a bool takes one byte.
-        values = marshal.dumps([v == 1 if v in (0, 1) else float(v) for v in self.scores.values()])
+        values = marshal.dumps([bool(v) if v in (0, 1) else float(v) for v in self.scores.values()])
         return _kept(sys.intern(self.status), _shared(tuple(self.scores)), values, self.detail)
 
 
