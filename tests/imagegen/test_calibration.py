@@ -124,3 +124,22 @@ def test_labels_may_name_prompts_and_bad_ones_are_refused(server):
     judge = command_json(*calibrate)["judges"]["openai/judge"]
     assert judge["categories"]["Spatial Reasoning"]["false_passes"] == 1
     assert ["three pears" in asked(call) for call in server.calls] == [True]
+
+
+def test_labels_without_categories_propose_a_routing_that_a_run_takes(server):
+    server.answer = fair
+    Path("a.png").write_bytes(grey(200))
+    Path("b.png").write_bytes(grey(50))
+    Path("labels.csv").write_text("image,question,label\na.png,Light?,yes\nb.png,Light?,no\n")
+    command(*CALIBRATE, *judge_at(server), "--labels", "labels.csv")
+    run = ("run", "imagegen", "--model", "baseline/blank", "--limit", 1, "--routing", PROPOSED)
+    assert command_json(*run)["scored"] == 1
+
+
+def test_a_key_given_in_place_of_its_variable_reaches_no_file(server):
+    server.answer = fair
+    calibrate = (*CALIBRATE, *judge_at(server), "--count", 2)
+    command(*calibrate)  # now every reply is stored, and no key is looked up
+    said = command(*calibrate, "--judge-api-key-env", "hf_mySecretKey", status=2).stderr
+    assert "name of an environment variable" in said
+    assert "mySecretKey" not in said + PROPOSED.read_text()

@@ -62,6 +62,15 @@ def test_the_example_gives_each_judge_as_many_prompts_as_the_original_does():
     }
 
 
+def test_a_second_key_for_the_same_judge_is_not_dropped_in_silence(server):
+    server.answer = fair
+    judge = f'model = "openai/m"\nbase_url = "{server.url}"'
+    judges = f'[judges.a]\n{judge}\n[judges.b]\n{judge}\napi_key_env = "SPARE_KEY"'
+    Path("routing.toml").write_text(f'format = 1\ndefault = ["a", "b"]\n{judges}')
+    score = ("score", "imagegen", write_images("images", LIGHT), "--data", write_suite(1))
+    assert "only the key of a is used" in command(*score, "--routing", "routing.toml").stderr
+
+
 def test_gemini_through_fal(server, monkeypatch):
     text = (EXAMPLES / "gemini-through-fal.toml").read_text()
     Path("routing.toml").write_text(text.replace("https://fal.run", server.url))

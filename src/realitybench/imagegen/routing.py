@@ -1,6 +1,8 @@
 """Which judges are asked about which prompt, and in what order."""
 
 import logging
+import os
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -11,6 +13,7 @@ from realitybench.core.errors import InputError, name_some, suggest
 from realitybench.core.judges import Identities, Judge
 from realitybench.core.params import read_params
 from realitybench.core.run.costs import Prices
+from realitybench.core.run.manifest import short_hash
 from realitybench.core.toml_files import read_toml
 from realitybench.core.types import Item, ItemSet
 from realitybench.imagegen.options import Options
@@ -49,6 +52,14 @@ class Entry(BaseModel):
             raise ValueError("a judge's input and output prices go together; one may be 0")
         return self
 
+    @model_validator(mode="after")
+    def _holds_no_key(self) -> Self:
+        """A proposed routing repeats the entry, also where no call had to look the key up."""
+        name = self.api_key_env
+        if name and name not in os.environ and not re.fullmatch(r"[A-Z_][A-Z0-9_]{0,39}", name):
+            raise ValueError("api_key_env takes the name of an environment variable that is set")
+        return self
+
     @property
     def judge(self) -> Judge:
         prices = Prices(self.price_input, self.price_output, self.price_call)
@@ -75,6 +86,14 @@ class Routing(BaseModel):
         return self
 
     def seats(self, identities: Identities) -> dict[str, Seat]:
+        first: dict[str, str] = {}
+        for name, entry in self.judges.items():
+            twin = first.setdefault(short_hash(identities[name]), name)
+            if self.judges[twin].api_key_env != entry.api_key_env:
+                log.warning(
+                    "The judges %s and %s are one model at one address; only the key of %s is used",
+                    *(twin, name, twin),
+                )
         return {
             name: Seat(identity=dict(identities[name]), style=entry.style)
             for name, entry in self.judges.items()

@@ -7,6 +7,7 @@ from typing import Any
 
 from realitybench.imagegen import error_rates
 from realitybench.imagegen.error_rates import Measured, Tally
+from realitybench.imagegen.prompts import NO_CATEGORY
 from realitybench.imagegen.routing import FORMAT, Routing
 
 FILE = "proposed-routing.toml"
@@ -20,7 +21,8 @@ def propose(routing: Routing, measured: Mapping[str, Measured]) -> Routing:
     categories = {}
     for category in next(iter(measured.values())).categories:
         tallies = {name: measured[name].categories[category] for name in order}
-        if any(tally.error is not None for tally in tallies.values()):
+        # Labels without a category speak for the default. A suite need not have that name.
+        if category != NO_CATEGORY and any(t.error is not None for t in tallies.values()):
             categories[category] = _route(tallies)
     return Routing(
         default=_route(overall),
