@@ -108,6 +108,17 @@ def test_overall_needs_both_halves_of_the_images_that_stand(make, other_server):
     assert by_logits(LOGITS, "a", "b")[1]["preference"] == b["preference"]
 
 
+def test_going_back_to_a_judge_does_not_bring_back_logits_that_were_corrected(make):
+    make("a", LIGHT, LIGHT)
+    make("b", LIGHT, LIGHT)
+    by_logits(LOGITS, "a", "b", "--save-reference", "field.json")
+    command("score", "imagegen", "a", "--judge", "baseline/always-pass")
+    corrected = "id,logit\np0,2\np1,2\n", "a", "--reference", "field.json"
+    by_logits(*corrected)
+    assert make("a", LIGHT, LIGHT).get("preference") is None
+    assert by_logits(*corrected)[0]["preference"] == 0.5
+
+
 def test_bad_input_is_refused_with_its_cause(make):
     make("a", LIGHT, LIGHT)
     make("b", LIGHT, LIGHT)

@@ -27,11 +27,15 @@ def figures(graded: Sequence[Scored], setup: Setup) -> Figures:
     judged, rated, new = (_having(graded, name) for name in (CAPABILITY, PREFERENCE, IS_NEW))
     metrics = {CAPABILITY: mean_score(judged, CAPABILITY)} if judged else {}
     notes = _judge_notes(judged, setup)
-    if new:
+    # An earlier judge's grades keep their chances, even if the logits were corrected since.
+    chances = setup.preference.chances if setup.preference else {}
+    stale = [s for s in rated if s.scores[PREFERENCE] not in chances.get(s.item.id, {}).values()]
+    if new or stale:
         rated = []
         notes.append(
-            f"{len(new):,} images are newer than the run's Preference, so that and Overall are "
-            "left out; run 'realitybench preference' again."
+            f"{len(new) + len(stale):,} images are newer than the run's Preference, or were graded "
+            "under an earlier one, so that and Overall are left out; run 'realitybench preference' "
+            "again."
         )
     if rated and setup.preference:
         metrics[PREFERENCE] = mean_score(rated, PREFERENCE)
