@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.progress import without_progress
 from tests.support.scenes import BLUE_SQUARE_PNG, EXAMPLES, read_lines, write_tasks
 from tests.support.server import chat, error, image, wait_until
 
@@ -61,10 +62,13 @@ def test_ctrl_c_keeps_the_replies_in_flight(cli, server, command):
     process = cli.start(*command, start_new_session=True, preexec_fn=hearing)
     wait_until(lambda: len(server.calls) == 14)
     os.killpg(process.pid, signal.SIGINT)  # as a terminal does
-    assert "in flight" in process.stderr.readline()
+    assert "in flight" in next(without_progress(process.stderr))
     server.closing.set()
     _, said = process.communicate(timeout=60)
-    assert (process.returncode, said) == (1, "Interrupted. The same command resumes the run.\n")
+    assert process.returncode == 1
+    assert [*without_progress(said.splitlines())] == [
+        "Interrupted. The same command resumes the run."
+    ]
     assert len(read_lines(RESPONSES)) == 14
     assert cli.json(*command)["scored"] == len(server.calls) == 40
 
