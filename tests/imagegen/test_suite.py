@@ -28,6 +28,7 @@ from tests.support.judges import (
     write_routing,
     write_suite,
 )
+from tests.support.progress import without_progress
 from tests.support.scenes import read_lines
 from tests.support.server import Reply, Server, chat, error, image, wait_until
 
@@ -174,6 +175,14 @@ def test_a_reply_is_reused_only_for_the_same_image_question_and_judge(server):
     assert len(server.calls) == 9
 
 
+def test_explaining_an_image_uses_the_reply_in_the_folder_that_out_names(server):
+    server.answer = fair
+    score = (*score_of(DARK), *judge_at(server), "--out", "run")
+    command(*score)
+    assert "FAIL  question" in command(*score, "--explain", "p0").stdout
+    assert len(server.calls) == 1
+
+
 def test_a_fault_in_the_judging_is_found_before_anything_is_paid_for(painter, server, other_server):
     routing = write_routing('api_key_env = "NO_SUCH_KEY"', a=server, b=other_server)
     for start in (run_of(painter, 1), score_of(LIGHT)):
@@ -243,7 +252,7 @@ def test_an_ended_run_loses_no_reply_that_came(cli, painter, server, ending, bou
     wait_until(lambda: len(server.calls) == 7 and RESPONSES.read_text().count("\n") == 15)
     process.send_signal(ending)
     if ending == signal.SIGTERM:
-        assert "in flight" in process.stderr.readline()
+        assert "in flight" in next(without_progress(process.stderr))
     server.closing.set()
     process.communicate(timeout=60)
     assert len(server.calls) == 7

@@ -63,7 +63,7 @@ def score(
         judges = build_judges(loaded, concurrency, timeout)
         pace = Pace(retries=retries, max_cost=max_cost)
         if explain is not None:
-            explained = scoring.explain(loaded, predictions, data, explain, judges, pace)
+            explained = scoring.explain(loaded, predictions, data, out, explain, judges, pace)
             _explain(loaded, *explained, out or Path(), as_json)
             return
         with progress_bar() as progress:

@@ -57,7 +57,13 @@ def score(
 
 
 def explain(
-    suite: Suite, source: Path, data: str | None, name: str, judges: Judges, pace: Pace
+    suite: Suite,
+    source: Path,
+    data: str | None,
+    out: Path | None,
+    name: str,
+    judges: Judges,
+    pace: Pace,
 ) -> tuple[Slot, Response, Result, Grade]:
     """The answer to one item, and its grade. In a run with repeats, that is the first."""
     with ExitStack() as stack:
@@ -72,7 +78,8 @@ def explain(
             slot = _slot(items, name)
             if not isinstance(suite, JudgedSuite):
                 return slot, answers[name], *grade_one(suite, (slot, answers[name]))
-            folder = stack.enter_context(_imported(suite, source, items, None, judges, pace))
+            kept = out if out and is_run(out) else None  # else `out` is only for the picture
+            folder = stack.enter_context(_imported(suite, source, items, kept, judges, pace))
             folder.responses.add_if_changed(slot, _in_memory(answers[name]))
         response = folder.responses.load(slot)
         try:
