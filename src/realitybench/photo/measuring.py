@@ -9,6 +9,7 @@ from realitybench.photo.scene.rays import first_hits
 from realitybench.photo.scene.stage import Scene, Shot
 
 PIXEL_CHECKS = ("sharpness", "contrast")
+EDGE_WEIGHT = 3  # a long edge shows at a third of the contrast that print needs
 LETTERS_IN_A_CELL = 3  # contrast is that of the worst stretch of print this long
 
 
@@ -58,8 +59,17 @@ def measure_pixels(shot: Shot, photo: Photo) -> dict[str, float | None]:
     stroke = float(np.clip(_resolution(shot) / 10, 0.7, 5))
     return {
         "sharpness": _sharpness(photo, where[:, inside], stroke),
-        "contrast": float(min(ranges)),
+        "contrast": float(min(*ranges, _edge_contrast(shot, photo))),
     }
+
+
+def _edge_contrast(shot: Shot, photo: Photo) -> float:
+    steps = []
+    for edge in shot.subject.edges:
+        where = shot.pose.pixels(edge.grid(12, 10)).T[::-1] - 0.5
+        rows = ndimage.map_coordinates(photo.grey, where, order=1, mode="nearest").mean(axis=0)
+        steps.append(EDGE_WEIGHT * abs(float(rows[:4].mean() - rows[-4:].mean())))
+    return max(steps, default=1.0)
 
 
 def _resolution(shot: Shot) -> float:

@@ -56,7 +56,7 @@ def stage(rng: Rng) -> Stage:
         pose = unsteady(rng, Pose(standing @ at(rx=90)), GRIP).turned(up=pitch, roll=roll)
         view = VIEW.within(standing)
         subject = Subject(view, view, DETAIL, printed=False)
-        blocks = bool(back > 1 or pitch < -22)
+        blocks = bool(back > 1 or pitch < -25)
         truth = {"horizon_visible": is_open, "level": is_level, "own_roof_blocks": blocks}
         return Shot(pose, subject, truth)
 

@@ -2,16 +2,17 @@
 
 import numpy as np
 
+from realitybench.photo.props.finishes import BLACK_ANODISED
 from realitybench.photo.props.instruments import BLADE_WIDTH, INCH, NUMERAL, tape_measure
 from realitybench.photo.props.roofing import METAL, SEAM_SPACING, SHINGLE, height_at
 from realitybench.photo.props.rooftop import Rooftop
 from realitybench.photo.scene.chance import chance, pick
 from realitybench.photo.scene.light import Sky
-from realitybench.photo.scene.place import Panel, Rng, at
+from realitybench.photo.scene.place import Array, Panel, Rng, at
 from realitybench.photo.scene.pose import Grip, hand_held
 from realitybench.photo.scene.stage import Shot, Stage, Subject
 
-GRIP = Grip((0.2, 0.8), sideways=14, above=12, above_bias=10, wander=6, portrait=0.6)
+GRIP = Grip((0.2, 0.72), sideways=14, above=10, above_bias=14, wander=6, portrait=0.6)
 
 
 def stage(rng: Rng) -> Stage:
@@ -34,7 +35,9 @@ def stage(rng: Rng) -> Stage:
     seen = reading + INCH  # from the hook to the next number
     area = Panel(blade @ at(0, seen / 2 + 0.002), BLADE_WIDTH, seen)
     number = Panel(blade @ at(0, round(reading / INCH + 0.15) * INCH - 0.0045), 0.012, 0.011)
-    subject = Subject(area, number, NUMERAL, relief=0.004)
+    beside = (site.house.slope @ at(x + side, y, site.height, rx=90) for side in (-0.024, 0.024))
+    edges = tuple(Panel(place, 0.016, 0.007) for place in beside)
+    subject = Subject(area, number, NUMERAL, relief=0.004, edges=edges)
     truth = {
         "reading_in": round(float(reading) / INCH, 2),
         "gap_in": round(gap / INCH, 2),
@@ -42,12 +45,20 @@ def stage(rng: Rng) -> Stage:
     }
     work = site.array() + tape_measure(rng).within(stand)
     sky = Sky.sample(rng)
-    scene = site.scene(rng, work, stand.origin, sky, (site.daylight_below(x, sky),))
+    # A black frame's edge shows only against a lit roof, and a bright one's best against the dark.
+    lamps = (site.daylight_below(x, sky),) if site.module.frame is BLACK_ANODISED else ()
+    scene = site.scene(rng, work, stand.origin, sky, lamps)
     target = site.house.slope @ at(*stand.points([0, 0, 0.7 * reading]), rx=90)
+
+    def is_above_the_edge(position: Array) -> bool:
+        return site.has_room(position) and site.house.slope.local(position)[2] > site.height
 
     def shoot(rng: Rng) -> Shot:
         return Shot(
-            hand_held(rng, target, GRIP, site.has_room), subject, truth, {"lean": float(abs(lean))}
+            hand_held(rng, target, GRIP, is_above_the_edge),
+            subject,
+            truth,
+            {"lean": float(abs(lean))},
         )
 
     return Stage(scene, shoot)

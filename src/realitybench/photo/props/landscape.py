@@ -16,7 +16,7 @@ def open_country(rng: Rng) -> Prop:
     """Fields and hedgerows, none of which rises above the eye of someone on a roof."""
     corners = np.array([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)]) * 160
     plots = np.array(
-        [(x, y, 0.3) for x in range(-1680, 1600, 160) for y in range(-1680, 1600, 160)]
+        [(x, y, 0.03) for x in range(-1680, 1600, 160) for y in range(-1680, 1600, 160)]
     )
     plots = plots[np.abs(plots[:, :2] + 80).max(axis=1) > 100]
     crops = np.array([colour(code) for code in _FIELDS])[

@@ -26,6 +26,7 @@ class Subject:
     detail: float  # the size of that detail, such as the height of a capital letter
     printed: bool = True  # print is foreshortened, and needs contrast all along its line
     relief: float = 0.003  # what stands no further than this before the area is part of it
+    edges: tuple[Panel, ...] = ()  # in one of these, the upper half must stand out from the lower
 
 
 @dataclass(frozen=True)
