@@ -183,6 +183,12 @@ def test_explaining_an_image_uses_the_reply_in_the_folder_that_out_names(server)
     assert len(server.calls) == 1
 
 
+def test_the_folder_of_images_does_not_become_the_run():
+    score = (*score_of(LIGHT), "--judge", "baseline/always-pass", "--out", "images")
+    assert "a folder of its own" in command(*score, status=2).stderr
+    assert [path.name for path in Path("images").iterdir()] == ["p0.png"]
+
+
 def test_a_fault_in_the_judging_is_found_before_anything_is_paid_for(painter, server, other_server):
     routing = write_routing('api_key_env = "NO_SUCH_KEY"', a=server, b=other_server)
     for start in (run_of(painter, 1), score_of(LIGHT)):

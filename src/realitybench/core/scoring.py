@@ -36,6 +36,9 @@ def score(
         with reopened(suite, source, data, judges, pace) as folder:
             return regrade(folder, workers, progress)
 
+    if isinstance(suite, JudgedSuite) and out and out.resolve() == source.resolve():
+        # It would be read as a run from then on, and changed files would go unseen.
+        raise InputError(f"{source} holds the answers; give --out a folder of its own")
     items = suite.items(data)
     slots = [Slot(item) for item in items.items]
     answers = read_answers(source, suite.medium, [item.id for item in items.items])
