@@ -23,8 +23,8 @@ def seconds(*words: str, **environment: str) -> tuple[float, float]:
 
 
 def main() -> None:
-    yardstick = min(seconds("-c", "import typer.rich_utils")[1] for _ in range(3))
-    print(f"Starting Python with Typer and Rich: {yardstick:.2f} s of CPU")
+    yardstick = min(seconds("-c", "import typer")[1] for _ in range(3))
+    print(f"Starting Python with Typer: {yardstick:.2f} s of CPU")
     for words in ([], *(["run", suite] for suite in SUITES)):
         used = min(seconds("-m", "realitybench", *words, "--help")[1] for _ in range(3))
         print(f"{' '.join([*words, '--help'])}: {used:.2f} s of CPU, {used / yardstick:.1f} times")

@@ -16,18 +16,9 @@ RANKED_BY = {
 }
 
 
-def test_without_a_browser_it_does_the_rest_and_with_one_it_adds_the_web(cli, monkeypatch):
+def test_it_tells_baselines_apart_and_can_do_without_a_browser(cli, monkeypatch):
     monkeypatch.setattr(runs, "WEB_TASKS", runs.WEB_TASKS[:1])
     monkeypatch.setattr(runs, "SHAPES_TASKS", 12)
-    with monkeypatch.context() as patch:
-        patch.setenv("REALITYBENCH_CHROMIUM", "no-such-browser")
-        said = cli("demo").stdout
-    assert "web: left out" in said
-    assert "playwright install" in said
-    *_, report, _, next_command = said.splitlines()
-    assert report.endswith(str(Path("realitybench-demo/report/index.html").resolve()))
-    assert "realitybench run photo --model" in next_command
-
     result = cli.json("demo")
     assert list(result["suites"]) == list(RANKED_BY)
     assert result["skipped"] == {}
@@ -44,6 +35,16 @@ def test_without_a_browser_it_does_the_rest_and_with_one_it_adds_the_web(cli, mo
     careless = result["suites"]["imagegen"]["runs"][1]
     assert 0 < careless["capability"] < 1
     assert cli.json("score", "imagegen", careless["folder"])["capability"] == careless["capability"]
+
+    # This resumes, and so starts no worker that would keep the setting for later tests.
+    monkeypatch.setenv("REALITYBENCH_CHROMIUM", "no-such-browser")
+    said = cli("demo").stdout
+    assert "web: left out" in said
+    assert "playwright install" in said
+    assert said.count("baseline/oracle") == 2
+    *_, report, _, next_command = said.splitlines()
+    assert report.endswith(str(Path("realitybench-demo/report/index.html").resolve()))
+    assert "realitybench run photo --model" in next_command
 
 
 def test_a_file_is_not_overwritten(cli):

@@ -11,7 +11,8 @@ from realitybench.core.registry import options_class, suite_class
 pytestmark = pytest.mark.usefixtures("warm")
 
 SUITES = ("photo", "web", "shapes", "imagegen")
-HEAVY = {"numpy", "numba", "pydantic", "PIL", "playwright", "pyarrow", "scipy", "loky", "jinja2"}
+# Typer itself loads Pydantic.
+HEAVY = {"numpy", "numba", "PIL", "playwright", "pyarrow", "scipy", "loky", "jinja2"}
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,13 @@
 import json
-import os
 import shutil
+import sys
 import tomllib
 from pathlib import Path
 
 import pytest
 
 from tests.support.manual import ROOT, command_lines
+from tests.support.warm import run_here
 
 EXAMPLE = ROOT / "examples" / "suite"
 
@@ -22,15 +23,23 @@ def installed(tmp_path, monkeypatch):
     lines = [f"[{group}]", *(f"{name} = {value}" for name, value in entries.items())]
     (info / "entry_points.txt").write_text("\n".join(lines))
     shutil.copy(EXAMPLE / "weekdays.py", site)
-    monkeypatch.setenv("PYTHONPATH", str(site), prepend=os.pathsep)
-    return site
+    monkeypatch.syspath_prepend(site)
+    yield site
+    sys.modules.pop("weekdays", None)
 
 
-def test_the_outside_suite_runs_as_the_manual_says(installed, cold_cli):
+def cli(*words, status=0):
+    """In this process, with new workers: those that other tests keep warm lack the package."""
+    done = run_here("realitybench", words)
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def test_the_outside_suite_runs_as_the_manual_says(installed):
     lines = [words for words in command_lines("extending.md") if "photo" not in words]
     assert [words[0] for words in lines] == ["selfcheck", "run", "run", "report"]
     for words in lines:
-        cold_cli(*words)
+        cli(*words)
     summaries = map(json.loads, map(Path.read_text, Path("runs").glob("*/gradings/*/summary.json")))
     accuracy = {summary["model"]: summary["accuracy"] for summary in summaries}
     assert accuracy["baseline/oracle"] == 1
@@ -38,13 +47,13 @@ def test_the_outside_suite_runs_as_the_manual_says(installed, cold_cli):
     assert "weekdays" in Path("site/leaderboard.md").read_text()
 
 
-def test_its_option_is_a_flag(installed, cold_cli):
+def test_its_option_is_a_flag(installed):
     flags = "--model", "baseline/oracle", "--limit", 2, "--workers", 1
-    assert cold_cli.json("run", "weekdays", *flags, "--bare")["accuracy"] == 0
+    assert "Accuracy: 0.0%" in cli("run", "weekdays", *flags, "--bare").stdout
 
 
-def test_one_that_cannot_be_loaded_is_named_and_harms_no_other(installed, cold_cli):
+def test_one_that_cannot_be_loaded_is_named_and_harms_no_other(installed):
     (installed / "weekdays.py").write_text("import a_package_that_is_gone")
-    assert "a_package_that_is_gone" in cold_cli("items", "weekdays", status=2).stderr
-    suites = cold_cli.json("doctor")["suites"]
+    assert "a_package_that_is_gone" in cli("items", "weekdays", status=2).stderr
+    suites = json.loads(cli("doctor", "--json").stdout)["suites"]
     assert (suites["weekdays"]["ready"], suites["shapes"]["ready"]) == (False, True)

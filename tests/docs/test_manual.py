@@ -45,14 +45,13 @@ READS = (
 
 @cache
 def app_for(*start):
-    app = build_app(start)
-    return app, get_command(app)
+    return get_command(build_app(start))
 
 
 def parse(words):
     """As the real command line does, short of running the command."""
-    app, command = app_for(words[0], *filter(None, [named_suite(words)]))
-    check_names(app, words)
+    command = app_for(words[0], *filter(None, [named_suite(words)]))
+    check_names(words)
     rest = list(words)
     while hasattr(command, "commands"):
         command = command.commands[rest.pop(0)]
@@ -138,7 +137,10 @@ def test_the_commands_that_need_nothing_more_run(cli):
 
 
 @pytest.mark.usefixtures("warm", "in_checkout")
-@pytest.mark.parametrize(("page", "printed"), [("running.md", "12 "), ("shapes.md", "4")])
+@pytest.mark.parametrize(
+    ("page", "printed"),
+    [("running.md", "12 "), ("shapes.md", "4"), ("shapes-sound.md", "sound False")],
+)
 def test_the_python_examples_run(page, printed, capsys):
     exec(blocks(page, "python")[0], {})
     assert printed in capsys.readouterr().out
