@@ -51,9 +51,8 @@ def selfcheck(
             if not as_json:
                 for task, check, problem in wrong:
                     say(f"{task}, {f'twin of {check}' if check else 'oracle'}: {problem}")
-                say(
-                    f"{name}: {oracles:,} oracles and {twins:,} counterfactuals, {len(wrong)} wrong."
-                )
+                counts = f"{oracles:,} oracles and {twins:,} counterfactuals"
+                say(f"{name}: {counts}, {len(wrong)} wrong.")
         if as_json:
             say_json({"passed": not problems, **totals, "problems": problems})
         if problems:
