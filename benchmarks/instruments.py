@@ -1,9 +1,9 @@
 """Read the tape and the gauge from a photo's pixels. The scene only says where to look."""
 
 import numpy as np
-from scipy import ndimage
+from scipy import ndimage, signal
 
-from realitybench.photo.scene.place import Panel, at
+from realitybench.photo.scene.place import at
 from realitybench.photo.scene.stage import Shot
 
 INCH = 0.0254
@@ -55,25 +55,19 @@ def read_tape(grey: np.ndarray, shot: Shot, about: float) -> float:
     )
     beside = profile(*(side * x for side in (-1, 1) for x in np.linspace(0.017, 0.03, 10)))
     strength = np.abs(ndimage.gaussian_filter1d(np.log(beside + 0.05).mean(axis=1), 2.5, order=1))
-    near = np.abs(inches - about) < 0.3
-    edge = inches[near][strength[near].argmax()]
+    strength[np.abs(inches - about) > 0.3] = 0
+    # Coming down the frame's face, the first edge is its own. Any below are the rail's.
+    edge = inches[signal.find_peaks(strength, height=strength.max() / 5)[0][-1]]
     return int(about) + float((edge - below) / (above - below))
 
 
-def read_gauge(grey: np.ndarray, shot: Shot) -> float | None:
-    """None if the segments spell no number."""
-    patch: Panel = shot.subject.patch
+def read_gauge(grey: np.ndarray, shot: Shot) -> float:
+    """Each digit is the one whose lit segments best match where the display is dark."""
+    patterns = np.array([[int(lit) for lit in digit + "00"] for digit in LIT])
     shown = ""
     for left in (0, 12, 26.5):  # in millimetres, of 36
-        digit = patch.part(left / 36, 0, (left + 9.2) / 36, 1)
+        digit = shot.subject.patch.part(left / 36, 0, (left + 9.2) / 36, 1)
         spots = [*SEGMENTS, (0.5, 0.28), (0.5, 0.72)]  # the last two are never lit
-        levels = _levels(
-            grey, shot, np.array([digit.part(x, y, x, y).place.origin for x, y in spots])
-        )
-        lit = "".join(
-            str(int(level < (levels.min() + levels[-2:].mean()) / 2)) for level in levels[:7]
-        )
-        if lit not in LIT:
-            return None
-        shown += str(LIT.index(lit))
+        points = np.array([digit.part(x, y, x, y).place.origin for x, y in spots])
+        shown += str(np.corrcoef(-_levels(grey, shot, points), patterns)[0, 1:].argmax())
     return int(shown) / 10

@@ -1,6 +1,6 @@
 """Check the photo suite's labels against the original's shares and against the pixels.
 
-    python benchmarks/photo_labels.py shares|instruments|ocr FOLDER [ENVIRONMENT ...]
+    python benchmarks/photo_labels.py shares|balance|instruments|ocr FOLDER [ENVIRONMENT ...]
 
 Frames are rendered into FOLDER as they are needed, so a second run resumes, and a full set of
 seed 0 leaves little to render. `ocr` needs `pip install rapidocr onnxruntime`.
@@ -19,7 +19,8 @@ from PIL import Image
 
 from realitybench.core.progress import Progress
 from realitybench.photo.acceptability import default_rules, judge
-from realitybench.photo.frames import POSITIVE, RANDOM, Recipe, random_shot
+from realitybench.photo.briefs import built_in_briefs
+from realitybench.photo.frames import POSITIVE, RANDOM, Recipe, promising_shots, random_shot
 from realitybench.photo.generator import generate
 from realitybench.photo.measuring import measure_framing, measure_occlusion
 from realitybench.photo.presets import PRESETS
@@ -74,6 +75,20 @@ def shares(folder: Path, name: str) -> str:
     )
 
 
+def balance(folder: Path, name: str) -> str:
+    """Over the full preset's acceptable frames, a positive one as its geometry first picks it."""
+    truths = [frame.ground_truth for frame in acceptable_random(folder, name).values()]
+    for number in range(PRESETS["full"][name][1]):
+        shots = promising_shots(Recipe(0, name, POSITIVE, number), default_rules()[name])
+        truths.append(next(shots)[1].truth)
+    tops = {
+        key: Counter(truth[key] for truth in truths).most_common(1)[0][1] / len(truths)
+        for key, rule in built_in_briefs()[name].keys.items()
+        if rule.type in ("boolean", "choice") and rule.scored == "acceptable"
+    }
+    return ", ".join(f"{key} {share:.0%}" for key, share in tops.items())
+
+
 def instruments(folder: Path, name: str) -> str:
     errors = []
     for recipe, frame in acceptable_random(folder, name).items():
@@ -85,9 +100,7 @@ def instruments(folder: Path, name: str) -> str:
             truth = frame.ground_truth["reading_in"]
             errors.append(abs(read_tape(grey, shot, truth) - truth))
         else:
-            errors.append(
-                abs((read_gauge(grey, shot) or np.inf) - frame.ground_truth["reading_deg"])
-            )
+            errors.append(abs(read_gauge(grey, shot) - frame.ground_truth["reading_deg"]))
     limit = 1 / 16 if name == "tape_gap" else 0.1
     within = sum(error <= limit for error in errors)
     return f"{within}/{len(errors)} within {limit}; the worst is {max(errors):.3f} off"
@@ -128,6 +141,7 @@ if __name__ == "__main__":
     what, out, *names = sys.argv[1:]
     check, usual = {
         "shares": (shares, ORIGINAL_ACCEPTABLE),
+        "balance": (balance, ORIGINAL_ACCEPTABLE),
         "instruments": (instruments, ["tape_gap", "slope_gauge"]),
         "ocr": (ocr, READ_BY_OCR),
     }[what]

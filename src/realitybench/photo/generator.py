@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,8 @@ from realitybench.photo.worker_env import require_python
 VERSION = 1  # goes up with any change that gives a seed other frames
 RENDERED, SHEET = "rendered.jsonl", "contact-sheet.jpg"
 FAILURES_IN_A_ROW = 5  # then the fault is not the frames'
+
+Facts = dict[str, Any]  # a frame's fields, but for its prompt and verdict
 
 
 @dataclass(frozen=True)
@@ -63,27 +65,23 @@ def generate(
         return Generated(frames, sum(recipe.id in stored for recipe in due), failures)
 
 
-def make_frame(threads: int, recipe: Recipe) -> tuple[Frame, bytes] | RenderFailed:
-    """Runs in a worker, and gives the JPEG with the frame."""
+def make_frame(threads: int, recipe: Recipe) -> tuple[Facts, bytes] | RenderFailed:
+    """Runs in a worker, and gives the JPEG too."""
     rule = default_rules()[recipe.environment]
     try:
         taken = take(recipe, rule, own_renderer(threads))
     except RenderFailed as failure:
         return failure
-    verdict = judge(taken.measurements, rule)
-    frame = Frame(
-        id=recipe.id,
-        image=f"images/{recipe.id}.jpg",
-        environment=recipe.environment,
-        stratum=recipe.stratum,
-        prompt="",
-        acceptable=verdict.acceptable,
-        acceptability_scored=verdict.clear,
-        documentation_asked=taken.shot.documented,
-        ground_truth=taken.shot.truth,
-        measurements=taken.measurements,
-    )
-    return frame, taken.photo.jpeg
+    facts = {
+        "id": recipe.id,
+        "image": f"images/{recipe.id}.jpg",
+        "environment": recipe.environment,
+        "stratum": recipe.stratum,
+        "documentation_asked": taken.shot.documented,
+        "ground_truth": taken.shot.truth,
+        "measurements": taken.measurements,
+    }
+    return facts, taken.photo.jpeg
 
 
 def _render(due: Iterable[Recipe], out: Path, workers: int, progress: Progress) -> dict[str, str]:
@@ -95,24 +93,36 @@ def _render(due: Iterable[Recipe], out: Path, workers: int, progress: Progress) 
                 if in_a_row >= FAILURES_IN_A_ROW:
                     break
                 continue
-            (frame, jpeg), in_a_row = made, 0
-            (out / frame.image).parent.mkdir(parents=True, exist_ok=True)
-            write_whole(out / frame.image, jpeg)
-            journal.append(
-                {"item": frame.id, "repeat": 0, "bytes": len(jpeg), "frame": vars(frame)}
-            )
+            (facts, jpeg), in_a_row = made, 0
+            (out / facts["image"]).parent.mkdir(parents=True, exist_ok=True)
+            write_whole(out / facts["image"], jpeg)
+            journal.append({"item": recipe.id, "repeat": 0, "bytes": len(jpeg), "frame": facts})
             progress.advance("Rendering")
     return failures
 
 
 def _stored(out: Path) -> dict[str, Frame]:
-    """The frames whose images are whole, with today's prompts."""
+    """The frames whose images are whole."""
     frames = {}
     for _, record in read_journal(out / RENDERED, ("frame", "bytes")):
-        frame = Frame(**record["frame"])
+        frame = _judged(record["frame"])
         if (image := out / frame.image).is_file() and image.stat().st_size == record["bytes"]:
-            frames[frame.id] = replace(frame, prompt=built_in_briefs()[frame.environment].prompt)
+            frames[frame.id] = frame
     return frames
+
+
+def _judged(facts: Facts) -> Frame:
+    """With today's prompt and rules, so that a resumed set does not mix two kinds."""
+    verdict = judge(facts["measurements"], default_rules()[facts["environment"]])
+    prompt = built_in_briefs()[facts["environment"]].prompt
+    return Frame(
+        **facts
+        | {
+            "prompt": prompt,
+            "acceptable": verdict.acceptable,
+            "acceptability_scored": verdict.clear,
+        }
+    )
 
 
 def _check_folder(out: Path, seed: int) -> None:
