@@ -34,6 +34,7 @@ browser: install
 # Run after changing a dependency in pyproject.toml.
 pin: | $(UV)
 	$(UV) pip compile --quiet --universal --python-version 3.11 --no-annotate --group dev \
+		--extra inspect --extra ray \
 		--custom-compile-command 'make pin' pyproject.toml --output-file requirements.txt
 
 .uv/bin/uv:

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from realitybench.core import workers
 from realitybench.core.run import asking
+from realitybench.core.workers import pool
 from realitybench.models.keys import OWN_KEYS
 from tests.support.server import Server
 from tests.support.warm import WarmWorkers, run_here
@@ -49,7 +49,7 @@ def _warm_workers():
 @pytest.fixture
 def warm(_warm_workers, monkeypatch):
     """Workers are kept between tests, and `cli` runs its commands in this process."""
-    monkeypatch.setattr(workers, "_start", _warm_workers.start)
+    monkeypatch.setattr(pool, "_start", _warm_workers.start)
 
 
 class Commands:

@@ -18,6 +18,7 @@ from realitybench.core.run.runner import Run
 from realitybench.core.selection import Selection
 from realitybench.core.suite import Suite
 from realitybench.core.summary import Summary
+from realitybench.core.workers import Workers, all_cores, choose_workers
 from realitybench.models.choosing import choose_judge, choose_model
 from realitybench.models.functions import from_callable
 from realitybench.models.options import ModelOptions
@@ -27,7 +28,7 @@ PathLike = str | os.PathLike[str]
 
 _OPTIONS = {
     *("base_url", "api_key_env", "via", "size", "params", "max_tokens", "timeout"),
-    *("retries", "max_cost", "price_input", "price_output", "price_call", "workers"),
+    *("retries", "max_cost", "price_input", "price_output", "price_call", "workers", "ray"),
 }
 
 
@@ -63,7 +64,7 @@ def run(
         given.pop("max_cost", None),
     )
     prices = Prices(*(given.pop(f"price_{unit}", None) for unit in ("input", "output", "call")))
-    workers = given.pop("workers", None)
+    workers = grading_workers(given.pop("workers", None), given.pop("ray", None))
     tags = {
         tag: [str(v) for v in (values if isinstance(values, list | tuple | set) else [values])]
         for tag, values in (only or {}).items()
@@ -122,6 +123,10 @@ def build_judges(suite: Suite, concurrency: int | None, timeout: float) -> Judge
     }
     usual = [default_concurrency(judge.model) for judge in named.values()]
     return Judges(models, prices, concurrency or max(usual, default=1))
+
+
+def grading_workers(count: int | None, ray: str | None) -> Workers:
+    return choose_workers(count, ray, max(1, all_cores() - 1))  # one core is for asking
 
 
 def default_concurrency(model: object) -> int:

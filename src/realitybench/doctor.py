@@ -2,15 +2,14 @@
 
 import os
 import shlex
-import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from importlib import metadata
 from pathlib import Path
 
 from realitybench.core.errors import InputError, first_line
+from realitybench.core.extras import install_command, installed_version, pip_command, typed
 from realitybench.core.registry import suite_class, suite_names
 from realitybench.models.keys import OWN_KEYS
 
@@ -41,6 +40,13 @@ def model_needs() -> list[Need]:
     return [*(_key(variable, host) for variable, host in hosts.items()), _local_models()]
 
 
+def other_needs() -> list[Need]:
+    return [
+        _extra("ray", "Ray", "for --ray", "ray"),
+        _extra("inspect", "Inspect AI", "for inspect eval realitybench/SUITE", "inspect-ai"),
+    ]
+
+
 def chromium() -> Need:
     from playwright.sync_api import Error, sync_playwright
 
@@ -60,22 +66,13 @@ def chromium() -> Need:
             )
         return missing(None, install)
     except (Error, OSError) as error:
-        return missing(f"Playwright does not start: {first_line(error)}", _pip("playwright"))
+        return missing(f"Playwright does not start: {first_line(error)}", pip_command("playwright"))
     try:
         # On Windows, asking Chromium for its version opens a window.
         version = "" if sys.platform == "win32" else f"({_output(program, '--version')})"
     except InputError as error:
         return missing(str(error), install)
     return Need("Chromium", "to grade pages", True, found=f"{program} {version}".strip())
-
-
-def typed(program: str) -> str:
-    """A program as one would type it here. `make demo` leaves its environment inactive."""
-    path = Path(program).absolute()
-    if shutil.which(path.name) == str(path):
-        return path.name
-    is_below = path.parent.is_relative_to(Path.cwd()) and path.parent != Path.cwd()
-    return shlex.quote(str(path.relative_to(Path.cwd()) if is_below else path))
 
 
 def our_command() -> str:
@@ -117,7 +114,7 @@ def _judge() -> Need:
 
 def _hpsv3() -> Need:
     name, purpose = "HPSv3", "for Estimated Preference without --logits or --judge"
-    if version := _version("hpsv3"):
+    if version := installed_version("hpsv3"):
         return Need(name, purpose, False, found=version)
     # It pins an old Transformers, and so gets an environment of its own.
     source = Path(__file__).parents[2]
@@ -133,36 +130,18 @@ def _key(variable: str, host: str) -> Need:
 
 
 def _local_models() -> Need:
-    name, purpose = "Local models", "for hf/NAME (several GB)"
-    versions = {package: _version(package) for package in LOCAL_PACKAGES}
+    return _extra("local", "Local models", "for hf/NAME (several GB)", *LOCAL_PACKAGES)
+
+
+def _extra(extra: str, name: str, purpose: str, *packages: str) -> Need:
+    versions = {package: installed_version(package) for package in packages}
     if all(versions.values()):
         return Need(name, purpose, False, found=", ".join(map(" ".join, versions.items())))
-    listed = (line.partition(";") for line in metadata.requires("realitybench") or ())
-    wanted = [package.strip() for package, _, marker in listed if "local" in marker]
-    return Need(name, purpose, False, command=_pip(*wanted))
+    return Need(name, purpose, False, command=install_command(extra))
 
 
 def _is_set(variable: str) -> bool:
     return bool(os.environ.get(variable, "").strip())
-
-
-def _version(package: str) -> str:
-    """Empty if it is not installed. Importing Torch to ask would take seconds."""
-    try:
-        return metadata.version(package)
-    except metadata.PackageNotFoundError:
-        return ""
-
-
-def _pip(*packages: str) -> str:
-    """An environment that uv made has no pip. The Makefile may have put uv beside it."""
-    python, beside = typed(sys.executable), str(Path(sys.prefix).with_name(".uv") / "bin")
-    install = f"{python} -m pip install"
-    if not _version("pip"):
-        uv = shutil.which("uv") or shutil.which("uv", path=beside)
-        with_pip = f"{python} -m ensurepip && {install}"
-        install = f"{typed(uv)} pip install --python {python}" if uv else with_pip
-    return f"{install} {shlex.join(packages)}"
 
 
 def _output(*command: str) -> str:

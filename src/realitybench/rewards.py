@@ -8,8 +8,9 @@ from functools import cache
 from typing import Any
 
 from realitybench.core.errors import InputError, suggest
+from realitybench.core.workers import Cluster
 from realitybench.shapes.datasets import export_prompts
-from realitybench.shapes.reward.batches import part_names, score_batch
+from realitybench.shapes.reward.batches import part_names, score_batch, spread
 from realitybench.shapes.verdict import Rules, check_rules
 
 __all__ = [
@@ -24,28 +25,33 @@ __all__ = [
 Details = dict[str, list[float]]
 Scorer = Callable[[Any, Any, Sequence[Any]], tuple[list[float], Details]]
 
+_cluster = cache(Cluster)
 
-def vvr_score(device: object = None) -> Scorer:
+
+def vvr_score(device: object = None, *, ray: str | None = None) -> Scorer:
     """Flow-GRPO's `fn(images, prompts, metadata)`, under the published rules. It runs on the CPU.
 
     The function returns each image's reward from 0 to 1, and the reward's parts by name.
+    `ray` is the address of a Ray cluster that does the work.
     """
-    return _scorer("vvr", "published")
+    return _scorer("vvr", "published", ray)
 
 
-def vvr_sound_score(device: object = None) -> Scorer:
+def vvr_sound_score(device: object = None, *, ray: str | None = None) -> Scorer:
     """As `vvr_score`, under the sound rules."""
-    return _scorer("vvr_sound", "sound")
+    return _scorer("vvr_sound", "sound", ray)
 
 
-def multi_score(device: object, weights: Mapping[str, float]) -> Callable[..., tuple[Details, Any]]:
+def multi_score(
+    device: object, weights: Mapping[str, float], *, ray: str | None = None
+) -> Callable[..., tuple[Details, Any]]:
     """In place of Flow-GRPO's function of this name, for the rewards `vvr` and `vvr_sound`."""
     factories = {"vvr": vvr_score, "vvr_sound": vvr_sound_score}
     weighted = dict(weights.items())  # the trainer's configuration is not quite a dictionary
     for name in weighted or [""]:
         if name not in factories:
             raise InputError(f"there is no reward {name!r} here; {suggest(name, factories)}")
-    scorers = {name: factories[name](device) for name in weighted}
+    scorers = {name: factories[name](device, ray=ray) for name in weighted}
 
     def score(
         images: Any, prompts: Any, metadata: Sequence[Any], only_strict: bool = True
@@ -71,6 +77,7 @@ def compute_score(
     *,
     solution_image: Any = None,
     rules: Rules = "published",
+    ray: str | None = None,
     **ignored: object,
 ) -> dict[str, float]:
     """verl's reward for one sample: an image, or else a reply that holds an SVG document.
@@ -79,7 +86,7 @@ def compute_score(
     """
     texts, images = [solution_str], None if solution_image is None else [solution_image]
     return compute_score_batch(
-        None, texts, [ground_truth], [extra_info], solution_images=images, rules=rules
+        None, texts, [ground_truth], [extra_info], solution_images=images, rules=rules, ray=ray
     )[0]
 
 
@@ -91,13 +98,17 @@ def compute_score_batch(
     *,
     solution_images: Any = None,
     rules: Rules = "published",
+    ray: str | None = None,
     **ignored: object,
 ) -> list[dict[str, float]]:
     """As `compute_score`, for verl's batch reward manager."""
     check_rules(rules)
+    cluster = None if ray is None else _cluster(ray)
     if solution_images is None:
         replies = [None] if solution_strs is None else solution_strs
-        solution_images = [_drawing(reply) for reply in replies]
+        if None in replies:
+            raise InputError("there is nothing to score: give a reply or an image")
+        solution_images = list(spread(_drawing, map(str, replies), cluster))
     tasks = [
         truth if truth or extra_infos is None else extra_infos[index]
         for index, truth in enumerate(ground_truths)
@@ -109,26 +120,25 @@ def compute_score_batch(
             "dense": parts["base"],
             "sound_rules": float(rules == "sound"),
         }
-        for parts in score_batch(solution_images, tasks, rules)
+        for parts in score_batch(solution_images, tasks, rules, cluster)
     ]
 
 
-def _scorer(prefix: str, rules: Rules) -> Scorer:
+def _scorer(prefix: str, rules: Rules, ray: str | None) -> Scorer:
+    cluster = None if ray is None else _cluster(ray)
     names = [name for name in part_names(rules) if name != "reward"]  # which also compiles
 
     def score(images: Any, prompts: Any, metadata: Sequence[Any]) -> tuple[list[float], Details]:
-        scored = score_batch(images, metadata, rules)
+        scored = score_batch(images, metadata, rules, cluster)
         details = {f"{prefix}_{name}": [parts[name] for parts in scored] for name in names}
         return [parts["reward"] for parts in scored], details
 
     return score
 
 
-def _drawing(reply: str | None) -> bytes | None:
+def _drawing(reply: str) -> bytes | None:
     from realitybench.models.svg import DEFAULT_SIZE, BadSvg, rasterise
 
-    if reply is None:
-        raise InputError("there is nothing to score: give a reply or an image")
     _check_renderer()
     try:
         return rasterise(reply, *DEFAULT_SIZE)

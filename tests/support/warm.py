@@ -10,7 +10,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from unittest.mock import patch
 
-from realitybench.core.workers import _start
+from realitybench.core.workers.pool import _start
 
 
 class WarmWorkers:
@@ -20,6 +20,8 @@ class WarmWorkers:
         self._idle = {}  # executors, by their number of workers
 
     def start(self, count):
+        if not isinstance(count, int):  # a cluster
+            return _start(count)
         return _Loan(self._idle.pop(count, None) or _start(count), count, self._idle)
 
     def close(self):

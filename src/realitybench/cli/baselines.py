@@ -13,9 +13,8 @@ def baselines(workers: flags.Workers = None, as_json: flags.Json = False) -> Non
 
     Example: realitybench baselines
     """
-    from realitybench.core.workers import all_cores
     from realitybench.web.catalogue import BUILT_IN, find_task, naive_page, oracle_page
-    from realitybench.web.gate import Page, grade_pages
+    from realitybench.web.gate import Page, grade_pages, usual_workers
 
     with plain_errors():
         makers = {"naive": naive_page, "robust": oracle_page}
@@ -23,7 +22,7 @@ def baselines(workers: flags.Workers = None, as_json: flags.Json = False) -> Non
             Page(kind, find_task(t), make(t)) for t in BUILT_IN for kind, make in makers.items()
         ]
         results: dict[str, dict[str, Any]] = {}
-        for page, report in grade_pages(pages, workers or max(1, all_cores() // 2)):
+        for page, report in grade_pages(pages, workers or usual_workers()):
             if isinstance(report, str):
                 sys.exit(f"{page.task.id} is unscored: {report}")
             results.setdefault(page.task.id, {})[page.name] = report.scores

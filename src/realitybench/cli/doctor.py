@@ -17,10 +17,10 @@ def doctor(as_json: flags.Json = False) -> None:
 
     Example: realitybench doctor
     """
-    from realitybench.doctor import is_ready, model_needs, suite_needs
+    from realitybench.doctor import is_ready, model_needs, other_needs, suite_needs
 
     with plain_errors():
-        suites, models = suite_needs(), model_needs()
+        suites, models, others = suite_needs(), model_needs(), other_needs()
         ours, python = version("realitybench"), platform.python_version()
         if as_json:
             described = {
@@ -28,7 +28,8 @@ def doctor(as_json: flags.Json = False) -> None:
                 for name, needs in suites.items()
             }
             about = {"version": ours, "python": python}
-            say_json({**about, "suites": described, "models": list(map(asdict, models))})
+            optional = {"models": list(map(asdict, models)), "others": list(map(asdict, others))}
+            say_json({**about, "suites": described, **optional})
             return
         say(f"RealityBench {ours} on Python {python}, {platform.system()}\n")
         for name, needs in suites.items():
@@ -37,6 +38,9 @@ def doctor(as_json: flags.Json = False) -> None:
                 _show(need)
         say("\nModels: baselines and your own servers need none of these")
         for need in models:
+            _show(need)
+        say("\nOther tools")
+        for need in others:
             _show(need)
 
 

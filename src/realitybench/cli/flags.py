@@ -28,6 +28,10 @@ Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Workers = Annotated[
     int | None, typer.Option(min=1, help="Worker processes.", show_default="by cores")
 ]
+Ray = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Work on this Ray cluster: auto, HOST:PORT or ray://..."),
+]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same set.")]
 Limit = Annotated[
     int | None, typer.Option(min=1, help="Take a seeded sample, which a larger limit extends.")

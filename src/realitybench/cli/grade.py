@@ -40,13 +40,14 @@ def grade(
         typer.Option(help="The folder for screenshots.", show_default="a temporary one"),
     ] = None,
     workers: flags.Workers = None,
+    ray: flags.Ray = None,
     as_json: flags.Json = False,
 ) -> None:
     """Use a page as real users do, and give its Demo and Reality scores.
 
     Example: realitybench grade login page.html --fail-under 90
     """
-    from realitybench.core.workers import all_cores
+    from realitybench.core.workers import choose_workers
     from realitybench.web import gate as gating
     from realitybench.web.catalogue import find_task
     from realitybench.web.site import read_site
@@ -59,8 +60,9 @@ def grade(
             pages = [gating.Page(str(file), find_task(task), read_site(file))]
         else:
             raise InputError("give TASK and FILE, or --manifest")
+        pool = choose_workers(workers, ray, gating.usual_workers())
         graded, results = [], []
-        for page, report in gating.grade_pages(pages, workers or max(1, all_cores() // 2)):
+        for page, report in gating.grade_pages(pages, pool):
             graded.append((page, report))
             objections = gate.objections(report)
             result: dict[str, Any] = {

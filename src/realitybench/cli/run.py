@@ -36,6 +36,7 @@ def run(
     retries: asking.Retries = asking.RETRIES,
     timeout: asking.Timeout = asking.TIMEOUT,
     workers: flags.Workers = None,
+    ray: flags.Ray = None,
     max_cost: asking.MaxCost = None,
     price_input: asking.PriceInput = None,
     price_output: asking.PriceOutput = None,
@@ -47,7 +48,7 @@ def run(
 
     Example: realitybench run shapes --model openai/gpt-image-1 --data vvr:fast --limit 50
     """
-    from realitybench.api import default_concurrency, plan_run
+    from realitybench.api import default_concurrency, grading_workers, plan_run
     from realitybench.cli.results import exit_if_unfinished, show_summary
     from realitybench.core.registry import load_suite
     from realitybench.core.run.asking import Pace
@@ -75,7 +76,7 @@ def run(
         pace = Pace(concurrency or default_concurrency(model), retries, max_cost)
         prices = Prices(price_input, price_output, price_call)
         with progress_bar() as progress:
-            summary = planned.execute(pace, prices, workers, progress)
+            summary = planned.execute(pace, prices, grading_workers(workers, ray), progress)
         page = write_run_report(planned.path, planned.items)
         show_summary(summary, planned.suite.labels, as_json, planned.suite.percentages)
         if page and not as_json:

@@ -38,6 +38,7 @@ def score(
         bool, typer.Option("--require-complete", help="Exit with 1 if an answer is missing.")
     ] = False,
     workers: flags.Workers = None,
+    ray: flags.Ray = None,
     as_json: flags.Json = False,
     concurrency: asking.Concurrency = None,
     retries: asking.Retries = asking.RETRIES,
@@ -55,7 +56,7 @@ def score(
     from realitybench.core import scoring
     from realitybench.core.registry import load_suite
     from realitybench.core.run.asking import Pace
-    from realitybench.core.workers import all_cores
+    from realitybench.core.workers import all_cores, choose_workers
     from realitybench.report import write_run_report
 
     with plain_errors():
@@ -66,10 +67,9 @@ def score(
             explained = scoring.explain(loaded, predictions, data, out, explain, judges, pace)
             _explain(loaded, *explained, out or Path(), as_json)
             return
+        pool = choose_workers(workers, ray, all_cores())
         with progress_bar() as progress:
-            summary = scoring.score(
-                loaded, predictions, data, out, workers or all_cores(), progress, judges, pace
-            )
+            summary = scoring.score(loaded, predictions, data, out, pool, progress, judges, pace)
         page = summary.folder and write_run_report(summary.folder)
         show_summary(summary, loaded.labels, as_json, loaded.percentages)
         if page and not as_json:

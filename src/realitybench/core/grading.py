@@ -1,5 +1,6 @@
-"""Grade a stream of responses on all cores."""
+"""Grade a stream of responses in workers."""
 
+import logging
 import marshal
 import sys
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,7 +12,9 @@ from realitybench.core.images import UnreadableImage
 from realitybench.core.judges import JudgedSuite
 from realitybench.core.suite import Suite
 from realitybench.core.types import Grade, Model, Outcome, Response, Slot
-from realitybench.core.workers import WorkerDied, work_through
+from realitybench.core.workers import Cluster, WorkerDied, Workers, call_where_work_is, work_through
+
+log = logging.getLogger(__name__)
 
 SCORED, UNSCORED = "scored", "unscored"
 
@@ -59,8 +62,17 @@ def _shared(names: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(map(sys.intern, names))
 
 
+def prepare_grading(suite: Suite, workers: Workers) -> None:
+    if not isinstance(suite, JudgedSuite):
+        call_where_work_is(suite.prepare, workers)
+        return
+    if isinstance(workers, Cluster):
+        log.warning("The judges of %s are asked from here, so Ray has nothing to do.", suite.name)
+    suite.prepare()
+
+
 def grade_all(
-    suite: Suite, responses: Iterable[tuple[Slot, Response] | None], workers: int
+    suite: Suite, responses: Iterable[tuple[Slot, Response] | None], workers: Workers
 ) -> Iterator[tuple[Slot, Result, Grade]]:
     for (slot, _), done in work_through(partial(grade_one, suite), responses, workers):
         if isinstance(done, WorkerDied):

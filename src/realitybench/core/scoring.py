@@ -6,7 +6,7 @@ from pathlib import Path
 
 from realitybench.core.answers import read_answers
 from realitybench.core.errors import InputError, suggest
-from realitybench.core.grading import Result, grade_all, grade_one
+from realitybench.core.grading import Result, grade_all, grade_one, prepare_grading
 from realitybench.core.judges import JudgedSuite
 from realitybench.core.progress import Progress
 from realitybench.core.run.asking import Pace
@@ -17,6 +17,7 @@ from realitybench.core.selection import Selection
 from realitybench.core.suite import Suite
 from realitybench.core.summary import Summary, summarize
 from realitybench.core.types import Grade, ItemSet, Outcome, Response, Slot
+from realitybench.core.workers import Workers, at_most
 
 
 def score(
@@ -24,19 +25,19 @@ def score(
     source: Path,
     data: str | None,
     out: Path | None,
-    workers: int,
+    workers: Workers,
     progress: Progress,
     judges: Judges | None = None,
     pace: Pace | None = None,
 ) -> Summary:
-    suite.prepare()
+    prepare_grading(suite, workers)
     if is_run(source):
         if out and out.resolve() != source.resolve():
             raise InputError(f"{source} is a run folder and keeps its own grades; leave out --out")
         with reopened(suite, source, data, judges, pace) as folder:
             return regrade(folder, workers, progress)
 
-    if isinstance(suite, JudgedSuite) and out and out.resolve() == source.resolve():
+    if out and out.resolve() == source.resolve():
         # It would be read as a run from then on, and changed files would go unseen.
         raise InputError(f"{source} holds the answers; give --out a folder of its own")
     items = suite.items(data)
@@ -46,7 +47,7 @@ def score(
         progress.start("Grading", len(slots))
         results = []
         jobs = ((slot, answers[slot.item.id]) for slot in slots)
-        for slot, result, _ in grade_all(suite, jobs, min(workers, len(slots))):
+        for slot, result, _ in grade_all(suite, jobs, at_most(workers, len(slots))):
             results.append((slot, result.slimmed()))
             progress.advance("Grading")
         return summarize(suite, _maker(source)["model"], items, results)
@@ -147,7 +148,9 @@ def reopened(
         yield folder
 
 
-def regrade(folder: RunFolder, workers: int, progress: Progress, again: bool = False) -> Summary:
+def regrade(
+    folder: RunFolder, workers: Workers, progress: Progress, again: bool = False
+) -> Summary:
     """`again` takes in the answers that have a grade already."""
     due = [
         slot

@@ -1,7 +1,6 @@
 """Models that run in this process, through Transformers or Diffusers (the `local` extra)."""
 
 import hashlib
-import importlib
 import re
 import threading
 from abc import ABC, abstractmethod
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from realitybench.core.errors import InputError, StopRun, first_line
+from realitybench.core.extras import import_extra
 from realitybench.core.images import encode_png, open_image
 from realitybench.core.reasoning import text_response
 from realitybench.core.types import Outcome, Request, Response
@@ -157,9 +157,4 @@ def _weights(source: str) -> dict[str, str]:
 
 
 def _extra(module: str) -> Any:
-    try:
-        return importlib.import_module(module)
-    except ModuleNotFoundError:
-        raise InputError(
-            f"hf/ models need {module}; in the checkout, run: pip install '.[local]'"
-        ) from None
+    return import_extra(module, "local", "an hf/ model")

@@ -127,13 +127,14 @@ def _shaken(light: Array, length: float, rng: Rng) -> Array:
     down, across = np.maximum(1 - np.abs(path[..., None] - np.arange(-reach, reach + 1)), 0)
     kernel = (down.T @ across / len(heading)).astype(np.float32)
     padded = np.pad(light, ((reach, reach), (reach, reach), (0, 0)), "reflect")
-    return np.maximum(signal.fftconvolve(padded, kernel[..., None], "valid", axes=(0, 1)), 0)
+    smeared: Array = signal.fftconvolve(padded, kernel[..., None], "valid", axes=(0, 1))
+    return np.maximum(smeared, 0)
 
 
 def _exposure(light: Array, depth: Array, stops: float) -> tuple[Array, float]:
     """Each pixel's gain, and how much the sensor has to amplify."""
     height, width = light.shape[:2]
-    y, x = np.ogrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j]  # type: ignore[misc]
+    y, x = np.ogrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j]
     off_centre = (x * x + y * y).astype(np.float32)
     luma = light @ _LUMA + 1e-4
     metered = float(np.average(luma**0.2, weights=np.exp(-1.6 * off_centre))) ** 5

@@ -14,7 +14,7 @@ from realitybench.core.errors import InputError
 from realitybench.core.files import write_json, write_whole
 from realitybench.core.progress import Progress
 from realitybench.core.run.journal import Journal, read_journal
-from realitybench.core.workers import WorkerDied, work_through
+from realitybench.core.workers import Cluster, WorkerDied, Workers, at_most, work_through
 from realitybench.photo import sets
 from realitybench.photo.acceptability import default_rules, judge
 from realitybench.photo.briefs import built_in_briefs
@@ -22,7 +22,7 @@ from realitybench.photo.contact_sheet import contact_sheet
 from realitybench.photo.frames import Recipe, take
 from realitybench.photo.renderer import RenderFailed, own_renderer, threads_each
 from realitybench.photo.sets import Frame
-from realitybench.photo.worker_env import require_python
+from realitybench.photo.worker_env import install, require_python
 
 VERSION = 1  # goes up with any change that gives a seed other frames
 RENDERED, SHEET = "rendered.jsonl", "contact-sheet.jpg"
@@ -46,17 +46,17 @@ def missing(recipes: Sequence[Recipe], out: Path) -> list[Recipe]:
 
 
 def generate(
-    recipes: Sequence[Recipe], out: Path, preset: str | None, workers: int, progress: Progress
+    recipes: Sequence[Recipe], out: Path, preset: str | None, workers: Workers, progress: Progress
 ) -> Generated:
     """Frames that an earlier command rendered into the folder stay in the set."""
     about = {"preset": preset, "seed": recipes[0].seed, "generator": VERSION}
-    if missing(recipes, out):
+    if missing(recipes, out) and not isinstance(workers, Cluster):
         require_python()
     with _locked(out):
         due = missing(recipes, out)
         write_json(out / sets.ABOUT, {"format": sets.FORMAT, **about})
         progress.start("Rendering", len(recipes), len(recipes) - len(due))
-        failures = _render(due, out, min(workers, len(due)), progress) if due else {}
+        failures = _render(due, out, at_most(workers, len(due)), progress) if due else {}
         stored = _stored(out)
         frames = [stored[name] for name in sorted(stored)]  # an order that tells nothing
         if not failures:
@@ -84,10 +84,18 @@ def make_frame(threads: int, recipe: Recipe) -> tuple[Facts, bytes] | RenderFail
     return facts, taken.photo.jpeg
 
 
-def _render(due: Iterable[Recipe], out: Path, workers: int, progress: Progress) -> dict[str, str]:
+def _on_node(recipe: Recipe) -> tuple[Facts, bytes] | RenderFailed:
+    install()  # there is no one to ask
+    return make_frame(1, recipe)
+
+
+def _render(
+    due: Iterable[Recipe], out: Path, workers: Workers, progress: Progress
+) -> dict[str, str]:
     failures, in_a_row = {}, 0
+    make = _on_node if isinstance(workers, Cluster) else partial(make_frame, threads_each(workers))
     with closing(Journal(out / RENDERED)) as journal:
-        for recipe, made in work_through(partial(make_frame, threads_each(workers)), due, workers):
+        for recipe, made in work_through(make, due, workers):
             if isinstance(made, WorkerDied | RenderFailed):
                 failures[recipe.id], in_a_row = str(made), in_a_row + 1
                 if in_a_row >= FAILURES_IN_A_ROW:
@@ -115,14 +123,8 @@ def _judged(facts: Facts) -> Frame:
     """With today's prompt and rules, so that a resumed set does not mix two kinds."""
     verdict = judge(facts["measurements"], default_rules()[facts["environment"]])
     prompt = built_in_briefs()[facts["environment"]].prompt
-    return Frame(
-        **facts
-        | {
-            "prompt": prompt,
-            "acceptable": verdict.acceptable,
-            "acceptability_scored": verdict.clear,
-        }
-    )
+    judged = {"acceptable": verdict.acceptable, "acceptability_scored": verdict.clear}
+    return Frame(**dict[str, Any](facts, prompt=prompt, **judged))
 
 
 def _check_folder(out: Path, seed: int) -> None:

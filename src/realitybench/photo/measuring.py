@@ -44,7 +44,7 @@ def measure_pixels(shot: Shot, photo: Photo) -> dict[str, float | None]:
     corners = pose.pixels(subject.patch.grid())
     spans = np.linalg.norm([corners[0, 1] - corners[0, 0], corners[1, 0] - corners[0, 0]], axis=1)
     points = pose.pixels(subject.patch.grid(*np.clip(1.5 * spans, 8, 400).astype(int)))
-    inside = ((points >= 0) & (points <= pose.size)).all(axis=2)
+    inside = np.asarray(((points >= 0) & (points <= pose.size)).all(axis=2))
     if inside.mean() < 0.25:
         return dict.fromkeys(PIXEL_CHECKS)
     where = points[..., ::-1].transpose(2, 0, 1) - 0.5

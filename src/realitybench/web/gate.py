@@ -9,7 +9,14 @@ from xml.etree import ElementTree
 from realitybench.core.errors import InputError
 from realitybench.core.files import safe_name, write_whole
 from realitybench.core.tables import Table
-from realitybench.core.workers import WorkerDied, work_through
+from realitybench.core.workers import (
+    WorkerDied,
+    Workers,
+    all_cores,
+    at_most,
+    call_where_work_is,
+    work_through,
+)
 from realitybench.web.catalogue import find_task
 from realitybench.web.grading import BROWSER, BrowserLost, require_browser
 from realitybench.web.report import Report
@@ -71,12 +78,16 @@ def read_manifest(path: Path) -> list[Page]:
     return pages
 
 
-def grade_pages(pages: Sequence[Page], workers: int) -> Iterator[Graded]:
-    if min(workers, len(pages)) == 1:
+def usual_workers() -> int:
+    return max(1, all_cores() // 2)  # each has a browser beside it
+
+
+def grade_pages(pages: Sequence[Page], workers: Workers) -> Iterator[Graded]:
+    if (workers := at_most(workers, len(pages))) == 1:
         yield from ((page, _grade(page)) for page in pages)
         return
-    require_browser()
-    for page, done in work_through(_grade, pages, min(workers, len(pages))):
+    call_where_work_is(require_browser, workers)
+    for page, done in work_through(_grade, pages, workers):
         yield page, str(done) if isinstance(done, WorkerDied) else done
 
 

@@ -30,6 +30,7 @@ def photo(
     ] = None,
     seed: flags.Seed = 0,
     workers: flags.Workers = None,
+    ray: flags.Ray = None,
     as_json: flags.Json = False,
 ) -> None:
     """Render job-site photos with their truth, in Blender. The same command again resumes.
@@ -37,16 +38,18 @@ def photo(
     Example: realitybench generate photo --environment tape_gap --count 20 --out photos
     """
     from realitybench.cli.install_blender import offer_blender
+    from realitybench.core.workers import choose_workers
     from realitybench.photo import generator, presets
     from realitybench.photo.renderer import usual_workers
 
     with plain_errors(resumable=True):
         recipes = presets.plan(preset, environment or [], count, seed)
-        if generator.missing(recipes, out):
+        pool = choose_workers(workers, ray, usual_workers())
+        if ray is None and generator.missing(recipes, out):
             offer_blender()
         named = None if count else preset or "sample"
         with progress_bar() as progress:
-            made = generator.generate(recipes, out, named, workers or usual_workers(), progress)
+            made = generator.generate(recipes, out, named, pool, progress)
         frames = Counter(frame.environment for frame in made.frames)
         acceptable = Counter(frame.environment for frame in made.frames if frame.acceptable)
         if as_json:

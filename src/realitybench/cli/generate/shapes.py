@@ -26,22 +26,23 @@ def shapes(
         typer.Option(metavar="FILE", help="Also write the prompts as Flow-GRPO's JSON lines."),
     ] = None,
     workers: flags.Workers = None,
+    ray: flags.Ray = None,
     as_json: flags.Json = False,
 ) -> None:
     """Make tasks of coloured shapes. Training and benchmark presets never share a task.
 
     Example: realitybench generate shapes --preset easy --seed 7 --out easy
     """
-    from realitybench.core.workers import all_cores
+    from realitybench.core.workers import all_cores, choose_workers
     from realitybench.shapes.datasets import export_prompts, read_identities
     from realitybench.shapes.generator.sets import Recipe
     from realitybench.shapes.generator.storage import FILE, write_set
 
     with plain_errors():
         recipe = Recipe(preset, seed, read_identities(exclude or []))
-        workers = workers or (1 if recipe.preset.size < FEW_TASKS else all_cores())
+        pool = choose_workers(workers, ray, 1 if recipe.preset.size < FEW_TASKS else all_cores())
         with progress_bar() as progress:
-            levels = write_set(recipe, out, workers, progress)
+            levels = write_set(recipe, out, pool, progress)
         if flow_grpo:
             export_prompts(out / FILE, flow_grpo)
         if as_json:

@@ -26,6 +26,7 @@ from realitybench.core.selection import Selection, Slots
 from realitybench.core.suite import Suite
 from realitybench.core.summary import Spending, Summary, summarize
 from realitybench.core.types import Grade, ItemSet, Response, Slot
+from realitybench.core.workers import Workers, at_most
 
 LOCK, JUDGING = ".lock", "judging.json"
 
@@ -41,7 +42,7 @@ class RunFolder:
     panel: Panel
 
     def grade(
-        self, slots: Iterable[Slot | None], total: int, workers: int, progress: Progress
+        self, slots: Iterable[Slot | None], total: int, workers: Workers, progress: Progress
     ) -> None:
         """`slots` may still be coming in. `total` is how many there will be at most."""
         progress.start("Grading", total)
@@ -50,7 +51,7 @@ class RunFolder:
             judged = self.panel.work_through(self.grade_here, jobs)
             graded: Iterable[tuple[Slot, Result, Grade]] = ((j[0], *done) for j, done in judged)
         else:
-            graded = grade_all(self.suite, jobs, min(workers, total))
+            graded = grade_all(self.suite, jobs, at_most(workers, total))
         for slot, result, grade in graded:
             self.grading.add(slot, result, grade)
             progress.advance("Grading", self.responses.spent_on_judges)

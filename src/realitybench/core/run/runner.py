@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from realitybench.core.errors import InputError, name_some
+from realitybench.core.grading import prepare_grading
 from realitybench.core.judges import JudgedSuite
 from realitybench.core.progress import Progress
 from realitybench.core.run.asking import Asker, Pace
@@ -20,7 +21,7 @@ from realitybench.core.suite import Suite
 from realitybench.core.summary import Summary
 from realitybench.core.types import ItemSet, Model, Outcome, Slot
 from realitybench.core.variants import instruction
-from realitybench.core.workers import all_cores
+from realitybench.core.workers import Workers
 
 
 @dataclass(frozen=True)
@@ -60,11 +61,8 @@ class Run:
         requests = len(self.slots)
         return Preview(requests // self.selection.repeats, requests, to_ask, self.path)
 
-    def execute(
-        self, pace: Pace, prices: Prices, workers: int | None, progress: Progress
-    ) -> Summary:
-        workers = workers or max(1, all_cores() - 1)  # one core is for asking
-        self.suite.prepare()
+    def execute(self, pace: Pace, prices: Prices, workers: Workers, progress: Progress) -> Summary:
+        prepare_grading(self.suite, workers)
         if isinstance(self.suite, JudgedSuite) and not self.judges.models:
             raise InputError(self.suite.no_judge)
         what = self.suite, self.items, self.identity, self.selection

@@ -68,8 +68,10 @@ def make_material(given: Mapping[str, Any], picture: Any, tinted: bool) -> Any:
         shade = graph.remap(speckle, (0.25, 0.75), 1 - given["grain"], 1 + given["grain"])
         colour = graph.times(colour, shade)
         if given["bump"]:
-            relief = {"Height": speckle, "Strength": given["bump"], "Distance": given["grain_size"]}
-            inputs["Normal"] = graph.node("Bump", {**relief})[0]
+            inputs["Normal"] = graph.node(
+                "Bump",
+                {"Height": speckle, "Strength": given["bump"], "Distance": given["grain_size"]},
+            )[0]
     if given["dirt"]:
         stains = graph.noise([1 / (given["dirt_size"] * s) for s in given["stretch"]], detail=2)
         colour = graph.blend(

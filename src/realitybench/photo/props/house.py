@@ -75,7 +75,7 @@ def lap_siding(width: float, height: float, material: Material, lap: float = 0.1
     board = [(-x, -lip, 0), (x, -lip, 0), (x, 0, lap), (-x, 0, lap)]
     under = [(-x, 0, 0), (x, 0, 0), (x, -lip, 0), (-x, -lip, 0)]
     shade = np.array([[1, 1, 0.8, 0.8], [0.5] * 4])[..., None]
-    return quads([board, under], material, tint=shade).repeated(
+    return quads(np.array([board, under]), material, tint=shade).repeated(
         np.arange(0, height, lap)[:, None] * [0, 0, 1]
     )
 

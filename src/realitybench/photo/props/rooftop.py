@@ -117,7 +117,7 @@ class Rooftop:
         is_free = (y < self.bottom - 0.3) | (x > self.right + 0.35)
         is_free &= (np.abs(y[:, None] - self.rails).min(axis=1) > 0.3) & (y > 0.3)
         is_free &= np.linalg.norm(spots - focus[:2], axis=1) > 0.55
-        tools = [tool(rng).at(*spot, top) for spot in spots[is_free][::3][:2]]
+        tools = [tool(rng).at(spot[0], spot[1], top) for spot in spots[is_free][::3][:2]]
         vents = [
             roof_vent(rng, built.pitch).at(x, built.length - rng.uniform(0.4, 0.7), top)
             for x in np.linspace(-4, 4, 4) + rng.uniform(-0.8, 0.8, 4)

@@ -68,13 +68,14 @@ class Sky:
         sun = self.towards_sun.astype(np.float32)
         near_sun = np.exp(5 * (x * sun[0] + y * sun[1] + z * sun[2] - 1))[..., None]
         horizon = self.horizon.astype(np.float32)
-        blue = _mix(np.float32([0.07, 0.15, 0.36]), horizon, np.exp(-4.5 * z)[..., None])
+        zenith = np.array([0.07, 0.15, 0.36], np.float32)
+        blue = _mix(zenith, horizon, np.exp(-4.5 * z)[..., None])
 
         noise, reach = mottle(np.random.default_rng(self.seed), 512, 1.65), 55 / (z + 0.13)
         density = ndimage.map_coordinates(noise, [x * reach, y * reach], order=1, mode="grid-wrap")
         density = density[..., None] + (4.4 * self.cloud - 2.1)
         shade = 1 - 0.45 * np.clip(density / (1.8 + 2.5 * self.overcast), 0, 1)
-        cloud = shade * np.float32([0.68, 0.69, 0.72])
+        cloud = shade * np.array([0.68, 0.69, 0.72], np.float32)
         cover = np.clip(density * 1.3, self.overcast, 1) * np.clip(z * 14, 0, 1)[..., None]
         upper = _mix(blue, cloud, cover) * (1 + 0.7 * near_sun)
         return np.vstack([np.broadcast_to(upper[0], upper.shape), upper]).astype(np.float32)

@@ -14,7 +14,7 @@ Colour = tuple[float, float, float]  # linear light
 
 def to_linear(levels: ArrayLike) -> Array:
     shown = np.asarray(levels)
-    return np.where(shown < 0.04045, shown / 12.92, ((shown + 0.055) / 1.055) ** 2.4)
+    return np.asarray(np.where(shown < 0.04045, shown / 12.92, ((shown + 0.055) / 1.055) ** 2.4))
 
 
 def colour(code: str) -> Colour:

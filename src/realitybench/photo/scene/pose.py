@@ -81,4 +81,5 @@ def unsteady(rng: Rng, aimed: Pose, grip: Grip) -> Pose:
     """As a hand holds it: a little off target and askew, on one of several phones."""
     size = (SHORT_SIDE, LONG_SIDE) if chance(rng, grip.portrait) else (LONG_SIDE, SHORT_SIDE)
     held = Pose(aimed.place, size, FOCAL * rng.uniform(0.94, 1.1))
-    return held.turned(*rng.normal(0, grip.wander, 2), rng.normal(0, grip.roll))
+    left, up = rng.normal(0, grip.wander, 2)
+    return held.turned(left, up, rng.normal(0, grip.roll))

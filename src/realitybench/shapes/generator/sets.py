@@ -5,12 +5,15 @@ import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from realitybench.core.errors import InputError
 from realitybench.shapes.generator.identity import Identity
 from realitybench.shapes.generator.levels import TaskRow, level_rows
 from realitybench.shapes.generator.presets import VERSION, Preset, find_preset
+
+if TYPE_CHECKING:
+    from realitybench.core.workers import Workers
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +46,7 @@ class Recipe:
             raise InputError(f"{self.name} has the complexities {span}, and not {level!r}")
         return islice(level_rows(self.preset, self.seed, level, self.excluded), quotas[level])
 
-    def rows(self, workers: int = 1) -> Iterator[TaskRow]:
+    def rows(self, workers: "Workers" = 1) -> Iterator[TaskRow]:
         """The same rows with any number of workers."""
         quotas, made = self.preset.quotas, 0
         for row in self._by_level(workers):
@@ -57,7 +60,7 @@ class Recipe:
             rows = level_rows(self.preset, self.seed, top, self.excluded)
             yield from islice(rows, quotas[top], quotas[top] + short)
 
-    def _by_level(self, workers: int) -> Iterator[TaskRow]:
+    def _by_level(self, workers: "Workers") -> Iterator[TaskRow]:
         if workers == 1:
             for level in self.preset.quotas:
                 yield from self.level(level)

@@ -4,12 +4,15 @@ import json
 from collections import Counter
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from realitybench.core.errors import InputError
 from realitybench.core.files import whole_file
 from realitybench.core.progress import Progress
 from realitybench.shapes.generator.sets import Recipe
+
+if TYPE_CHECKING:
+    from realitybench.core.workers import Workers
 
 FORMAT = 1
 FILE = "tasks.parquet"
@@ -18,7 +21,7 @@ _KEY = b"realitybench"  # in the file's metadata
 _ROWS_AT_ONCE = 5000
 
 
-def write_set(recipe: Recipe, folder: Path, workers: int, progress: Progress) -> Counter[int]:
+def write_set(recipe: Recipe, folder: Path, workers: "Workers", progress: Progress) -> Counter[int]:
     """Returns the number of tasks at each complexity."""
     import pyarrow
     from pyarrow import parquet

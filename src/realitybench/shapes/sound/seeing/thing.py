@@ -18,6 +18,7 @@ MIN_HUE_AGREEMENT = 0.93  # hues with a standard deviation of about 22°
 BARE_FILL = 0.3  # of the box
 MIN_SEEN = 0.45  # of the contour, to name a partly covered shape
 SURROUNDING = 0.6  # a neighbour along this much of the contour is behind the thing, not on it
+SEAM_SLACK = 1.25  # between two paints, an edge is found less exactly than against the background
 BLUR_SHARE, BLUR_PX = 0.3, 6  # of the size: an edge that takes longer to fade is no edge
 
 
@@ -75,7 +76,9 @@ class Thing:
         return self._forms[shape]
 
     def _fit_to(self, shape: str, seen: Flags) -> Form:
-        return fit_form(shape, self.contour, seen, self.centroid, self.filled_area)
+        form = fit_form(shape, self.contour, seen, self.centroid, self.filled_area)
+        is_on_another = self.bordered > SURROUNDING
+        return form._replace(misfit=form.misfit / SEAM_SLACK) if is_on_another else form
 
     def _best_form(self) -> Form | None:
         smudged = self.blur > BLUR_SHARE * math.sqrt(self.filled_area) + BLUR_PX
