@@ -109,7 +109,7 @@ BAD = {
     "line 3: not JSON": LINES + '{"id": ',
     "line 3: expected a JSON object": LINES + "7\n",
     "line 3: no 'id'": LINES + '{"words": "x"}\n',
-    "line 1: the JSON is too deep": '{"id":' + "[" * 100_000,
+    "line 1: the JSON is nested past the limit of 64 levels": '{"id":' + "[" * 100_000,
     "line 5: not UTF-8, although line 2 is": delimited().encode() + "9,é,1,1,".encode("cp1252"),
     "each hold such a table": workbook(TYPED, TYPED),
     "not a readable .xlsx": workbook(TYPED)[:500],

@@ -7,7 +7,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from realitybench.core.errors import InputError, name_some
-from realitybench.core.reasoning import imported_response
+from realitybench.core.reasoning import MOST_CHARACTERS, imported_response
 from realitybench.core.tables import Table
 from realitybench.core.tables.text import open_text
 from realitybench.core.types import Item, Medium, Outcome, Response
@@ -112,8 +112,10 @@ def replies_in_folder(folder: Path) -> Iterable[Found]:
     for ending in TEXT_ENDINGS:
         for path in sorted(folder.glob(f"[!.]*{ending}")):
             try:
-                with open_text(path, "text") as text:
+                with open_text(path, "text", MOST_CHARACTERS) as text:
                     yield path.stem, imported_response(text.read())
+            except InputError as error:
+                yield path.stem, _missing(str(error))
             except (OSError, ValueError) as error:
                 yield path.stem, _missing(f"{path} cannot be read: {error}")
 

@@ -26,6 +26,11 @@ def first_line(error: Exception) -> str:
     return str(error).strip().partition("\n")[0][:300]
 
 
+def describe(error: Exception) -> str:
+    """For damage in a file of ours. A KeyError's own message is only the key."""
+    return f"{error} is missing" if isinstance(error, KeyError) else first_line(error)
+
+
 def suggest(name: object, known: Iterable[str]) -> str:
     """The end of a message about an unknown name: the likely one, or else all of them."""
     names = list(known)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 
 from realitybench.core.errors import InputError
+from realitybench.core.nesting import TooDeep, parse_json
 
 
 def read_pairs(given: Iterable[str] | None, flag: str) -> list[tuple[str, str]]:
@@ -15,13 +16,15 @@ def read_pairs(given: Iterable[str] | None, flag: str) -> list[tuple[str, str]]:
 
 def read_params(given: Iterable[str] | None, flag: str) -> dict[str, object]:
     """Each value is JSON if it can be, and else text."""
-    return {name: _json_or_text(value) for name, value in read_pairs(given, flag)}
+    return {name: _json_or_text(value, flag) for name, value in read_pairs(given, flag)}
 
 
-def _json_or_text(value: str) -> object:
+def _json_or_text(value: str, flag: str) -> object:
     try:
-        parsed = json.loads(value)
+        parsed = parse_json(value)
         json.dumps(parsed, allow_nan=False)
+    except TooDeep as error:
+        raise InputError(f"a value of {flag} is {error}") from None
     except ValueError:
         return {"True": True, "False": False}.get(value, value)
     return parsed

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from realitybench.core.types import Outcome, Response
 
+MOST_CHARACTERS = 20 * 2**20  # as much as a web page may have
+
 _TAG = "(?:think|thinking|thought)"
 _OPENS = re.compile(rf"<{_TAG}>|\[think\]|<\|channel\|>analysis", re.IGNORECASE)
 _CLOSES = re.compile(rf"</{_TAG}>|\[/think\]|<\|channel\|>final<\|message\|>", re.IGNORECASE)
@@ -12,6 +14,9 @@ _CLOSES = re.compile(rf"</{_TAG}>|\[/think\]|<\|channel\|>final<\|message\|>", r
 
 def text_response(text: str, cut_off: bool = False, reasoning: str | None = None) -> Response:
     """Sets reasoning apart, also where the chat template supplied the opening tag."""
+    if len(text) > MOST_CHARACTERS:
+        detail = f"the reply is past the limit of {MOST_CHARACTERS // 2**20} MB"
+        return Response(Outcome.TRUNCATED, text[:1000], detail=detail)
     *closed, tail = _CLOSES.split(text)
     answer, thoughts = "", [reasoning or ""]
     for part in closed:
@@ -34,6 +39,6 @@ def imported_response(text: str, finish_reason: str = "") -> Response:
     response = text_response(text, cut_off=finish_reason.lower() in ("length", "max_tokens"))
     answer = response.text or ""
     in_fence = answer.count("```") % 2 and not answer.startswith("<")
-    if in_fence and not answer.lower().endswith("</html>"):
+    if in_fence and not response.detail and not answer.lower().endswith("</html>"):
         return replace(response, outcome=Outcome.TRUNCATED, detail="it ends inside a code block")
     return response

@@ -1,14 +1,20 @@
 """Read users' TOML files, each of which begins with its format's version."""
 
+import re
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 from realitybench.core.errors import InputError
+from realitybench.core.nesting import MOST_LEVELS, TooDeep, check_nesting
 from realitybench.core.tables.text import open_text
 
-MOST_CHARACTERS = 1_000_000
+MOST_BYTES = 2**20
+
+# The parser's time and memory grow with the square of a dotted key's parts.
+_KEY_PART = r"""\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_DEEP_KEY = re.compile(f"(?:{_KEY_PART}){{{MOST_LEVELS}}}")
 
 T = TypeVar("T")
 
@@ -16,17 +22,29 @@ T = TypeVar("T")
 def read_toml(path: Path, what: str, version: int, parse: Callable[[dict[str, Any]], T]) -> T:
     """An error from `parse` is passed on with the file's name."""
     try:
-        with open_text(path, "TOML") as file:
-            text = file.read(MOST_CHARACTERS + 1)
-        if len(text) > MOST_CHARACTERS:
-            raise InputError(f"it is past the limit of {MOST_CHARACTERS:,} characters")
-        stored = tomllib.loads(text)
+        with open_text(path, "TOML", MOST_BYTES) as file:
+            text = file.read(MOST_BYTES)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}") from None
+    except UnicodeError:
+        raise InputError(f"{path} has an unknown encoding; save it as UTF-8") from None
+    try:
+        stored = _parsed(text)
         if (given := stored.pop("format", None)) != version:
             if isinstance(given, int) and given > version:
                 raise InputError("upgrade RealityBench to read it")
             raise InputError(f"begin it with format = {version}")
         return parse(stored)
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}") from None
-    except (ValueError, OverflowError, RecursionError) as error:
+    except (ValueError, OverflowError) as error:
         raise InputError(f"{path} is not {what}: {error}") from None
+
+
+def _parsed(text: str) -> dict[str, Any]:
+    if _DEEP_KEY.search(text):
+        raise TooDeep
+    try:
+        stored = tomllib.loads(text)
+    except RecursionError:
+        raise TooDeep from None
+    check_nesting(stored)
+    return stored

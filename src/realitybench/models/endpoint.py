@@ -14,6 +14,7 @@ from urllib.request import getproxies
 import httpx2
 
 from realitybench.core.errors import StopRun, TryAgain
+from realitybench.core.nesting import TooDeep, parse_json
 from realitybench.models.connection import Connection, Incoming
 from realitybench.models.failures import Rejected, error_in, failure
 from realitybench.models.keys import checked_url, find_key, is_loopback
@@ -67,8 +68,10 @@ class Endpoint:
         status, reply_headers, content = self._send(url, body, headers, follow=False)
         text = self._without_key(content.decode(errors="replace"))
         try:
-            parsed = json.loads(text)
-        except (ValueError, RecursionError):
+            parsed = parse_json(text)
+        except ValueError as fault:
+            if status < 300 and isinstance(fault, TooDeep):  # asking again would pay again
+                raise Rejected(status, f"the reply is {fault}") from None
             if status < 300:
                 raise TryAgain(f"the reply is not JSON: {text[:200]!r}") from None
             parsed = text

@@ -11,6 +11,8 @@ from contextlib import suppress
 from xml.etree import ElementTree
 
 MAX_MEMORY_BYTES = 4 * 2**30
+# Each of these counts what a <use> copies.
+MAX_ELEMENTS, MAX_LEVELS, MAX_FILTER_STEPS = 500_000, 128, 10_000
 SVG, XLINK = "http://www.w3.org/2000/svg", "http://www.w3.org/1999/xlink"
 
 
@@ -35,11 +37,39 @@ def self_contained(document: str, width: int, height: int) -> str:
         # These two would take even "#name" for a file's name.
         if element.tag.rpartition("}")[2] in ("image", "feImage"):
             element.attrib.clear()
+    _check_complexity(root)
     if "viewBox" not in root.attrib:
         sides = [_pixels(root.get("width"), width), _pixels(root.get("height"), height)]
         root.set("viewBox", f"0 0 {sides[0]} {sides[1]}")
     root.attrib.update(xmlns=SVG, width=str(width), height=str(height))
     return ElementTree.tostring(root, encoding="unicode")
+
+
+def _check_complexity(root: ElementTree.Element) -> None:
+    """A few lines that each use the one before ten times stand for billions of shapes."""
+    by_id = {f"#{element.get('id')}": element for element in root.iter()}
+    known: dict[ElementTree.Element, tuple[int, int, int]] = {}
+
+    def measure(element: ElementTree.Element, level: int) -> tuple[int, int, int]:
+        """The elements, levels and filter steps that it comes to."""
+        if element not in known and level < MAX_LEVELS:
+            known[element] = 0, 0, 0  # the renderer skips a <use> of what holds it
+            inner = list(element)
+            link = element.get("href") or element.get(f"{{{XLINK}}}href")
+            if element.tag == "use" and link in by_id:
+                inner.append(by_id[link])
+            styles = f"filter:{element.get('filter', '')};{element.get('style', '')}"
+            filters = re.findall(r"""filter:\s*url\(['"]?(#[\w.-]+)""", styles)
+            elements, levels, steps = 1, 1, sum(len(by_id.get(name, ())) for name in filters)
+            for more, deeper, further in (measure(part, level + 1) for part in inner):
+                elements, levels, steps = elements + more, max(levels, deeper + 1), steps + further
+            known[element] = elements, levels, steps
+        return known.get(element, (1, 1, 0))
+
+    limits = {"elements": MAX_ELEMENTS, "levels": MAX_LEVELS, "filter steps": MAX_FILTER_STEPS}
+    for count, (what, most) in zip(measure(root, 0), limits.items(), strict=True):
+        if count > most:
+            raise ValueError(f"it is past the limit of {most:,} {what}")
 
 
 def _pixels(length: str | None, default: int) -> str:

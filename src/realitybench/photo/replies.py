@@ -5,6 +5,8 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
+from realitybench.core.nesting import TooDeep, check_nesting, parse_json
+
 MOST_TRIES = 200  # each may read to the reply's end, so a reply of braces alone would take hours
 
 _OPENING = re.compile(r'\{\s*"')
@@ -18,12 +20,15 @@ class Reply(NamedTuple):
 def read_reply(text: str, keys: Collection[str] = ()) -> Reply:
     """In prose, only objects with one of the keys count. Two that differ are no answer."""
     try:
-        whole = json.loads(text, object_pairs_hook=_without_repeats)
-    except (ValueError, RecursionError):
+        whole = parse_json(text, object_pairs_hook=_without_repeats)
+    except ValueError:
         whole = None
     if isinstance(whole, dict):
         return Reply(whole, True)
-    found = [one for one in _objects(text) if not keys or any(key in one for key in keys)]
+    try:
+        found = [one for one in _objects(text) if not keys or any(key in one for key in keys)]
+    except (TooDeep, RecursionError):
+        return Reply({}, False)
     agree = len({json.dumps(one, sort_keys=True) for one in found}) == 1
     return Reply(found[0] if agree else {}, False)
 
@@ -41,7 +46,8 @@ def _objects(text: str) -> Iterator[dict[str, Any]]:
             return
         try:
             found, place = decoder.raw_decode(text, opening.start())
-        except (ValueError, RecursionError):
+        except ValueError:
             place = opening.start() + 1
         else:
+            check_nesting(found)
             yield found

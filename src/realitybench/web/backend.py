@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from realitybench.core.nesting import parse_json
 from realitybench.web.browser.server import HttpReply, HttpRequest
 from realitybench.web.site import HTML, Site
 from realitybench.web.task import Expected, Task
@@ -143,8 +144,8 @@ def _pattern(route: str, named: bool) -> str:
 
 def _json(body: bytes) -> dict[str, Any]:
     try:
-        fields = json.loads(body)
-    except (ValueError, RecursionError):
+        fields = parse_json(body)
+    except ValueError:
         return {}
     return fields if isinstance(fields, dict) else {}
 

@@ -2,15 +2,15 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
 from realitybench.core.errors import InputError, suggest
-from realitybench.core.tables.text import open_text
+from realitybench.core.toml_files import read_toml
 from realitybench.web.checks import plan_checks
 from realitybench.web.report import DEMO
 from realitybench.web.site import Site
@@ -42,22 +42,18 @@ def _built_in(name: str) -> Task:
 
 
 def read_task(path: Path) -> Task:
+    return read_toml(path, "a usable task", FORMAT, _task)
+
+
+def _task(stored: dict[str, Any]) -> Task:
     try:
-        with open_text(path, what="a task in TOML") as text:
-            data = tomllib.loads(text.read())
-        if isinstance(version := data.get("format"), int) and version > FORMAT:
-            raise InputError(f"it has format {version}; upgrade RealityBench to read it")
-        task = Task.model_validate(data)
+        task = Task.model_validate({"format": FORMAT, **stored})
         _check_patterns(with_values(task, "trial")[0].model_dump())
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}") from None
     except ValidationError as error:
         first = error.errors()[0]
         place = " ".join(str(p + 1 if isinstance(p, int) else p) for p in first["loc"])
         cause = first["msg"].removeprefix("Value error, ")
-        raise InputError(": ".join(filter(None, [str(path), place, cause]))) from None
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{place}: {cause}" if place else cause) from None
     return task
 
 
@@ -65,7 +61,7 @@ def _check_patterns(part: object) -> None:
     if isinstance(part, dict) and part.keys() == {"like"}:
         try:
             re.compile(part["like"])
-        except (re.error, TypeError) as error:
+        except (re.error, TypeError, RecursionError) as error:
             raise InputError(f"{part['like']!r} is no regular expression: {error}") from None
     elif isinstance(part, dict | list):
         for inner in part.values() if isinstance(part, dict) else part:

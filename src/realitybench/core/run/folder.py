@@ -1,6 +1,5 @@
 """A run folder, opened by the one process that may write it."""
 
-import json
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -14,6 +13,7 @@ from realitybench.core.errors import InputError
 from realitybench.core.files import write_json
 from realitybench.core.grading import Result, grade_all, grade_one
 from realitybench.core.judges import JudgedSuite
+from realitybench.core.nesting import STORED_LEVELS, parse_json
 from realitybench.core.progress import Progress
 from realitybench.core.run.asking import Pace
 from realitybench.core.run.costs import Prices
@@ -150,8 +150,8 @@ def _set_up(suite: JudgedSuite, run: Path, items: ItemSet, judges: Judges) -> Ju
     """Other judges take the place of the kept ones only once they have concluded a grading."""
     path = run / JUDGING
     try:
-        kept = json.loads(path.read_bytes())
-    except (FileNotFoundError, ValueError, RecursionError):  # naming the judges makes it again
+        kept = parse_json(path.read_bytes(), STORED_LEVELS)
+    except (FileNotFoundError, ValueError):  # naming the judges makes it again
         kept = {}
     suite = suite.in_run(items, judges.identities, kept)
     if not kept:

@@ -8,6 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from realitybench.core.nesting import STORED_LEVELS, parse_json
+
 log = logging.getLogger(__name__)
 
 Record = dict[str, Any]
@@ -29,8 +31,8 @@ def read_journal(path: Path, keys: tuple[str, ...] = ()) -> Iterator[tuple[int, 
 
 def _parse(line: bytes) -> Record | None:
     try:
-        record = json.loads(line)
-    except (ValueError, RecursionError):
+        record = parse_json(line, STORED_LEVELS)
+    except ValueError:
         return None
     return record if isinstance(record, dict) and {"item", "repeat"} <= record.keys() else None
 

@@ -4,13 +4,16 @@ import csv
 import json
 import re
 import warnings
+import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
 from realitybench.core.errors import InputError
-from realitybench.core.tables.text import open_text
+from realitybench.core.nesting import TooDeep, parse_json
+from realitybench.core.tables import limits
+from realitybench.core.tables.text import lines_of, open_text
 
 Record = tuple[str, list[tuple[str, Any]]]  # a place such as "line 3", and named cells
 Lacking = Callable[[Iterable[object]], list[str]]  # the required columns that a header lacks
@@ -18,13 +21,13 @@ Grid = Iterator[tuple[int, Sequence[Any]]]
 
 DELIMITERS = ",;\t|"
 HEADER_WITHIN = 30  # rows; what stands above the header is a title
-MAX_CELL_CHARACTERS = 64 * 2**20
 
 _PARQUET, _ZIP, _OLD_OFFICE = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
 def records(path: Path, lacking: Lacking) -> Iterator[Record]:
     """The content decides the format, since files get saved under the wrong ending."""
+    limits.check_bytes(path, path.stat().st_size, limits.MOST_BYTES)
     with path.open("rb") as file:
         magic = file.read(4)
     if magic == _PARQUET:
@@ -43,21 +46,16 @@ def records(path: Path, lacking: Lacking) -> Iterator[Record]:
 
 
 def _parquet(path: Path) -> Iterator[Record]:
-    import pyarrow
-    from pyarrow import parquet
+    from realitybench.core.tables.parquet import parquet_rows
 
-    try:
-        with parquet.ParquetFile(path) as file:
-            batches = file.iter_batches(batch_size=256, use_threads=False)
-            rows = (row for batch in batches for row in batch.to_pylist())
-            for number, row in enumerate(rows, 1):
-                yield f"row {number}", list(row.items())
-    except (pyarrow.ArrowException, OSError) as error:
-        raise InputError(f"{path} is a damaged Parquet file: {error}") from None
+    for number, row in enumerate(parquet_rows(path), 1):
+        yield f"row {number}", list(row.items())
 
 
 def _json_lines(path: Path) -> Iterator[Record]:
     with open_text(path) as text:
+        _count(path, lines_of(text))
+        text.seek(0)
         for number, line in enumerate(text, 1):
             # Joining files leaves byte-order marks on later lines.
             if content := line.lstrip("\ufeff").strip():
@@ -65,20 +63,29 @@ def _json_lines(path: Path) -> Iterator[Record]:
 
 
 def _json_list(path: Path) -> Iterator[Record]:
+    advice = " for a JSON list; save it as JSON lines"
+    limits.check_bytes(path, path.stat().st_size, limits.MOST_HELD_BYTES, advice)
     with open_text(path) as text:
         entries = _parse_json(path, text.read(), 1)
+    limits.check_rows(path, len(entries))
     for number, entry in enumerate(entries, 1):
         yield _json_record(path, f"entry {number}", entry)
 
 
+def _count(path: Path, rows: Iterable[object]) -> None:
+    limits.check_rows(path, sum(1 for _ in islice(rows, limits.MOST_ROWS + 1)))
+
+
 def _parse_json(path: Path, text: str, line: int) -> Any:
     try:
-        return json.loads(text)
+        return parse_json(text)
     except json.JSONDecodeError as error:
         place = f"{path}, line {line + error.lineno - 1}"
         raise InputError(f"{place}: not JSON: {error.msg}, column {error.colno}") from None
-    except (RecursionError, ValueError):
-        raise InputError(f"{path}, line {line}: the JSON is too deep or too long") from None
+    except TooDeep as error:
+        raise InputError(f"{path}, line {line}: the JSON is {error}") from None
+    except ValueError:
+        raise InputError(f"{path}, line {line}: a number has too many digits") from None
 
 
 def _json_record(path: Path, place: str, value: object) -> Record:
@@ -88,12 +95,14 @@ def _json_record(path: Path, place: str, value: object) -> Record:
 
 
 def _delimited(path: Path, lacking: Lacking) -> Iterator[Record]:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MOST_CELL_CHARACTERS))
+    with open_text(path) as first:
+        encoding = first.encoding  # finding it reads the whole file
 
     def grid(delimiter: str, strict: bool, unpad: bool = False) -> Grid:
         padding = re.compile(rf'(?<=") +(?=[{re.escape(delimiter)}\n]|$)')
-        with open_text(path) as text:
-            lines = (padding.sub("", line) for line in text) if unpad else text
+        with path.open(encoding=encoding) as text:
+            lines = (padding.sub("", line) if unpad else line for line in lines_of(text))
             reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
             line = 1
             try:
@@ -101,6 +110,11 @@ def _delimited(path: Path, lacking: Lacking) -> Iterator[Record]:
                     yield line, cells
                     line = reader.line_num + 1
             except csv.Error as error:
+                if "field limit" in str(error):
+                    raise InputError(
+                        f"{path}, line {line}: a cell is past the limit of "
+                        f"{limits.MOST_CELL_CHARACTERS:,} characters, or its quote is not closed"
+                    ) from None
                 # Padding after a closing quote is harmless, but an open quote swallows rows.
                 if unpad or not strict:
                     raise InputError(f"{path}, line {line}: broken quotes ({error})") from None
@@ -108,6 +122,7 @@ def _delimited(path: Path, lacking: Lacking) -> Iterator[Record]:
 
     headers = {delimiter: _header(grid(delimiter, False), lacking) for delimiter in DELIMITERS}
     delimiter = min(headers, key=lambda d: (len(lacking(headers[d][1])), -len(headers[d][1])))
+    _count(path, grid(delimiter, False))
     return _below(headers[delimiter], grid(delimiter, True), path, "line", lacking)
 
 
@@ -120,6 +135,9 @@ def _workbook(path: Path, lacking: Lacking) -> Iterator[Record]:
 
     try:
         with path.open("rb") as file:
+            # The zip reader never gives more of a part than its stated size.
+            unpacked = sum(part.file_size for part in zipfile.ZipFile(file).infolist())
+            limits.check_unpacked(path, unpacked, limits.MOST_HELD_BYTES)
             with warnings.catch_warnings(action="ignore"):  # about styles, which we do not read
                 book = openpyxl.load_workbook(file, read_only=True, data_only=True)
             headers = {sheet: _header(grid(sheet), lacking) for sheet in book.worksheets}
@@ -128,11 +146,22 @@ def _workbook(path: Path, lacking: Lacking) -> Iterator[Record]:
                 titles = " and ".join(repr(sheet.title) for sheet in fitting)
                 raise InputError(f"{path}: the sheets {titles} each hold such a table; keep one")
             sheet = min(headers, key=lambda sheet: len(lacking(headers[sheet][1])))
+            _check_sheet(path, grid(sheet))
             yield from _below(headers[sheet], grid(sheet), path, "row", lacking)
     except InputError:
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
         raise InputError(f"{path} is not a readable .xlsx file: {error}") from None
+
+
+def _check_sheet(path: Path, grid: Grid) -> None:
+    """A workbook stores no empty row or cell, and each text only once."""
+    size = 0
+    for number, row in grid:
+        limits.check_rows(path, number)
+        if row:
+            size += limits.CELL_BYTES * len(row) + sum(len(str(c)) for c in filter(None, row))
+            limits.check_unpacked(path, size, limits.MOST_BYTES)
 
 
 def _header(grid: Grid, lacking: Lacking) -> tuple[int, Sequence[Any]]:
@@ -146,15 +175,18 @@ def _below(
 ) -> Iterator[Record]:
     start, cells = header
     names = ["" if cell is None else str(cell) for cell in cells]
+    while len(names) > 1 and not names[-1]:  # a spreadsheet may save thousands of empty columns
+        names.pop()
+    limits.check_columns(path, len(names))
     if names and (absent := lacking(names)):
         found = ", ".join(filter(None, names))
         raise InputError(f"{path}, {unit} {start}: no column {absent[0]}; found {found:.200}")
     for number, row in grid:
         if number <= start or row == cells:  # joining files repeats the header
             continue
-        if unit == "line" and any(cell.strip() for cell in row[len(names) :]):
+        if unit == "line" and any(cell.strip() for cell in row[len(cells) :]):
             raise InputError(
-                f"{path}, line {number}: {len(row)} values under {len(names)} columns; "
+                f"{path}, line {number}: {len(row)} values under {len(cells)} columns; "
                 "put quotes around a value that holds the separator"
             )
         yield f"{unit} {number}", list(zip_longest(names, row[: len(names)]))

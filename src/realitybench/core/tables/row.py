@@ -1,6 +1,5 @@
 """A row's cells as typed values, whether the file stores them as such or as text."""
 
-import json
 import math
 import re
 from collections.abc import Callable, Mapping
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from realitybench.core.errors import InputError
+from realitybench.core.nesting import TooDeep, check_nesting, parse_json
 
 _FLAGS = {
     **dict.fromkeys(("true", "t", "yes", "y", "1"), True),
@@ -86,8 +86,13 @@ class Row:
     def json(self, column: str) -> Any:
         value = self.value(column)
         try:
-            return json.loads(value) if isinstance(value, str) else value
-        except (ValueError, RecursionError) as error:
+            if isinstance(value, str):
+                return parse_json(value)
+            check_nesting(value)  # Parquet nests too
+            return value
+        except TooDeep as error:
+            raise self.error(f"{column!r} is {error}") from None
+        except ValueError as error:
             raise self.error(f"{column!r} is not JSON: {error}") from None
 
     def _mark(self, column: str, text: str) -> str:

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from realitybench.core.errors import InputError
 from realitybench.core.tables.formats import records
+from realitybench.core.tables.limits import MOST_COLUMNS
 from realitybench.core.tables.row import Row, decimal_mark
 
 Columns = Mapping[str, Sequence[str]]  # each column's name, and its other accepted names
@@ -57,7 +59,7 @@ class Table:
         return any(self._columns.get(_plain(name)) == column for name in header)
 
     def _lacking(self, header: Iterable[object]) -> list[str]:
-        names = list(header)
+        names = list(islice(header, MOST_COLUMNS))
         return [self._describe(c) for c in self._required if not self._names(c, names)]
 
     def _describe(self, column: str) -> str:

@@ -1,10 +1,13 @@
 """Open a text file in the encoding that it was saved with."""
 
 import codecs
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
 from realitybench.core.errors import InputError
+from realitybench.core.tables import limits
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16's, with which it starts
@@ -15,9 +18,22 @@ _MARKS = (
 )
 
 
-def open_text(path: Path, what: str = "a table in JSON lines, CSV, Parquet or .xlsx") -> TextIO:
+def open_text(
+    path: Path,
+    what: str = "a table in JSON lines, CSV, Parquet or .xlsx",
+    most_bytes: int = limits.MOST_BYTES,
+) -> TextIO:
     """Lines end at LF, CRLF or CR, and read as ending in LF."""
+    limits.check_bytes(path, path.stat().st_size, most_bytes)
     return path.open(encoding=_encoding(path, what))
+
+
+def lines_of(text: TextIO) -> Iterator[str]:
+    most = limits.MOST_HELD_BYTES
+    for number, line in enumerate(iter(partial(text.readline, most + 1), ""), 1):
+        if len(line) > most:
+            limits.check_bytes(f"{text.name}, line {number},", len(line), most)
+        yield line
 
 
 def _encoding(path: Path, what: str) -> str:
@@ -31,12 +47,12 @@ def _encoding(path: Path, what: str) -> str:
             if max(even, odd) < len(start) / 4:
                 raise InputError(f"{path} is not {what}")
             return "utf-16-le" if odd > even else "utf-16-be"
-        file.seek(0)
-        first_utf8 = first_other = None
-        for number, line in enumerate(file, 1):
+    first_utf8 = first_other = None
+    with path.open(encoding="latin-1") as text:  # a character for each byte
+        for number, line in enumerate(lines_of(text), 1):
             if not line.isascii():
                 try:
-                    line.decode()
+                    line.encode("latin-1").decode()
                     first_utf8 = first_utf8 or number
                 except UnicodeDecodeError:
                     first_other = first_other or number

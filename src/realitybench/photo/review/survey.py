@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import json
 import logging
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +12,7 @@ from typing import Any
 from realitybench.core.errors import InputError, name_some
 from realitybench.core.files import write_json, write_whole
 from realitybench.core.images import UnreadableImage, check_header, open_image, upright
+from realitybench.core.nesting import parse_json
 from realitybench.core.progress import Progress
 from realitybench.core.tables import Table
 from realitybench.core.workers import all_cores
@@ -139,7 +139,7 @@ def read_photos(photos: list[Photo], out: Path, writing: bool, progress: Progres
 
 def _known_hashes(out: Path) -> dict[str, str]:
     try:
-        stored: dict[str, Any] = json.loads((out / folders.REVIEW_FILE).read_bytes())
+        stored: dict[str, Any] = parse_json((out / folders.REVIEW_FILE).read_bytes())
         return dict(stored["hashes"]) if stored["format"] == FORMAT else {}
     except (OSError, ValueError, LookupError, TypeError):  # it only saves time
         return {}

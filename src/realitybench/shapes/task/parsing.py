@@ -1,12 +1,12 @@
 """Read a task from its JSON form, checking each field on the way."""
 
-import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
 from realitybench.core.errors import InputError, suggest
+from realitybench.core.nesting import TooDeep, parse_json
 from realitybench.shapes.task import vocabulary as words
 from realitybench.shapes.task.consistency import check_consistency
 from realitybench.shapes.task.model import Group, InvalidTask, Layout, Relation, Task
@@ -21,8 +21,10 @@ def parse_task(spec: Spec | str) -> Task:
     """Raises InvalidTask if a rule is broken, and InputError for a kind of task we cannot score."""
     if isinstance(spec, str):
         try:
-            spec = json.loads(spec)
-        except (ValueError, RecursionError) as error:
+            spec = parse_json(spec)
+        except TooDeep as error:
+            raise InputError(f"the task is {error}") from None
+        except ValueError as error:
             raise InputError(f"the task is not JSON: {error}") from None
     task = _mapping(spec, "the task")
     _refuse_other_formats(task)
