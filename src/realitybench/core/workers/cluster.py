@@ -34,17 +34,26 @@ class Cluster:
         with _CONNECTING:
             if not self.ray.is_initialized():  # a trainer may have connected already
                 _connect(self.ray, address)
-        self._cores, self._counted = 0, -float("inf")
-        if not self.size:
-            log.warning("The Ray cluster has no CPUs now; the work waits for a node that has.")
+        self._cores, self._counted = 0, 0.0
+        self._count()
 
     @property
     def size(self) -> int:
         """Follows the cluster as it grows and shrinks."""
         if time.monotonic() - self._counted > RECOUNT_SECONDS:
-            self._cores = int(self.ray.cluster_resources().get("CPU", 0))
-            self._counted = time.monotonic()
+            self._count()
         return min(self._cores, self.most or self._cores)
+
+    def _count(self) -> None:
+        try:
+            cores = int(self.ray.cluster_resources().get("CPU", 0))
+        except (self.ray.exceptions.RayError, OSError) as error:
+            raise InputError(f"the Ray cluster failed: {first_line(error)}") from None
+        if not cores and (self._cores or not self._counted):
+            log.warning("The Ray cluster has no CPUs now; the work waits for a node that has.")
+        elif cores < self._cores:
+            log.warning("The Ray cluster went from %d CPUs to %d.", self._cores, cores)
+        self._cores, self._counted = cores, time.monotonic()
 
 
 class _Out(NamedTuple):
@@ -119,6 +128,8 @@ def _connect(ray: Any, address: str) -> None:
         _knock(address)
     is_main = threading.current_thread() is threading.main_thread()
     on_term = signal.getsignal(signal.SIGTERM)
+    # Whatever its settings, Ray tells of a lost node on stdout, in the middle of our JSON.
+    ray._private.worker._worker_logs_enabled = False
     try:
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
     except Exception as error:  # Ray reports these with all kinds of exceptions
