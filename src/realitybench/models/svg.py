@@ -38,28 +38,41 @@ class BadSvg(Exception):
 
 class SvgArtist:
     def __init__(self, writer: Model, size: tuple[int, int] | None) -> None:
-        self._writer, self._size = writer, size or DEFAULT_SIZE
-        if self._size[0] * self._size[1] > MAX_PIXELS:
-            raise InputError(f"--size is past the limit of {MAX_PIXELS:,} pixels")
+        self._writer, self._size = writer, canvas_size(size)
         drawing = {"via": "svg", "size": self._size, "instruction": INSTRUCTION}
         self.identity: Mapping[str, Any] = {**writer.identity, **drawing}
 
     def prepare(self) -> None:
         self._writer.prepare()
-        try:  # a broken install must not pass for a model that cannot draw
-            rasterise("<svg><g/></svg>", 8, 8)
-        except BadSvg as error:
-            raise InputError(f"SVG cannot be drawn on this machine: {error}") from None
+        require_renderer()
 
     def respond(self, request: Request) -> Response:
-        width, height = self._size
-        prompt = INSTRUCTION.format(width=width, height=height, prompt=request.item.prompt)
+        prompt = svg_prompt(request.item.prompt, self._size)
         if request.receipt:
             return drawn(Response(Outcome.ANSWERED, **request.receipt), self._size)
         response = self._writer.respond(replace(request, item=replace(request.item, prompt=prompt)))
         if response.outcome is Outcome.ANSWERED:  # it is paid for, and drawing may take a while
             request.keep_receipt({k: v for k, v in asdict(response).items() if k != "outcome"})
         return drawn(response, self._size)
+
+
+def canvas_size(given: tuple[int, int] | None) -> tuple[int, int]:
+    width, height = given or DEFAULT_SIZE
+    if width * height > MAX_PIXELS:
+        raise InputError(f"--size is past the limit of {MAX_PIXELS:,} pixels")
+    return width, height
+
+
+def svg_prompt(prompt: str, size: tuple[int, int]) -> str:
+    return INSTRUCTION.format(width=size[0], height=size[1], prompt=prompt)
+
+
+def require_renderer() -> None:
+    """A broken install must not pass for a model that cannot draw."""
+    try:
+        rasterise("<svg><g/></svg>", 8, 8)
+    except BadSvg as error:
+        raise InputError(f"SVG cannot be drawn on this machine: {error}") from None
 
 
 def drawn(response: Response, size: tuple[int, int]) -> Response:
