@@ -1,0 +1,52 @@
+"""Grade one sample, and say why in the Markdown that Inspect's viewer shows."""
+
+import json
+import re
+
+from inspect_ai.scorer import Score
+from inspect_ai.solver import TaskState
+
+from realitybench.core.grading import SCORED, grade_one
+from realitybench.core.types import Check, Grade, Outcome, Slot
+from realitybench.inspect_tasks.bench import bench_of
+from realitybench.inspect_tasks.replies import response_of
+
+
+def score_of(state: TaskState) -> Score:
+    """Blocks while the answer is drawn and graded."""
+    bench = bench_of(state.metadata)
+    suite, slot = bench.suite, Slot(bench.by_id[str(state.sample_id)], state.epoch - 1)
+    response = response_of(state.output, suite.medium, bench.setup.svg_size)
+    if response.outcome is Outcome.ANSWERED:
+        result, grade = bench.grader.grade(slot, response)
+    else:
+        result, grade = grade_one(suite, (slot, response))
+    kept = {"status": result.status, "scores": dict(result.scores), "detail": result.detail}
+    if result.status != SCORED:
+        why = f"{result.status}: {result.detail}"
+        return Score.unscored(reason=result.status, explanation=why, metadata=kept)
+    shown = {name: result.scores[name] for name in suite.labels if name in result.scores}
+    return Score(value=shown, explanation=_explanation(grade), metadata=kept)
+
+
+def _explanation(grade: Grade) -> str:
+    failed = [check for check in grade.checks if not check.passed]
+    head = f"{len(grade.checks) - len(failed)} of {len(grade.checks)} checks passed."
+    return "\n\n".join([head, *map(_failure, failed)])
+
+
+def _failure(check: Check) -> str:
+    lines = [f"expected: {check.expected}", f"observed: {check.observed}"]
+    for name, value in check.evidence.items():
+        if not isinstance(value, list | tuple):
+            lines.append(f"{name}: {_text(value)}")
+        elif value:
+            lines += [f"{name}:", *(f"  {_text(entry)}" for entry in value)]
+    body = "\n".join(lines)
+    # The evidence quotes the model, which must not be able to close the fence.
+    fence = "`" + max(["``", *re.findall("`+", body)], key=len)
+    return f"Failed `{check.name}`\n\n{fence}text\n{body}\n{fence}"
+
+
+def _text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
