@@ -99,7 +99,9 @@ def test_nan_pixels_and_invalid_tasks_score_zero_alone(kind, rules, caplog):
 def test_rows_of_every_kind_are_metadata():
     text = json.dumps(task())
     rows = [{"visual_spec_json": text}, {"visual_spec": None, "visual_spec_json": text}, text]
-    assert rewards.vvr_score()([RIGHT] * 3, None, rows)[0] == expected()[:1] * 3
+    from_pandas = {"objects": np.array([group(count=np.int64(1))]), "relations": np.array([])}
+    rows += [json.dumps({"id": "a", "visual_spec": task()}), {"visual_spec": from_pandas}]
+    assert rewards.vvr_score()([RIGHT] * 5, None, rows)[0] == expected()[:1] * 5
 
 
 @pytest.mark.parametrize(
@@ -138,6 +140,8 @@ def test_verl_scores_images_and_svg_replies():
     svg = 'Here: <svg viewBox="0 0 9 9"><circle cx="4" cy="4" r="2" fill="red"/></svg>'
     drawn, refused = many(["x"] * 2, [svg, "I cannot draw."], [truth] * 2, [None] * 2)
     assert (drawn["acc"], refused["score"]) == (1, 0)
+    for reasoning in (f"<think>{svg}</think>I cannot draw.", f"<think>{svg}"):
+        assert one(solution_str=reasoning, ground_truth=truth)["score"] == 0
 
 
 def test_the_sound_reward_ranks_oracles_above_their_counterfactuals():

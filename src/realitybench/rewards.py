@@ -9,6 +9,7 @@ from typing import Any
 
 from realitybench.core.errors import InputError, suggest
 from realitybench.core.workers import Cluster
+from realitybench.models.drawing import drawing
 from realitybench.shapes.datasets import export_prompts
 from realitybench.shapes.reward.batches import part_names, score_batch, spread
 from realitybench.shapes.verdict import Rules, check_rules
@@ -108,7 +109,7 @@ def compute_score_batch(
         replies = [None] if solution_strs is None else solution_strs
         if None in replies:
             raise InputError("there is nothing to score: give a reply or an image")
-        solution_images = list(spread(_drawing, map(str, replies), cluster))
+        solution_images = list(spread(drawing, map(str, replies), cluster))
     tasks = [
         truth if truth or extra_infos is None else extra_infos[index]
         for index, truth in enumerate(ground_truths)
@@ -134,21 +135,3 @@ def _scorer(prefix: str, rules: Rules, ray: str | None) -> Scorer:
         return [parts["reward"] for parts in scored], details
 
     return score
-
-
-def _drawing(reply: str) -> bytes | None:
-    from realitybench.models.svg import DEFAULT_SIZE, BadSvg, rasterise
-
-    _check_renderer()
-    try:
-        return rasterise(reply, *DEFAULT_SIZE)
-    except BadSvg:
-        return None
-
-
-@cache
-def _check_renderer() -> None:
-    """A broken install must stop training, and not pass for a policy that cannot draw."""
-    from realitybench.models.svg import rasterise
-
-    rasterise("<svg><g/></svg>", 8, 8)

@@ -1,4 +1,5 @@
 import os
+import runpy
 import shutil
 import socket
 import sys
@@ -61,6 +62,10 @@ def test_a_cluster_that_loses_a_node_gives_the_local_results(nodes, cli, monkeyp
     scored = rewards.vvr_score(ray=nodes.address)(batch, None, rows)
     assert scored == rewards.vvr_score()(batch, None, rows)
     assert scored[0][0] > scored[0][1]
+
+    verl = runpy.run_path(rewards.__file__)["compute_score"]  # verl loads it by its path
+    svg = '<svg viewBox="0 0 9 9"><circle cx="4" cy="4" r="2" fill="red"/></svg>'
+    assert verl(solution_str=svg, ground_truth=task(), ray=nodes.address)["acc"] == 1
 
     done = dict(work_through(lambda n: os._exit(1) if n == 1 else n, range(3), cluster))
     assert isinstance(done.pop(1), WorkerDied) and done == {0: 0, 2: 2}

@@ -1,5 +1,6 @@
 import base64
 import io
+import json
 from pathlib import Path
 
 import openpyxl
@@ -11,7 +12,10 @@ from realitybench.core.errors import InputError
 from realitybench.models.attachments import clean_files, data_urls
 from realitybench.photo.briefs import read_brief
 from realitybench.photo.suite import Photo
-from tests.support.photo_sets import scored
+from realitybench.report import write_site
+from tests.support.photo_sets import command, scored
+from tests.support.reports import make_run
+from tests.support.server import chat
 
 BRIEF = """
 format = 1
@@ -154,3 +158,61 @@ def test_a_place_outside_exif_is_stripped_too():
     for content in (plain + PLACE, plain[:2] + segment + plain[2:]):
         Path("phone.jpg").write_bytes(content)
         assert PLACE not in sent("phone.jpg")
+
+
+def add_row(row, photo=None):
+    if photo:
+        Path("firm", photo).parent.mkdir(exist_ok=True)
+        Image.new("RGB", (8, 8), "red").save(f"firm/{photo}")
+    Path("firm/truth.csv").write_text(TRUTH + row + ",,,\n")
+    return Photo().items("firm")
+
+
+def test_a_path_that_names_an_environment_comes_before_the_only_brief(firm):
+    items = add_row("tape_gap/c.jpg,yes,", "tape_gap/c.jpg").items
+    assert [item.truth.environment for item in items] == ["meter", "meter", "tape_gap"]
+
+
+def test_a_row_for_a_missing_folder_takes_no_other_photo(firm):
+    assert "1043/c.jpg" in add_row("1043/c.jpg,yes,", "c.jpg").notes[0]
+    assert not add_row("firm/c.jpg,yes,").notes
+    assert not add_row(r"D:\Photos\c.jpg,yes,").notes
+
+
+def test_a_corrected_review_is_kept_and_serves_as_truth(firm, server):
+    Path("firm/meter.toml").write_text(BRIEF.replace("keys.serial", "keys.status"))
+    server.answer = lambda call: chat(json.dumps({"adequate": True, "status": "-12A"}))
+    review = ["review", "firm", "--model", "openai/m", "--base-url", server.url, "--out", "out"]
+    command(*review)
+    command(*review)
+    corrected = Path("out/review.csv").read_bytes().replace(b'"true"', b'"false"', 1)
+    Path("out/review.csv").write_bytes(corrected)
+    command(*review)
+    (kept,) = Path("out").glob("review-*.csv")
+    assert kept.read_bytes() == corrected
+    kept.replace("firm/truth.csv")
+    truths = [(i.truth.acceptable, i.truth.answers) for i in Photo().items("firm").items]
+    assert truths == [(False, {"status": "-12A"}), (True, {"status": "-12A"})]
+
+
+@pytest.mark.usefixtures("warm")
+def test_a_corrected_truth_costs_no_call(firm, server, cli):
+    server.answer = lambda call: chat(json.dumps(REPLY))
+    run = ["run", "photo", "--data", "firm", "--model", "openai/m", "--base-url", server.url]
+    first = cli.json(*run)
+    Path("firm/truth.csv").write_text(TRUTH.replace("PNG,no", "PNG,yes"))
+    second = cli.json("score", "photo", first["folder"])
+    assert (first["precision"], second["precision"]) == (0.5, 1)
+    assert cli.json(*run)["folder"] == second["folder"] != first["folder"]
+    assert len(server.calls) == 2
+    Image.new("RGB", (8, 8), "red").save("firm/0012.jpg")
+    assert "does not hold the items" in cli("score", "photo", first["folder"], status=2).stderr
+
+
+def test_a_site_does_not_tell_where_a_photo_was_taken(firm):
+    exif = Image.Exif()
+    exif[ExifTags.IFD.GPSInfo] = {ExifTags.GPS.GPSMapDatum: PLACE.decode()}
+    Image.new("RGB", (8, 8)).save("firm/0012.jpg", exif=exif.tobytes())
+    write_site([make_run("run", lambda item: json.dumps(REPLY), "firm", Photo())], Path("site"))
+    (shown,) = Path("site").rglob("*.jpg")
+    assert PLACE not in shown.read_bytes()

@@ -10,6 +10,7 @@ from realitybench.photo.marking import mark
 from realitybench.photo.proofs import prove_scorer
 from realitybench.photo.replies import read_reply
 from realitybench.photo.suite import Photo
+from realitybench.photo.tape import grade_reading
 from realitybench.photo.truth import Truth
 from tests.support.photo_sets import TAPE, frame, make_set, scored
 
@@ -201,3 +202,25 @@ def test_the_scorer_proves_itself_and_can_fail_to(monkeypatch):
         "reading_in",
         "gap_in",
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "credit"),
+    [
+        *((text, 1) for text in ("4.88 in", "It reads **4.88** inches.", "```\n4.9\n```")),
+        *((text, 1) for text in ('4 7/8"', "4-7/8", "4 7/8, or 4.875", '{"inches": 4.88}')),
+        *((text, 0) for text in ("4.88 or 5.88", "-4.88", "7/8", "4 7/0", "no idea")),
+    ],
+)
+def test_a_reading_in_a_prompts_own_words_is_the_replys_only_number(text, credit):
+    assert grade_reading(4.88, "What does the tape read?", text).scores["tape_accuracy"] == credit
+
+
+def test_a_key_with_two_values_has_none():
+    assert read_reply('{"adequate": true, "adequate": false, "a": 1, "a": 1}').values == {"a": 1}
+
+
+@pytest.mark.parametrize("text", ["```json\n{}", "{}\n```"])
+def test_a_whole_object_with_an_unmatched_fence_was_not_cut_off(text):
+    assert score([frame(0)], [text.format(json.dumps(RIGHT))])["recall"] == 1
+    assert score([frame(0)], [text.format(json.dumps(RIGHT)[:-3])])["truncated"] == 1

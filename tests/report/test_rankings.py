@@ -137,3 +137,12 @@ def test_imagegen_is_ranked_by_overall_once_it_has_a_preference():
         ("files/a-images", 2, ["files/b-images"]),
     ]
     assert "Estimated Preference" in Path("c/report.html").read_text()
+
+
+def test_an_attempt_that_never_got_going_does_not_change_a_runs_items():
+    sample = make_run("sample", solves(40), limit=10)
+    make_run("sample", lambda item: None, conclude=False)
+    nearly = make_run("nearly", lambda item: None if item.id == "q0" else "yes")
+    boards = rankings(sample, nearly, make_run("whole", solves(40)))
+    names = [sorted(run["name"] for run in board["runs"]) for board in boards]
+    assert names == [["test/nearly", "test/whole"], ["test/sample"]]

@@ -7,7 +7,7 @@ from realitybench.cli.asking import end_unfinished
 from realitybench.cli.console import dollars, say, say_json
 from realitybench.core.errors import name_some
 from realitybench.core.grading import SCORED, UNSCORED
-from realitybench.core.summary import MIN_SCORED_TO_RANK, NON_ANSWERS, Summary
+from realitybench.core.summary import NO_VERDICT, NON_ANSWERS, Summary, too_little
 from realitybench.core.types import Estimate
 
 log = logging.getLogger(__name__)
@@ -40,8 +40,8 @@ def show_summary(
         say(". ".join([f"The judge {judge.model}: {judge.calls:,} replies", *spent]))
     if summary.scored and not summary.metrics:
         say("An unfinished run of this suite has no headline.")
-    elif not summary.rankable:
-        say(f"Under {MIN_SCORED_TO_RANK:.0%} is scored, so this result stays out of rankings.")
+    elif cause := too_little(summary.scored, summary.total, summary.tallies):
+        say(f"Only {cause}, so this result stays out of rankings.")
     for note in summary.notes:
         say(note)
     if summary.folder:
@@ -70,7 +70,7 @@ def _headline(summary: Summary, name: str, is_percentage: bool) -> str:
         text = f"{estimate.value:.1%} (95% interval {estimate.low:.1%} to {estimate.high:.1%})"
     if name in summary.ranges:
         text += "; repeats range from {:.1%} to {:.1%}".format(*summary.ranges[name])
-    if strictly and any(summary.counts[status] for status in NON_ANSWERS):
+    if strictly and (summary.tallies.get(NO_VERDICT) or any(map(summary.counts.get, NON_ANSWERS))):
         text += f"; {strictly.value:.1%} with non-answers counted as wrong"
     return text
 

@@ -16,7 +16,7 @@ from realitybench.core.run.gradings import current_grades, stored_summary
 from realitybench.core.run.manifest import Manifest
 from realitybench.core.run.responses import Responses
 from realitybench.core.statistics import SIGNIFICANCE, paired_test
-from realitybench.core.summary import MIN_SCORED_TO_RANK
+from realitybench.core.summary import too_little
 from realitybench.core.types import Estimate
 
 
@@ -98,10 +98,9 @@ def compare(a: Path, b: Path) -> Comparison:
     notes = []
     for label, run, graded in (("A", a, left), ("B", b, right)):
         summary = stored_summary(run, grading) or {}
-        if not summary["rankable"]:
+        if cause := too_little(summary["scored"], summary["total"], summary):
             notes.append(
-                f"{label} has only {summary['scored']:,} of {summary['total']:,} scored, under "
-                f"{MIN_SCORED_TO_RANK:.0%}, so it stays out of rankings: what it left unanswered "
+                f"In {label}, only {cause}, so it stays out of rankings: what it left unanswered "
                 "may be what it finds hard."
             )
         if len(graded) > len(pairs):

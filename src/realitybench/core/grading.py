@@ -3,7 +3,7 @@
 import logging
 import marshal
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
@@ -74,11 +74,22 @@ def prepare_grading(suite: Suite, workers: Workers) -> None:
 def grade_all(
     suite: Suite, responses: Iterable[tuple[Slot, Response] | None], workers: Workers
 ) -> Iterator[tuple[Slot, Result, Grade]]:
-    for (slot, _), done in work_through(partial(grade_one, suite), responses, workers):
+    grade: Callable[[tuple[Slot, Response]], tuple[Result, Grade]] = partial(grade_one, suite)
+    if isinstance(workers, Cluster):
+        grade = partial(_grade_on_node, suite, dict(suite.grader))
+    for (slot, _), done in work_through(grade, responses, workers):
         if isinstance(done, WorkerDied):
             yield slot, Result(UNSCORED, {}, str(done)), Grade()
         else:
             yield slot, *done
+
+
+def _grade_on_node(
+    suite: Suite, grader: Mapping[str, str], job: tuple[Slot, Response]
+) -> tuple[Result, Grade]:
+    if suite.grader != grader:  # as an outside suite of another version has
+        raise InputError(f"the suite {suite.name} has another grader there")
+    return grade_one(suite, job)
 
 
 def grade_one(

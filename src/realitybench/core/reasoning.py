@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from realitybench.core.nesting import parse_json
 from realitybench.core.types import Outcome, Response
 
 MOST_CHARACTERS = 20 * 2**20  # as much as a web page may have
@@ -39,6 +40,15 @@ def imported_response(text: str, finish_reason: str = "") -> Response:
     response = text_response(text, cut_off=finish_reason.lower() in ("length", "max_tokens"))
     answer = response.text or ""
     in_fence = answer.count("```") % 2 and not answer.startswith("<")
-    if in_fence and not response.detail and not answer.lower().endswith("</html>"):
+    if in_fence and not response.detail and not _is_whole(answer):
         return replace(response, outcome=Outcome.TRUNCATED, detail="it ends inside a code block")
     return response
+
+
+def _is_whole(answer: str) -> bool:
+    """Whether it is a whole page or JSON object, and only its fence is unmatched."""
+    before, _, after = answer.rpartition("```")
+    try:
+        return isinstance(parse_json(after.removeprefix("json").strip() or before), dict)
+    except ValueError:
+        return answer.lower().endswith("</html>")

@@ -10,6 +10,7 @@ from realitybench.core.grading import Result, grade_all, grade_one, prepare_grad
 from realitybench.core.judges import JudgedSuite
 from realitybench.core.progress import Progress
 from realitybench.core.run.asking import Pace
+from realitybench.core.run.carrying import TruthChanged, carry_over
 from realitybench.core.run.folder import RunFolder, open_run
 from realitybench.core.run.judging import Halted, Judges
 from realitybench.core.run.manifest import Manifest, default_folder, identify, is_run
@@ -32,9 +33,14 @@ def score(
 ) -> Summary:
     prepare_grading(suite, workers)
     if is_run(source):
+        try:
+            items = _items_of_run(suite, source, data)
+        except TruthChanged as changed:
+            items, source = changed.items, carry_over(source, changed.items, out)
         if out and out.resolve() != source.resolve():
             raise InputError(f"{source} is a run folder and keeps its own grades; leave out --out")
-        with reopened(suite, source, data, judges, pace) as folder:
+        identity = Manifest.read(source).identity
+        with open_run(source, suite, items, identity, judges=judges, pace=pace) as folder:
             return regrade(folder, workers, progress)
 
     if out and out.resolve() == source.resolve():
@@ -134,6 +140,12 @@ def reopened(
     judges: Judges | None = None,
     pace: Pace | None = None,
 ) -> Iterator[RunFolder]:
+    items, identity = _items_of_run(suite, path, data), Manifest.read(path).identity
+    with open_run(path, suite, items, identity, judges=judges, pace=pace) as folder:
+        yield folder
+
+
+def _items_of_run(suite: Suite, path: Path, data: str | None) -> ItemSet:
     manifest = Manifest.read(path)
     if manifest.identity["suite"] != suite.name:
         raise InputError(f"{path} is a run of {manifest.identity['suite']}, not of {suite.name}")
@@ -142,10 +154,11 @@ def reopened(
     except InputError as error:
         hint = "" if data else ". If the run's items have moved, name them with --data"
         raise InputError(f"{error}{hint}") from None
-    if items.digest != manifest.identity["items"]:
-        raise InputError(f"{items.source} does not hold the items that {path} was run on")
-    with open_run(path, suite, items, manifest.identity, judges=judges, pace=pace) as folder:
-        yield folder
+    if items.digest == manifest.identity["items"]:
+        return items
+    if items.questions == manifest.questions:
+        raise TruthChanged(path, items)
+    raise InputError(f"{items.source} does not hold the items that {path} was run on")
 
 
 def regrade(

@@ -25,6 +25,15 @@ def cluster_of(item: Item) -> str:
     return item.cluster or item.id
 
 
+def by_tag(scored: Iterable[Scored], tag: str) -> dict[str, list[Scored]]:
+    """The answers under each value of a tag, in the values' order. An item may have several."""
+    groups = defaultdict(list)
+    for one in scored:
+        for value in one.item.tags.get(tag, ()):
+            groups[value].append(one)
+    return {value: groups[value] for value in sorted(groups)}
+
+
 def mean_score(scored: Iterable[Scored], name: str) -> Estimate:
     """Every item weighs the same, however many of its repeats are scored."""
     # Sorted, a cluster's answers lie together, and no table of all the items is needed.

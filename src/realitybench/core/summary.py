@@ -14,6 +14,8 @@ from realitybench.core.types import Estimate, Figures, ItemSet, Outcome, Scored,
 
 FORMAT = 1
 MIN_SCORED_TO_RANK = 0.95
+# A score, and its tally: 1 for a scored answer that the suite leaves out of its headline.
+NO_VERDICT = "no_verdict"
 
 PENDING = "pending"  # not yet asked, or not yet graded
 NON_ANSWERS = (Outcome.TRUNCATED, Outcome.REFUSED, Outcome.EMPTY, Outcome.MISSING)
@@ -63,7 +65,7 @@ class Summary:
 
     @property
     def rankable(self) -> bool:
-        return bool(self.metrics) and self.scored / self.total >= MIN_SCORED_TO_RANK
+        return bool(self.metrics) and not too_little(self.scored, self.total, self.tallies)
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -98,6 +100,17 @@ class Summary:
         }
 
 
+def too_little(scored: int, total: int, tallies: Mapping[str, Any]) -> str | None:
+    """Why a run with these counts stays out of rankings, if it does."""
+    silent = tallies.get(NO_VERDICT, 0)
+    if (scored - silent) / max(total, 1) >= MIN_SCORED_TO_RANK:
+        return None
+    return (
+        f"{scored - silent:,} of {total:,} answers {'have a verdict' if silent else 'are scored'}, "
+        f"which is under {MIN_SCORED_TO_RANK:.0%}"
+    )
+
+
 def summarize(
     suite: Suite,
     model: str,
@@ -130,13 +143,19 @@ def summarize(
         grader=suite.grader,
         counts=dict(counts),
         metrics=figures.metrics,
-        non_answers_as_wrong=_headline(suite, scored + wrong),
+        non_answers_as_wrong=_headline(suite, [_strictly(suite, s) for s in scored] + wrong),
         breakdowns=figures.breakdowns,
         ranges=_ranges(suite, scored),
         tallies=figures.tallies,
         problems=problems,
         notes=[*items.notes, *(subset if asked < len(items.items) else []), *figures.notes],
     )
+
+
+def _strictly(suite: Suite, one: Scored) -> Scored:
+    if not one.scores.get(NO_VERDICT):
+        return one
+    return one._replace(scores={**suite.forfeit(one.item), **one.scores})
 
 
 def _headline(suite: Suite, scored: Sequence[Scored]) -> dict[str, Estimate]:

@@ -80,15 +80,25 @@ class ItemSet:
     def __post_init__(self) -> None:
         object.__setattr__(self, "items", list(shelved(self.items)))
 
-    @cached_property
+    @property
     def digest(self) -> str:
         """Covers what a model sees and is graded against, but not the order or the tags."""
-        digest = hashlib.sha256()
+        return self._digests[0]
+
+    @property
+    def questions(self) -> str:
+        """A digest of only what a model sees."""
+        return self._digests[1]
+
+    @cached_property
+    def _digests(self) -> tuple[str, str]:
+        digest, questions = hashlib.sha256(), hashlib.sha256()
         for item in sorted(self.items, key=lambda item: item.id):
             images = [hashlib.sha256(path.read_bytes()).hexdigest() for path in item.images]
             content = [item.id, item.prompt, item.truth, images]
             digest.update(json.dumps(content, sort_keys=True, default=vars).encode())
-        return digest.hexdigest()
+            questions.update(json.dumps([item.id, item.prompt, images]).encode())
+        return digest.hexdigest(), questions.hexdigest()
 
 
 class Slot(NamedTuple):

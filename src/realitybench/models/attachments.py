@@ -40,6 +40,10 @@ def clean_files(paths: Sequence[Path]) -> Iterator[list[Path]]:
         yield files
 
 
+def clean_content(path: Path) -> bytes:
+    return _encoded(open_image(path), path)[1]
+
+
 def data_urls(paths: Sequence[Path]) -> tuple[list[str], dict[str, str]]:
     """The URLs, and the adjustments to record."""
     urls, resized = [], []

@@ -7,11 +7,12 @@ from operator import itemgetter
 import numpy as np
 
 from realitybench.core.derived import Formula, Values, derived_score
-from realitybench.core.statistics import mean_score
+from realitybench.core.statistics import by_tag, mean_score
+from realitybench.core.summary import NO_VERDICT
 from realitybench.core.types import Estimate, Figures, Scored
 
 F1, PRECISION, RECALL = "f1", "precision", "recall"
-DOCUMENTATION, IN_GRAMMAR, NO_VERDICT = "documentation", "in_grammar", "no_verdict"
+DOCUMENTATION, IN_GRAMMAR = "documentation", "in_grammar"
 TAPE = "tape_accuracy"
 TAGS = ("environment", "domain")
 
@@ -64,13 +65,10 @@ FORMULAS: Mapping[str, Formula] = {
 
 def figures(scored: Sequence[Scored], is_wanted: Callable[[Scored], bool]) -> Figures:
     """`is_wanted` tells whether a frame is one that the model ought to accept."""
-    tables = {}
-    for tag in TAGS:
-        groups = defaultdict(list)
-        for one in scored:
-            for value in one.item.tags.get(tag, ()):
-                groups[value].append(one)
-        tables[tag] = {value: _metrics(groups[value], is_wanted) for value in sorted(groups)}
+    tables = {
+        tag: {value: _metrics(group, is_wanted) for value, group in by_tag(scored, tag).items()}
+        for tag in TAGS
+    }
     keys = sorted({name for one in scored for name in one.scores if _is_key_score(name)})
     tables["key"] = {name: {DOCUMENTATION: e} for name in keys if (e := _share(scored, name))}
     silent = [one.scores[NO_VERDICT] for one in scored if NO_VERDICT in one.scores]

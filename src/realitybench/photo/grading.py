@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from statistics import fmean
 from typing import Any
 
+from realitybench.core.summary import NO_VERDICT
 from realitybench.core.types import Check, Grade
 from realitybench.photo.briefs import VERDICT, Key
 from realitybench.photo.figures import (
     DOCUMENTATION,
     IN_GRAMMAR,
-    NO_VERDICT,
     PRECISION,
     RECALL,
     key_score,

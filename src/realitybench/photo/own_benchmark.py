@@ -30,6 +30,7 @@ log = logging.getLogger(__name__)
 MOST_NAMED = 50
 
 _NO_VALUE = ("", "n/a", "#n/a", "-", "\N{EN DASH}", "?")
+_GUARD = re.compile(r"^'(?=\s*[=+@-])")
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)  # a spreadsheet's long number
 
 
@@ -50,7 +51,7 @@ def read_own_benchmark(path: Path, briefs_at: Path | None) -> tuple[list[Item], 
     table = path if path.suffix.lower() in TABLE_ENDINGS else _truth_table(folder.folder)
     items: dict[str, Item] = {}
     absent = []
-    for row in _rows(table, own):
+    for row in map(_unguarded, _rows(table, own)):
         if (name := folder.named_by(row)) is None:
             absent.append(row.text(PHOTO))
             continue
@@ -94,6 +95,15 @@ def _rows(table: Path, own: Mapping[str, Brief]) -> Table:
     return Table(table, required, {ENVIRONMENT: (), **keys})
 
 
+def _unguarded(row: Row) -> Row:
+    """A review's CSV has a ' before text that a spreadsheet would take for a formula."""
+    cells = {
+        column: _GUARD.sub("", cell) if isinstance(cell, str) else cell
+        for column, cell in row.cells.items()
+    }
+    return Row(row.place, cells, row.decimal_marks)
+
+
 def _brief(row: Row, name: str, folder: PhotoFolder, own: Mapping[str, Brief]) -> Brief:
     known = {**built_in_briefs(), **own}
     if ENVIRONMENT in row:
@@ -101,10 +111,10 @@ def _brief(row: Row, name: str, folder: PhotoFolder, own: Mapping[str, Brief]) -
             return known[environment_named(row.text(ENVIRONMENT), known)]
         except InputError as error:
             raise row.error(error) from None
-    if len(own) == 1:
-        return next(iter(own.values()))
     if environment := folder.environment_in_path(name, known):
         return known[environment]
+    if len(own) == 1:
+        return next(iter(own.values()))
     raise row.error(
         f"no brief is named by the path {name}; add a column {ENVIRONMENT!r}, "
         "or put a .toml brief of your own in the folder"

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from unicodedata import normalize
 
 from realitybench.core.errors import InputError, name_some, suggest
@@ -41,12 +41,16 @@ class PhotoFolder:
         if written in self.photos:
             return written
         *folders, file = PurePosixPath(written.casefold()).parts or ("",)
+        is_absolute = bool(PureWindowsPath(written).root)
+        ours = self.folder.resolve().name.casefold()
         found = [
             name
             for name in self._by_name[_bare(written)]
             for *within, own in [PurePosixPath(name.casefold()).parts]
             if (own == file or not file.endswith(ENDINGS))
             and all(a == b for a, b in zip(reversed(folders), reversed(within), strict=False))
+            # Folders beyond the photo's own can only be those that lead to this one.
+            and (len(folders) <= len(within) or is_absolute or folders[-len(within) - 1] == ours)
         ]
         if len(found) > 1:
             whole = [name for name in found if name.casefold() == written.casefold()]

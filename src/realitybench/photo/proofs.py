@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from realitybench.core.suite import Proof
+from realitybench.core.summary import NO_VERDICT
 from realitybench.photo.briefs import VERDICT, Brief, Key
-from realitybench.photo.figures import DOCUMENTATION, IN_GRAMMAR, NO_VERDICT, RECALL, key_score
+from realitybench.photo.figures import DOCUMENTATION, IN_GRAMMAR, RECALL, key_score
 from realitybench.photo.grading import grade_reply
 from realitybench.photo.truth import Truth
 

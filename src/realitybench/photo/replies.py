@@ -39,8 +39,15 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return values
 
 
+def _without_doubts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A key with two values has none."""
+    values = dict(pairs)
+    doubtful = {key for key, value in pairs if value is not values[key] and value != values[key]}
+    return {key: value for key, value in values.items() if key not in doubtful}
+
+
 def _objects(text: str) -> Iterator[dict[str, Any]]:
-    decoder, place = json.JSONDecoder(), 0
+    decoder, place = json.JSONDecoder(object_pairs_hook=_without_doubts), 0
     for _ in range(MOST_TRIES):
         if not (opening := _OPENING.search(text, place)):
             return

@@ -1,17 +1,16 @@
 """The photo suite, as the harness sees it."""
 
-import hashlib
-import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from realitybench.core.errors import InputError, name_some, suggest
-from realitybench.core.fingerprint import source_sha256
+from realitybench.core.fingerprint import data_sha256, source_sha256
 from realitybench.core.progress import Progress
 from realitybench.core.selection import Selection
 from realitybench.core.suite import Proof, Suite
+from realitybench.core.summary import NO_VERDICT
 from realitybench.core.types import Figures, Grade, Item, ItemSet, Medium, Response, Scored
 from realitybench.photo import baselines, figures, grading
 from realitybench.photo.acceptability import default_rules, rules_in
@@ -38,7 +37,7 @@ class Photo(Suite):
         figures.DOCUMENTATION: "Documentation",
         figures.IN_GRAMMAR: "In grammar",
         figures.TAPE: "Readings within 1/8 in",
-        figures.NO_VERDICT: "Replies with no verdict",
+        NO_VERDICT: "Replies with no verdict",
     }
     Options = PhotoOptions
 
@@ -60,8 +59,8 @@ class Photo(Suite):
             for brief in built_in_briefs().values()
         }
         return {
-            "scorer_sha256": _sha256([source, keys]),
-            "rules": _sha256(self._rules) if self._rules else "the set's own",
+            "grader_sha256": data_sha256([source, keys]),
+            "rules": data_sha256(self._rules) if self._rules else "the set's own",
         }
 
     def items(self, data: str | None) -> ItemSet:
@@ -123,7 +122,3 @@ class Photo(Suite):
         if not judged:
             raise InputError(f"{self.options.rules} has no rule for any of the set's environments")
         return sorted(judged)
-
-
-def _sha256(data: object) -> str:
-    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()

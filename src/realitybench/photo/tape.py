@@ -19,6 +19,8 @@ READING = "reading_in"
 READING_KEY = Key("number", tolerance=1 / 8)
 COLUMNS = ("id", "image", "prompt", READING)
 
+_NUMBER = re.compile(r"(?:(\d{1,9})[ -])?(\d{1,9})/([1-9]\d{0,8})|(-?(?:\d{0,9}\.\d+|\d+))")
+
 
 def read_readings(source: Source, renamed: Sequence[str]) -> list[Item]:
     """`renamed` has OURS=THEIRS for each column that the table calls otherwise."""
@@ -74,8 +76,16 @@ def _given_reading(prompt: str, text: str) -> Any:
     if READING in prompt:
         return read_reply(text, [READING]).values.get(READING)
     # The prompt asks in words of its own, so the reading is the reply's only number.
-    if re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)\s*", text):
-        return float(text)
-    values = read_reply(text).values
+    if not (values := read_reply(text).values):
+        return _only_number(text)
     numbers = [value for value in values.values() if is_a("number", value)]
     return values.get(READING, numbers[0] if len(numbers) == 1 else None)
+
+
+def _only_number(text: str) -> float | None:
+    """As 4.88, 4 7/8 or 4-7/8. A reply that names two readings has given none."""
+    numbers = {
+        float(plain or whole or 0) + (int(above) / int(below) if below else 0)
+        for whole, above, below, plain in _NUMBER.findall(text)
+    }
+    return numbers.pop() if len(numbers) == 1 else None

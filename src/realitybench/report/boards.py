@@ -9,7 +9,7 @@ from functools import cached_property
 from realitybench.core.errors import name_some
 from realitybench.core.files import safe_name
 from realitybench.core.suite import Suite
-from realitybench.core.summary import MIN_SCORED_TO_RANK
+from realitybench.core.summary import too_little
 from realitybench.report.answers import Coverage
 from realitybench.report.profiles import PROFILES, Profile, in_words, installed_suite
 from realitybench.report.runs import StoredRun, last_part
@@ -56,8 +56,9 @@ class Board:
     @cached_property
     def rank_by(self) -> str | None:
         measured = [run for run in self.coverage if run.metrics and not self._too_little(run)]
-        wanted = [m for m in (*self.profile.rank_by, *self.headline) if m in self.metrics]
-        wanted = wanted or self.metrics
+        # One run's want of F1 must not have all the others ranked by recall.
+        wanted = [name for name in self.profile.rank_by if name in self.metrics]
+        wanted = wanted or [name for name in self.headline if name in self.metrics] or self.metrics
         shared = (name for name in wanted if all(name in run.metrics for run in measured))
         return next(shared, wanted[0] if wanted else None)
 
@@ -103,12 +104,9 @@ class Board:
                 "Its summary does not match its grades, as when a later attempt is interrupted. "
                 "Resume it, or give it to 'realitybench score'."
             )
-        if run.scored / max(run.total, 1) < MIN_SCORED_TO_RANK:
-            return (
-                f"Only {run.scored:,} of {run.total:,} answers are scored, which is under "
-                f"{MIN_SCORED_TO_RANK:.0%} ({run.not_scored}). What is left out may be what the "
-                "model finds hard."
-            )
+        if cause := too_little(run.scored, run.total, run.tallies):
+            rest = f" ({run.not_scored})" if run.not_scored else ""
+            return f"Only {cause}{rest}. What is left out may be what the model finds hard."
         return None
 
     def _lacks_metric(self, run: StoredRun) -> str | None:
@@ -148,7 +146,8 @@ def _belongs(run: StoredRun, covered: Coverage, others: Mapping[StoredRun, Cover
         return False
     if covered.answers == run.total and its.answers == first.total:
         return covered.digest == its.digest
-    return any(run.asked == other.asked for other in others)
+    asked = run.tried if covered.answers > run.total else run.asked  # it went on past its summary
+    return any(asked == other.asked for other in others)
 
 
 def why_apart(board: Board, other: Board) -> str:

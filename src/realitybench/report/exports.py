@@ -27,6 +27,7 @@ def standings(ranking: Ranking) -> list[dict[str, Any]]:
             "metrics": {name: estimate.value for name, estimate in run.metrics.items()},
             "intervals": {name: [e.low, e.high] for name, e in run.metrics.items()},
             "scored": run.scored,
+            "tallies": run.tallies,
             "total": run.total,
             "cost": run.cost,
             "median_latency": run.latency,

@@ -13,6 +13,7 @@ from realitybench.core.errors import first_line
 from realitybench.core.images import UnreadableImage, encode_png, file_ending, open_image
 from realitybench.core.run.artifacts import FOLDER, find_artifact
 from realitybench.core.types import Item, ItemSet
+from realitybench.models.attachments import clean_content
 from realitybench.report.assets import Assets
 from realitybench.report.boards import Board
 
@@ -57,7 +58,11 @@ class Copied:
         return self._add(content)
 
     def input(self, path: Path) -> str:
-        return self._add(_read(path))
+        """As the model saw it. A phone's own file would tell every reader where it was taken."""
+        try:
+            return self._add(clean_content(path)) if path.is_file() else GONE
+        except (OSError, UnreadableImage):
+            return GONE
 
     def _add(self, content: bytes) -> str:
         if (ending := file_ending(content)) != ".img":

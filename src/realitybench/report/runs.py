@@ -13,7 +13,8 @@ from realitybench.core.errors import InputError
 from realitybench.core.grading import SCORED
 from realitybench.core.run.gradings import stored_summary
 from realitybench.core.run.manifest import Manifest, is_run
-from realitybench.core.summary import FORMAT, STATUSES
+from realitybench.core.selection import Selection
+from realitybench.core.summary import STATUSES
 from realitybench.core.types import Estimate
 
 Metrics = Mapping[str, Estimate]
@@ -31,7 +32,8 @@ class StoredRun:
     settings: Mapping[str, str]  # all else that could change its answers
     data: str
     item_set: str  # the whole set's digest
-    asked: Mapping[str, float]  # by filter, the largest limit that any attempt gave
+    asked: Mapping[str, float]  # by filter, the largest limit of the attempts that are summed up
+    tried: Mapping[str, float]  # the same, with any later attempts
     grading: str = ""
     grader: Mapping[str, str] = field(default_factory=dict)
     counts: Mapping[str, int] = field(default_factory=dict)
@@ -84,8 +86,9 @@ def read_run(folder: Path) -> StoredRun:
         if "source" in settings:
             settings["source"] = last_part(settings["source"])
         name = model + (f", variant {settings['variant']}" if "variant" in settings else "")
+        asked, tried = map(_asked, (manifest.selections[: manifest.summed_up], manifest.selections))
         run = StoredRun(
-            folder, suite, model, name, settings, str(manifest.data), item_set, _asked(manifest)
+            folder, suite, model, name, settings, str(manifest.data), item_set, asked, tried
         )
         if manifest.grading and (summary := stored_summary(folder, manifest.grading)):
             run.grading = manifest.grading
@@ -111,8 +114,6 @@ def last_part(source: str) -> str:
 
 
 def _add_figures(run: StoredRun, summary: Mapping[str, Any]) -> None:
-    if (version := summary["format"]) > FORMAT:
-        raise InputError(f"{run.folder} has format {version}; upgrade RealityBench to read it")
     run.grader = {key: _text(value) for key, value in summary["grader"].items()}
     run.counts = {status: int(summary.get(status, 0)) for status in STATUSES}
     run.metrics = _estimates(
@@ -149,9 +150,9 @@ def _amount(value: float | None) -> float | None:
     return float(value) if value is not None and 0 <= value < math.inf else None
 
 
-def _asked(manifest: Manifest) -> dict[str, float]:
+def _asked(selections: Sequence[Selection]) -> dict[str, float]:
     limits: dict[str, float] = {}
-    for selection in manifest.selections:
+    for selection in selections:
         only = "; ".join(f"{t}={','.join(sorted(v))}" for t, v in sorted(selection.only.items()))
         limits[only] = max(limits.get(only, 0), selection.limit or math.inf)
     return {"": math.inf} if limits.get("") == math.inf else limits

@@ -70,6 +70,7 @@ class RunFolder:
         if isinstance(self.suite, JudgedSuite):
             write_json(self.path / JUDGING, self.suite.setup)
         self.manifest.grading = self.grading.id
+        self.manifest.summed_up = len(self.manifest.selections)
         self.manifest.write(self.path)
         return self._summarize(slots, stopped) if slots and len(slots) != whole.total else whole
 
@@ -129,7 +130,7 @@ def open_run(
     with ExitStack() as stack:
         stack.enter_context(locked(path))
         manifest = read_if_same(path, identity) or Manifest(identity, items.source)
-        manifest.data = items.source
+        manifest.data, manifest.questions = items.source, items.questions
         if selection and selection not in manifest.selections:
             manifest.selections.append(selection)
         if prices:

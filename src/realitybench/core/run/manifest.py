@@ -1,6 +1,5 @@
 """run.json: the format's version, the run's identity, and what has been asked of it."""
 
-import hashlib
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
@@ -9,9 +8,11 @@ from typing import Any
 
 from realitybench.core.errors import InputError
 from realitybench.core.files import safe_name, write_json
+from realitybench.core.fingerprint import data_sha256
 from realitybench.core.run.costs import Prices
 from realitybench.core.selection import Selection
 from realitybench.core.types import ItemSet, Slot
+from realitybench.core.versions import check_format
 
 FORMAT = 1
 FILE = "run.json"
@@ -25,6 +26,8 @@ class Manifest:
     prices: Prices = field(default_factory=Prices)
     grading: str | None = None  # the latest
     judge_prices: dict[str, Prices] = field(default_factory=dict)  # by the hash of an identity
+    summed_up: int | None = None  # how many of the selections that grading's summary covers
+    questions: str | None = None  # the digest of the items without their truth
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
@@ -33,14 +36,16 @@ class Manifest:
             raise InputError(f"{folder} is not a run folder: it has no {FILE}")
         try:
             stored = json.loads(path.read_bytes())
-            if (version := stored["format"]) > FORMAT:
-                raise InputError(f"{folder} has format {version}; upgrade RealityBench to read it")
+            check_format(folder, stored["format"], FORMAT)
             selections = [Selection(**selection) for selection in stored["selections"]]
             identity = {key: stored["identity"][key] for key in ("suite", "items", "model")}
             identity |= stored["identity"]
             prices = Prices(**stored["prices"])
             judges = {who: Prices(**p) for who, p in dict(stored.get("judge_prices", {})).items()}
-            return cls(identity, stored["data"], selections, prices, stored["grading"], judges)
+            manifest = cls(identity, stored["data"], selections, prices, stored["grading"], judges)
+            manifest.summed_up = len(selections[: stored.get("summed_up")]) or None
+            manifest.questions = stored.get("questions")
+            return manifest
         except InputError:
             raise
         except (ValueError, LookupError, TypeError, RecursionError) as error:
@@ -71,7 +76,7 @@ def identify(suite: str, items: ItemSet, model: Mapping[str, Any]) -> dict[str, 
 
 
 def short_hash(data: Mapping[str, Any]) -> str:
-    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:12]
+    return data_sha256(data)[:12]
 
 
 def default_folder(identity: Mapping[str, Any]) -> Path:

@@ -1,13 +1,16 @@
 """What a review found, as a CSV row per photo and as a page."""
 
+import hashlib
+import itertools
 import json
+import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from realitybench.core.files import whole_file
+from realitybench.core.files import whole_file, write_whole
 from realitybench.core.run.journal import Record, read_journal
 from realitybench.core.run.responses import FILE, MODEL_ROLE
 from realitybench.core.tables.writing import write_csv
@@ -18,7 +21,10 @@ from realitybench.photo.pages import write_page
 from realitybench.photo.replies import read_reply
 from realitybench.photo.review.survey import Photo
 
+log = logging.getLogger(__name__)
+
 CSV = "review.csv"
+WRITTEN = ".review.csv.sha256"
 MOST_QUOTED = 300  # characters of a reply that has no verdict
 
 TITLES = {  # by status, in the order of the page
@@ -55,21 +61,39 @@ def write_findings(findings: Sequence[Finding], out: Path, folder: str, model: s
     """Gives the page's path."""
     briefs = {f.photo.brief.name: f.photo.brief for f in findings if f.photo.brief}
     keys = list(dict.fromkeys(key for name in sorted(briefs) for key in briefs[name].keys))
-    ours = ["photo", "environment", "status", VERDICT, "detail"]
+    # A key keeps its name where it can, so that the table can be read as a truth.
+    status, detail = (f"review_{name}" if name in keys else name for name in ("status", "detail"))
+    ours = ["photo", "environment", status, VERDICT, detail]
     rows: list[Sequence[object]] = [[*ours, *(f"answer_{k}" if k in ours else k for k in keys)]]
     for one in findings:
         photo, verdict = one.photo, {"accepted": "true", "rejected": "false"}.get(one.status)
         known = [photo.name, photo.brief and photo.brief.name, one.status, verdict, one.detail]
         rows.append([*known, *map(one.answers.get, keys)])
     out.mkdir(parents=True, exist_ok=True)
+    _set_aside_if_edited(out)
     with whole_file(out / CSV) as file:
         write_csv(file, rows)
+    write_whole(out / WRITTEN, _digest(out / CSV))
     sections = [
         (status, title, found)
         for status, title in TITLES.items()
         if (found := [one for one in findings if one.status == status])
     ]
     return write_page("review.html", out, sections=sections, folder=folder, model=model, csv=CSV)
+
+
+def _set_aside_if_edited(out: Path) -> None:
+    """Someone's corrections must outlive the next review."""
+    table, written = out / CSV, out / WRITTEN
+    if not table.exists() or (written.exists() and written.read_bytes() == _digest(table)):
+        return
+    names = (table.with_stem(f"{table.stem}-edited-{n}") for n in itertools.count(1))
+    kept = table.rename(next(name for name in names if not name.exists()))
+    log.warning("%s had been edited, and is kept as %s.", CSV, kept)
+
+
+def _digest(path: Path) -> bytes:
+    return hashlib.sha256(path.read_bytes()).hexdigest().encode()
 
 
 def _finding(photo: Photo, reply: Record | None) -> Finding:

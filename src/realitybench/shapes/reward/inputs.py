@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from realitybench.core.errors import InputError
 from realitybench.core.images import as_rgb
+from realitybench.core.nesting import parse_json
 
 TASK_KEYS = ("visual_spec", "visual_spec_json", "task", "spec")
 _CHANNELS = (1, 3, 4)
@@ -54,12 +55,24 @@ def _from_array(array: NDArray[Any]) -> NDArray[Any] | None:
 def task_of(entry: object) -> Mapping[str, Any] | str:
     """From a row of ours or of VVRBench's, a line of an export, or the task itself."""
     if isinstance(entry, str):
-        return entry
+        try:
+            entry = parse_json(entry)
+        except ValueError:  # an invalid task, as the verifier will say
+            return str(entry)
     if isinstance(entry, Mapping):
-        if "objects" in entry:
-            return entry
-        for key in TASK_KEYS:
-            if isinstance(task := entry.get(key), str | Mapping):
+        for task in [entry] if "objects" in entry else map(entry.get, TASK_KEYS):
+            if isinstance(task, str):
                 return task
+            if isinstance(task, Mapping):
+                return dict(_plain(task))
     keys = " or ".join(map(repr, TASK_KEYS[:2]))
     raise InputError(f"the metadata holds no task under {keys}: {entry!r:.80}")
+
+
+def _plain(part: Any) -> Any:
+    """pandas gives the lists and numbers of nested Parquet as NumPy's."""
+    if isinstance(part, np.ndarray | np.generic):
+        part = part.tolist()
+    if isinstance(part, Mapping):
+        return {key: _plain(value) for key, value in part.items()}
+    return list(map(_plain, part)) if isinstance(part, list | tuple) else part
