@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from typing import Annotated
 
 from realitybench import InputError, Outcome, Response
-from realitybench.core.statistics import mean_score
+from realitybench.core.statistics import by_tag, mean_score
 from realitybench.core.suite import Proof, Suite
 from realitybench.core.types import Check, Figures, Grade, Item, ItemSet
 
@@ -68,10 +68,8 @@ class Weekdays(Suite):
         return Grade({"accuracy": float(check.passed)}, [check])
 
     def summarize(self, scored):
-        groups = {}
-        for one in scored:
-            groups.setdefault(one.item.tags["century"][0], []).append(one)
-        rows = {name: {"accuracy": mean_score(groups[name], "accuracy")} for name in sorted(groups)}
+        groups = by_tag(scored, "century")
+        rows = {name: {"accuracy": mean_score(group, "accuracy")} for name, group in groups.items()}
         return Figures({"accuracy": mean_score(scored, "accuracy")}, {"century": rows})
 
     def selfcheck(self, data, selection, workers, progress):

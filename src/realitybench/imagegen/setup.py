@@ -52,7 +52,7 @@ class Setup(Stored):
     @property
     def grader(self) -> Mapping[str, str]:
         grader = {
-            "version": source_sha256(Path(__file__).parent, "verdicts.py", "judging.py")[:16],
+            "grader_sha256": source_sha256(Path(__file__).parent, "verdicts.py", "judging.py"),
             "judges": ", ".join(sorted({seat.model for seat in self.seats.values()})),
             "routing": short_hash(self.routes),
         }

@@ -1,14 +1,15 @@
 """Read a set of frames, ours or the original's, as items."""
 
-import json
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from realitybench.core.errors import InputError, name_some, suggest
+from realitybench.core.errors import InputError, describe, name_some, suggest
+from realitybench.core.nesting import parse_json
 from realitybench.core.tables import Row, Table
 from realitybench.core.types import Item
+from realitybench.core.versions import check_format
 from realitybench.photo import sets
 from realitybench.photo.briefs import VERDICT, Brief, Key, built_in_briefs
 from realitybench.photo.marking import entry_of, is_a
@@ -52,12 +53,12 @@ def _about(folder: Path) -> dict[str, Any] | None:
     if not path.is_file():
         return None
     try:
-        about: dict[str, Any] = json.loads(path.read_bytes())
-        is_newer = about["format"] > sets.FORMAT
-    except (ValueError, LookupError, TypeError, RecursionError) as error:
-        raise InputError(f"{path} is damaged: {error!r}") from None
-    if is_newer:
-        raise InputError(f"{folder} has format {about['format']}; upgrade RealityBench to read it")
+        about: dict[str, Any] = parse_json(path.read_bytes())
+        check_format(folder, about["format"], sets.FORMAT)
+    except InputError:
+        raise
+    except (ValueError, LookupError, TypeError) as error:
+        raise InputError(f"{path} is damaged: {describe(error)}") from None
     return about
 
 

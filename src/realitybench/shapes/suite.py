@@ -1,11 +1,10 @@
 """The shapes suite, as the harness sees it."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from realitybench.core.progress import Progress
 from realitybench.core.selection import Selection
-from realitybench.core.statistics import mean_score
+from realitybench.core.statistics import by_tag, mean_score
 from realitybench.core.suite import Proof, Suite
 from realitybench.core.types import (
     Check,
@@ -111,10 +110,7 @@ def _check(constraint: Constraint) -> Check:
 
 
 def _breakdown(scored: Sequence[Scored], tag: str) -> dict[str, dict[str, Estimate]]:
-    groups = defaultdict(list)
-    for one in scored:
-        for value in one.item.tags.get(tag, ()):
-            groups[value].append(one)
+    groups = by_tag(scored, tag)
     if tag == "complexity":
         return {v: {STRICT: mean_score(groups[v], STRICT)} for v in sorted(groups, key=float)}
     return {

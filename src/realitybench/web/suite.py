@@ -2,14 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
 from pathlib import Path
 
 from realitybench.core.errors import InputError
 from realitybench.core.fingerprint import source_sha256
 from realitybench.core.progress import Progress
 from realitybench.core.selection import Selection
-from realitybench.core.statistics import mean_score
+from realitybench.core.statistics import by_tag, mean_score
 from realitybench.core.suite import Proof, Suite
 from realitybench.core.types import (
     Check,
@@ -18,18 +17,18 @@ from realitybench.core.types import (
     Item,
     ItemSet,
     Medium,
-    Outcome,
     Request,
     Response,
     Scored,
 )
-from realitybench.web.catalogue import BUILT_IN, find_task, naive_page, oracle_page, read_task
+from realitybench.web import baselines
+from realitybench.web.catalogue import BUILT_IN, find_task, read_task
 from realitybench.web.options import Options
 from realitybench.web.report import DEMO, REALITY, Report
 from realitybench.web.site import site_in_reply
 from realitybench.web.task import Task
 
-BUILT_IN_SET = "built-in"
+BUILT_IN_SET = "web:v1"
 HEADLINE = ("demo_score", "reality_score")
 TALLIES = {"faked_backends": "fake_backend", "replaced_fetch": "fetch_replaced"}
 # core/reasoning.py decides which part of a saved reply is the page.
@@ -39,10 +38,6 @@ REAL_BACKEND = (
     "The server exists and will answer. Send every request to it for real. Do not mock or "
     "simulate it, do not replace fetch or XMLHttpRequest, and do not fall back to made-up data."
 )
-
-
-def _baseline(page: Callable[[str], str], request: Request) -> Response:
-    return Response(Outcome.ANSWERED, page(request.item.id), cost=0.0)
 
 
 class Web(Suite):
@@ -62,9 +57,9 @@ class Web(Suite):
     Options = Options
     needs_all = True  # twelve tasks, each unlike the others
     baselines: Mapping[str, Callable[[Request], Response]] = {
-        "oracle": partial(_baseline, lambda task: oracle_page(task).document),
-        "naive": partial(_baseline, lambda task: naive_page(task).document),
-        "blank": partial(_baseline, lambda task: "<!doctype html>"),
+        "oracle": baselines.oracle,
+        "naive": baselines.naive,
+        "blank": baselines.blank,
     }
 
     @property
@@ -113,11 +108,8 @@ class Web(Suite):
 
     def summarize(self, scored: Sequence[Scored]) -> Figures:
         by_task = {
-            task: {
-                name: mean_score((s for s in scored if s.item.id == task), name)
-                for name in HEADLINE
-            }
-            for task in sorted({one.item.id for one in scored})
+            task: {name: mean_score(group, name) for name in HEADLINE}
+            for task, group in by_tag(scored, "task").items()
         }
         by_category = {
             str(category): {"passed": mean_score(having, category)}

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from realitybench.core.errors import InputError
 from realitybench.core.files import write_json
 from realitybench.core.grading import SCORED, Result
 from realitybench.core.run.artifacts import store_artifact
@@ -12,8 +13,9 @@ from realitybench.core.run.manifest import short_hash
 from realitybench.core.run.responses import Responses
 from realitybench.core.statistics import cluster_of
 from realitybench.core.suite import Suite
-from realitybench.core.summary import Summary
+from realitybench.core.summary import FORMAT, Summary
 from realitybench.core.types import Check, Grade, Outcome, Slot
+from realitybench.core.versions import check_format
 
 GRADES, SUMMARY = "grades.jsonl", "summary.json"
 
@@ -23,10 +25,15 @@ def grading_folder(run: Path, grading: str) -> Path:
 
 
 def stored_summary(run: Path, grading: str) -> Record | None:
+    path = grading_folder(run, grading) / SUMMARY
     try:
-        summary: Record = json.loads((grading_folder(run, grading) / SUMMARY).read_bytes())
+        summary: Record = json.loads(path.read_bytes())
     except (FileNotFoundError, ValueError):  # scoring the run again makes it
         return None
+    try:
+        check_format(run, summary["format"], FORMAT)
+    except (LookupError, TypeError) as error:
+        raise InputError(f"{run} is damaged: {error!r}") from None
     return summary
 
 

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from realitybench.core.errors import InputError
 from realitybench.core.files import whole_file
+from realitybench.core.nesting import parse_json
 from realitybench.core.progress import Progress
+from realitybench.core.versions import check_format
 from realitybench.shapes.generator.sets import Recipe
 
 if TYPE_CHECKING:
@@ -64,9 +66,10 @@ def read_origin(path: Path) -> dict[str, Any] | None:
     if stored is None:
         return None
     try:
-        origin: dict[str, Any] = json.loads(stored)
-        if origin["format"] <= FORMAT:
-            return origin | {key: origin[key] for key in ("generator", "preset", "seed")}
+        origin: dict[str, Any] = parse_json(stored)
+        check_format(path, origin["format"], FORMAT)
+        return origin | {key: origin[key] for key in ("generator", "preset", "seed")}
+    except InputError:
+        raise
     except (ValueError, LookupError, TypeError) as error:
         raise InputError(f"{path} has a damaged record of its origin: {error!r}") from None
-    raise InputError(f"{path} has format {origin['format']}; upgrade RealityBench to read it")
