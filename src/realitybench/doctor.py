@@ -1,7 +1,6 @@
 """What is installed, and the command that gets the rest. It shows no key and asks no server."""
 
 import os
-import shlex
 import subprocess
 import sys
 from collections.abc import Callable, Mapping
@@ -9,7 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from realitybench.core.errors import InputError, first_line
-from realitybench.core.extras import install_command, installed_version, pip_command, typed
+from realitybench.core.extras import (
+    install_command,
+    installed_version,
+    own_environment_command,
+    pip_command,
+    typed,
+)
 from realitybench.core.registry import suite_class, suite_names
 from realitybench.models.keys import OWN_KEYS
 
@@ -117,10 +122,7 @@ def _hpsv3() -> Need:
     if version := installed_version("hpsv3"):
         return Need(name, purpose, False, found=version)
     # It pins an old Transformers, and so gets an environment of its own.
-    source = Path(__file__).parents[2]
-    project = f"{source if (source / 'pyproject.toml').exists() else '.'}[preference]"
-    command = f"python3 -m venv ~/hpsv3 && ~/hpsv3/bin/pip install {shlex.quote(project)}"
-    return Need(name, purpose, False, command=command)
+    return Need(name, purpose, False, command=own_environment_command("preference", "hpsv3"))
 
 
 def _key(variable: str, host: str) -> Need:

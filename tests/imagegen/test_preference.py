@@ -159,7 +159,7 @@ def test_hpsv3_is_called_as_its_package_asks_and_only_once_an_image(make, monkey
     make("a", grey(2 * 100))
     make("b", grey(100))
     monkeypatch.setitem(sys.modules, "hpsv3", None)
-    assert "'.[preference]'" in command("preference", "a", "b", status=2).stderr
+    assert "realitybench[preference] @ " in command("preference", "a", "b", status=2).stderr
 
     class Inferencer:
         def __init__(self, config_path=None, checkpoint_path=None, device="cuda"):

@@ -21,6 +21,7 @@ from realitybench.cli.prompt import prompt
 from realitybench.cli.report import report
 from realitybench.cli.review import review
 from realitybench.cli.run import run
+from realitybench.cli.safe_path import safe_path
 from realitybench.cli.score import score
 from realitybench.cli.selfcheck import selfcheck
 from realitybench.cli.suite_flags import Command, named_suite, with_suite_flags
@@ -85,6 +86,7 @@ def check_names(words: Sequence[str]) -> None:
             raise InputError(f"there is no '{first} {second}'; {suggest(second, suites)}")
 
 
+@safe_path()
 def main() -> None:
     words = sys.argv[1:]
     with plain_errors():

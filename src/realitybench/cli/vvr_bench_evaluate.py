@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from realitybench.cli.console import plain_errors, progress_bar
+from realitybench.cli.safe_path import safe_path
 from realitybench.core.errors import name_some
 from realitybench.core.files import whole_file, write_whole
 
@@ -21,6 +22,7 @@ PRINTED = (
 MOST_NAMED = 20
 
 
+@safe_path()
 def main(argv: Sequence[str] | None = None) -> None:
     with plain_errors():
         _evaluate(build_parser().parse_args(argv))

@@ -1,12 +1,14 @@
 """Optional packages, and the command that installs them into this very environment."""
 
 import importlib
+import json
 import shlex
 import shutil
 import sys
 from importlib import metadata
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from realitybench.core.errors import InputError
 
@@ -26,6 +28,29 @@ def install_command(extra: str) -> str:
     return pip_command(
         *(name.strip() for name, _, marker in listed if f"'{extra}'" in marker.replace('"', "'"))
     )
+
+
+def own_environment_command(extra: str, name: str) -> str:
+    """For an extra whose pins clash with another's: this RealityBench again, in `~/name`."""
+    make = f"{typed(sys.executable)} -m venv ~/{name}"
+    return f"{make} && ~/{name}/bin/pip install {shlex.quote(_this_release(extra))}"
+
+
+def _this_release(extra: str) -> str:
+    """Never the bare name: RealityBench is on no index, where that could be a stranger's."""
+    from urllib.request import url2pathname  # which is slow to import
+
+    # The installer's record of where it came from, as PEP 610 defines it.
+    origin = json.loads(metadata.distribution("realitybench").read_text("direct_url.json") or "{}")
+    url = origin.get("url", "")
+    parts = urlsplit(url)
+    if not url or (parts.scheme == "file" and not Path(url2pathname(parts.path)).exists()):
+        return f"WHEEL_OR_CHECKOUT[{extra}]"
+    if vcs := origin.get("vcs_info"):
+        url = f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
+    if folder := origin.get("subdirectory"):
+        url += f"#subdirectory={folder}"
+    return f"realitybench[{extra}] @ {url}"
 
 
 def pip_command(*packages: str) -> str:

@@ -38,7 +38,7 @@ def cache_folder() -> Path:
     if given := os.environ.get("REALITYBENCH_CACHE"):
         return Path(given).absolute()
     usual = {"win32": "AppData/Local", "darwin": "Library/Caches"}.get(sys.platform, ".cache")
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / usual) / "realitybench"
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / usual, "realitybench").absolute()
 
 
 def safe_name(text: str) -> str:

@@ -69,11 +69,14 @@ def _find_uv(home: Path) -> Path:
     if not (shutil.which("uv") or shutil.which("uv", path=beside)):
         _run(sys.executable, "-m", "venv", "--clear", home, hint=" Install uv, and try again.")
         _run(_python(home), "-m", "pip", "install", "--quiet", "uv")
-    return Path(shutil.which("uv") or shutil.which("uv", path=beside) or "uv")
+    return Path(shutil.which("uv") or shutil.which("uv", path=beside) or "uv").absolute()
 
 
 def _run(*command: str | Path, hint: str = "") -> None:
-    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    # Not in the user's folder, whose modules, uv settings and Python version are another project's.
+    done = subprocess.run(
+        command, cwd=cache_folder(), capture_output=True, text=True, errors="replace"
+    )
     if done.returncode:
         cause = " ".join(done.stderr.strip().splitlines()[-3:])
         raise InputError(f"Blender could not be installed: {cause}.{hint}")

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from realitybench.core.errors import InputError, first_line
+from realitybench.core.extras import own_environment_command
 from realitybench.core.types import Outcome, Request, Response
 
 NAME = "HPSv3"
@@ -19,8 +20,9 @@ class Hpsv3:
             library, self._torch = map(importlib.import_module, ("hpsv3", "torch"))
         except ImportError as error:
             raise InputError(
-                f"{NAME} cannot be imported ({first_line(error)}). In the checkout, run: "
-                "pip install '.[preference]'. Or take --logits or --judge"
+                f"{NAME} cannot be imported ({first_line(error)}). Take --logits or --judge, or "
+                "run this as ~/hpsv3/bin/realitybench after: "
+                + own_environment_command("preference", "hpsv3")
             ) from None
         device = "cuda" if self._torch.cuda.is_available() else "cpu"
         try:
