@@ -64,8 +64,8 @@ def test_a_missing_extra_gives_the_command_that_installs_its_packages(extra):
     [
         ({"url": ROOT.as_uri(), "dir_info": {}}, f"realitybench[local] @ {ROOT.as_uri()}"),
         (
-            {"url": "https://example.org/r.git", "vcs_info": {"vcs": "git", "commit_id": "1a2b"}},
-            "realitybench[local] @ git+https://example.org/r.git@1a2b",
+            {"url": "https://example.org/é r", "vcs_info": {"vcs": "git", "commit_id": "1a2b"}},
+            "realitybench[local] @ git+https://example.org/%C3%A9%20r@1a2b",
         ),
         ({"url": "file:///gone/realitybench.whl", "archive_info": {}}, "WHEEL_OR_CHECKOUT[local]"),
         (None, "WHEEL_OR_CHECKOUT[local]"),

@@ -8,7 +8,7 @@ import sys
 from importlib import metadata
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from realitybench.core.errors import InputError
 
@@ -42,7 +42,7 @@ def _this_release(extra: str) -> str:
 
     # The installer's record of where it came from, as PEP 610 defines it.
     origin = json.loads(metadata.distribution("realitybench").read_text("direct_url.json") or "{}")
-    url = origin.get("url", "")
+    url = quote(origin.get("url", ""), safe="%/:@?=&+[]")  # pip leaves a git URL's spaces bare
     parts = urlsplit(url)
     if not url or (parts.scheme == "file" and not Path(url2pathname(parts.path)).exists()):
         return f"WHEEL_OR_CHECKOUT[{extra}]"
