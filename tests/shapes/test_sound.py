@@ -154,3 +154,9 @@ def test_noise_of_any_size_fails_with_next_to_no_reward(size):
     verdict = sound(Image.fromarray(noise), task(forbidden=[{"type": "text"}]))
     assert not verdict.passed
     assert 0 <= verdict.training_reward < 0.05
+
+
+def test_the_pale_edge_of_a_red_square_is_no_part_of_the_pink_circle_beside_it():
+    figures = ("red", "square", 201, 208, 48), ("pink", "circle", 250, 208, 48)
+    spec = task(group("a", "red", "square"), group("b", "pink"), background={"color": "light gray"})
+    assert not failed(picture(*figures, background="light gray"), spec)

@@ -43,14 +43,17 @@ def find_patches(canvas: Canvas) -> Patches:
 
 
 @inlined
-def _hue(red: float, green: float, blue: float) -> float:
+def _hue(red: float, green: float, blue: float) -> tuple[float, float]:
+    """With light red turned towards pink, and without."""
     most, least = max(red, max(green, blue)), min(red, min(green, blue))
     scale = 60 / max(most - least, 1.0)
     if most == red:
         hue = (green - blue) * scale
         reddish = min(1.0, max(0.0, min(hue + 35, 18 - hue) / 10))
-        return hue - PINK_TURN * reddish * min(1.0, max(0.0, 5 * least / max(most, 1.0) - 1.25))
-    return 120 + (blue - red) * scale if most == green else 240 + (red - green) * scale
+        lightness = min(1.0, max(0.0, 5 * least / max(most, 1.0) - 1.25))
+        return hue - PINK_TURN * reddish * lightness, hue
+    hue = 120 + (blue - red) * scale if most == green else 240 + (red - green) * scale
+    return hue, hue
 
 
 @inlined
@@ -77,10 +80,11 @@ def _flood(
     hues, weights = np.empty(len(tinted) + 1), np.empty(len(tinted) + 1)
     count = 0
     for p in order:
-        hue = _hue(float(channels[3 * p]), float(channels[3 * p + 1]), float(channels[3 * p + 2]))
+        red, green, blue = channels[3 * p], channels[3 * p + 1], channels[3 * p + 2]
+        hue, unturned = _hue(float(red), float(green), float(blue))
         strength = float(tint[p])
         reach = SAME_HUE + slack / strength  # the hue of a faint pixel is less sure
-        best, best_gap = 0, 360.0
+        best, best_gap, best_claim = 0, 360.0, 360.0
         for q in (p - 1, p - width, p + 1, p + width):
             patch = labels[q]
             if patch == 0 or patch == best:
@@ -91,13 +95,17 @@ def _flood(
             gap = abs(_turn(hues[patch], hue))
             if patch == best or (gap > reach and strength > DOWNHILL * tint[q]):
                 continue
+            claim = gap
+            if strength <= DOWNHILL * tint[q]:  # a red edge looks pink, but is no pink thing's
+                claim = min(gap, abs(_turn(hues[patch], unturned)))
             if best and abs(_turn(hues[best], hues[patch])) < SAME_HUE:
                 best, patch = min(best, patch), max(best, patch)
                 weights[best] += weights[patch]
                 hues[best] += _turn(hues[best], hues[patch]) * weights[patch] / weights[best]
                 parents[patch], best_gap = best, min(gap, best_gap)
-            elif gap < best_gap:
-                best, best_gap = patch, gap
+                best_claim = min(claim, best_claim)
+            elif claim < best_claim:
+                best, best_gap, best_claim = patch, gap, claim
         if best == 0:
             best = count = count + 1
             parents[best], hues[best], weights[best] = best, hue, strength * strength
