@@ -38,6 +38,11 @@ def test_the_base_install_is_light_and_typed():
     assert resources.files("realitybench").joinpath("py.typed").is_file()
 
 
+@pytest.mark.usefixtures("warm")
+def test_it_says_its_version(cli):
+    assert cli("--version").stdout == f"realitybench {PROJECT['version']}\n"
+
+
 def test_the_commands_the_suites_and_the_reward_import_no_extra():
     script = f"""
 import sys

@@ -2,13 +2,15 @@
 
 import sys
 from collections.abc import Sequence
+from importlib import metadata
+from typing import Annotated
 
 import typer
 
 from realitybench.cli.baselines import baselines
 from realitybench.cli.calibrate import calibrate
 from realitybench.cli.compare import compare
-from realitybench.cli.console import plain_errors
+from realitybench.cli.console import plain_errors, say
 from realitybench.cli.demo import demo
 from realitybench.cli.doctor import doctor
 from realitybench.cli.generate import generate
@@ -45,6 +47,20 @@ _TAKE_A_SUITE = {command.__name__ for command in (run, score, items, selfcheck)}
 _GROUPS = {"generate": generate, "calibrate": calibrate}
 
 
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        say(f"realitybench {metadata.version('realitybench')}")
+        raise typer.Exit
+
+
+def _own_flags(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_show_version)
+    ] = False,
+) -> None:
+    pass  # Typer takes the program's own flags from a function's signature
+
+
 def build_app(words: Sequence[str] = ()) -> typer.Typer:
     """`words` is the command line, whose suite brings flags of its own."""
     app = typer.Typer(
@@ -57,6 +73,7 @@ def build_app(words: Sequence[str] = ()) -> typer.Typer:
         add_completion=False,
         pretty_exceptions_enable=False,  # they can print variables, and one may hold a key
     )
+    app.callback()(_own_flags)
     for name, (panel, command) in _COMMANDS.items():
         if name in _TAKE_A_SUITE:
             command = with_suite_flags(command, named_suite(words) if name in words[:1] else None)
