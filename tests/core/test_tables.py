@@ -55,9 +55,9 @@ def workbook(*sheets):
     return file.getvalue()
 
 
-def columnar():
+def columnar(**more):
     file = io.BytesIO()
-    parquet.write_table(pa.Table.from_pylist(ROWS), file)
+    parquet.write_table(pa.table(pa.Table.from_pylist(ROWS).to_pydict() | more), file)
     return file.getvalue()
 
 
@@ -67,6 +67,8 @@ SAME = {
     "JSON lines": LINES,
     "JSON list": json.dumps(ROWS, indent=2),
     "Parquet": columnar(),
+    "Parquet with nanoseconds": columnar(at=pa.array([1, 10**18 + 1], pa.timestamp("ns"))),
+    "Parquet with a far date": columnar(at=pa.array([1, 10**8], pa.date32())),
     "xlsx": workbook([["Notes"]], [["My table"], [], *TYPED]),
     "byte-order mark": delimited().encode("utf-8-sig"),
     "JSON lines in UTF-16": LINES.replace("\n", "\r\n\r\n").encode("utf-16"),
@@ -149,3 +151,13 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(form, place, junk, 
         assert "table.csv" in str(error)
     else:
         assert len(rows) <= len(ROWS) + 1
+
+
+@given(
+    st.text(",;\t|\"' \né€{[\\a", min_size=1).filter(str.strip),
+    st.sampled_from(",;\t|"),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+)
+def test_any_text_reads_back_as_it_was_saved(text, delimiter, encoding):
+    rows = read(delimited(changed(1, text, text), delimiter).encode(encoding))
+    assert rows == [row | {"the_text": text.strip()} for row in ROWS]

@@ -120,3 +120,9 @@ def test_a_verdict_is_always_the_last_word(parts):
     text = "".join(parts)
     if (passed := read(text)) is not None:
         assert text.replace("*", "").rstrip(" .\n").endswith("PASS" if passed else "FAIL")
+
+
+def test_a_judge_that_repeats_itself_at_length_is_read():
+    """Each would take many minutes if the time grew with the square."""
+    assert read("a" + "\u0301\u0316" * 200_000 + "\nVERDICT: PASS") is True
+    assert text_response(f"{'a' * 80}<think></think>" * 200_000).text == "a" * 16_000_000

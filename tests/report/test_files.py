@@ -160,7 +160,7 @@ def test_only_an_earlier_report_is_replaced(monkeypatch):
         ("gradings/*/summary.json", '"format": 1', '"format": 2'),
         ("gradings/*/grades.jsonl", '"checks":[', '"checks":[3,'),
         ("gradings/*/grades.jsonl", '"tags":{', '"tags":{"a":3,'),
-        ("responses.jsonl", '"repeat":0', '"repeat":[]'),
+        ("gradings/*/summary.json", '"total": 2', '"total": null'),
     ],
 )
 def test_a_damaged_folder_is_named(pattern, old, new):

@@ -1,8 +1,11 @@
 """Replies, task files and request fields. None of this needs a browser."""
 
+import re
 from pathlib import Path
 
 import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
 
 from realitybench import InputError
 from realitybench.web.catalogue import find_task, read_task
@@ -52,6 +55,8 @@ def test_the_originals_task_names():
         ("shows =", "show =", "journeys 1 show: Extra inputs"),
         ('press = "subscribe"', 'press = "send"', "names 'send', which is no button"),
         ('endpoint = "subscribe"', 'endpoint = "join"', "which is no endpoint"),
+        ('endpoint = "subscribe"', 'endpoint = ""', "names '', which is no endpoint"),
+        ('journey = "subscribe"', 'journey = ""', "names '', which is no journey"),
         ('shows = ["{number}"]', 'shows = ["{numbr}"]', "did you mean 'number'"),
         ('shows = ["{number}"]', 'shows = [""]', "journeys 1 shows 1"),
         ('sends = { email = "{email}" }', 'sends = { email.like = "(" }', "no regular expression"),
@@ -82,3 +87,15 @@ def test_a_draft_in_the_reasoning_is_not_the_page(tmp_path):
     draft = "<think>\n```html\n<!doctype html>draft\n```\n</think>"
     (tmp_path / "reply.md").write_text(f"{draft}\n```html\n{PAGE}```", "utf-8")
     assert read_site(tmp_path / "reply.md").document == PAGE
+
+
+@pytest.mark.parametrize("last_line", ["```" + "a" * 10**6, "~" * 10**6], ids=range(2))
+def test_a_reply_that_ends_in_a_long_fence(last_line):
+    """It would take hours if the time grew with the square."""
+    assert site_in_reply(f"So:\n```html\n{PAGE}```\n{last_line}").document == PAGE
+
+
+@given(*[st.lists(st.sampled_from([*"\n `~>", "a <b>", "\n```css\np {}\n```\n"])).map("".join)] * 2)
+def test_the_page_is_found_in_any_prose(before, after):
+    assume(not re.search(r"```|~~~", before.replace("\n```css\np {}\n```\n", "\n")))
+    assert site_in_reply(f"So {before}\n```html\n{PAGE}```\n{after}").document == PAGE

@@ -19,13 +19,17 @@ def text_response(text: str, cut_off: bool = False, reasoning: str | None = None
         detail = f"the reply is past the limit of {MOST_CHARACTERS // 2**20} MB"
         return Response(Outcome.TRUNCATED, text[:1000], detail=detail)
     *closed, tail = _CLOSES.split(text)
-    answer, thoughts = "", [reasoning or ""]
+    kept: list[str] = []
+    thoughts = [reasoning or ""]
     for part in closed:
         before, *inside = _OPENS.split(part, maxsplit=1)
-        answer = answer + before if inside else ""
+        if inside:
+            kept.append(before)
+        else:  # all so far was reasoning
+            kept.clear()
         thoughts += inside or [before]
     last, *unclosed = _OPENS.split(tail, maxsplit=1)
-    answer = (answer + last).strip()
+    answer = "".join([*kept, last]).strip()
     thought = "\n".join(filter(None, map(str.strip, thoughts + unclosed))) or None
     if cut_off or unclosed:
         detail = "reached the token limit" if cut_off else "ended while still reasoning"

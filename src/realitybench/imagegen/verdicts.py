@@ -2,8 +2,8 @@
 
 import re
 from typing import Literal, NamedTuple
-from unicodedata import normalize
 
+from realitybench.core.normalizing import compatible
 from realitybench.core.types import Outcome, Response
 
 Style = Literal["reasoned", "one-word"]
@@ -90,6 +90,6 @@ def read_verdict(
 
 def _plain(text: str) -> str:
     """In lower case, without markup, rules, empty lines or odd spaces."""
-    text = re.sub(r"<br ?/?>", "\n", normalize("NFKC", text).lower().replace("。", ". "))
+    text = re.sub(r"<br ?/?>", "\n", compatible(text).lower().replace("。", ". "))
     lines = (" ".join(line.split()) for line in _MARKUP.sub("", text).splitlines())
     return "\n".join(line for line in lines if line.strip("-= "))

@@ -1,7 +1,6 @@
 """From what a model returned to a Response with the right outcome."""
 
 import base64
-import math
 import re
 import time
 from collections.abc import Callable, Mapping
@@ -10,6 +9,7 @@ from typing import Any
 
 from realitybench.core.errors import TryAgain
 from realitybench.core.images import UnreadableImage, check_image
+from realitybench.core.run.fields import LARGEST
 from realitybench.core.types import Outcome, Request, Response
 from realitybench.models.endpoint import Endpoint
 from realitybench.models.failures import Rejected, dig
@@ -67,7 +67,7 @@ def paid_image_response(url: str, usage: Any, request: Request, endpoint: Endpoi
 def with_usage(response: Response, usage: Any) -> Response:
     def amount(*names: str) -> Any:
         given = (dig(usage, name) for name in names)
-        return next((n for n in given if isinstance(n, int | float) and 0 <= n < math.inf), None)
+        return next((n for n in given if isinstance(n, int | float) and 0 <= n <= LARGEST), None)
 
     return replace(
         response,

@@ -19,6 +19,7 @@ from realitybench.models import svg_renderer
 
 DEFAULT_SIZE = (512, 512)
 MAX_SECONDS = 20
+MAX_CHARACTERS = 2 * 2**20
 
 INSTRUCTION = """\
 Draw this picture as one SVG document, {width} by {height} pixels:
@@ -87,7 +88,9 @@ def drawn(response: Response, size: tuple[int, int]) -> Response:
 
 def rasterise(reply: str, width: int, height: int) -> bytes:
     """The last SVG document in a reply, as a PNG on white."""
-    job = [_last_document(reply), width, height, str(SANS), SANS_FAMILY]
+    if len(document := _last_document(reply)) > MAX_CHARACTERS:
+        raise BadSvg(f"the SVG is past the limit of {MAX_CHARACTERS // 2**20} MB")
+    job = [document, width, height, str(SANS), SANS_FAMILY]
     # In a process of its own, because a drawing can crash or stall the renderer.
     command = [sys.executable, "-P", str(Path(svg_renderer.__file__))]
     try:

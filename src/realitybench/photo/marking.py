@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Hashable
 from typing import Any
 
+from realitybench.core.normalizing import compatible
 from realitybench.photo.briefs import Key
 
 SLACK = 1e-9  # so that a difference of exactly the tolerance is right, whatever binary makes of it
@@ -52,7 +53,7 @@ def plain_text(text: str) -> str:
     """Without case, spaces and separators. A sign that means something, as in IQ8+, stays."""
     return "".join(
         letter
-        for letter in unicodedata.normalize("NFKC", text).casefold()
+        for letter in compatible(text).casefold()
         if letter not in _SEPARATORS and unicodedata.category(letter) not in _BLANKS_AND_DASHES
     )
 

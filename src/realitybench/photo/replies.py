@@ -17,6 +17,10 @@ class Reply(NamedTuple):
     bare: bool  # the text is that object and nothing else, and names no key twice
 
 
+class _Unreadable(Exception):
+    """What is left unread could contradict what has been found."""
+
+
 def read_reply(text: str, keys: Collection[str] = ()) -> Reply:
     """In prose, only objects with one of the keys count. Two that differ are no answer."""
     try:
@@ -27,7 +31,7 @@ def read_reply(text: str, keys: Collection[str] = ()) -> Reply:
         return Reply(whole, True)
     try:
         found = [one for one in _objects(text) if not keys or any(key in one for key in keys)]
-    except (TooDeep, RecursionError):
+    except (TooDeep, RecursionError, _Unreadable):
         return Reply({}, False)
     agree = len({json.dumps(one, sort_keys=True) for one in found}) == 1
     return Reply(found[0] if agree else {}, False)
@@ -48,13 +52,14 @@ def _without_doubts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _objects(text: str) -> Iterator[dict[str, Any]]:
     decoder, place = json.JSONDecoder(object_pairs_hook=_without_doubts), 0
-    for _ in range(MOST_TRIES):
-        if not (opening := _OPENING.search(text, place)):
-            return
+    failures = 0
+    while opening := _OPENING.search(text, place):
+        if failures == MOST_TRIES:
+            raise _Unreadable
         try:
             found, place = decoder.raw_decode(text, opening.start())
         except ValueError:
-            place = opening.start() + 1
+            place, failures = opening.start() + 1, failures + 1
         else:
             check_nesting(found)
             yield found

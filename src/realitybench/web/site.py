@@ -20,7 +20,8 @@ HTML = "text/html; charset=utf-8"
 
 # Python takes these from the system, which may have them wrong.
 _TYPES = {".html": HTML, ".js": "text/javascript", ".mjs": "text/javascript", ".css": "text/css"}
-_FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})[ \t]*([\w+-]*)[^\n`]*\n", re.MULTILINE)
+# Possessive, or a long last line would be tried at every split.
+_FENCE = re.compile(r"^[ \t]*(`{3,}+|~{3,}+)[ \t]*+([\w+-]*+)[^\n`]*+\n", re.MULTILINE)
 _DOCUMENT = re.compile(r"<!doctype html|<html[\s>]", re.IGNORECASE)
 
 

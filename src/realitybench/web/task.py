@@ -165,7 +165,7 @@ class Task(_Part):
     @model_validator(mode="after")
     def _names_exist(self) -> Self:
         for owner, name, what, known in self._references():
-            if name and name not in known:
+            if name is not None and name not in known:
                 raise ValueError(f"{owner!r} names {name!r}, which is no {what}")
         ids = [*SHARED_CHECKS, *(j.id for j in self.journeys), *(extra.id for extra in self.extras)]
         if repeated := [name for name in ids if ids.count(name) > 1]:
@@ -178,7 +178,7 @@ class Task(_Part):
         inputs = [name for name in self.controls if name not in buttons]
         steps: list[tuple[str, Step]] = []
         for journey in self.journeys:
-            yield journey.id, journey.after, "earlier journey", journeys
+            yield journey.id, journey.after or None, "earlier journey", journeys
             for endpoint in (journey.endpoint, *journey.then):
                 yield journey.id, endpoint, "endpoint", list(self.endpoints)
             journeys.append(journey.id)
@@ -188,8 +188,8 @@ class Task(_Part):
             own = self.journey(extra.journey).steps
             if isinstance(extra, Scenario):
                 own = own if extra.steps is None else extra.steps
-                yield extra.id, extra.after, "journey", journeys
-                for name in (*extra.holds, extra.masks):
+                yield extra.id, extra.after or None, "journey", journeys
+                for name in (*extra.holds, extra.masks or None):
                     yield extra.id, name, "input", inputs
             if isinstance(extra, Race):
                 own = [*extra.first, *extra.second]
@@ -198,5 +198,5 @@ class Task(_Part):
                     yield extra.id, name, "input that its steps set", [s.set or "" for s in own]
             steps += [(extra.id, step) for step in own]
         for owner, step in steps:
-            yield owner, step.set, "input", inputs
-            yield owner, step.press, "button", buttons
+            yield owner, step.set or None, "input", inputs
+            yield owner, step.press or None, "button", buttons

@@ -1,19 +1,20 @@
 """gradings/<id>/: one grader's grades for a run, and their summary."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from realitybench.core.errors import InputError
+from realitybench.core.errors import InputError, describe
 from realitybench.core.files import write_json
 from realitybench.core.grading import SCORED, Result
+from realitybench.core.nesting import STORED_LEVELS, parse_json
 from realitybench.core.run.artifacts import store_artifact
+from realitybench.core.run.fields import is_count
 from realitybench.core.run.journal import Journal, Record, read_journal
 from realitybench.core.run.manifest import short_hash
 from realitybench.core.run.responses import Responses
 from realitybench.core.statistics import cluster_of
 from realitybench.core.suite import Suite
-from realitybench.core.summary import FORMAT, Summary
+from realitybench.core.summary import FORMAT, NO_VERDICT, Summary
 from realitybench.core.types import Check, Grade, Outcome, Slot
 from realitybench.core.versions import check_format
 
@@ -27,19 +28,23 @@ def grading_folder(run: Path, grading: str) -> Path:
 def stored_summary(run: Path, grading: str) -> Record | None:
     path = grading_folder(run, grading) / SUMMARY
     try:
-        summary: Record = json.loads(path.read_bytes())
+        summary: Record = parse_json(path.read_bytes(), STORED_LEVELS)
     except (FileNotFoundError, ValueError):  # scoring the run again makes it
         return None
     try:
         check_format(run, summary["format"], FORMAT)
+        counts = summary["scored"], summary["total"], summary.get(NO_VERDICT, 0)
+        if not all(map(is_count, counts)):
+            raise TypeError(f"a count in {SUMMARY} is no whole number")
     except (LookupError, TypeError) as error:
-        raise InputError(f"{run} is damaged: {error!r}") from None
+        raise InputError(f"{run} is damaged: {describe(error)}") from None
     return summary
 
 
 def current_grades(run: Path, grading: str, responses: Responses) -> Iterator[Record]:
     """The grades of the responses that stand. Of several for one slot, the last wins."""
-    for _, record in read_journal(grading_folder(run, grading) / GRADES, ("call", "scores")):
+    keys = "call", "status", "detail", "scores", "cluster"
+    for _, record in read_journal(grading_folder(run, grading) / GRADES, keys):
         if record["call"] == responses.call((record["item"], record["repeat"])):
             yield record
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from realitybench.core.nesting import STORED_LEVELS, parse_json
+from realitybench.core.run.fields import RECORD, misfit
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +35,8 @@ def _parse(line: bytes) -> Record | None:
         record = parse_json(line, STORED_LEVELS)
     except ValueError:
         return None
-    return record if isinstance(record, dict) and {"item", "repeat"} <= record.keys() else None
+    is_record = isinstance(record, dict) and {"item", "repeat"} <= record.keys()
+    return record if is_record and misfit(record, RECORD) is None else None
 
 
 class Journal:

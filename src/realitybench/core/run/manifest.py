@@ -6,10 +6,12 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from realitybench.core.errors import InputError
+from realitybench.core.errors import InputError, describe
 from realitybench.core.files import safe_name, write_json
 from realitybench.core.fingerprint import data_sha256
+from realitybench.core.nesting import STORED_LEVELS, parse_json
 from realitybench.core.run.costs import Prices
+from realitybench.core.run.fields import MANIFEST, misfit
 from realitybench.core.selection import Selection
 from realitybench.core.types import ItemSet, Slot
 from realitybench.core.versions import check_format
@@ -35,8 +37,10 @@ class Manifest:
         if not path.is_file():
             raise InputError(f"{folder} is not a run folder: it has no {FILE}")
         try:
-            stored = json.loads(path.read_bytes())
+            stored = parse_json(path.read_bytes(), STORED_LEVELS)
             check_format(folder, stored["format"], FORMAT)
+            if name := misfit(stored, MANIFEST):
+                raise ValueError(f"{name!r} has a value of the wrong kind")
             selections = [Selection(**selection) for selection in stored["selections"]]
             identity = {key: stored["identity"][key] for key in ("suite", "items", "model")}
             identity |= stored["identity"]
@@ -48,8 +52,8 @@ class Manifest:
             return manifest
         except InputError:
             raise
-        except (ValueError, LookupError, TypeError, RecursionError) as error:
-            raise InputError(f"{path} is damaged: {error!r}") from None
+        except (ValueError, LookupError, TypeError) as error:
+            raise InputError(f"{path} is damaged: {describe(error)}") from None
 
     def write(self, folder: Path) -> None:
         write_json(folder / FILE, {"format": FORMAT, **asdict(self)})

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 from realitybench.core.run import artifacts
 from realitybench.core.run.costs import Ledger, Prices
+from realitybench.core.run.fields import PENDING
 from realitybench.core.run.journal import Journal, Record, read_journal
 from realitybench.core.run.syncing import Syncer
 from realitybench.core.types import Outcome, Response, Slot
 
 FILE = "responses.jsonl"
 MODEL_ROLE = "model"  # the model under test, as opposed to a judge
-PENDING = "pending"
 
 _OFFSET_BYTES = 6
 
@@ -65,7 +65,7 @@ class Responses:
         self._receipts: dict[tuple[str, int], Mapping[str, Any]] = {}
         for offset, record in read_journal(folder / FILE, ("role", "call", "outcome")):
             image = self._image(record)
-            lost = image is not None and not artifacts.is_whole(image, record["image_bytes"])
+            lost = image is not None and not artifacts.is_whole(image, record.get("image_bytes", 0))
             self._index(offset, record, lost)
 
     def entry(self, key: tuple[str, int]) -> bytes | None:

@@ -48,8 +48,8 @@ def records(path: Path, lacking: Lacking) -> Iterator[Record]:
 def _parquet(path: Path) -> Iterator[Record]:
     from realitybench.core.tables.parquet import parquet_rows
 
-    for number, row in enumerate(parquet_rows(path), 1):
-        yield f"row {number}", list(row.items())
+    for number, cells in enumerate(parquet_rows(path), 1):
+        yield f"row {number}", cells
 
 
 def _json_lines(path: Path) -> Iterator[Record]:

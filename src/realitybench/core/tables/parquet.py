@@ -11,16 +11,23 @@ from realitybench.core.errors import InputError
 from realitybench.core.tables import limits
 
 
-def parquet_rows(path: Path) -> Iterator[dict[str, Any]]:
+def parquet_rows(path: Path) -> Iterator[list[tuple[str, Any]]]:
     try:
         with parquet.ParquetFile(path) as file:
             _check_size(path, file.metadata)
+            names = file.schema_arrow.names
             for batch in file.iter_batches(batch_size=256, use_threads=False):
-                yield from batch.to_pylist()
-    except InputError:
-        raise
+                for cells in zip(*map(_cells, batch.columns), strict=True):
+                    yield list(zip(names, cells, strict=True))
     except (pyarrow.ArrowException, OSError) as error:
         raise InputError(f"{path} is a damaged Parquet file: {error}") from None
+
+
+def _cells(column: Any) -> Any:
+    try:
+        return column.to_pylist()
+    except (ValueError, OverflowError):  # a time that Python cannot hold, as one in nanoseconds
+        return column.cast(pyarrow.string()).to_pylist()
 
 
 def _check_size(path: Path, metadata: Any) -> None:

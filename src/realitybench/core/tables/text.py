@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TextIO
@@ -47,6 +48,10 @@ def _encoding(path: Path, what: str) -> str:
             if max(even, odd) < len(start) / 4:
                 raise InputError(f"{path} is not {what}")
             return "utf-16-le" if odd > even else "utf-16-be"
+    with suppress(UnicodeDecodeError), path.open(encoding="utf-8") as text:
+        while text.read(2**20):  # far quicker than by the line
+            pass
+        return "utf-8"
     first_utf8 = first_other = None
     with path.open(encoding="latin-1") as text:  # a character for each byte
         for number, line in enumerate(lines_of(text), 1):
@@ -61,4 +66,4 @@ def _encoding(path: Path, what: str) -> str:
             f"{path}, line {first_other}: not UTF-8, although line {first_utf8} is; "
             "save the whole file as UTF-8"
         )
-    return "cp1252" if first_other else "utf-8"
+    return "cp1252"
