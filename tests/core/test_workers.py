@@ -20,10 +20,13 @@ def test_jobs_are_drawn_only_a_little_ahead():
     assert next(jobs) < 20
 
 
-def test_a_script_without_a_main_guard_runs_once(tmp_path):
+def test_a_script_without_a_main_guard_runs_once_and_in_any_folder(tmp_path):
     write_tasks(tmp_path / "tasks.jsonl", 2)
-    (tmp_path / "script.py").write_text(
+    (tmp_path / "random.py").write_text("raise SystemExit('not the standard one')")
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin" / "script.py").write_text(
         "import realitybench\nprint('started')\n"
         "print(realitybench.run('shapes', 'baseline/scatter', data='tasks.jsonl').scored)"
     )
-    assert subprocess.check_output([sys.executable, "script.py"], text=True) == "started\n2\n"
+    done = subprocess.run([sys.executable, "bin/script.py"], text=True, capture_output=True)
+    assert (done.stdout, done.stderr) == ("started\n2\n", "")

@@ -23,13 +23,13 @@ from realitybench.cli.prompt import prompt
 from realitybench.cli.report import report
 from realitybench.cli.review import review
 from realitybench.cli.run import run
-from realitybench.cli.safe_path import safe_path
 from realitybench.cli.score import score
 from realitybench.cli.selfcheck import selfcheck
 from realitybench.cli.suite_flags import Command, named_suite, with_suite_flags
 from realitybench.cli.tasks import tasks
 from realitybench.core.errors import InputError, suggest
 from realitybench.core.registry import check_suite_name, suite_names
+from realitybench.core.safe_path import safe_path
 
 _PANELS: dict[str, tuple[Command, ...]] = {
     "Start here": (demo, doctor),

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from realitybench.cli.console import plain_errors, progress_bar
-from realitybench.cli.safe_path import safe_path
 from realitybench.core.errors import name_some
 from realitybench.core.files import whole_file, write_whole
+from realitybench.core.safe_path import safe_path
 
 log = logging.getLogger(__name__)
 

@@ -1,15 +1,10 @@
 """Our worker processes, for answers that arrive one at a time from many threads."""
 
-import sys
 import threading
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import redirect_stderr
-from multiprocessing import resource_tracker
 from queue import Empty, SimpleQueue
-
-from loky.backend import resource_tracker as loky_tracker
 
 from realitybench.core.grading import Result, grade_all
 from realitybench.core.suite import Suite
@@ -18,8 +13,6 @@ from realitybench.core.workers import Workers
 
 IDLE_SECONDS = 60.0  # Inspect does not tell a scorer when it is done, so idle workers end
 POLL_SECONDS = 0.01
-
-_SWAPPING = threading.Lock()
 
 Job = tuple[Slot, Response]
 Graded = Future[tuple[Result, Grade]]
@@ -37,7 +30,6 @@ class Grader:
         graded: Graded = Future()
         with self._lock:
             if not self._serving:
-                _start_trackers()
                 threading.Thread(target=self._serve, daemon=True).start()
                 self._serving = True
             self._queue.put(((slot, response), graded))
@@ -70,11 +62,3 @@ class Grader:
             else:
                 out.append(graded)
                 yield job
-
-
-def _start_trackers() -> None:
-    """A pool's helper processes inherit stderr, which in Inspect's display is no real file."""
-    if sys.platform != "win32":
-        with _SWAPPING, redirect_stderr(sys.__stderr__):
-            resource_tracker.ensure_running()
-            loky_tracker.ensure_running()

@@ -1,4 +1,4 @@
-"""Keep the current folder out of the imports of the Pythons that a command starts."""
+"""Keep the current folder out of the imports of the Pythons that we start."""
 
 import os
 from collections.abc import Iterator
