@@ -57,13 +57,20 @@ def _climb(
         moves = []
         for check, (at, price) in enumerate(places):
             others = np.delete(passing, check, axis=0).all(axis=0)
-            gained = (rooms[check, others] >= at[:, None]) @ gains[others]
+            gained = _gains_from(at, rooms[check, others], gains[others])
             worths = gained - price - (sum(paid) - paid[check])
             moves.append((worths.max(), check, at[worths.argmax()]))
         better, check, shift = max(moves)
         if better < worth + 1e-9:
             return worth, shifts
         shifts[check] = shift
+
+
+def _gains_from(at: Values, room: Values, gains: Values) -> Values:
+    """For each place, the sum over the frames that pass a limit there."""
+    order = np.argsort(room)
+    from_each = np.append(np.cumsum(gains[order][::-1])[::-1], 0)
+    return from_each[np.searchsorted(room[order], at)]
 
 
 def _short(limit: float) -> float:
