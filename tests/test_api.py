@@ -8,6 +8,8 @@ from realitybench import Outcome, Response
 from tests.support.scenes import BLUE_SQUARE_PNG, RED_CIRCLE, RED_CIRCLE_PNG, write_tasks
 from tests.support.server import image
 
+pytestmark = pytest.mark.usefixtures("warm")
+
 
 @pytest.fixture
 def data(tmp_path):

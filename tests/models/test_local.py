@@ -82,6 +82,6 @@ def test_a_diffusers_pipeline_draws(tmp_path):
 def test_without_the_extra_the_error_says_how_to_get_it(tmp_path):
     Path("model").mkdir()
     Path("model/config.json").write_text(json.dumps({}))
-    with pytest.raises(realitybench.InputError, match=r"\[local\]"):
+    with pytest.raises(realitybench.InputError, match=r"needs torch.* pip install .*transformers"):
         realitybench.run("shapes", "hf/model", data=write_tasks(tmp_path / "tasks.jsonl", 1))
     assert not Path("runs").exists()
