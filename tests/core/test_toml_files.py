@@ -62,6 +62,19 @@ def test_a_file_past_a_limit_says_which(kind, more, cause):
         KINDS[kind][1](FILE)
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("format = 1\na =\xa01", "a no-break space stands at line 2, column 4"),
+        ('format = "1"', "format = 1, without quotes"),
+    ],
+)
+def test_a_fault_that_is_hard_to_see_is_named(text, cause):
+    FILE.write_text(text, "utf-8")
+    with pytest.raises(InputError, match=cause):
+        read_rules(FILE)
+
+
 def test_a_long_text_of_many_sentences_is_no_deep_key():
     FILE.write_text(f'format = 1\nrequirement = "{"It is sharp. " * 200}"')
     assert read_brief(FILE).requirement.count(".") == 200

@@ -33,7 +33,8 @@ def read_toml(path: Path, what: str, version: int, parse: Callable[[dict[str, An
         if (given := stored.pop("format", None)) != version:
             if isinstance(given, int) and given > version:
                 raise InputError("upgrade RealityBench to read it")
-            raise InputError(f"begin it with format = {version}")
+            hint = ", without quotes" if isinstance(given, str) else ""
+            raise InputError(f"begin it with format = {version}{hint}")
         return parse(stored)
     except (ValueError, OverflowError) as error:
         raise InputError(f"{path} is not {what}: {error}") from None
@@ -46,5 +47,10 @@ def _parsed(text: str) -> dict[str, Any]:
         stored = tomllib.loads(text)
     except RecursionError:
         raise TooDeep from None
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r"at line (\d+), column (\d+)", str(error))
+        if place and text.split("\n")[int(place[1]) - 1].startswith("\xa0", int(place[2]) - 1):
+            raise InputError(f"a no-break space stands {place[0]}; type a plain one") from None
+        raise
     check_nesting(stored)
     return stored
