@@ -25,6 +25,7 @@ from tests.support.server import chat
     ],
     ids=range(4),
 )
+@pytest.mark.usefixtures("warm")
 def test_the_run_goes_on_and_does_not_pay_again(
     server, tmp_path, monkeypatch, reply, status, cause
 ):
@@ -37,6 +38,7 @@ def test_the_run_goes_on_and_does_not_pay_again(
     assert cause in problem["detail"]
 
 
+@pytest.mark.usefixtures("warm")
 def test_an_absurd_usage_is_left_out(server, tmp_path):
     server.replies(chat(usage={"cost": 10**400, "prompt_tokens": 10**400, "completion_tokens": 2}))
     summary = run_quiz(server, tmp_path / "run", input=1.0, output=1e6)
