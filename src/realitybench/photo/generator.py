@@ -1,6 +1,5 @@
 """Render a set into a folder. Doing the same again resumes."""
 
-import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ import filelock
 
 from realitybench.core.errors import InputError
 from realitybench.core.files import write_json, write_whole
+from realitybench.core.nesting import parse_json
 from realitybench.core.progress import Progress
 from realitybench.core.run.journal import Journal, read_journal
 from realitybench.core.workers import Cluster, WorkerDied, Workers, at_most, work_through
@@ -133,7 +133,7 @@ def _check_folder(out: Path, seed: int) -> None:
     if not any((out / name).exists() for name in (sets.ITEMS, RENDERED)):
         return
     try:
-        about: dict[str, Any] = dict(json.loads((out / sets.ABOUT).read_bytes()))
+        about: dict[str, Any] = dict(parse_json((out / sets.ABOUT).read_bytes()))
     except (OSError, ValueError, TypeError):
         about = {}
     if not about or not (out / RENDERED).exists():
