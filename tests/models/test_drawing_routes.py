@@ -180,6 +180,7 @@ def test_fal_polls_until_the_image_is_there(server, connect, monkeypatch):
         ({"result": Reply({"detail": [{"type": "content_policy_violation"}]}, 422)}, "refused"),
         ({"result": {"images": [], "has_nsfw_concepts": [True]}}, "refused"),
         ({"file": encode_png(Image.new("RGB", (64, 64)))}, "refused"),
+        ({"file": encode_png(Image.new("RGBA", (64, 64)))}, "answered"),  # as black ink may be
         ({"result": {"images": []}}, "empty"),
     ],
 )

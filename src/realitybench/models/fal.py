@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from realitybench.core.errors import StopRun, TryAgain
-from realitybench.core.images import as_rgb
+from realitybench.core.images import open_image, upright
 from realitybench.core.types import Outcome, Request, Response
 from realitybench.models.endpoint import Endpoint
 from realitybench.models.failures import NotFound, dig, is_refusal
@@ -72,7 +72,7 @@ class Fal(RemoteModel):
         if not isinstance(url, str):
             return Response(Outcome.EMPTY, detail="the result has no image")
         response = linked_image_response(url, self.endpoint)
-        if response.image and not as_rgb(response.image).any():
+        if response.image and not upright(open_image(response.image)).getbbox():
             detail = "an all-black image, which is how fal's safety checker blocks one"
             return replace(response, outcome=Outcome.REFUSED, detail=detail)
         return response
