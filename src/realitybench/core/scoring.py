@@ -10,7 +10,7 @@ from realitybench.core.grading import Result, grade_all, grade_one, prepare_grad
 from realitybench.core.judges import JudgedSuite
 from realitybench.core.progress import Progress
 from realitybench.core.run.asking import Pace
-from realitybench.core.run.carrying import TruthChanged, carry_over
+from realitybench.core.run.carrying import TruthChanged, carry_over, earlier_run
 from realitybench.core.run.folder import RunFolder, open_run
 from realitybench.core.run.judging import Halted, Judges
 from realitybench.core.run.manifest import Manifest, default_folder, identify, is_run
@@ -112,6 +112,8 @@ def _imported(
 ) -> AbstractContextManager[RunFolder]:
     identity = identify(suite.name, items, _maker(source))
     path = out or default_folder(identity)
+    if not out and (earlier := earlier_run(path, identity, items)):
+        carry_over(earlier, items, path)  # for the judges' replies
     return open_run(path, suite, items, identity, Selection(), None, judges, pace)
 
 
@@ -157,7 +159,7 @@ def _items_of_run(suite: Suite, path: Path, data: str | None) -> ItemSet:
     if items.digest == manifest.identity["items"]:
         return items
     if items.questions == manifest.questions:
-        raise TruthChanged(path, items)
+        raise TruthChanged(path, suite.name, items)
     raise InputError(f"{items.source} does not hold the items that {path} was run on")
 
 

@@ -2,41 +2,52 @@
 
 import logging
 import shutil
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from realitybench.core.errors import InputError
 from realitybench.core.files import whole_file
 from realitybench.core.run import artifacts, responses
-from realitybench.core.run.costs import Prices
 from realitybench.core.run.folder import JUDGING, locked, read_if_same
+from realitybench.core.run.journal import read_journal
 from realitybench.core.run.manifest import Manifest, default_folder
-from realitybench.core.types import ItemSet
+from realitybench.core.types import ItemSet, Outcome
 
 log = logging.getLogger(__name__)
 
 
 class TruthChanged(InputError):
-    def __init__(self, run: Path, items: ItemSet) -> None:
+    def __init__(self, run: Path, suite: str, items: ItemSet) -> None:
         super().__init__(
             f"the truth of {items.source} has changed since {run} was run; "
-            "'realitybench score' grades the same answers against it"
+            f"'realitybench score {suite} {run}' grades the same answers against it"
         )
         self.items = items
 
 
 def carry_over(run: Path, items: ItemSet, out: Path | None) -> Path:
-    """Gives the new run's folder, which by default is the one that `run` would resume."""
+    """Gives the new run's folder, which by default lies beside the old."""
     manifest = Manifest.read(run)
     identity = {**manifest.identity, "items": items.digest}
-    out = out or default_folder(identity)
+    if not out:
+        # Only a default folder passes on its name: others may hold the same model's other answers.
+        named = run if run.name not in ("", "..") else run.resolve()
+        name = f"{named.name}-{items.digest[:12]}"
+        if _follows_truth(named, manifest.identity):
+            name = default_folder(identity).name
+        out = named.with_name(name)
     if out.resolve() == run.resolve():
         raise InputError(f"{run} keeps the grades of the earlier truth; choose another --out")
     with locked(run), locked(out):
-        read_if_same(out, identity)
-        if responses.Responses(out, Prices()).holds_paid_calls:
-            log.info("The truth has changed, and %s already holds answers for it.", out)
+        is_begun = read_if_same(out, identity) is not None
+        wanted, held = _paid_calls(run), _paid_calls(out)
+        if is_begun and wanted <= held:
+            log.info("The truth has changed, and %s already holds the answers of %s.", out, run)
             return out
+        if not held <= wanted:
+            raise InputError(f"{out} holds other answers than {run}; choose another --out")
         replace(manifest, identity=identity, data=items.source, grading=None).write(out)
         if (run / artifacts.FOLDER).is_dir():
             shutil.copytree(run / artifacts.FOLDER, out / artifacts.FOLDER, dirs_exist_ok=True)
@@ -46,3 +57,43 @@ def carry_over(run: Path, items: ItemSet, out: Path | None) -> Path:
                     shutil.copyfileobj(source, copy)
     log.info("The truth has changed, so the answers of %s are graded in %s.", run, out)
     return out
+
+
+def earlier_run(path: Path, identity: Mapping[str, Any], items: ItemSet) -> Path | None:
+    """The run under another truth that holds all that this folder has paid for, and more.
+
+    Raises TruthChanged if the folder is itself such a run.
+    """
+    if _has_other_truth(path, identity, items) and _paid_calls(path):
+        raise TruthChanged(path, identity["suite"], items)
+    if not _follows_truth(path, identity):
+        return None
+    calls = {
+        run: _paid_calls(run)
+        for run in sorted(path.parent.glob(f"{path.name.rpartition('-')[0]}-*"))
+        if _has_other_truth(run, identity, items)
+        and _follows_truth(run, Manifest.read(run).identity)
+    }
+    held = _paid_calls(path) if calls else set()
+    fuller = [run for run in calls if held < calls[run]]
+    return max(fuller, key=lambda run: len(calls[run]), default=None)
+
+
+def _follows_truth(run: Path, identity: Mapping[str, Any]) -> bool:
+    """A baseline does not, since it may have read the old truth."""
+    is_baseline = identity["model"].startswith("baseline/")
+    return run.name == default_folder(identity).name and not is_baseline
+
+
+def _has_other_truth(run: Path, identity: Mapping[str, Any], items: ItemSet) -> bool:
+    try:
+        stored = Manifest.read(run)
+    except InputError:
+        return False
+    asks_the_same = {**stored.identity, "items": items.digest} == identity
+    return asks_the_same and stored.questions == items.questions and stored.identity != identity
+
+
+def _paid_calls(run: Path) -> set[str]:
+    records = read_journal(run / responses.FILE, ("call", "outcome"))
+    return {record["call"] for _, record in records if record["outcome"] != Outcome.FAILED}

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from realitybench.core.fingerprint import data_sha256
 from realitybench.core.nesting import STORED_LEVELS, parse_json
 from realitybench.core.run.costs import Prices
 from realitybench.core.run.fields import MANIFEST, misfit
-from realitybench.core.selection import Selection
+from realitybench.core.selection import Selection, Slots
 from realitybench.core.types import ItemSet, Slot
 from realitybench.core.versions import check_format
 
@@ -61,10 +62,21 @@ class Manifest:
     def slots(self, items: ItemSet) -> Iterator[Slot]:
         """All that any command has asked of this run, each once."""
         given: dict[str, int] = {}  # by item, how many repeats
-        for slot in (slot for wanted in self.selections for slot in wanted.slots(items)):
+        for slot in chain.from_iterable(self._selected(items)):
             if slot.repeat == given.get(slot.item.id, 0):
                 given[slot.item.id] = slot.repeat + 1
                 yield slot
+
+    def _selected(self, items: ItemSet) -> Iterator[Slots]:
+        """Tags are no part of a run's identity, so an earlier filter may fit nothing by now."""
+        stale = 0
+        for wanted in self.selections:
+            try:
+                yield wanted.slots(items)
+            except InputError:
+                stale += 1
+                if stale == len(self.selections):
+                    raise
 
 
 def is_run(path: Path) -> bool:

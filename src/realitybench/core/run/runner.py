@@ -11,6 +11,7 @@ from realitybench.core.grading import prepare_grading
 from realitybench.core.judges import JudgedSuite
 from realitybench.core.progress import Progress
 from realitybench.core.run.asking import Asker, Pace
+from realitybench.core.run.carrying import carry_over, earlier_run
 from realitybench.core.run.costs import Prices
 from realitybench.core.run.folder import RunFolder, open_run, read_if_same
 from realitybench.core.run.judging import Judges
@@ -55,8 +56,9 @@ class Run:
 
     def preview(self) -> Preview:
         """What `execute` would do. It needs no key and writes nothing."""
+        earlier = earlier_run(self.path, self.identity, self.items)
         read_if_same(self.path, self.identity)
-        stored = Responses(self.path, Prices())
+        stored = Responses(earlier or self.path, Prices())
         to_ask = sum(not stored.is_settled(slot) for slot in self.slots)
         requests = len(self.slots)
         return Preview(requests // self.selection.repeats, requests, to_ask, self.path)
@@ -65,6 +67,8 @@ class Run:
         prepare_grading(self.suite, workers)
         if isinstance(self.suite, JudgedSuite) and not self.judges.models:
             raise InputError(self.suite.no_judge)
+        if earlier := earlier_run(self.path, self.identity, self.items):
+            carry_over(earlier, self.items, self.path)
         what = self.suite, self.items, self.identity, self.selection
         with open_run(self.path, *what, prices, self.judges, pace) as folder:
             store, budget = folder.responses, folder.panel.budget
