@@ -179,3 +179,15 @@ def test_hpsv3_is_called_as_its_package_asks_and_only_once_an_image(make, monkey
     )
     monkeypatch.setitem(sys.modules, "hpsv3", None)
     assert command_json("preference", "a", "b") == result
+
+
+def test_a_preference_for_part_of_the_images_gives_no_overall(make):
+    for name in "abc":
+        make(name, LIGHT, LIGHT)
+    by_logits(LOGITS, "a", "b", "--save-reference", "field.json")
+    saved = json.loads(Path("field.json").read_text())
+    del saved["prompts"]["p1"]
+    Path("field.json").write_text(json.dumps(saved))
+    (c,) = by_logits("id,logit\np0,2\np1,5\n", "c", "--reference", "field.json")
+    assert "preference" in c and "overall" not in c
+    assert "Overall needs a Preference for 95% of the images." in c["notes"]

@@ -97,6 +97,8 @@ def compare(a: Path, b: Path) -> Comparison:
 
     notes = []
     for label, run, graded in (("A", a, left), ("B", b, right)):
+        if Manifest.read(run).grading != grading:
+            notes.append(f"{label} is taken under an earlier grading, which both runs share.")
         summary = stored_summary(run, grading) or {}
         if cause := too_little(summary["scored"], summary["total"], summary):
             notes.append(

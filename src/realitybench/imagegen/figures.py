@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from realitybench.core.derived import derived_score
 from realitybench.core.statistics import mean_score
+from realitybench.core.summary import MIN_SCORED_TO_RANK
 from realitybench.core.types import Estimate, Figures, Item, Scored
 from realitybench.imagegen.baselines import ALWAYS_PASS
 from realitybench.imagegen.names import (
@@ -40,7 +41,9 @@ def figures(graded: Sequence[Scored], setup: Setup) -> Figures:
     if rated and setup.preference:
         metrics[PREFERENCE] = mean_score(rated, PREFERENCE)
         notes += _preference_notes(setup.preference, len(rated), len(judged))
-        if judged:
+        if len(rated) < MIN_SCORED_TO_RANK * len(judged):  # the rest may be the worst images
+            notes.append(f"Overall needs a Preference for {MIN_SCORED_TO_RANK:.0%} of the images.")
+        elif judged:
             metrics[OVERALL] = _overall([s for s in graded if BLACK not in s.scores], metrics)
     tables = {tag: _breakdown(judged, tag) for tag in ("subcategory", "difficulty", "category")}
     tallies = {name: len(_having(graded, name)) for name in (BLACK, BY_FALLBACK)}
