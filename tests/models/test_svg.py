@@ -9,6 +9,7 @@ from tests.support.server import chat
 
 NS = 'xmlns="http://www.w3.org/2000/svg"'
 HALF = '<rect width="50" height="100" fill="red"/>'
+BARE = '<rect width="50" height="100"/>'
 
 
 def pixels(reply):
@@ -28,6 +29,11 @@ def pixels(reply):
         '<svg viewBox="0 0 2 2" width="100%"><rect width="1" height="2" fill="red"/></svg>',
         '<svg width="900000px" height="900000"><rect width="50%" height="100%" fill="red"/></svg>',
         f'<svg><defs><g id="h">{HALF}</g></defs><use xlink:href="#h"/></svg>',
+        f"<svg><style>:root {{ --main: red }}</style>{HALF.replace('red', 'var(--main)')}</svg>",
+        f'<svg style="--a:#f00"><style>rect {{ fill: var(--a, blue) }}</style>{BARE}</svg>',
+        f"<svg><style>rect {{ --f: 'A'; font-family: var(--f); fill: red }}</style>{BARE}</svg>",
+        f"<svg>{HALF.replace('red', 'var(--unset, red)')}</svg>",
+        f"<svg><style>@import url('f?wght@400;700&a=b'); rect {{ fill: red }}</style>{BARE}</svg>",
     ],
 )
 def test_a_drawing_fills_the_size_on_white(reply):

@@ -15,6 +15,8 @@ MAX_MEMORY_BYTES = 4 * 2**30
 MAX_ELEMENTS, MAX_LEVELS, MAX_FILTER_STEPS = 500_000, 128, 10_000
 SVG, XLINK = "http://www.w3.org/2000/svg", "http://www.w3.org/1999/xlink"
 
+_VARIABLE = re.compile(r"""(?<![\w-])(--[\w-]+)\s*:\s*+([^;{}<>"']{1,200})(?<![\s,])\s*+[;}"']""")
+
 
 def self_contained(document: str, width: int, height: int) -> str:
     """The document at the given size, with no reference to anything outside itself."""
@@ -23,6 +25,7 @@ def self_contained(document: str, width: int, height: int) -> str:
         document = document.replace("<svg", f'<svg xmlns:xlink="{XLINK}"', 1)
     # A browser forgives these in a page, and a model writes as for one.
     document = re.sub(r"<!--.*?(-->|$)", "", document, flags=re.DOTALL)
+    document = _plain_styles(document)
     document = re.sub(
         r"&(?!#)(\w+;)?", lambda found: html.escape(html.unescape(found[0])), document
     )
@@ -43,6 +46,23 @@ def self_contained(document: str, width: int, height: int) -> str:
         root.set("viewBox", f"0 0 {sides[0]} {sides[1]}")
     root.attrib.update(xmlns=SVG, width=str(width), height=str(height))
     return ElementTree.tostring(root, encoding="unicode")
+
+
+def _plain_styles(document: str) -> str:
+    """The renderer knows no CSS variables, and loses a rule to a ; in a font's address."""
+    document = re.sub(r"""@import\s*(url\([^()<>]*\)|"[^"<>]*"|'[^'<>]*')\s*;""", "", document)
+    values: dict[str, set[str]] = {}
+    for name, value in _VARIABLE.findall(document):
+        values.setdefault(name, set()).add(value)
+    # The renderer would also drop what follows a variable in its rule.
+    document = re.sub(r"""(?<![\w-])--[\w-]+\s*:[^;{}<>"=]{0,200};""", "", document)
+
+    def value_of(use: re.Match[str]) -> str:
+        """Which of several values holds would depend on the element."""
+        found = values.get(use[1]) or {use[2] or use[0]}
+        return next(iter(found)).strip() if len(found) == 1 else use[0]
+
+    return re.sub(r"var\(\s*(--[\w-]+)\s*(?:,([^()<>]*))?\)", value_of, document)
 
 
 def _check_complexity(root: ElementTree.Element) -> None:
