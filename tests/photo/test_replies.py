@@ -31,6 +31,10 @@ def test_two_answers_that_differ_are_none_whatever_stands_between(prose, times):
     assert values(f"{YES} {prose * times} But:\n{NO}") == {}
 
 
+def test_no_break_spaces_hide_no_answer_but_are_out_of_grammar():
+    assert read_reply('{\n\xa0 "adequate":\xa0true\n}') == ({"adequate": True}, False)
+
+
 def test_many_other_objects_do_not_hide_the_answer():
     assert values('{"other": 1} ' * 500 + YES) == {"adequate": True}
 

@@ -209,6 +209,9 @@ def test_the_scorer_proves_itself_and_can_fail_to(monkeypatch):
     [
         *((text, 1) for text in ("4.88 in", "It reads **4.88** inches.", "```\n4.9\n```")),
         *((text, 1) for text in ('4 7/8"', "4-7/8", "4 7/8, or 4.875", '{"inches": 4.88}')),
+        *((text, 1) for text in ("4⅞", "4 ⅞ in", "4\u202f7/8", "4\u20117/8", "4⁷\u2044₈")),
+        *((text, 1) for text in (r"$4\frac{7}{8}$", "4 and 7/8 inches", "4 7/8 in (4.88)")),
+        *((text, 0) for text in ("5⅞", "4.88 or 4.89", "4 7/8 or 4 15/16", "4.8\u20134.9")),
         *((text, 0) for text in ("4.88 or 5.88", "-4.88", "7/8", "4 7/0", "no idea")),
     ],
 )

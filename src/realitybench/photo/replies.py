@@ -29,6 +29,7 @@ def read_reply(text: str, keys: Collection[str] = ()) -> Reply:
         whole = None
     if isinstance(whole, dict):
         return Reply(whole, True)
+    text = text.replace("\N{NO-BREAK SPACE}", " ")  # as in a reply copied from a chat page
     try:
         found = [one for one in _objects(text) if not keys or any(key in one for key in keys)]
     except (TooDeep, RecursionError, _Unreadable):

@@ -6,12 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from realitybench.core.errors import InputError, suggest
+from realitybench.core.normalizing import compatible
 from realitybench.core.tables import Row, Table
 from realitybench.core.types import Check, Grade, Item
 from realitybench.photo.briefs import Key
 from realitybench.photo.figures import TAPE
 from realitybench.photo.grading import shown
-from realitybench.photo.marking import is_a, mark
+from realitybench.photo.marking import SLACK, is_a, mark
 from realitybench.photo.replies import read_reply
 from realitybench.photo.sources import Source
 
@@ -19,7 +20,11 @@ READING = "reading_in"
 READING_KEY = Key("number", tolerance=1 / 8)
 COLUMNS = ("id", "image", "prompt", READING)
 
-_NUMBER = re.compile(r"(?:(\d{1,9})[ -])?(\d{1,9})/([1-9]\d{0,8})|(-?(?:\d{0,9}\.\d+|\d+))")
+_NUMBER = re.compile(
+    r"(?:(\d{1,9})(?: and | ?- ?| {1,2}))?(\d{1,9})/([1-9]\d{0,8})|(-?(?:\d{0,9}\.\d+|\d+))"
+)
+_LATEX_FRACTION = re.compile(r"(?:\\,)?\\[dt]?frac\{(\d+)\}\{(\d+)\}")
+_ROUNDING = 0.005 + SLACK  # of a reading that is given again with two decimals
 
 
 def read_readings(source: Source, renamed: Sequence[str]) -> list[Item]:
@@ -84,8 +89,16 @@ def _given_reading(prompt: str, text: str) -> Any:
 
 def _only_number(text: str) -> float | None:
     """As 4.88, 4 7/8 or 4-7/8. A reply that names two readings has given none."""
-    numbers = {
+    numbers = [
         float(plain or whole or 0) + (int(above) / int(below) if below else 0)
-        for whole, above, below, plain in _NUMBER.findall(text)
-    }
-    return numbers.pop() if len(numbers) == 1 else None
+        for whole, above, below, plain in _NUMBER.findall(_as_typed(text))
+    ]
+    return numbers[0] if numbers and max(numbers) - min(numbers) <= _ROUNDING else None
+
+
+def _as_typed(text: str) -> str:
+    """With typeset fractions, spaces and dashes as a keyboard has them."""
+    # Without the space, 4⅞ would become 47/8.
+    text = compatible(re.sub("[¼-¾⅐-⅞]|[⁰¹²³⁴-⁹]+", r" \g<0>", text))
+    text = re.sub(r"(?<=\d)[\N{HYPHEN}-\N{EN DASH}]", "-", text)
+    return _LATEX_FRACTION.sub(r" \1/\2", text).replace("\N{FRACTION SLASH}", "/")
