@@ -173,6 +173,11 @@ def test_a_path_that_names_an_environment_comes_before_the_only_brief(firm):
     assert [item.truth.environment for item in items] == ["meter", "meter", "tape_gap"]
 
 
+def test_a_brief_that_a_folders_name_displaces_is_named(firm):
+    Path("firm").rename("car plate")
+    assert "your brief 'meter'" in Photo().items("car plate").notes[-1]
+
+
 def test_a_row_for_a_missing_folder_takes_no_other_photo(firm):
     assert "1043/c.jpg" in add_row("1043/c.jpg,yes,", "c.jpg").notes[0]
     assert not add_row("firm/c.jpg,yes,").notes

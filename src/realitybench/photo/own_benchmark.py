@@ -70,6 +70,11 @@ def read_own_benchmark(path: Path, briefs_at: Path | None) -> tuple[list[Item], 
         for what, names in left_out.items()
         if names
     ] + _keys_without_truth(kept, table)
+    if kept and len(own) == 1 and not any(item.truth.environment in own for item in kept):
+        notes.append(
+            f"No photo is judged by your brief {next(iter(own))!r}, since their paths or rows "
+            f"name built-in environments. To use it, name it in a column {ENVIRONMENT!r}."
+        )
     for note in notes:
         log.warning("%s", note)  # now, before anything is paid for
     return kept, notes
