@@ -21,6 +21,7 @@ def pixels(reply):
     [
         f'<svg {NS} width="100" height="100">{HALF}</svg>',
         f"<svg>{HALF}</svg>",
+        f"<svg><!-- nested: <svg> <g> -->{HALF}</svg>",
         f"<svg><!-- --- half --- --><desc>a&nbsp;b & c &lt;</desc>{HALF}</svg> ends with `</svg>`.",
         f"<svg>{HALF}</svg> That is all, from `<svg>` to `</svg>`, unlike <svg></svg>.",
         '<svg style="background: red"><rect x="50" width="50" height="100" fill="white"/></svg>',

@@ -111,8 +111,11 @@ def rasterise(reply: str, width: int, height: int) -> bytes:
 
 
 def _last_document(reply: str) -> str:
-    """Matched from the end. A tag that prose mentions has no other tag beside it."""
-    reply = re.sub(r"<svg>\s*</svg>", "", reply)
+    """Matched from the end. A tag that prose mentions has no other tag beside it.
+
+    Comments go first, since one may mention several.
+    """
+    reply = re.sub(r"(?s)<svg>\s*</svg>|<!--(?:(?!<!--).){0,1000}?-->", "", reply)
     tags = r"(?<=>)\s*</svg\s*>|<svg(?:\s[^<>]*)?(?<!/)>(?=\s*<(?!/))"
     depth = end = 0
     for tag in reversed(list(re.finditer(tags, reply))):
