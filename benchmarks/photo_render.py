@@ -1,10 +1,10 @@
 """What a frame costs against the same frame at 128 samples, and how memory goes over 200 frames.
 
-python benchmarks/photo_render.py cost [ENVIRONMENT ...]
+python benchmarks/photo_render.py cost [ENVIRONMENT ...] [--against SAMPLES]
 python benchmarks/photo_render.py memory
 """
 
-import sys
+import argparse
 import time
 
 import numpy as np
@@ -35,7 +35,7 @@ def ssim(a: np.ndarray, b: np.ndarray) -> float:
     return float((light * structure).mean())
 
 
-def cost(renderer: Renderer, name: str) -> None:
+def cost(renderer: Renderer, name: str, against: int) -> None:
     """A whole frame: sampling, building, rendering, denoising, the camera and the measurements."""
 
     def frame(samples: int) -> tuple[float, np.ndarray]:
@@ -45,11 +45,11 @@ def cost(renderer: Renderer, name: str) -> None:
         return cpu_seconds() - start, taken.photo.grey
 
     frame(1)  # Blender starts
-    (before, quick), (slow, fine), (after, _) = frame(SAMPLES), frame(FINE), frame(SAMPLES)
+    (before, quick), (slow, fine), (after, _) = frame(SAMPLES), frame(against), frame(SAMPLES)
     ours, psnr = (before + after) / 2, -10 * np.log10(np.mean((quick - fine) ** 2))
     print(
-        f"{name}: {ours:.1f} s of CPU against {slow:.0f} s, 1/{slow / ours:.0f}; "
-        f"SSIM {ssim(quick, fine):.3f}, PSNR {psnr:.1f} dB"
+        f"{name}: {ours:.1f} s of CPU against {slow:.0f} s at {against} samples, "
+        f"1/{slow / ours:.0f}; SSIM {ssim(quick, fine):.3f}, PSNR {psnr:.1f} dB"
     )
 
 
@@ -66,10 +66,15 @@ def memory(renderer: Renderer) -> None:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser()
+    parser.add_argument("what", choices=["cost", "memory"])
+    parser.add_argument("environments", nargs="*", default=["tape_gap"])
+    parser.add_argument("--against", type=int, default=FINE)
+    given = parser.parse_args()
     blender = Renderer(psutil.cpu_count() or 1)
-    if sys.argv[1] == "memory":
+    if given.what == "memory":
         memory(blender)
     else:
-        for environment in sys.argv[2:] or ["tape_gap"]:
-            cost(blender, environment)
+        for environment in given.environments:
+            cost(blender, environment, given.against)
     blender.close()
