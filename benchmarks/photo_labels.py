@@ -1,13 +1,13 @@
 """Check the photo suite's labels against the original's shares and against the pixels.
 
-    python benchmarks/photo_labels.py shares|balance|instruments|ocr FOLDER [ENVIRONMENT ...]
+    python benchmarks/photo_labels.py CHECK FOLDER [ENVIRONMENT ...] [--seed S]
 
 Frames are rendered into FOLDER as they are needed, so a second run resumes, and a full set of
-seed 0 leaves little to render. `ocr` needs `pip install rapidocr onnxruntime`.
+the seed leaves little to render. `ocr` needs `pip install rapidocr onnxruntime`.
 """
 
+import argparse
 import re
-import sys
 from collections import Counter
 from collections.abc import Iterator
 from itertools import count, islice
@@ -18,12 +18,13 @@ from instruments import read_gauge, read_tape
 from PIL import Image
 
 from realitybench.core.progress import Progress
-from realitybench.photo.acceptability import default_rules, judge
+from realitybench.photo.acceptability import CHECKS, default_rules, judge
 from realitybench.photo.briefs import built_in_briefs
 from realitybench.photo.frames import POSITIVE, RANDOM, Recipe, promising_shots, random_shot
-from realitybench.photo.generator import generate
+from realitybench.photo.generator import generate, missing
 from realitybench.photo.measuring import measure_framing, measure_occlusion
 from realitybench.photo.presets import PRESETS
+from realitybench.photo.props.car.plates import STATES
 from realitybench.photo.renderer import usual_workers
 from realitybench.photo.sets import Frame
 
@@ -41,7 +42,9 @@ ORIGINAL_ACCEPTABLE = {
     "damage_view": 24,
     "ro_board": 14,
 }
-READ_BY_OCR = {"equipment_label": "serial", "car_plate": "plate", "ro_board": "vin"}
+# The first key is the smallest print, which the rule's limits are for.
+READ_BY_OCR = {"equipment_label": ["serial"], "car_plate": ["state", "plate"], "ro_board": ["vin"]}
+STATE_NAMES = {state.code: state.name for state in STATES}
 LEGIBILITY = {"resolution", "sharpness", "contrast"}
 EACH = 30
 
@@ -60,26 +63,36 @@ def geometry_fails(recipe: Recipe) -> set[str]:
     return set(judge(measured, {c: limit for c, limit in rule.items() if c in measured}).failed)
 
 
-def acceptable_random(folder: Path, name: str) -> dict[Recipe, Frame]:
-    """Of the full preset. A frame that fails on geometry needs no render to be rejected."""
-    recipes = [Recipe(0, name, RANDOM, n) for n in range(PRESETS["full"][name][0])]
-    hopeful = [recipe for recipe in recipes if not geometry_fails(recipe)]
-    frames = zip(hopeful, rendered(folder, hopeful), strict=True)
-    return {recipe: frame for recipe, frame in frames if frame.acceptable}
+def passing(folder: Path, recipes: list[Recipe], checks: set[str]) -> dict[Recipe, Frame]:
+    """The frames that pass these checks. One that fails on geometry is not rendered for that."""
+    lacking = set(missing(recipes, folder))
+    worth = [r for r in recipes if r not in lacking or not geometry_fails(r) & checks]
+    frames = zip(worth, rendered(folder, worth), strict=True)
+    return {recipe: frame for recipe, frame in frames if not fails(frame) & checks}
 
 
-def shares(folder: Path, name: str) -> str:
-    total, ours = PRESETS["full"][name][0], len(acceptable_random(folder, name))
+def fails(frame: Frame) -> set[str]:
+    return set(judge(frame.measurements, default_rules()[frame.environment]).failed)
+
+
+def acceptable_random(folder: Path, seed: int, name: str) -> dict[Recipe, Frame]:
+    """Of the full preset."""
+    recipes = [Recipe(seed, name, RANDOM, n) for n in range(PRESETS["full"][name][0])]
+    return passing(folder, recipes, set(CHECKS))
+
+
+def shares(folder: Path, seed: int, name: str) -> str:
+    total, ours = PRESETS["full"][name][0], len(acceptable_random(folder, seed, name))
     return (
         f"{ours}/{total} = {ours / total:.0%}; the original {ORIGINAL_ACCEPTABLE[name] / total:.0%}"
     )
 
 
-def balance(folder: Path, name: str) -> str:
+def balance(folder: Path, seed: int, name: str) -> str:
     """Over the full preset's acceptable frames, a positive one as its geometry first picks it."""
-    truths = [frame.ground_truth for frame in acceptable_random(folder, name).values()]
+    truths = [frame.ground_truth for frame in acceptable_random(folder, seed, name).values()]
     for number in range(PRESETS["full"][name][1]):
-        shots = promising_shots(Recipe(0, name, POSITIVE, number), default_rules()[name])
+        shots = promising_shots(Recipe(seed, name, POSITIVE, number), default_rules()[name])
         truths.append(next(shots)[1].truth)
     tops = {
         key: Counter(truth[key] for truth in truths).most_common(1)[0][1] / len(truths)
@@ -89,9 +102,9 @@ def balance(folder: Path, name: str) -> str:
     return ", ".join(f"{key} {share:.0%}" for key, share in tops.items())
 
 
-def instruments(folder: Path, name: str) -> str:
+def instruments(folder: Path, seed: int, name: str) -> str:
     errors = []
-    for recipe, frame in acceptable_random(folder, name).items():
+    for recipe, frame in acceptable_random(folder, seed, name).items():
         grey, shot = (
             np.asarray(Image.open(folder / frame.image).convert("L")) / 255,
             random_shot(recipe)[1],
@@ -106,30 +119,34 @@ def instruments(folder: Path, name: str) -> str:
     return f"{within}/{len(errors)} within {limit}; the worst is {max(errors):.3f} off"
 
 
-def ocr(folder: Path, name: str) -> str:
+def ocr(folder: Path, seed: int, name: str) -> str:
     """The rejected frames show the whole subject, so only their legibility can stop the reader."""
     from rapidocr import RapidOCR
 
-    accepted = list(acceptable_random(folder, name).values())
+    accepted = list(acceptable_random(folder, seed, name).values())
     accepted += rendered(
-        folder, [Recipe(0, name, POSITIVE, n) for n in range(EACH - len(accepted))]
+        folder, [Recipe(seed, name, POSITIVE, n) for n in range(EACH - len(accepted))]
     )
-    rejected = list(islice(_illegible(folder, name), EACH))
-    engine, read = RapidOCR(params={"Global.log_level": "error"}), Counter[bool]()
+    rejected = list(islice(_illegible(folder, seed, name), EACH))
+    engine, read = RapidOCR(params={"Global.log_level": "error"}), Counter[tuple[str, bool]]()
     for frame in accepted + rejected:
         found = _plain("".join(engine(str(folder / frame.image)).txts or ()))
-        read[frame.acceptable] += _plain(frame.ground_truth[READ_BY_OCR[name]]) in found
-    return (
-        f"read on {read[True]}/{len(accepted)} accepted, and {read[False]}/{len(rejected)} rejected"
+        for key in READ_BY_OCR[name]:
+            truth = frame.ground_truth[key]
+            printed = STATE_NAMES[truth] if key == "state" else truth
+            read[key, frame.acceptable] += _plain(printed) in found
+    return "; ".join(
+        f"{key} read on {read[key, True]}/{len(accepted)} accepted, "
+        f"and {read[key, False]}/{len(rejected)} rejected"
+        for key in READ_BY_OCR[name]
     )
 
 
-def _illegible(folder: Path, name: str) -> Iterator[Frame]:
-    recipes = (Recipe(0, name, RANDOM, number) for number in count())
-    whole = (r for r in recipes if not geometry_fails(r) & {"in_frame", "unoccluded"})
-    while True:
-        for frame in rendered(folder, list(islice(whole, 8))):
-            if LEGIBILITY & set(judge(frame.measurements, default_rules()[name]).failed):
+def _illegible(folder: Path, seed: int, name: str) -> Iterator[Frame]:
+    for first in count(step=8):
+        recipes = [Recipe(seed, name, RANDOM, first + number) for number in range(8)]
+        for frame in passing(folder, recipes, {"in_frame", "unoccluded"}).values():
+            if LEGIBILITY & fails(frame):
                 yield frame
 
 
@@ -137,13 +154,20 @@ def _plain(text: str) -> str:
     return re.sub(r"[\W_]", "", text).upper()
 
 
+CHECKS_AND_ENVIRONMENTS = {
+    "shares": (shares, ORIGINAL_ACCEPTABLE),
+    "balance": (balance, ORIGINAL_ACCEPTABLE),
+    "instruments": (instruments, ["tape_gap", "slope_gauge"]),
+    "ocr": (ocr, READ_BY_OCR),
+}
+
 if __name__ == "__main__":
-    what, out, *names = sys.argv[1:]
-    check, usual = {
-        "shares": (shares, ORIGINAL_ACCEPTABLE),
-        "balance": (balance, ORIGINAL_ACCEPTABLE),
-        "instruments": (instruments, ["tape_gap", "slope_gauge"]),
-        "ocr": (ocr, READ_BY_OCR),
-    }[what]
-    for environment in names or usual:
-        print(f"{environment}: {check(Path(out), environment)}", flush=True)
+    parser = argparse.ArgumentParser()
+    parser.add_argument("check", choices=CHECKS_AND_ENVIRONMENTS)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("environments", nargs="*")
+    parser.add_argument("--seed", type=int, default=0)
+    given = parser.parse_args()
+    check, usual = CHECKS_AND_ENVIRONMENTS[given.check]
+    for environment in given.environments or usual:
+        print(f"{environment}: {check(given.folder, given.seed, environment)}", flush=True)
