@@ -18,7 +18,7 @@ def main(folder: Path) -> None:
     lines: dict[str, list[str]] = {}
     for line in (folder / ITEMS).read_text("utf-8").splitlines(keepends=True):
         lines.setdefault(json.loads(line)["environment"], []).append(line)
-    MANIFEST.mkdir(exist_ok=True)
+    MANIFEST.mkdir(parents=True, exist_ok=True)
     for name, own in lines.items():
         (MANIFEST / f"{name}.jsonl").write_text("".join(own), "utf-8")
         rows = map(json.loads, own)
