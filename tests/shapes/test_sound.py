@@ -6,7 +6,6 @@ from PIL import Image, ImageDraw
 
 from realitybench.core.errors import InputError
 from realitybench.shapes import score_image_spec, score_sample_spec, verify
-from realitybench.shapes.fingerprint import verifier_sha256
 from realitybench.shapes.overlay import draw_overlay
 from tests.support.cheats import cheats, honest_scene
 from tests.support.differences import DIFFERENCES
@@ -61,7 +60,6 @@ def test_every_result_names_its_rules():
     assert score == 1
     assert details.keys() ^ published.keys() == {"visual_logic_sound_rules"}
     assert score_image_spec(RED_CIRCLE, {}, rules="sound")[1]["visual_logic_sound_rules"] == [1]
-    assert verifier_sha256("sound") != verifier_sha256()
 
 
 def test_unknown_rules_are_refused_even_with_an_invalid_task():

@@ -65,7 +65,7 @@ def score(
         pace = Pace(retries=retries, max_cost=max_cost)
         if explain is not None:
             explained = scoring.explain(loaded, predictions, data, out, explain, judges, pace)
-            _explain(loaded, *explained, out or Path(), as_json)
+            _explain(*explained, out or Path(), as_json)
             return
         pool = choose_workers(workers, ray, all_cores())
         with progress_bar() as progress:

@@ -1,49 +1,21 @@
 """Whether one run is really better than another, judged on the items that both have scored."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
-from realitybench.core.derived import Answers, Formula, Scores, paired_derived
+from realitybench.core.derived import Answers, Scores
 from realitybench.core.errors import InputError
 from realitybench.core.grading import SCORED
+from realitybench.core.paired import Difference, difference
 from realitybench.core.registry import load_suite
 from realitybench.core.run.costs import Prices
 from realitybench.core.run.gradings import current_grades, stored_summary
 from realitybench.core.run.manifest import Manifest
 from realitybench.core.run.responses import Responses
-from realitybench.core.statistics import SIGNIFICANCE, paired_test
 from realitybench.core.summary import too_little
-from realitybench.core.types import Estimate
-
-
-@dataclass(frozen=True)
-class Difference:
-    label: str
-    a: float
-    b: float
-    lead: Estimate  # of A over B
-    p_value: float
-    items_won: tuple[int, int] | None  # None for a metric that no single item has
-
-    @property
-    def is_real(self) -> bool:
-        return self.p_value < SIGNIFICANCE
-
-    @property
-    def in_words(self) -> str:
-        if self.items_won == (0, 0):
-            return "There is no difference: the two scored the same on every item."
-        odds = f"p = {self.p_value:.2g}" if self.p_value >= 0.001 else "p < 0.001"
-        if self.is_real:
-            better = "A" if self.lead.value > 0 else "B"
-            return (
-                f"The difference is real: {better} is better, by more than chance gives ({odds})."
-            )
-        return f"The difference may be chance ({odds}): these items cannot tell which is better."
 
 
 @dataclass(frozen=True)
@@ -86,7 +58,7 @@ def compare(a: Path, b: Path) -> Comparison:
         )
 
     left, right = (graded_answers(run, grading) for run in (a, b))
-    pairs = [(left[name], right[name]) for name in left if name in right]
+    pairs = pairs_of(left, right)
     if not pairs:
         raise InputError(f"no item is scored in both {a} and {b}")
     found = {
@@ -125,22 +97,5 @@ def graded_answers(run: Path, grading: str) -> dict[str, Answers]:
     return {item: (cluster, list(by.values())) for (item, cluster), by in repeats.items()}
 
 
-def difference(
-    label: str, name: str, formula: Formula | None, pairs: Sequence[tuple[Answers, Answers]]
-) -> Difference | None:
-    """Without a formula, the metric is the mean of a score. None if a side has no value."""
-    if formula:
-        sides = [a for a, _ in pairs], [b for _, b in pairs]
-        tested = paired_derived(*sides, formula)
-        return Difference(label, *tested, None) if tested else None
-    means = []
-    for (cluster, left), (_, right) in pairs:
-        a, b = ([scores[name] for scores in side if name in scores] for side in (left, right))
-        if a and b:
-            means.append((cluster, fmean(a), fmean(b)))
-    if not means:
-        return None
-    leads = [(cluster, x - y) for cluster, x, y in means]
-    signs = Counter((lead > 0) - (lead < 0) for _, lead in leads)
-    first, second = fmean(x for _, x, _ in means), fmean(y for _, _, y in means)
-    return Difference(label, first, second, *paired_test(leads), (signs[1], signs[-1]))
+def pairs_of(a: Mapping[str, Answers], b: Mapping[str, Answers]) -> list[tuple[Answers, Answers]]:
+    return [(answers, b[item]) for item, answers in a.items() if item in b]

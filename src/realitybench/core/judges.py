@@ -4,13 +4,11 @@ import re
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any
 
 from realitybench.core.run.costs import Prices
-from realitybench.core.suite import Suite
-from realitybench.core.types import Grade, Item, ItemSet, Model, Request, Response
-
-Identities = Mapping[str, Mapping[str, Any]]  # each judge's `Model.identity`, by name
+from realitybench.core.suite import Identities, Suite
+from realitybench.core.types import Grade, Item, Model, Request, Response
 
 
 @dataclass(frozen=True)
@@ -38,19 +36,10 @@ class JudgedSuite(Suite):
     def judges(self) -> Mapping[str, Judge]:
         """Those that the user has named. With none, a run is graded from its stored replies."""
 
-    @abstractmethod
-    def in_run(self, items: ItemSet, named: Identities, kept: Mapping[str, Any]) -> Self:
-        """This suite, set up for one run. `kept` is the run's last `setup`, or empty."""
-
     @property
     @abstractmethod
     def identities(self) -> Identities:
         """In a run: the judges that `grade` gets, under names of the suite's choice."""
-
-    @property
-    @abstractmethod
-    def setup(self) -> Mapping[str, Any]:
-        """In a run: JSON data, which the run keeps for the next time."""
 
     @abstractmethod
     def grade(self, item: Item, response: Response, judges: Mapping[str, Model] = {}) -> Grade:

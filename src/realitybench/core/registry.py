@@ -57,16 +57,4 @@ def _entry(name: str) -> EntryPoint:
 
 
 def load_suite(name: str, options: Mapping[str, Any] | None = None) -> "Suite":
-    kind = suite_class(name)
-    if not options:
-        return kind()
-    from pydantic import TypeAdapter, ValidationError
-
-    try:
-        checked = TypeAdapter(kind.Options).validate_python(dict(options))
-    except ValidationError as error:
-        first = error.errors()[0]
-        if isinstance(cause := first.get("ctx", {}).get("error"), InputError):
-            raise cause from None
-        raise InputError(f"{first['loc'][0]} is {first['input']!r}: {first['msg']}") from None
-    return kind(checked)
+    return suite_class(name).with_options(options or {})

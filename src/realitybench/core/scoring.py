@@ -50,6 +50,7 @@ def score(
     slots = [Slot(item) for item in items.items]
     answers = read_answers(source, suite.medium, [item.id for item in items.items])
     if out is None and not isinstance(suite, JudgedSuite):  # a judge's replies must be kept
+        suite = suite.in_run(items, {}, {})
         progress.start("Grading", len(slots))
         results = []
         jobs = ((slot, answers[slot.item.id]) for slot in slots)
@@ -74,7 +75,7 @@ def explain(
     name: str,
     judges: Judges,
     pace: Pace,
-) -> tuple[Slot, Response, Result, Grade]:
+) -> tuple[Suite, Slot, Response, Result, Grade]:
     """The answer to one item, and its grade. In a run with repeats, that is the first."""
     with ExitStack() as stack:
         if is_run(source):
@@ -87,13 +88,14 @@ def explain(
             answers = read_answers(source, suite.medium, [item.id for item in items.items])
             slot = _slot(items, name)
             if not isinstance(suite, JudgedSuite):
-                return slot, answers[name], *grade_one(suite, (slot, answers[name]))
+                suite = suite.in_run(items, {}, {})
+                return suite, slot, answers[name], *grade_one(suite, (slot, answers[name]))
             kept = out if out and is_run(out) else None  # else `out` is only for the picture
             folder = stack.enter_context(_imported(suite, source, items, kept, judges, pace))
             folder.responses.add_if_changed(slot, _in_memory(answers[name]))
         response = folder.responses.load(slot)
         try:
-            return slot, response, *folder.grade_here((slot, response))
+            return folder.suite, slot, response, *folder.grade_here((slot, response))
         except Halted:
             raise InputError(f"{name} is not judged: {folder.panel.stopped}") from None
 

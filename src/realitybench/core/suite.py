@@ -1,14 +1,19 @@
 """What the harness asks of a suite."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple, Self
 
 from realitybench.core.derived import Formula
+from realitybench.core.errors import InputError, suggest
+from realitybench.core.fingerprint import code_sha256
 from realitybench.core.progress import Progress
 from realitybench.core.selection import Selection
 from realitybench.core.types import Figures, Grade, Item, ItemSet, Medium, Request, Response, Scored
+
+Identities = Mapping[str, Mapping[str, Any]]  # each judge's `Model.identity`, by name
 
 
 @dataclass(frozen=True)
@@ -39,14 +44,67 @@ class Suite(ABC):
     # A frozen dataclass. Each field is `name: Annotated[type, "its help"] = default`, and
     # becomes a flag of the commands and a keyword of `realitybench.run`.
     Options: type[Any] = NoOptions
+    options: Any = NoOptions()
+    given: Collection[str] = ()  # the options that the user has chosen
 
     def __init__(self, options: Any = None) -> None:
         self.options = self.Options() if options is None else options
+        self.given = {
+            f.name for f in fields(self.options) if getattr(self.options, f.name) != f.default
+        }
+
+    @classmethod
+    def with_options(cls, given: Mapping[str, Any]) -> Self:
+        """From options by name, as a command line or a keyword gives them."""
+        if not given:
+            return cls()
+        from pydantic import TypeAdapter, ValidationError
+
+        known = [field.name for field in fields(cls.Options)]
+        for name in given.keys() - set(known):
+            hint = suggest(name, known) if known else "it has none"
+            raise InputError(f"the {cls.name} suite has no option {name!r}; {hint}")
+        try:
+            suite = cls(TypeAdapter(cls.Options).validate_python(dict(given)))
+        except ValidationError as error:
+            first = error.errors()[0]
+            if isinstance(cause := first.get("ctx", {}).get("error"), InputError):
+                raise cause from None
+            raise InputError(f"{first['loc'][0]} is {first['input']!r}: {first['msg']}") from None
+        suite.given = frozenset(given)
+        return suite
 
     @property
-    @abstractmethod
     def grader(self) -> Mapping[str, str]:
-        """All that could change a grade: the grader's version, its rules, its judges."""
+        """All that could change a grade. A subclass adds its rules and judges to its code."""
+        modules = (kind.__module__ for kind in type(self).__mro__ if issubclass(kind, Suite))
+        return {"grader_sha256": code_sha256(*modules, "realitybench.core.grading")}
+
+    def in_run(self, items: ItemSet, named: Identities, kept: Mapping[str, Any]) -> Self:
+        """This suite, set up for one set and run. `kept` is the run's last `setup`, or empty.
+
+        An option that `grader` names is one of the run's rules, and holds until it is given anew.
+        """
+        earlier = {
+            name: kept[name]
+            for name, value in Suite.setup.fget(self).items()  # type: ignore[attr-defined]
+            if name not in self.given and kept.get(name, value) != value
+        }
+        if not earlier:
+            return self
+        with suppress(InputError):
+            suite = self.with_options(
+                {**{n: getattr(self.options, n) for n in self.given}, **earlier}
+            )
+            if earlier.items() <= suite.grader.items():
+                return suite
+        flags = " and ".join(f"--{name.replace('_', '-')}" for name in earlier)
+        raise InputError(f"the run was graded with another {flags}; give the one to grade it with")
+
+    @property
+    def setup(self) -> Mapping[str, Any]:
+        """In a run: JSON data, which the run keeps for the next time."""
+        return {name: text for name, text in self.grader.items() if hasattr(self.options, name)}
 
     def prepare(self) -> None:
         """Make sure that grading can work here, before anything is paid for."""

@@ -14,6 +14,7 @@ from pathlib import Path
 from threading import Event
 from typing import Any, Literal, NamedTuple, Protocol
 
+from realitybench.core.fingerprint import digested_fields
 from realitybench.core.shelf import Shelf
 
 Medium = Literal["text", "image"]
@@ -96,7 +97,7 @@ class ItemSet:
         for item in sorted(self.items, key=lambda item: item.id):
             images = [hashlib.sha256(path.read_bytes()).hexdigest() for path in item.images]
             content = [item.id, item.prompt, item.truth, images]
-            digest.update(json.dumps(content, sort_keys=True, default=vars).encode())
+            digest.update(json.dumps(content, sort_keys=True, default=digested_fields).encode())
             questions.update(json.dumps([item.id, item.prompt, images]).encode())
         return digest.hexdigest(), questions.hexdigest()
 

@@ -10,10 +10,11 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
 
 from realitybench.core.errors import InputError, name_some, suggest
-from realitybench.core.judges import Identities, Judge
+from realitybench.core.judges import Judge
 from realitybench.core.params import read_params
 from realitybench.core.run.costs import Prices
 from realitybench.core.run.manifest import short_hash
+from realitybench.core.suite import Identities
 from realitybench.core.toml_files import read_toml
 from realitybench.core.types import Item, ItemSet
 from realitybench.imagegen.options import Options

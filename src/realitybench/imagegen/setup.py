@@ -1,12 +1,10 @@
 """How one run is judged. The run keeps this, and so can be graded again with no flags."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from realitybench.core.fingerprint import source_sha256
 from realitybench.core.run.manifest import short_hash
 from realitybench.imagegen.error_rates import Measured
 from realitybench.imagegen.stored import Stored
@@ -52,7 +50,6 @@ class Setup(Stored):
     @property
     def grader(self) -> Mapping[str, str]:
         grader = {
-            "grader_sha256": source_sha256(Path(__file__).parent, "verdicts.py", "judging.py"),
             "judges": ", ".join(sorted({seat.model for seat in self.seats.values()})),
             "routing": short_hash(self.routes),
         }

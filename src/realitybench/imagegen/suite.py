@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from realitybench.core.errors import InputError
-from realitybench.core.judges import Identities, Judge, JudgedSuite
+from realitybench.core.judges import Judge, JudgedSuite
 from realitybench.core.progress import Progress
 from realitybench.core.selection import Selection
-from realitybench.core.suite import Proof
+from realitybench.core.suite import Identities, Proof
 from realitybench.core.types import (
     Check,
     Figures,
@@ -82,7 +82,7 @@ class Imagegen(JudgedSuite):
 
     @property
     def grader(self) -> Mapping[str, str]:
-        return self._in_run.grader
+        return {**super().grader, **self._in_run.grader}
 
     def in_run(self, items: ItemSet, named: Identities, kept: Mapping[str, Any]) -> Self:
         from realitybench.imagegen.error_rates import Calibration

@@ -35,9 +35,9 @@ class Setup:
 
 class Bench:
     def __init__(self, setup: Setup, suite: Suite, items: ItemSet) -> None:
-        self.setup, self.suite, self.items = setup, suite, items
+        self.setup, self.suite, self.items = setup, suite.in_run(items, {}, {}), items
         self.by_id = {item.id: item for item in items.items}
-        self.grader = Grader(suite, grading_workers(setup.workers, None))
+        self.grader = Grader(self.suite, grading_workers(setup.workers, None))
 
     @cached_property
     def metadata(self) -> dict[str, Any]:

@@ -28,6 +28,8 @@ SCORED = ("acceptable", "always", "never")  # on which photos
 
 @dataclass(frozen=True)
 class Key:
+    RELEASED = ("type", "question", "choices", "tolerance", "fields", "scored")  # as on `Truth`
+
     type: str  # one of TYPES, or "digits" for text whose leading zeros are not compared
     question: str = ""
     choices: tuple[str, ...] = ()

@@ -3,10 +3,9 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from realitybench.core.errors import InputError, name_some, suggest
-from realitybench.core.fingerprint import data_sha256, source_sha256
+from realitybench.core.fingerprint import data_sha256
 from realitybench.core.progress import Progress
 from realitybench.core.selection import Selection
 from realitybench.core.suite import Proof, Suite
@@ -20,8 +19,6 @@ from realitybench.photo.proofs import prove_scorer
 from realitybench.photo.reading import Reading
 from realitybench.photo.tape import grade_reading
 from realitybench.photo.truth import Truth
-
-_GRADER_FILES = ("replies", "marking", "truth", "grading", "figures", "tape", "acceptability")
 
 
 class Photo(Suite):
@@ -53,15 +50,8 @@ class Photo(Suite):
 
     @property
     def grader(self) -> Mapping[str, str]:
-        source = source_sha256(Path(__file__).parent, *(f"{name}.py" for name in _GRADER_FILES))
-        keys = {
-            brief.name: {name: vars(key) for name, key in brief.marking.items()}
-            for brief in built_in_briefs().values()
-        }
-        return {
-            "grader_sha256": data_sha256([source, keys]),
-            "rules": data_sha256(self._rules) if self._rules else "the set's own",
-        }
+        rules = data_sha256(self._rules) if self._rules else "the set's own"
+        return {**super().grader, "rules": rules}
 
     def items(self, data: str | None) -> ItemSet:
         given = self.options

@@ -11,7 +11,11 @@ from realitybench.photo.briefs import VERDICT, Key, built_in_briefs
 
 @dataclass(frozen=True)
 class Truth:
-    """A run's identity covers these fields and their names, so a change orphans stored runs."""
+    # A set's digest covers these whatever their values; see `digested_fields`.
+    RELEASED = (
+        *("environment", "random", "acceptable", "acceptability_scored"),
+        *("documentation_asked", "answers", "measurements", "own_keys"),
+    )
 
     environment: str
     random: bool  # False for a frame that was drawn because it is acceptable

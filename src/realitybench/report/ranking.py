@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from itertools import combinations
 
-from realitybench.core.comparison import Difference, difference, graded_answers
+from realitybench.core.comparison import graded_answers, pairs_of
+from realitybench.core.paired import Difference, difference
 from realitybench.report.boards import Board
 from realitybench.report.runs import StoredRun, blamed_on
 
@@ -56,6 +57,6 @@ def rank(board: Board) -> Ranking:
             answers[run] = graded_answers(run.folder, run.grading)
     tests = {}
     for a, b in combinations(board.ranked, 2):
-        pairs = [(one, answers[b][item]) for item, one in answers[a].items() if item in answers[b]]
+        pairs = pairs_of(answers[a], answers[b])
         tests[a, b] = difference(board.label(metric), metric, formula, pairs)
     return Ranking(board, tests)

@@ -23,7 +23,6 @@ from realitybench.shapes import baselines
 from realitybench.shapes.api import verify
 from realitybench.shapes.datasets import DEFAULT_SET, read_items
 from realitybench.shapes.details import by_criterion
-from realitybench.shapes.fingerprint import verifier_sha256
 from realitybench.shapes.options import Options as ShapesOptions
 from realitybench.shapes.overlay import draw_overlay
 from realitybench.shapes.selfcheck import prove
@@ -56,7 +55,7 @@ class Shapes(Suite):
 
     @property
     def grader(self) -> Mapping[str, str]:
-        return {"rules": self.options.rules, "verifier_sha256": verifier_sha256(self.options.rules)}
+        return {**super().grader, "rules": self.options.rules}
 
     def items(self, data: str | None) -> ItemSet:
         return read_items(DEFAULT_SET if data is None else data)

@@ -1,9 +1,17 @@
 """A task file: the prompt, the contract, and what a user does. docs/web-tasks.md describes it."""
 
 from collections.abc import Iterator
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    JsonValue,
+    SerializerFunctionWrapHandler,
+    model_serializer,
+    model_validator,
+)
 
 FORMAT = 1
 SHARED_CHECKS = ("keyboard", "names", "phone")  # every task has these
@@ -22,8 +30,38 @@ Id = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]*$")]
 Words = Annotated[str, Field(pattern=r"\S")]
 
 
+# A set's digest is of its tasks as JSON, which has these fields whatever their values.
+_RELEASED = {
+    "Upload": "name bytes",
+    "Control": "kind names avoid type submits",
+    "Step": "set to press key near optional slowly confirm",
+    "Case": "when reply",
+    "Refusal": "status error",
+    "Endpoint": "route status reply cases refusal",
+    "Journey": "id name after steps endpoint sends uploads shows hides confirms keeps then empty "
+    "failures double_click",
+    "Invalid": "id name journey change corrected",
+    "Race": "id name journey first second shows hides",
+    "Scenario": "id name journey category after steps change reply sends most_requests shows "
+    "hides as_text holds says fits in_view masks no_broken_pictures",
+    "Task": "format id name focus prompt values controls endpoints journeys invalid races "
+    "scenarios",
+}
+
+
 class _Part(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
+
+    @model_serializer(mode="wrap")
+    def _without_later_defaults(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """So that a new field changes no digest, and orphans no stored run."""
+        released, known = _RELEASED.get(type(self).__name__, "").split(), type(self).model_fields
+        return {
+            name: value
+            for name, value in dump(self).items()
+            if name in released
+            or getattr(self, name) != known[name].get_default(call_default_factory=True)
+        }
 
 
 class Upload(_Part):

@@ -17,7 +17,7 @@ from realitybench.core.nesting import STORED_LEVELS, parse_json
 from realitybench.core.progress import Progress
 from realitybench.core.run.asking import Pace
 from realitybench.core.run.costs import Prices
-from realitybench.core.run.gradings import Grading
+from realitybench.core.run.gradings import Grading, stored_summary
 from realitybench.core.run.judging import Judges, Panel
 from realitybench.core.run.manifest import Manifest, differences, is_run
 from realitybench.core.run.responses import FILE as RESPONSES
@@ -67,8 +67,8 @@ class RunFolder:
         stopped = stopped or self.panel.stopped
         whole = self._summarize(self.manifest.slots(self.items), stopped)
         self.grading.write_summary(whole)
-        if isinstance(self.suite, JudgedSuite):
-            write_json(self.path / JUDGING, self.suite.setup)
+        if setup := self.suite.setup:
+            write_json(self.path / JUDGING, setup)
         self.manifest.grading = self.grading.id
         self.manifest.summed_up = len(self.manifest.selections)
         self.manifest.write(self.path)
@@ -140,23 +140,28 @@ def open_run(
         manifest.write(path)
         responses = ResponseStore(path, manifest.prices, manifest.judge_prices)
         stack.enter_context(closing(responses))
-        if isinstance(suite, JudgedSuite):
-            suite = _set_up(suite, path, items, judges)
+        suite = _set_up(suite, path, manifest, items, judges)
         grading = stack.enter_context(closing(Grading(path, suite, responses)))
         panel = stack.enter_context(closing(Panel(responses, judges, pace or Pace())))
         yield RunFolder(path, suite, items, manifest, responses, grading, panel)
 
 
-def _set_up(suite: JudgedSuite, run: Path, items: ItemSet, judges: Judges) -> JudgedSuite:
-    """Other judges take the place of the kept ones only once they have concluded a grading."""
-    path = run / JUDGING
-    try:
-        kept = parse_json(path.read_bytes(), STORED_LEVELS)
-    except (FileNotFoundError, ValueError):  # naming the judges makes it again
-        kept = {}
+def kept_setup(suite: Suite, run: Path, manifest: Manifest) -> Mapping[str, Any]:
+    """How the run was last graded: its rules and its judges."""
+    with suppress(FileNotFoundError, ValueError):  # naming the judges makes it again
+        kept: Mapping[str, Any] = parse_json((run / JUDGING).read_bytes(), STORED_LEVELS)
+        return kept
+    summary = manifest.grading and stored_summary(run, manifest.grading)
+    grader = summary.get("grader", {}) if summary else {}
+    return {name: text for name, text in grader.items() if hasattr(suite.options, name)}
+
+
+def _set_up(suite: Suite, run: Path, manifest: Manifest, items: ItemSet, judges: Judges) -> Suite:
+    """Other rules or judges take the place of the kept ones once they have concluded a grading."""
+    kept = kept_setup(suite, run, manifest)
     suite = suite.in_run(items, judges.identities, kept)
-    if not kept:
-        write_json(path, suite.setup)
+    if not kept and suite.setup:
+        write_json(run / JUDGING, suite.setup)
     return suite
 
 

@@ -10,12 +10,13 @@ from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 from realitybench.core.errors import InputError, StopRun
-from realitybench.core.judges import Identities, in_judge_terms
+from realitybench.core.judges import in_judge_terms
 from realitybench.core.run.asking import Caller, Pace
 from realitybench.core.run.budget import Budget
 from realitybench.core.run.costs import Prices
 from realitybench.core.run.manifest import short_hash
 from realitybench.core.run.responses import Asked, ResponseStore
+from realitybench.core.suite import Identities
 from realitybench.core.types import Model, Outcome, Request, Response, Slot
 
 log = logging.getLogger(__name__)

@@ -9,11 +9,12 @@ import pickle
 import socket
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from realitybench.core.errors import InputError
-from realitybench.core.fingerprint import source_sha256
+from realitybench.core.fingerprint import files_sha256
 
 MOST_BYTES = 512 * 2**20  # of one file or folder
 
@@ -25,8 +26,10 @@ class _Copy(NamedTuple):
     files: Mapping[tuple[str, ...], bytes]  # by the path within a folder; a lone file has ()
 
 
+@cache
 def source_digest() -> str:
-    return source_sha256(Path(__file__).parents[2], *_SOURCES)
+    package = Path(__file__).parents[2]
+    return files_sha256(file for pattern in _SOURCES for file in package.glob(pattern))
 
 
 def pack(function: Callable[..., Any], args: tuple[Any, ...]) -> bytes:
