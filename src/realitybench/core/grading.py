@@ -62,9 +62,9 @@ def _shared(names: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(map(sys.intern, names))
 
 
-def prepare_grading(suite: Suite, workers: Workers) -> None:
+def prepare_grading(suite: Suite, workers: Workers, model: str = "") -> None:
     if not isinstance(suite, JudgedSuite):
-        call_where_work_is(suite.prepare, workers)
+        suite.prepare_for(model, partial(call_where_work_is, workers=workers))
         return
     if isinstance(workers, Cluster):
         log.warning("The judges of %s are asked from here, so Ray has nothing to do.", suite.name)

@@ -31,7 +31,8 @@ def score(
     judges: Judges | None = None,
     pace: Pace | None = None,
 ) -> Summary:
-    prepare_grading(suite, workers)
+    maker = Manifest.read(source).identity if is_run(source) else _maker(source)
+    prepare_grading(suite, workers, maker["model"])
     if is_run(source):
         try:
             items = _items_of_run(suite, source, data)

@@ -110,6 +110,10 @@ class Suite(ABC):
         """Make sure that grading can work here, before anything is paid for."""
         return
 
+    def prepare_for(self, model: str, call: Callable[[Callable[[], Any]], Any]) -> None:
+        """`prepare`, for one model's answers. `call` runs a function where they will be graded."""
+        call(self.prepare)
+
     @abstractmethod
     def items(self, data: str | None) -> ItemSet: ...
 

@@ -64,7 +64,7 @@ class Run:
         return Preview(requests // self.selection.repeats, requests, to_ask, self.path)
 
     def execute(self, pace: Pace, prices: Prices, workers: Workers, progress: Progress) -> Summary:
-        prepare_grading(self.suite, workers)
+        prepare_grading(self.suite, workers, self.identity["model"])
         if isinstance(self.suite, JudgedSuite) and not self.judges.models:
             raise InputError(self.suite.no_judge)
         if earlier := earlier_run(self.path, self.identity, self.items):

@@ -41,14 +41,14 @@ def at_most(workers: Workers, jobs: int) -> Workers:
     return workers if isinstance(workers, Cluster) else min(workers, jobs)
 
 
-def call_where_work_is(function: Callable[[], None], workers: Workers) -> None:
+def call_where_work_is(function: Callable[[], Done], workers: Workers) -> Done:
     """For a check of what workers need: here, or else on one node of the cluster."""
     if not isinstance(workers, Cluster):
-        function()
-        return
-    for _, done in work_through(lambda _: function(), [0], workers):
-        if isinstance(done, WorkerDied):
-            raise InputError(f"the Ray cluster cannot do the work: {done}")
+        return function()
+    ((_, done),) = work_through(lambda _: function(), [0], workers)
+    if isinstance(done, WorkerDied):
+        raise InputError(f"the Ray cluster cannot do the work: {done}")
+    return done
 
 
 def work_through(
