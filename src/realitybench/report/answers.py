@@ -14,6 +14,7 @@ from realitybench.core.errors import InputError
 from realitybench.core.grading import SCORED
 from realitybench.core.run import gradings, responses
 from realitybench.core.run.journal import Record, read_journal
+from realitybench.report.paths import label
 from realitybench.report.runs import StoredRun, blamed_on
 
 _GRADE_KEYS = ("call", "status", "scores", "prompt", "tags", "checks")
@@ -94,7 +95,7 @@ class Answers:
 
             for _, found in groupby(rows, key=lambda row: row[0]):
                 yield [
-                    Answer(by_number[number], *map(read, paths[number], places))
+                    _fit_to_show(by_number[number], *map(read, paths[number], places))
                     for _, number, *places in found
                 ]
 
@@ -112,6 +113,18 @@ class Answers:
             digest.update(b"%d %s" % (len(key), key))
             items, answers, scored = items + 1, answers + repeats, scored + of_them_scored
         return Coverage(items, answers, scored, digest.hexdigest())
+
+
+def _fit_to_show(run: StoredRun, grade: Record, response: Record) -> Answer:
+    """The prompt and the reply stay as they are. All else was written on the author's machine."""
+    with blamed_on(run.folder):
+        public = f"{grade['prompt']}\n{response.get('text')}"
+        grade["detail"] = run.shown(grade.get("detail"))
+        grade["checks"] = run.shown(grade["checks"], public)
+        grade["tags"] = {
+            tag: [label(str(value)) for value in values] for tag, values in grade["tags"].items()
+        }
+    return Answer(run, grade, response)
 
 
 def _files(run: StoredRun) -> tuple[Path, Path]:

@@ -1,19 +1,25 @@
 """The files beside a page: its items, in parts that load on demand, and its images.
 
 Each is named after its content. So a page that is being replaced stays whole until the new one is
-in place, and no cache can serve a stale part.
+in place, no cache can serve a stale part, and a file that someone else put there is known as such.
 """
 
 import hashlib
 import json
 import re
+import uuid
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+
+from realitybench.core.images import file_ending
 
 FOLDER = "report-files"
 INLINE_BYTES = 1_000_000  # with no more data than this, a page needs no file but its images
 
-_OURS = re.compile(r"[0-9a-f]{20}\.(js|png|jpg|webp|gif)")
+# A cleaned image's name starts with the digest of its original.
+_NAME = re.compile(r"(?:([0-9a-f]{20})-)?([0-9a-f]{20})\.(js|png|jpg|webp|gif)")
+_DRAFT = re.compile(r"\.[0-9a-f]{32}\.part")
 _ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 
@@ -28,6 +34,8 @@ class Assets:
         self._folder = beside / FOLDER
         self._room = INLINE_BYTES
         self._kept: set[str] = set()
+        names = (_NAME.fullmatch(path.name) for path in self._folder.glob("*-*"))
+        self._cleaned = {name[1]: name[0] for name in names if name}
 
     def add_part(self, entries: list[str]) -> str:
         """A list whose entries are JSON already. Gives the name that the page loads it by."""
@@ -42,18 +50,30 @@ class Assets:
             self._write(f"{name}.js", script.encode())
         return name
 
-    def add_image(self, content: bytes, ending: str) -> str:
+    def add_image(self, content: bytes) -> str:
         """Gives its address."""
-        name = _digest(content) + ending
+        name = _digest(content) + file_ending(content)
         self._write(name, content)
+        return f"{FOLDER}/{name}"
+
+    def add_cleaned(self, original: bytes, way: str, clean: Callable[[], bytes]) -> str:
+        """Cleaning is slow, so the copy that an earlier page made in the same way is used again."""
+        key = _digest(way.encode() + original)
+        name = self._cleaned.get(key)
+        if not name or not (name in self._kept or _is_ours(self._folder / name)):
+            content = clean()
+            name = self._cleaned[key] = f"{key}-{_digest(content)}{file_ending(content)}"
+            self._write(name, content)
+        self._kept.add(name)
         return f"{FOLDER}/{name}"
 
     def sweep(self) -> None:
         """Remove what only earlier pages used."""
         if self._folder.is_symlink() or not self._folder.is_dir():
             return
+        remove_drafts(self._folder)
         for path in self._folder.iterdir():
-            if _OURS.fullmatch(path.name) and path.name not in self._kept:
+            if path.name not in self._kept and _is_ours(path):
                 path.unlink(missing_ok=True)
         with suppress(OSError):
             self._folder.rmdir()  # if it is empty
@@ -63,10 +83,28 @@ class Assets:
             return
         self._kept.add(name)
         self._folder.mkdir(exist_ok=True)
-        path = self._folder / name
-        if path.is_symlink() or not path.is_file() or path.read_bytes() != content:
+        if not _is_ours(self._folder / name):
+            # Not `write_whole`, since waiting for the disk once an image would take minutes.
+            draft = self._folder / f".{uuid.uuid4().hex}.part"
+            draft.write_bytes(content)
+            draft.replace(self._folder / name)
+
+
+def remove_drafts(folder: Path) -> None:
+    """Those of a report that was killed."""
+    for path in folder.glob(".*.part"):
+        if _DRAFT.fullmatch(path.name):
             path.unlink(missing_ok=True)
-            path.write_bytes(content)
+
+
+def _is_ours(path: Path) -> bool:
+    name = _NAME.fullmatch(path.name)
+    if not name or path.is_symlink() or not path.is_file():
+        return False
+    content = path.read_bytes()
+    if name[3] == "js":
+        content = content.removeprefix(f'receive("{name[2]}",'.encode()).removesuffix(b");\n")
+    return _digest(content) == name[2]
 
 
 def _digest(content: bytes) -> str:

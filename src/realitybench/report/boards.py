@@ -12,7 +12,7 @@ from realitybench.core.suite import Suite
 from realitybench.core.summary import too_little
 from realitybench.report.answers import Coverage
 from realitybench.report.profiles import PROFILES, Profile, in_words, installed_suite
-from realitybench.report.runs import StoredRun, last_part
+from realitybench.report.runs import StoredRun
 
 NO_SUMMARY = (
     "It was stopped before it had a summary. The same command resumes it, and "
@@ -43,7 +43,7 @@ class Board:
 
     @property
     def data(self) -> str:
-        return last_part(self.first.data)
+        return str(self.first.shown(self.first.data))
 
     @cached_property
     def headline(self) -> list[str]:
@@ -175,7 +175,10 @@ def why_apart(board: Board, other: Board) -> str:
 
 def _asked(board: Board) -> str:
     flags = [
-        " ".join([f"--only {only}"] * bool(only) + [f"--limit {limit:.0f}"] * (limit < math.inf))
+        " ".join(
+            [f"--only {board.first.shown(only)}"] * bool(only)
+            + [f"--limit {limit:.0f}"] * (limit < math.inf)
+        )
         for only, limit in board.first.asked.items()
     ]
     return f"{board.items:,} items ({' and '.join(flags)[:200] or 'the whole set'})"

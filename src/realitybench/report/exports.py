@@ -10,6 +10,7 @@ from realitybench.report import formats
 from realitybench.report.answers import Answers
 from realitybench.report.boards import NO_SUMMARY, Board, why_apart
 from realitybench.report.items import failed_checks, has_passed
+from realitybench.report.paths import label
 from realitybench.report.ranking import Ranking
 from realitybench.report.reference import APART, Published
 from realitybench.report.runs import StoredRun
@@ -71,7 +72,7 @@ def write_answers_csv(file: BinaryIO, boards: Sequence[Board], answers: Answers)
                 passed = has_passed(board, grade) if grade["status"] == SCORED else None
                 tags = (f"{tag}={v}" for tag, values in grade["tags"].items() for v in values)
                 yield [
-                    *(run.suite, board.title, run.name, grade["item"], grade["repeat"]),
+                    *(run.suite, board.title, run.name, label(grade["item"]), grade["repeat"]),
                     *(grade["status"], passed, *map(grade["scores"].get, metrics)),
                     "; ".join(str(check["name"]) for check in failed_checks(board, grade)),
                     *(grade.get("detail"), "; ".join(tags), grade["prompt"], response.get("text")),

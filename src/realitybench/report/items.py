@@ -6,9 +6,10 @@ from typing import Any
 from realitybench.core.grading import SCORED
 from realitybench.core.run.journal import Record
 from realitybench.report.answers import Answer
-from realitybench.report.assets import Assets, as_json
+from realitybench.report.assets import as_json
 from realitybench.report.boards import Board
-from realitybench.report.pictures import Copied, Inputs, Linked
+from realitybench.report.paths import label
+from realitybench.report.pictures import Inputs, Pictures
 from realitybench.report.runs import blamed_on
 
 DETAIL_BYTES, INDEX_ROWS = 200_000, 1_000  # of one part
@@ -22,10 +23,10 @@ def write_items(
     board: Board,
     items: Iterable[list[Answer]],
     inputs: Inputs,
-    pictures: Linked | Copied,
-    assets: Assets,
+    pictures: Pictures,
 ) -> list[str]:
     """Gives the names of the index's parts. Memory holds one part at a time."""
+    assets = pictures.assets
     parts: list[str] = []
     index: list[str] = []
     rows: list[dict[str, Any]] = []
@@ -73,7 +74,7 @@ def _is_decisive(board: Board, check: Record) -> bool:
 
 
 def _item(
-    board: Board, answers: Sequence[Answer], inputs: Inputs, pictures: Linked | Copied
+    board: Board, answers: Sequence[Answer], inputs: Inputs, pictures: Pictures
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     by_run: dict[object, list[dict[str, Any]]] = {run: [] for run in board.runs}
     for answer in answers:
@@ -84,9 +85,9 @@ def _item(
     shown = [pictures.input(path) for path in inputs.images(first["item"])]
     with blamed_on(answers[0].run.folder):
         row = {
-            "id": str(first["item"]),
+            "id": label(first["item"]),
             "prompt": prompt[:SNIPPET] + "…" * (len(prompt) > SNIPPET),
-            "tags": {tag: list(map(str, values)) for tag, values in first["tags"].items()},
+            "tags": first["tags"],
             "cells": [
                 _cell(repeats, len(by_run) <= MOST_THUMBNAILS) for repeats in by_run.values()
             ],
@@ -96,7 +97,7 @@ def _item(
     return row, {"prompt": prompt, "images": shown, "answers": [*by_run.values()]}
 
 
-def _answer(board: Board, answer: Answer, pictures: Linked | Copied) -> dict[str, Any]:
+def _answer(board: Board, answer: Answer, pictures: Pictures) -> dict[str, Any]:
     run, grade, response = answer
     shown = {key: grade.get(key) for key in ("repeat", "status", "detail", "scores")}
     if grade["status"] == SCORED:
@@ -104,11 +105,11 @@ def _answer(board: Board, answer: Answer, pictures: Linked | Copied) -> dict[str
     shown |= {key: float(response[key]) for key in _USAGE if response.get(key) is not None}
     shown |= {key: _cut(response[key]) for key in ("text", "reasoning") if response.get(key)}
     if image := response.get("image"):
-        shown["image"] = pictures.artifact(run.folder, image)
+        shown["image"] = pictures.artifact(run, image)
     for check in grade["checks"]:
         check["decisive"] = _is_decisive(board, check)
         if picture := check.pop("picture", None):
-            check["picture"] = pictures.artifact(run.folder, picture)
+            check["picture"] = pictures.artifact(run, picture)
     return {**shown, "checks": grade["checks"]}
 
 

@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -21,6 +21,7 @@ from realitybench.report.runs import StoredRun
 
 FORMAT = 1
 SIGNATURE = '<meta name="generator" content="RealityBench report'
+EXPORTED = '<meta name="exports" content="'
 MOST_TABLE_ROWS = 200
 
 _HERE = Path(__file__).parent
@@ -48,8 +49,9 @@ def render(
     left_out: Sequence[StoredRun] = (),
     reference: Mapping[str, Sequence[Published]] | None = None,
     one_run: bool = False,
+    digests: Iterable[str] = (),
 ) -> bytes:
-    """`downloads` has each export's address, by its file name."""
+    """`downloads` has each export's address, by its file name, and `digests` their contents'."""
     static = _HERE / "static"
     boards = [(section.ranking.board.id, _for_script(section)) for section in sections]
     script = "".join(
@@ -61,7 +63,7 @@ def render(
         ]
     )
     page = _template().render(
-        signature=f'{SIGNATURE} {FORMAT}">',
+        signature=f'{SIGNATURE} {FORMAT}">\n{EXPORTED}{" ".join(digests)}">',
         sections=sections,
         downloads=downloads,
         left_out=left_out,

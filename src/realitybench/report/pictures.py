@@ -1,76 +1,106 @@
-"""Addresses for a page's images. No path in a run folder leads anywhere but to its own images."""
+"""A page's images, as they were graded and without their metadata, which may say where a photo was
+taken or hold a service's key. No path in a run folder leads anywhere but to its own images."""
 
 import hashlib
+import io
 import logging
-import os
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
+from PIL import Image
+
 from realitybench.core.errors import first_line
-from realitybench.core.images import UnreadableImage, encode_png, file_ending, open_image
+from realitybench.core.images import UnreadableImage, as_rgb, encode_png, open_image, upright
 from realitybench.core.run.artifacts import FOLDER, find_artifact
 from realitybench.core.types import Item, ItemSet
 from realitybench.models.attachments import clean_content
 from realitybench.report.assets import Assets
 from realitybench.report.boards import Board
+from realitybench.report.runs import StoredRun
 
 log = logging.getLogger(__name__)
 
 MAX_BYTES = 256 * 2**20
+PREVIEW_BYTES, PREVIEW_SIDE = 300_000, 1600  # of an input in a run's own report
 GONE = ""  # the address of an image that cannot be shown
 
 _ARTIFACT = re.compile(rf"{FOLDER}/([\w.-]*-([0-9a-f]{{16}})\.(?:png|jpg|webp|gif|img))")
+_PIXEL_CHUNKS = {b"IHDR", b"PLTE", b"tRNS", b"pHYs", b"IDAT", b"IEND"}
+_JPEG_METADATA = re.compile(
+    rb"\xff[\xe1-\xef\xfe]|\xff\xd9.", re.DOTALL
+)  # or anything past the end
 
 
-class Linked:
-    """For a page inside the run folder. No image is read."""
+@dataclass
+class Pictures:
+    assets: Assets
+    in_run_folder: bool = False  # where a page links to artifacts, and keeps its copies small
 
-    def __init__(self, beside: Path) -> None:
-        self._beside = beside.resolve()
-
-    def artifact(self, run: Path, name: str) -> str:
-        return quote(name) if _ARTIFACT.fullmatch(name) else GONE
-
-    def input(self, path: Path) -> str:
-        try:
-            return quote(
-                os.fsencode(Path(os.path.relpath(path.resolve(), self._beside)).as_posix())
-            )
-        except ValueError:  # on another drive
-            return path.resolve().as_uri()
-
-
-class Copied:
-    """For a site, which must stand alone."""
-
-    def __init__(self, assets: Assets) -> None:
-        self._assets = assets
-
-    def artifact(self, run: Path, name: str) -> str:
+    def artifact(self, run: StoredRun, name: str) -> str:
         named = _ARTIFACT.fullmatch(name)
-        content = _read(find_artifact(run, name)) if named else b""
+        content = _read(find_artifact(run.folder, name)) if named else b""
         # The name holds the content's hash, which a link to some other file does not have.
         if not named or not hashlib.sha256(content).hexdigest().startswith(named[2]):
             return GONE
-        return self._add(content)
+        # Published rules read the stored pixels, whatever a viewer would make of them.
+        as_stored = run.grader.get("rules") == "published"
+        if _is_bare(content) and not (as_stored and _may_be_transparent(content)):
+            return quote(name) if self.in_run_folder else self.assets.add_image(content)
 
-    def input(self, path: Path) -> str:
-        """As the model saw it. A phone's own file would tell every reader where it was taken."""
+        def clean() -> bytes:
+            image = open_image(content)
+            seen = Image.fromarray(as_rgb(image)) if as_stored else upright(image)
+            return _encoded(seen, 92 if image.format in ("JPEG", "MPO") else None)
+
         try:
-            return self._add(clean_content(path)) if path.is_file() else GONE
-        except (OSError, UnreadableImage):
-            return GONE
-
-    def _add(self, content: bytes) -> str:
-        if (ending := file_ending(content)) != ".img":
-            return self._assets.add_image(content, ending)
-        try:  # a format that browsers may not know
-            return self._assets.add_image(encode_png(open_image(content).convert("RGBA")), ".png")
+            return self.assets.add_cleaned(content, "stored" if as_stored else "seen", clean)
         except UnreadableImage:
             return GONE
+
+    def input(self, path: Path) -> str:
+        content = _read(path)
+        shrink = self.in_run_folder and len(content) > PREVIEW_BYTES
+        if not shrink and _is_bare(content):
+            return self.assets.add_image(content)
+
+        def clean() -> bytes:
+            if not shrink:
+                return clean_content(path)
+            image = upright(open_image(content))
+            image.thumbnail((PREVIEW_SIDE, PREVIEW_SIDE))
+            return _encoded(image, 80)
+
+        try:
+            return self.assets.add_cleaned(content, "preview" if shrink else "sent", clean)
+        except UnreadableImage:
+            return GONE
+
+
+def _is_bare(content: bytes) -> bool:
+    """Whether it is a PNG or JPEG of nothing but pixels. Decoding each would take too long."""
+    if content.startswith(b"\xff\xd8"):
+        return not _JPEG_METADATA.search(content)
+    at, kind = 8, b""
+    while kind != b"IEND" and (kind := content[at + 4 : at + 8]) in _PIXEL_CHUNKS:
+        at += 12 + int.from_bytes(content[at : at + 4])
+    return content.startswith(b"\x89PNG") and kind == b"IEND" and at == len(content)
+
+
+def _may_be_transparent(content: bytes) -> bool:
+    is_plain_rgb = content[24:26] == b"\x08\x02" and b"tRNS" not in content
+    return content.startswith(b"\x89PNG") and not is_plain_rgb
+
+
+def _encoded(image: Image.Image, jpeg_quality: int | None) -> bytes:
+    image.info.clear()
+    if jpeg_quality is None:
+        return encode_png(image)
+    image.save(encoded := io.BytesIO(), "JPEG", quality=jpeg_quality)
+    return encoded.getvalue()
 
 
 def _read(path: Path) -> bytes:

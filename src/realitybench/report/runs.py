@@ -1,21 +1,26 @@
 """What a run folder says of itself. It may come from anywhere, so nothing is taken on trust."""
 
 import json
+import logging
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any
 
-from realitybench.core.errors import InputError
+from realitybench.core.errors import InputError, name_some
+from realitybench.core.files import safe_name
 from realitybench.core.grading import SCORED
 from realitybench.core.run.gradings import stored_summary
 from realitybench.core.run.manifest import Manifest, is_run
 from realitybench.core.selection import Selection
 from realitybench.core.summary import STATUSES
 from realitybench.core.types import Estimate
+from realitybench.report.paths import label, without_folders
+
+log = logging.getLogger(__name__)
 
 Metrics = Mapping[str, Estimate]
 _NOT_TALLIES = {"format", "total", "cost", "median_latency", *STATUSES}
@@ -46,6 +51,10 @@ class StoredRun:
     latency: float | None = None
     judges: Sequence[tuple[str, int, float | None]] = ()  # each one's name, calls and cost
 
+    def shown(self, value: Any, public: str = "") -> Any:
+        """Text or JSON data of this run, as it may be passed on."""
+        return without_folders(value, public)
+
     @property
     def scored(self) -> int:
         return self.counts.get(SCORED, 0)
@@ -67,12 +76,18 @@ class StoredRun:
 def read_runs(paths: Sequence[Path]) -> list[StoredRun]:
     """A folder of run folders stands for all of them."""
     folders: dict[Path, Path] = {}
+    strays = []
     for path in paths:
         if not path.exists():
             raise InputError(f"{path} does not exist")
-        inside = sorted(filter(is_run, path.iterdir())) if path.is_dir() else []
-        for folder in inside if inside and not is_run(path) else [path]:
+        found = [path] if is_run(path) else sorted(filter(is_run, path.glob("*")))
+        strays += [str(path)] * (not found)
+        for folder in found:
             folders.setdefault(folder.resolve(), folder)
+    if not folders:
+        raise InputError(f"{name_some(strays)} is not a run folder, and holds none")
+    for stray in strays:
+        log.warning("Passed over %s, which is not a run folder.", stray)
     runs = [read_run(folder) for folder in folders.values()]
     _tell_apart(runs)
     return runs
@@ -81,11 +96,10 @@ def read_runs(paths: Sequence[Path]) -> list[StoredRun]:
 def read_run(folder: Path) -> StoredRun:
     manifest = Manifest.read(folder)
     with blamed_on(folder):
-        settings = {key: _text(value) for key, value in manifest.identity.items()}
-        suite, item_set, model = (settings.pop(key) for key in ("suite", "items", "model"))
-        if "source" in settings:
-            settings["source"] = last_part(settings["source"])
-        name = model + (f", variant {settings['variant']}" if "variant" in settings else "")
+        settings = {key: _text(without_folders(value)) for key, value in manifest.identity.items()}
+        suite, item_set, name = (settings.pop(key) for key in ("suite", "items", "model"))
+        model = str(manifest.identity["model"])
+        name += f", variant {settings['variant']}" if "variant" in settings else ""
         asked, tried = map(_asked, (manifest.selections[: manifest.summed_up], manifest.selections))
         run = StoredRun(
             folder, suite, model, name, settings, str(manifest.data), item_set, asked, tried
@@ -107,14 +121,8 @@ def blamed_on(folder: Path) -> Iterator[None]:
         raise InputError(f"{folder} is damaged: {error!r}") from None
 
 
-def last_part(source: str) -> str:
-    """A page that is passed around should not show the paths of its author's machine."""
-    path = PureWindowsPath(source)  # which takes both kinds of slash
-    return path.name if path.root else source
-
-
 def _add_figures(run: StoredRun, summary: Mapping[str, Any]) -> None:
-    run.grader = {key: _text(value) for key, value in summary["grader"].items()}
+    run.grader = {key: _text(run.shown(value)) for key, value in summary["grader"].items()}
     run.counts = {status: int(summary.get(status, 0)) for status in STATUSES}
     run.metrics = _estimates(
         {
@@ -124,7 +132,7 @@ def _add_figures(run: StoredRun, summary: Mapping[str, Any]) -> None:
     )
     run.non_answers_as_wrong = {n: float(v) for n, v in summary["non_answers_as_wrong"].items()}
     run.breakdowns = {
-        tag: {value: _estimates(row) for value, row in rows.items()}
+        tag: {label(value): _estimates(row) for value, row in rows.items()}
         for tag, rows in summary["by"].items()
     }
     run.tallies = {
@@ -133,8 +141,8 @@ def _add_figures(run: StoredRun, summary: Mapping[str, Any]) -> None:
         if type(count) is int and name not in _NOT_TALLIES and name not in summary["intervals"]
     }
     judges = summary.get("judges", ())
-    run.judges = [(str(j["model"]), int(j["calls"]), _amount(j["cost"])) for j in judges]
-    run.notes = [str(note) for note in summary["notes"]]
+    run.judges = [(run.shown(str(j["model"])), int(j["calls"]), _amount(j["cost"])) for j in judges]
+    run.notes = [run.shown(str(note)) for note in summary["notes"]]
     run.cost, run.latency = (_amount(summary[key]) for key in ("cost", "median_latency"))
 
 
@@ -163,9 +171,14 @@ def _text(value: object) -> str:
 
 
 def _tell_apart(runs: Sequence[StoredRun]) -> None:
-    """Runs of one model get their folders' names, or as much of their paths as it takes."""
+    """Runs of one name get their folders' names, then the folders above, and then numbers."""
     names = {run: run.name for run in runs}
-    for depth in range(1, max((len(run.folder.resolve().parts) for run in runs), default=0) + 1):
+    for step in range(3):
         uses = Counter((run.suite, run.name) for run in runs)
-        for run in (run for run in runs if uses[run.suite, run.name] > 1):
-            run.name = f"{names[run]} ({'/'.join(run.folder.resolve().parts[-depth:])})"
+        for number, run in enumerate((r for r in runs if uses[r.suite, r.name] > 1), 1):
+            folder = run.folder.resolve()
+            # A default folder is named after the model, which may be a path.
+            place = folder.name.replace(safe_name(run.model), safe_name(run.shown(run.model)))
+            if step == 1 and Path.cwd() in folder.parent.parents and folder.parent != Path.home():
+                place = f"{folder.parent.name}/{place}"
+            run.name = f"{names[run]} ({place}{f', {number}' if step == 2 else ''})"

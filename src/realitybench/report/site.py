@@ -1,10 +1,12 @@
 """Write a run's report.html, or a site for several runs."""
 
 import base64
+import hashlib
 import io
 import logging
+import os
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +16,10 @@ from realitybench.core.run.manifest import is_run
 from realitybench.core.types import ItemSet
 from realitybench.report import exports, page
 from realitybench.report.answers import Answers
-from realitybench.report.assets import Assets
+from realitybench.report.assets import Assets, remove_drafts
 from realitybench.report.boards import NO_SUMMARY, group, why_apart
 from realitybench.report.items import write_items
-from realitybench.report.pictures import Copied, Linked, find_inputs
+from realitybench.report.pictures import Pictures, find_inputs
 from realitybench.report.ranking import rank
 from realitybench.report.reference import published
 from realitybench.report.runs import read_run, read_runs
@@ -27,6 +29,8 @@ log = logging.getLogger(__name__)
 FORMAT = 1
 RUN_PAGE, INDEX = "report.html", "index.html"
 CSV, MARKDOWN, ANSWERS = EXPORTS = "leaderboard.csv", "leaderboard.md", "answers.csv"
+# How the exports begin, for a site whose page does not list their digests.
+_OPENINGS = b'\xef\xbb\xbf"suite","ranking",', b"# RealityBench results\n"
 
 
 def write_run_report(folder: Path, items: ItemSet | None = None) -> Path | None:
@@ -35,7 +39,8 @@ def write_run_report(folder: Path, items: ItemSet | None = None) -> Path | None:
         return _write_run_report(folder, items)
     except Exception as error:  # whatever went wrong, the run is stored and must not fail
         with suppress(OSError):
-            (folder / RUN_PAGE).unlink()  # an earlier one would show old figures
+            if _head(folder / RUN_PAGE):
+                (folder / RUN_PAGE).unlink()  # an earlier one would show old figures
         log.warning(
             "%s could not be written (%s). The run is stored, and 'realitybench report' shows it.",
             folder / RUN_PAGE,
@@ -45,13 +50,17 @@ def write_run_report(folder: Path, items: ItemSet | None = None) -> Path | None:
 
 
 def _write_run_report(folder: Path, items: ItemSet | None) -> Path:
+    if os.path.lexists(folder / RUN_PAGE) and not _head(folder / RUN_PAGE):
+        raise InputError("a file of that name is there, which is not a report and is left alone")
     run, assets = read_run(folder), Assets(folder)
     if not run.grading:
         raise InputError("the run has no summary")
     with closing(Answers()) as answers:
         (board,) = group({run: answers.add(run)})
         inputs = find_inputs(board, items)
-        index = write_items(board, answers.by_item([run]), inputs, Linked(folder), assets)
+        index = write_items(
+            board, answers.by_item([run]), inputs, Pictures(assets, in_run_folder=True)
+        )
     ranking, table = rank(board), io.BytesIO()
     exports.write_leaderboard_csv(table, [ranking], [])
     text = exports.markdown([ranking], [], {}).encode(errors="backslashreplace")
@@ -71,26 +80,33 @@ def write_site(folders: Sequence[Path], out: Path, reference: bool = False) -> d
     left_out = [run for run in runs if not run.grading]
     if len(left_out) == len(runs):
         raise InputError(f"there is nothing to report on {folders[0]}. {NO_SUMMARY}")
-    _check_ours(out)
+    digests = _check_ours(out)
     assets, sections = Assets(out), []
-    with closing(Answers()) as answers:
+    with closing(Answers()) as answers, ExitStack() as drafts:
         boards = group({run: answers.add(run) for run in runs if run.grading})
         rankings = [rank(board) for board in boards]
         out.mkdir(parents=True, exist_ok=True)
         for board, ranking in zip(boards, rankings, strict=True):
             inputs = find_inputs(board)
-            index = write_items(board, answers.by_item(board.runs), inputs, Copied(assets), assets)
+            index = write_items(board, answers.by_item(board.runs), inputs, Pictures(assets))
             sections.append(page.Section(ranking, index, inputs.problem))
         tables = {b.first.suite: published(b.first.suite) for b in boards if reference}
+        files = {name: drafts.enter_context(whole_file(out / name)) for name in EXPORTS}
+        exports.write_answers_csv(files[ANSWERS], boards, answers)
+        exports.write_leaderboard_csv(files[CSV], rankings, left_out)
+        text = exports.markdown(rankings, left_out, tables)
+        files[MARKDOWN].write(text.encode(errors="backslashreplace"))
+        for file in files.values():
+            file.flush()
+            digests.add(_digest(Path(file.name)))
+        # The page comes first and lists the old exports too, so that a kill here orphans none.
         downloads = {name: name for name in EXPORTS}
-        write_whole(out / INDEX, page.render(sections, assets.inline, downloads, left_out, tables))
-        with whole_file(out / ANSWERS) as file:
-            exports.write_answers_csv(file, boards, answers)
-    with whole_file(out / CSV) as file:
-        exports.write_leaderboard_csv(file, rankings, left_out)
-    text = exports.markdown(rankings, left_out, tables)
-    write_whole(out / MARKDOWN, text.encode(errors="backslashreplace"))
+        html = page.render(
+            sections, assets.inline, downloads, left_out, tables, digests=sorted(digests)
+        )
+        write_whole(out / INDEX, html)
     assets.sweep()
+    remove_drafts(out)
     return {
         "format": FORMAT,
         "report": str(out / INDEX),
@@ -119,16 +135,40 @@ def _described(section: page.Section, sections: Sequence[page.Section]) -> dict[
     }
 
 
-def _check_ours(out: Path) -> None:
-    """An earlier report may be replaced, and nothing else."""
+def _check_ours(out: Path) -> set[str]:
+    """An earlier report may be replaced, and nothing else. Gives its exports' digests."""
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file, and a report needs a folder")
     if is_run(out):
         raise InputError(f"{out} is a run folder, with a report of its own; choose another --out")
-    if (out / INDEX).is_file():
-        with (out / INDEX).open("rb") as file:
-            if page.SIGNATURE.encode() in file.read(1000):
-                return
-    for name in (INDEX, *EXPORTS):
-        if (out / name).exists():
-            raise InputError(f"{out / name} is not part of a report; choose another --out")
+    head = _head(out / INDEX)
+    for path in filter(os.path.lexists, (out / name for name in (INDEX, *EXPORTS))):
+        if not head or (path.name != INDEX and not _is_export(path, head)):
+            raise InputError(
+                f"{path} is not part of a report, or has been edited; "
+                "move it, or choose another --out"
+            )
+    return {_digest(out / name) for name in EXPORTS if (out / name).exists()}
+
+
+def _is_export(path: Path, head: str) -> bool:
+    if path.is_symlink() or not path.is_file():
+        return False
+    if page.EXPORTED in head:
+        return _digest(path) in head
+    with path.open("rb") as file:
+        return file.read(100).startswith(_OPENINGS)
+
+
+def _head(path: Path) -> str:
+    """How a page of ours begins. Empty for any other file."""
+    if path.is_symlink() or not path.is_file():
+        return ""
+    with path.open("rb") as file:
+        head = file.read(1000).decode(errors="replace")
+    return head if page.SIGNATURE in head else ""
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:20]

@@ -23,7 +23,7 @@ function percent(share) {
 }
 
 const NO_ARTIFACT = "This image is missing from the run, or cannot be shown.";
-const NO_INPUT = "This image cannot be shown: its item set is no longer where the run read it.";
+const NO_INPUT = "This image cannot be shown: it is unreadable, or report-files is not whole.";
 
 function thumbnail(source, whenGone) {
   const image = el("img", { loading: "lazy", alt: "", src: source });

@@ -43,7 +43,7 @@ function card(board, row, runs) {
   return el(
     "a.card.item",
     { href: address(board.id, board.query, { item: row.id }) },
-    row.image && thumbnail(row.image, "The item set is no longer there."),
+    row.image && thumbnail(row.image, "No image"),
     el("div.about", el("b", row.id), el("p", row.prompt)),
     el("div.cells", runs.map(cell)),
   );
