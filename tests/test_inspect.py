@@ -157,9 +157,9 @@ def both(server):
         wanted = {**summary.tallies, **{name: n for name, n in summary.counts.items() if n}}
         for name, (value, low, high, _) in summary.metrics.items():
             wanted |= {name: value, f"{name}_low": low, f"{name}_high": high}
-        if wanted.keys() & {"truncated", "refused", "empty"}:
-            for name, estimate in summary.non_answers_as_wrong.items():
-                wanted[f"{name}_non_answers_as_wrong"] = estimate.value
+        for name, estimate in summary.answered_only.items():
+            if estimate.value != wanted[name]:
+                wanted[f"{name}_answered_only"] = estimate.value
         found = {name: value for name, value in figures(log).items() if not math.isnan(value)}
         assert found == pytest.approx(wanted, abs=1e-12)
         return log
@@ -188,8 +188,8 @@ def test_photo_has_our_figures_over_epochs_and_when_scored_again(both, monkeypat
     found = figures(log)
     counts = {"scored": 10, "truncated": 2, "refused": 1, "empty": 1, "failed": 1}
     assert counts.items() <= found.items()
-    assert 0 < found["f1"] < 1 and found["f1"] != found["f1_non_answers_as_wrong"]
-    assert (log.results.scores[0].scored_samples, log.results.scores[0].unscored_samples) == (10, 5)
+    assert 0 < found["f1"] < 1 and found["f1"] < found["f1_answered_only"]
+    assert (log.results.scores[0].scored_samples, log.results.scores[0].unscored_samples) == (14, 1)
     assert log.results.headline.metric == "f1"
     assert log.status == "error"  # so that `inspect eval-retry` asks the failed one again
 

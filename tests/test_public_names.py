@@ -17,10 +17,10 @@ PUBLIC = {
         "InputError": "a ValueError",
         "Outcome": "answered truncated refused empty failed missing",
         "Response": "outcome text image reasoning detail input_tokens output_tokens cost billed "
-        "latency adjustments",
-        "Summary": "suite model data grader counts metrics non_answers_as_wrong breakdowns ranges "
-        "tallies problems notes folder cost median_latency judges stopped "
-        "scored total finished rankable as_json",
+        "latency adjustments served",
+        "Summary": "suite model data grader counts metrics answered_only breakdowns ranges "
+        "tallies problems notes folder cost median_latency judges stopped headline served "
+        "scored total finished rankable not_ranked as_json",
         "run": "(suite, model, *, data=None, out=None, name=None, variant=None, only=None, "
         "limit=None, repeats=1, concurrency=None, **options)",
     },
@@ -100,7 +100,7 @@ def test_what_an_outside_suite_builds_on_stays():
         module, name = path.split(".")
         found = outline(getattr(import_module(f"realitybench.core.{module}"), name))
         assert found.startswith(wanted), path
-    assert Suite.__abstractmethods__ == {"grader", "items", "grade", "summarize"}
+    assert Suite.__abstractmethods__ == {"items", "grade", "summarize"}
 
 
 @pytest.mark.parametrize("name", SUITES)

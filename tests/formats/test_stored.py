@@ -27,7 +27,7 @@ RUNS = {  # the items, the rest of the command that made the run, and its figure
     "photo": (
         "photo/set",
         "--model openai/reader --param temperature=0",
-        {"f1": 2 / 3, "precision": 0.5, "documentation": 5 / 9, "truncated": 1, "cost": 0.008},
+        {"f1": 0.5, "precision": 1 / 3, "documentation": 0.5, "truncated": 1, "cost": 0.008},
     ),
     "web": (
         "web/notes.toml",
@@ -99,7 +99,8 @@ def test_a_rule_file_judges_a_run_anew(cli):
     flags = "--data", "photo/set", "--rules", "photo/ours.rules.toml", "--workers", 1
     result = cli.json("score", "photo", "runs/photo", *flags)
     # The frame from too far is no longer acceptable, and the leaning tape now is.
-    assert (result["precision"], result["documentation"]) == pytest.approx((0.5, 2 / 9))
+    answered = result["answered_only"]
+    assert (answered["precision"], answered["documentation"]) == pytest.approx((0.5, 2 / 9))
 
 
 def test_a_brief_and_its_truth_make_the_same_benchmark():
@@ -177,5 +178,5 @@ def test_a_later_format_is_refused(cli, file, command):
         later = {"realitybench": '{"format": 2}'}
         parquet.write_table(parquet.read_table(path).replace_schema_metadata(later), path)
     else:
-        path.write_bytes(re.sub(rb'(format"?\s?[:=] |"Ada",")1', rb"\g<1>2", path.read_bytes()))
+        path.write_bytes(re.sub(rb'(format"?\s?[:=] |"Ada",")1', rb"\g<1>9", path.read_bytes()))
     assert "upgrade RealityBench to read it" in cli(*command.split(), status=2).stderr

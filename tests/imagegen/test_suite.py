@@ -99,8 +99,12 @@ def test_a_whole_run_survives_its_preferred_judge_failing_midway(painter, server
     assert Counter(e["judge"] for e in evidence) == {"openai/preferred": 96, "openai/fallback": 96}
     assert all(e["reasoning"].startswith("It is so.") for e in evidence)
 
-    server.answer = fair  # it is back, and there is still nothing to ask
-    made = [len(s.calls) for s in (painter, server, other_server)]
+    assert (summary["provisional"], summary["rankable"]) == (96, False)
+
+    server.answer = fair  # it is back, and is asked about what the fallback decided
+    made = [len(painter.calls), len(server.calls) + 96, len(other_server.calls)]
+    summary = command_json(*run_of(painter), *routing)
+    assert (summary["decided_by_fallback"], summary["rankable"]) == (0, True)
     assert command_json(*run_of(painter), *routing) == summary
     assert command_json("score", "imagegen", "run", *routing) == summary
     for path in Path("run").glob("gradings/*/grades.jsonl"):
@@ -122,7 +126,7 @@ def test_judges_that_were_down_are_asked_again_and_unclear_ones_are_not(server, 
     )
     summary = command_json(*score, "--retries", 0, status=1)
     assert (summary["scored"], summary["unscored"], summary["capability"]) == (1, 2, 0)
-    assert summary["non_answers_as_wrong"]["capability"] == 0
+    assert summary["answered_only"]["capability"] == 0
     assert grades()["p2"]["checks"][0]["evidence"]["passed_over"] == [
         "openai/a: the reply does not end with a plain verdict"
     ]
@@ -144,7 +148,7 @@ def test_refusals_and_black_images_are_counted_apart_and_not_judged(painter, ser
     server.answer = fair
     summary = command_json(*run_of(painter, 6), *judge_at(server))
     assert (summary["refused"], summary["black_images"], summary["scored"]) == (3, 2, 3)
-    assert (summary["capability"], summary["non_answers_as_wrong"]["capability"]) == (2 / 3, 2 / 6)
+    assert (summary["capability"], summary["answered_only"]["capability"]) == (2 / 6, 2 / 3)
     assert len(server.calls) == 3
     assert not any("prompt" in asked(call) for call in server.calls)
     assert "overall" not in summary
@@ -154,7 +158,7 @@ def test_a_black_image_that_the_route_has_called_refused_is_counted_too():
     blocked = realitybench.Response(realitybench.Outcome.REFUSED, image=BLACK)
     summary = realitybench.run("imagegen", lambda _: blocked, limit=2, judge="baseline/always-pass")
     assert (summary.counts["refused"], summary.tallies["black_images"]) == (2, 2)
-    assert not summary.metrics
+    assert (summary.metrics["capability"].value, summary.answered_only) == (0, {})
 
 
 def test_a_reply_is_reused_only_for_the_same_image_question_and_judge(server):

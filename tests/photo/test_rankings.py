@@ -32,13 +32,10 @@ def ranking(*runs):
 def test_replies_without_a_verdict_count_against_a_ranking(run):
     prose = run("prose", lambda n: "I see a roof." if n else YES)
     _, runs = ranking(prose, run("good", lambda n: YES if n < 11 or n == 39 else NO))
-    assert (runs["prose"]["metrics"]["f1"], runs["prose"]["rank"]) == (1, None)
-    assert "Only 1 of 40 answers have a verdict" in runs["prose"]["not_ranked"]
-    assert runs["good"]["rank"] == 1
+    assert (runs["good"]["rank"], runs["prose"]["rank"]) == (1, 2)
     summary = json.loads(next(prose.glob("gradings/*/summary.json")).read_text())
-    assert not summary["rankable"]
-    strictly = summary["non_answers_as_wrong"]
-    assert (strictly["precision"], strictly["recall"]) == pytest.approx((1 / 30, 1 / 11))
+    assert (summary["precision"], summary["recall"]) == pytest.approx((1 / 30, 1 / 11))
+    assert summary["answered_only"]["f1"] == 1
 
 
 def test_a_run_without_f1_leaves_the_others_ranked_by_it(run):

@@ -91,8 +91,10 @@ def test_which_frames_precision_and_recall_are_over():
         (frame(9, acceptable=False), "Looks fine to me."),
     ]
     summary = score(*zip(*cases, strict=True))
-    assert (summary["precision"], summary["recall"], summary["no_verdict"]) == (1 / 2, 3 / 4, 2)
-    assert summary["f1"] == pytest.approx(0.6)
+    assert (summary["precision"], summary["recall"], summary["no_verdict"]) == (1 / 3, 3 / 5, 2)
+    answered = summary["answered_only"]
+    assert (answered["precision"], answered["recall"]) == (1 / 2, 3 / 4)
+    assert answered["f1"] == pytest.approx(0.6)
     assert summary["in_grammar"] == 0.8
 
 
@@ -158,15 +160,14 @@ def test_a_model_that_accepts_nothing_scores_zero():
     for reply in ({"adequate": False}, "I cannot tell."):
         summary = score(frames, [reply] * 2)
         assert (summary["f1"], summary["precision"], summary["recall"]) == (0, 0, 0)
-        assert summary["intervals"]["precision"] == [0, 1]
+    assert score(frames, [{"adequate": False}] * 2)["intervals"]["precision"] == [0, 1]
 
 
-def test_a_non_answer_is_wrong_only_in_the_figure_beside():
+def test_a_non_answer_is_wrong():
     summary = score([frame(0), frame(1), frame(2, acceptable=False)], [RIGHT, "", ""])
-    assert (summary["f1"], summary["documentation"], summary["empty"]) == (1, 1, 2)
-    strictly = summary["non_answers_as_wrong"]
-    assert (strictly["precision"], strictly["recall"]) == (0.5, 0.5)
-    assert strictly["documentation"] == pytest.approx((1 / 2 + 1 / 2 + 1 / 3) / 3)
+    assert (summary["precision"], summary["recall"], summary["empty"]) == (0.5, 0.5, 2)
+    assert summary["documentation"] == pytest.approx((1 / 2 + 1 / 2 + 1 / 3) / 3)
+    assert (summary["answered_only"]["f1"], summary["answered_only"]["documentation"]) == (1, 1)
 
 
 def test_a_frame_accepted_in_one_repeat_of_two_weighs_half():

@@ -30,7 +30,7 @@ def compare(
             lead, won = difference.lead, difference.items_won
             wins = f" A did better on {won[0]:,} items, and B on {won[1]:,}." if won else ""
             say(
-                f"\n{difference.label} on the {result.items:,} items scored in both: "
+                f"\n{difference.label} on the {result.items:,} items graded in both: "
                 f"A {difference.a:.1%}, B {difference.b:.1%}\n"
                 f"A minus B: {100 * lead.value:+.1f} points "
                 f"(95% interval {100 * lead.low:+.1f} to {100 * lead.high:+.1f})."

@@ -7,7 +7,7 @@ from realitybench.cli.asking import end_unfinished
 from realitybench.cli.console import dollars, say, say_json
 from realitybench.core.errors import name_some
 from realitybench.core.grading import SCORED, UNSCORED
-from realitybench.core.summary import NO_VERDICT, NON_ANSWERS, Summary, too_little
+from realitybench.core.summary import NO_VERDICT, NON_ANSWERS, Summary
 from realitybench.core.types import Estimate
 
 log = logging.getLogger(__name__)
@@ -26,10 +26,13 @@ def show_summary(
     # The headline comes last, where it is still on the screen.
     for tag, rows in summary.breakdowns.items():
         _table(tag, rows, labels)
-    say(f"{summary.suite}: {summary.model}")
+    served = f", served as {name_some(summary.served)}" if summary.served else ""
+    say(f"{summary.suite}: {summary.model}{served}")
     rest = [f"{n:,} {status}" for status, n in summary.counts.items() if n and status != SCORED]
     say("; ".join([f"Scored {summary.scored:,} of {summary.total:,}", *rest]))
-    for name in dict.fromkeys([*summary.non_answers_as_wrong, *summary.metrics]):
+    if wrong := sum(summary.counts[s] for s in NON_ANSWERS) + summary.tallies.get(NO_VERDICT, 0):
+        say(f"Non-answers, which count as wrong: {wrong:,}")
+    for name in dict.fromkeys([*summary.headline, *summary.metrics]):
         say(f"{labels[name]}: {_headline(summary, name, name in percentages)}")
     for name, count in summary.tallies.items():
         say(f"{labels[name]}: {count:,}")
@@ -38,10 +41,8 @@ def show_summary(
     for judge in summary.judges:
         spent = _spending(judge.cost, judge.median_latency)
         say(". ".join([f"The judge {judge.model}: {judge.calls:,} replies", *spent]))
-    if summary.scored and not summary.metrics:
-        say("An unfinished run of this suite has no headline.")
-    elif cause := too_little(summary.scored, summary.total, summary.tallies):
-        say(f"Only {cause}, so this result stays out of rankings.")
+    if summary.not_ranked:
+        say(f"This result stays out of rankings. {summary.not_ranked}")
     for note in summary.notes:
         say(note)
     if summary.folder:
@@ -62,16 +63,15 @@ def _spending(cost: float | None, latency: float | None) -> list[str]:
 
 
 def _headline(summary: Summary, name: str, is_percentage: bool) -> str:
-    estimate, strictly = summary.metrics.get(name), summary.non_answers_as_wrong.get(name)
-    if estimate and not strictly and not is_percentage:
-        return f"{estimate.value:.3f}"
-    text = "none"
-    if estimate:
-        text = f"{estimate.value:.1%} (95% interval {estimate.low:.1%} to {estimate.high:.1%})"
+    estimate, answered = summary.metrics[name], summary.answered_only.get(name)
+    form = "{:.1%}" if is_percentage or name in summary.headline else "{:.3f}"
+    text = form.format(estimate.value)
+    if "%" in form:
+        text += f" (95% interval {estimate.low:.1%} to {estimate.high:.1%})"
     if name in summary.ranges:
         text += "; repeats range from {:.1%} to {:.1%}".format(*summary.ranges[name])
-    if strictly and (summary.tallies.get(NO_VERDICT) or any(map(summary.counts.get, NON_ANSWERS))):
-        text += f"; {strictly.value:.1%} with non-answers counted as wrong"
+    if answered and answered.value != estimate.value:
+        text += f"; {form.format(answered.value)} over the answered items alone"
     return text
 
 
@@ -80,10 +80,10 @@ def _table(tag: str, rows: Mapping[str, Mapping[str, Estimate]], labels: Mapping
     metrics = list(dict.fromkeys(name for row in fullest_first for name in row))
     is_wide = len(metrics) > MOST_LONG_COLUMNS
     titles = [labels[name] + " (95% interval)" * (not is_wide) for name in metrics]
-    lines = [[f"By {tag}", "Scored", *titles]]
+    lines = [[f"By {tag}", "Answers", *titles]]
     for value, row in rows.items():
         cells = [_cell(row.get(name), is_wide) for name in metrics]
-        lines.append([value, f"{max(e.n for e in row.values()):6,}", *cells])
+        lines.append([value, f"{max(e.n for e in row.values()):7,}", *cells])
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         say("   ".join(map(str.ljust, line, widths)).rstrip())

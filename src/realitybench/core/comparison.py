@@ -1,21 +1,18 @@
 """Whether one run is really better than another, judged on the items that both have scored."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from realitybench.core.derived import Answers, Scores
+from realitybench.core.derived import Answers
 from realitybench.core.errors import InputError
-from realitybench.core.grading import SCORED
 from realitybench.core.paired import Difference, difference
 from realitybench.core.registry import load_suite
-from realitybench.core.run.costs import Prices
-from realitybench.core.run.gradings import current_grades, stored_summary
+from realitybench.core.run.gradings import read_summary
 from realitybench.core.run.manifest import Manifest
-from realitybench.core.run.responses import Responses
-from realitybench.core.summary import too_little
+from realitybench.core.run.stored import graded_answers, stored_summary
+from realitybench.core.summary import DECIDED_BY
 
 
 @dataclass(frozen=True)
@@ -50,7 +47,7 @@ def compare(a: Path, b: Path) -> Comparison:
             raise InputError(f"{a} and {b} are runs of different {what}, so they have no pairs")
     suite = load_suite(first.identity["suite"])
     for grading in filter(None, (first.grading, second.grading)):
-        if all(stored_summary(run, grading) for run in (a, b)):
+        if all(read_summary(run, grading) for run in (a, b)):
             break
     else:
         raise InputError(
@@ -59,26 +56,24 @@ def compare(a: Path, b: Path) -> Comparison:
 
     left, right = (graded_answers(run, grading) for run in (a, b))
     pairs = pairs_of(left, right)
-    if not pairs:
-        raise InputError(f"no item is scored in both {a} and {b}")
+    if not (shared := len(left.keys() & right.keys())):
+        raise InputError(f"no item is graded in both {a} and {b}")
     found = {
         name: difference(suite.labels[name], name, suite.formulas.get(name), pairs)
-        for name in suite.headline
+        for name in (suite.headline if pairs else ())
     }
     differences = {name: one for name, one in found.items() if one}
 
     notes = []
+    if apart := shared - len(pairs):
+        notes.append(f"Left out: {apart:,} items, which different judges decided in A and B.")
     for label, run, graded in (("A", a, left), ("B", b, right)):
         if Manifest.read(run).grading != grading:
             notes.append(f"{label} is taken under an earlier grading, which both runs share.")
-        summary = stored_summary(run, grading) or {}
-        if cause := too_little(summary["scored"], summary["total"], summary):
-            notes.append(
-                f"In {label}, only {cause}, so it stays out of rankings: what it left unanswered "
-                "may be what it finds hard."
-            )
-        if len(graded) > len(pairs):
-            notes.append(f"Left out: {len(graded) - len(pairs):,} scored only in {label}.")
+        if cause := (stored_summary(run, grading) or {}).get("not_ranked"):
+            notes.append(f"{label} stays out of rankings. {cause}")
+        if len(graded) > shared:
+            notes.append(f"Left out: {len(graded) - shared:,} graded only in {label}.")
     models = (_name(first), _name(second))
     return Comparison(suite.name, models, len(pairs), differences, notes)
 
@@ -88,14 +83,24 @@ def _name(run: Manifest) -> str:
     return str(run.identity["model"]) + (f", variant {variant}" if variant else "")
 
 
-def graded_answers(run: Path, grading: str) -> dict[str, Answers]:
-    """By item, the scores of its repeats."""
-    repeats: defaultdict[tuple[str, str], dict[int, Scores]] = defaultdict(dict)
-    for record in current_grades(run, grading, Responses(run, Prices())):
-        if record["status"] == SCORED:
-            repeats[record["item"], record["cluster"]][record["repeat"]] = record["scores"]
-    return {item: (cluster, list(by.values())) for (item, cluster), by in repeats.items()}
-
-
 def pairs_of(a: Mapping[str, Answers], b: Mapping[str, Answers]) -> list[tuple[Answers, Answers]]:
-    return [(answers, b[item]) for item, answers in a.items() if item in b]
+    """The items that both have. Where different judges decided one, it tells only of the judges."""
+    shared = ((answers, b[item]) for item, answers in a.items() if item in b)
+    return [pair for pair in shared if _are_judged_alike(*pair)]
+
+
+def _are_judged_alike(a: Answers, b: Answers) -> bool:
+    """Scores name the judge, and after an @ the model that served it. What is unknown agrees."""
+    for with_model in (False, True):
+        first, second = (
+            {
+                n
+                for one in repeats
+                for n in one
+                if n.startswith(DECIDED_BY) and ("@" in n) == with_model
+            }
+            for _, repeats in (a, b)
+        )
+        if first and second and first != second:
+            return False
+    return True

@@ -122,7 +122,7 @@ class Suite(ABC):
         """Grade an answer. Runs in a worker process; may raise UnreadableImage."""
 
     def forfeit(self, item: Item) -> Mapping[str, float]:
-        """The scores of an answer that is wholly wrong."""
+        """The scores that a non-answer counts with. Any other score of it reads as 0."""
         return dict.fromkeys(self.headline, 0.0)
 
     @abstractmethod
@@ -137,3 +137,8 @@ class Suite(ABC):
     ) -> Iterable[Proof]:
         """Grade each oracle and counterfactual. Every one gives a proof, with or without fault."""
         return ()
+
+
+def grader_of(suite: Suite) -> dict[str, str]:
+    """The suite's `grader`, and its code even where a subclass has left that out."""
+    return {**Suite.grader.fget(suite), **suite.grader}  # type: ignore[attr-defined]

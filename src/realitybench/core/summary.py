@@ -6,16 +6,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from realitybench.core.derived import derived_score
+from realitybench.core.errors import name_some
 from realitybench.core.grading import SCORED, UNSCORED, Result
-from realitybench.core.statistics import mean_score
-from realitybench.core.suite import Suite
+from realitybench.core.suite import Suite, grader_of
 from realitybench.core.types import Estimate, Figures, ItemSet, Outcome, Scored, Slot
 
-FORMAT = 1
-MIN_SCORED_TO_RANK = 0.95
-# A score, and its tally: 1 for a scored answer that the suite leaves out of its headline.
-NO_VERDICT = "no_verdict"
+FORMAT = 2
+MIN_COUNTED_TO_RANK = 0.95
+# Scores that mean something to the harness.
+NO_VERDICT = "no_verdict"  # 1 for a reply that leaves the question open, and so is a non-answer
+PROVISIONAL = "provisional"  # 1 for a grade that stands only until a better judge is back
+DECIDED_BY = "decided_by_"  # begins the scores that say which judge decided
 
 PENDING = "pending"  # not yet asked, or not yet graded
 NON_ANSWERS = (Outcome.TRUNCATED, Outcome.REFUSED, Outcome.EMPTY, Outcome.MISSING)
@@ -37,8 +38,8 @@ class Summary:
     data: str
     grader: Mapping[str, str]
     counts: Mapping[str, int]  # of the answers wanted, by status
-    metrics: Mapping[str, Estimate]  # over the scored answers; empty if there are none
-    non_answers_as_wrong: Mapping[str, Estimate]
+    metrics: Mapping[str, Estimate]  # in which a non-answer is wrong; empty if nothing counts
+    answered_only: Mapping[str, Estimate]  # the same over the answered items alone
     breakdowns: Mapping[str, Mapping[str, Mapping[str, Estimate]]] = field(repr=False)
     ranges: Mapping[str, tuple[float, float]]  # of the headline, over the repeats
     tallies: Mapping[str, int]
@@ -49,6 +50,8 @@ class Summary:
     median_latency: float | None = None
     judges: Sequence[Spending] = ()  # all that the folder has called
     stopped: str | None = None  # why the run ended early
+    headline: Sequence[str] = ()  # the metrics that runs are compared by
+    served: Mapping[str, int] = field(default_factory=dict)  # replies, by the model that gave them
 
     @property
     def scored(self) -> int:
@@ -65,7 +68,22 @@ class Summary:
 
     @property
     def rankable(self) -> bool:
-        return bool(self.metrics) and not too_little(self.scored, self.total, self.tallies)
+        return not self.not_ranked
+
+    @property
+    def not_ranked(self) -> str | None:
+        """Why the result stays out of rankings, if it does."""
+        if len(self.served) > 1:
+            return f"Its answers come from several models: {name_some(self.served)}."
+        open_ = {status: self.counts[status] for status in UNFINISHED}
+        open_["awaiting the preferred judge"] = self.tallies.get(PROVISIONAL, 0)
+        causes = ", ".join(f"{n:,} {status}" for status, n in open_.items() if n)
+        if (counted := self.total - sum(open_.values())) < MIN_COUNTED_TO_RANK * self.total:
+            return (
+                f"Only {counted:,} of {self.total:,} answers have a final grade, which is under "
+                f"{MIN_COUNTED_TO_RANK:.0%} ({causes})."
+            )
+        return None if self.metrics else f"It has no headline ({causes or 'nothing is measured'})."
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -76,14 +94,17 @@ class Summary:
             "grader": self.grader,
             **{name: estimate.value for name, estimate in self.metrics.items()},
             "intervals": {name: [e.low, e.high] for name, e in self.metrics.items()},
-            "non_answers_as_wrong": {n: e.value for n, e in self.non_answers_as_wrong.items()},
+            "headline": list(self.headline),
+            "answered_only": {name: e.value for name, e in self.answered_only.items()},
             "ranges": self.ranges,
             **self.tallies,
             "total": self.total,
             **self.counts,
             "finished": self.finished,
             "rankable": self.rankable,
+            "not_ranked": self.not_ranked,
             "stopped": self.stopped,
+            "served": self.served,
             "cost": self.cost,
             "median_latency": self.median_latency,
             **({"judges": [judge._asdict() for judge in self.judges]} if self.judges else {}),
@@ -100,15 +121,14 @@ class Summary:
         }
 
 
-def too_little(scored: int, total: int, tallies: Mapping[str, Any]) -> str | None:
-    """Why a run with these counts stays out of rankings, if it does."""
-    silent = tallies.get(NO_VERDICT, 0)
-    if (scored - silent) / max(total, 1) >= MIN_SCORED_TO_RANK:
-        return None
-    return (
-        f"{scored - silent:,} of {total:,} answers {'have a verdict' if silent else 'are scored'}, "
-        f"which is under {MIN_SCORED_TO_RANK:.0%}"
-    )
+class _Forfeited(dict[str, float]):
+    def __missing__(self, name: str) -> float:
+        return 0.0
+
+
+def is_non_answer(status: str, scores: Mapping[str, float]) -> bool:
+    """Whether the model failed to answer, which counts as wrong."""
+    return status in NON_ANSWERS or (status == SCORED and bool(scores.get(NO_VERDICT)))
 
 
 def summarize(
@@ -118,60 +138,57 @@ def summarize(
     results: Iterable[tuple[Slot, Result | None]],
 ) -> Summary:
     counts = Counter(dict.fromkeys(STATUSES, 0))
-    scored, partly, wrong, problems = [], [], [], []
-    asked = 0
+    answered, counted, problems = [], [], []
+    asked = forfeits = 0
     for slot, result in results:
         asked += slot.repeat == 0
         counts[result.status if result else PENDING] += 1
-        if result and result.status == SCORED:
-            scored.append(Scored(slot.item, result.scores, slot.repeat))
-        elif result:
+        if not result:
+            continue
+        one = Scored(slot.item, result.scores, slot.repeat)
+        if has_scores := result.status == SCORED or bool(result.scores):
+            answered.append(one)
+        if is_non_answer(result.status, result.scores):
+            forfeits += 1
+            counted.append(one._replace(scores=_Forfeited(suite.forfeit(one.item), **one.scores)))
+        elif has_scores:
+            counted.append(one)
+        if result.status != SCORED:
             cause = {"status": result.status, "detail": result.detail}
             problems.append({"id": slot.item.id, "repeat": slot.repeat, **cause})
-            if result.scores:
-                partly.append(Scored(slot.item, result.scores, slot.repeat))
-            if result.status in NON_ANSWERS:
-                wrong.append(Scored(slot.item, suite.forfeit(slot.item)))
     subset = [f"This covers {asked:,} of the set's {len(items.items):,} items."]
     if suite.needs_all and any(counts[status] for status in UNFINISHED):
-        scored, partly, wrong = [], [], []
-    figures = suite.summarize(scored + partly) if scored or partly else Figures({})
+        answered, counted = [], []
+    figures = suite.summarize(counted) if counted else Figures({})
+    answered_only = figures.metrics
+    if forfeits:
+        answered_only = suite.summarize(answered).metrics if answered else {}
     return Summary(
         suite=suite.name,
         model=model,
         data=items.source,
-        grader=suite.grader,
+        grader=grader_of(suite),
         counts=dict(counts),
         metrics=figures.metrics,
-        non_answers_as_wrong=_headline(suite, [_strictly(suite, s) for s in scored] + wrong),
+        answered_only=answered_only,
         breakdowns=figures.breakdowns,
-        ranges=_ranges(suite, scored),
+        ranges=_ranges(suite, counted),
         tallies=figures.tallies,
         problems=problems,
         notes=[*items.notes, *(subset if asked < len(items.items) else []), *figures.notes],
+        headline=[name for name in suite.headline if name in figures.metrics],
     )
 
 
-def _strictly(suite: Suite, one: Scored) -> Scored:
-    if not one.scores.get(NO_VERDICT):
-        return one
-    return one._replace(scores={**suite.forfeit(one.item), **one.scores})
-
-
-def _headline(suite: Suite, scored: Sequence[Scored]) -> dict[str, Estimate]:
-    estimates = {
-        name: derived_score(scored, suite.formulas[name])
-        if name in suite.formulas
-        else mean_score(scored, name)
-        for name in (suite.headline if scored else ())
-    }
-    return {name: estimate for name, estimate in estimates.items() if estimate}
-
-
-def _ranges(suite: Suite, scored: Sequence[Scored]) -> dict[str, tuple[float, float]]:
-    repeats = {one.repeat for one in scored}
+def _ranges(suite: Suite, counted: Sequence[Scored]) -> dict[str, tuple[float, float]]:
+    """Over the repeats that cover the most items: the others are figures of other items."""
+    sizes = Counter(one.repeat for one in counted)
+    repeats = [n for n, size in sizes.items() if size >= MIN_COUNTED_TO_RANK * max(sizes.values())]
     values: dict[str, list[float]] = {}
     for repeat in repeats if len(repeats) > 1 else ():
-        for name, estimate in _headline(suite, [s for s in scored if s.repeat == repeat]).items():
-            values.setdefault(name, []).append(estimate.value)
-    return {name: (min(found), max(found)) for name, found in values.items()}
+        metrics = suite.summarize([one for one in counted if one.repeat == repeat]).metrics
+        for name in metrics.keys() & suite.headline:
+            values.setdefault(name, []).append(metrics[name].value)
+    return {
+        name: (min(values[name]), max(values[name])) for name in suite.headline if name in values
+    }

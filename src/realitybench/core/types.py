@@ -1,10 +1,11 @@
-"""The data that flows through every suite, and the protocol of the models that answer.
+"""The data that flows through every suite, and the base class of the models that answer.
 
 Suite.items -> Model.respond -> Suite.grade -> Suite.summarize
 """
 
 import hashlib
 import json
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -12,7 +13,7 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from threading import Event
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple
 
 from realitybench.core.fingerprint import digested_fields
 from realitybench.core.shelf import Shelf
@@ -146,6 +147,7 @@ class Response:
     billed: bool = False  # of a failure: the provider has charged for it all the same
     latency: float | None = None  # in seconds
     adjustments: Mapping[str, str] = field(default_factory=dict)  # to what was asked for
+    served: str | None = None  # the model that answered, as its server or its hub names it
 
 
 @dataclass(frozen=True)
@@ -190,13 +192,23 @@ class Figures:
     notes: Sequence[str] = ()
 
 
-class Model(Protocol):
-    @property
-    def identity(self) -> Mapping[str, Any]:
-        """The name under "model", and all else that could change the answers. Never a key."""
+class Model(ABC):
+    # The name under "model", and all else that could change the answers. Never a key.
+    identity: Mapping[str, Any]
+    served: str | None = None  # the `Response.served` of its answers, if known before asking
 
     def prepare(self) -> None:
         """Find the key or load the weights. Called once, and only if there is something to ask."""
+        return
 
+    @abstractmethod
     def respond(self, request: Request) -> Response:
         """Make one attempt. Called from many threads; may raise TryAgain or StopRun."""
+
+
+class FunctionModel(Model):
+    def __init__(self, identity: Mapping[str, Any], answer: Callable[[Request], Response]) -> None:
+        self.identity, self._answer = identity, answer
+
+    def respond(self, request: Request) -> Response:
+        return self._answer(request)

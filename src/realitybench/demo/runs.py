@@ -14,11 +14,10 @@ from realitybench.core.run.runner import Run
 from realitybench.core.selection import Selection
 from realitybench.core.suite import Suite
 from realitybench.core.summary import Summary
-from realitybench.core.types import ItemSet, Model
+from realitybench.core.types import FunctionModel, ItemSet, Model
 from realitybench.core.workers import all_cores
 from realitybench.demo import flags
 from realitybench.models.choosing import choose_model
-from realitybench.models.functions import Function
 from realitybench.models.options import ModelOptions
 from realitybench.report import write_run_report, write_site
 
@@ -95,11 +94,11 @@ def _flags(out: Path) -> Contest:
     items = replace(suite.items(str(prompts)), notes=(FLAGS_NOTE,))
     about = f"paint {len(items.items)} striped flags, for a stand-in judge that needs no key"
     models = [
-        Function({"model": "demo/careful"}, flags.careful_painter),
-        Function({"model": "demo/careless"}, flags.careless_painter),
+        FunctionModel({"model": "demo/careful"}, flags.careful_painter),
+        FunctionModel({"model": "demo/careless"}, flags.careless_painter),
         *_baselines(suite, "blank"),
     ]
-    judge = Function({"model": FLAGS_JUDGE}, flags.stripe_reader)
+    judge = FunctionModel({"model": FLAGS_JUDGE}, flags.stripe_reader)
     return Contest(suite, about, items, Selection(), models, judges=Judges({FLAGS_JUDGE: judge}))
 
 

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 
 from realitybench.core.derived import derived_score
 from realitybench.core.statistics import mean_score
-from realitybench.core.summary import MIN_SCORED_TO_RANK
+from realitybench.core.summary import DECIDED_BY, MIN_COUNTED_TO_RANK, PROVISIONAL
 from realitybench.core.types import Estimate, Figures, Item, Scored
 from realitybench.imagegen.baselines import ALWAYS_PASS
 from realitybench.imagegen.names import (
     BLACK,
     BY_FALLBACK,
     CAPABILITY,
-    DECIDED_BY,
     IS_NEW,
     OVERALL,
     PREFERENCE,
@@ -30,7 +29,9 @@ def figures(graded: Sequence[Scored], setup: Setup) -> Figures:
     notes = _judge_notes(judged, setup)
     # An earlier judge's grades keep their chances, even if the logits were corrected since.
     chances = setup.preference.chances if setup.preference else {}
-    stale = [s for s in rated if s.scores[PREFERENCE] not in chances.get(s.item.id, {}).values()]
+    stale = [
+        s for s in rated if s.scores[PREFERENCE] not in (0, *chances.get(s.item.id, {}).values())
+    ]
     if new or stale:
         rated = []
         notes.append(
@@ -41,12 +42,12 @@ def figures(graded: Sequence[Scored], setup: Setup) -> Figures:
     if rated and setup.preference:
         metrics[PREFERENCE] = mean_score(rated, PREFERENCE)
         notes += _preference_notes(setup.preference, len(rated), len(judged))
-        if len(rated) < MIN_SCORED_TO_RANK * len(judged):  # the rest may be the worst images
-            notes.append(f"Overall needs a Preference for {MIN_SCORED_TO_RANK:.0%} of the images.")
+        if len(rated) < MIN_COUNTED_TO_RANK * len(judged):  # the rest may be the worst images
+            notes.append(f"Overall needs a Preference for {MIN_COUNTED_TO_RANK:.0%} of the images.")
         elif judged:
-            metrics[OVERALL] = _overall([s for s in graded if BLACK not in s.scores], metrics)
+            metrics[OVERALL] = _overall(graded, metrics)
     tables = {tag: _breakdown(judged, tag) for tag in ("subcategory", "difficulty", "category")}
-    tallies = {name: len(_having(graded, name)) for name in (BLACK, BY_FALLBACK)}
+    tallies = {name: len(_having(graded, name)) for name in (BLACK, BY_FALLBACK, PROVISIONAL)}
     return Figures(metrics, {tag: rows for tag, rows in tables.items() if rows}, tallies, notes)
 
 
@@ -87,7 +88,12 @@ def _judge_notes(judged: Sequence[Scored], setup: Setup) -> list[str]:
             error = measured.in_words(sorted({_category(one.item) for one in decided}))
         elif seat.model == ALWAYS_PASS:
             error = "It passes every image unseen, so this Capability says nothing of the model."
-        notes.append(f"The judge {seat.model} decided {len(decided):,} images. {error}")
+        start = f"{DECIDED_BY}{key}@"
+        served = sorted(
+            {n.removeprefix(start) for s in decided for n in s.scores if n.startswith(start)}
+        )
+        versions = f", served as {' and as '.join(served)}," if served else ""
+        notes.append(f"The judge {seat.model}{versions} decided {len(decided):,} images. {error}")
     return notes
 
 

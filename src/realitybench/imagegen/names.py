@@ -5,4 +5,3 @@ CAPABILITY, PREFERENCE, OVERALL = "capability", "preference", "overall"
 # An image has these only where they hold.
 BLACK, BY_FALLBACK = "black_images", "decided_by_fallback"
 IS_NEW = "newer_than_preference"
-DECIDED_BY = "decided_by_"  # and the judge's key

@@ -1,10 +1,9 @@
 """Prove all that lies between a judge's reply and a score. Calibration measures the judge."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from PIL import Image
 
@@ -12,7 +11,7 @@ from realitybench.core.grading import SCORED, UNSCORED, grade_one
 from realitybench.core.judges import JudgedSuite
 from realitybench.core.progress import Progress
 from realitybench.core.suite import Proof
-from realitybench.core.types import Item, ItemSet, Outcome, Request, Response, Slot
+from realitybench.core.types import FunctionModel, Item, ItemSet, Outcome, Request, Response, Slot
 from realitybench.imagegen.names import CAPABILITY
 from realitybench.imagegen.setup import Seat, Setup
 
@@ -51,18 +50,6 @@ CASES: Mapping[str | None, Case] = {
 }
 
 
-@dataclass(frozen=True)
-class _Scripted:
-    identity: Mapping[str, Any]
-    script: Script
-
-    def prepare(self) -> None:
-        pass
-
-    def respond(self, request: Request) -> Response:
-        return self.script(request)
-
-
 def prove_all(kind: type[JudgedSuite], items: ItemSet, progress: Progress) -> Iterator[Proof]:
     seats = {name: Seat(identity={"model": name}, style="reasoned") for name in ("first", "second")}
     kept = Setup(seats=seats, routes={item.id: list(seats) for item in items.items})
@@ -83,7 +70,7 @@ def _problem(suite: JudgedSuite, item: Item, case: Case, folder: Path) -> str | 
         return Response(Outcome.ANSWERED, f"I looked.\nVERDICT: {'PASS' if is_right else 'FAIL'}")
 
     scripts = zip(suite.identities.items(), (case.preferred, case.fallback), strict=True)
-    judges = {key: _Scripted(identity, script or looks) for (key, identity), script in scripts}
+    judges = {key: FunctionModel(identity, script or looks) for (key, identity), script in scripts}
     response = Response(Outcome.ANSWERED, image=folder / f"{case.colour}.png")
     result, _ = grade_one(suite, (Slot(item), response), judges)
     found, wanted = (result.status, result.scores.get(CAPABILITY)), (case.status, case.capability)

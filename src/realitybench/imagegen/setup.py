@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, field_serializer, model_validator
 
+from realitybench.core.run.judging import judge_id
 from realitybench.core.run.manifest import short_hash
+from realitybench.core.secrets import sealed
 from realitybench.imagegen.error_rates import Measured
 from realitybench.imagegen.stored import Stored
 from realitybench.imagegen.verdicts import INSTRUCTIONS, Style
@@ -16,6 +18,11 @@ class Seat(BaseModel):
 
     identity: dict[str, Any]
     style: Style
+
+    @field_serializer("identity")
+    def _without_credentials(self, identity: dict[str, Any]) -> dict[str, Any]:
+        stored = sealed(identity)
+        return stored if stored == identity else {**stored, "id": judge_id(identity)}
 
     @property
     def key(self) -> str:

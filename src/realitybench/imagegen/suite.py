@@ -11,6 +11,7 @@ from realitybench.core.judges import Judge, JudgedSuite
 from realitybench.core.progress import Progress
 from realitybench.core.selection import Selection
 from realitybench.core.suite import Identities, Proof
+from realitybench.core.summary import DECIDED_BY, PROVISIONAL
 from realitybench.core.types import (
     Check,
     Figures,
@@ -50,6 +51,7 @@ class Imagegen(JudgedSuite):
         names.OVERALL: "Overall",
         names.BLACK: "All-black images, among the refused",
         names.BY_FALLBACK: "Decided by a fallback judge",
+        PROVISIONAL: "Of those, to be judged again once the preferred judge is back",
     }
     judge_baselines: Mapping[str, Callable[[Request], Response]] = {
         "always-pass": baselines.always_pass
@@ -112,7 +114,7 @@ class Imagegen(JudgedSuite):
     def grade(self, item: Item, response: Response, judges: Mapping[str, Model] = {}) -> Grade:
         if not isinstance(image := response.image, Path):  # a text model that drew nothing
             check = Check("picture", False, "a picture", response.detail or "only text")
-            return Grade({names.CAPABILITY: 0.0}, [check])
+            return Grade(self.forfeit(item), [check])
         if judging.is_black(image):
             return Grade({names.BLACK: 1.0}, refused="an all-black image, as filters leave one")
         if response.outcome is Outcome.REFUSED:
@@ -126,10 +128,20 @@ class Imagegen(JudgedSuite):
             causes = "; ".join(f"{one.judge}: {one.reading.why_not}" for one in opinions)
             return Grade(scores, unscored=f"no judge decided ({causes})")
         scores[names.CAPABILITY] = float(passed)
-        scores[names.DECIDED_BY + route[len(opinions) - 1]] = 1.0
+        scores[judge := DECIDED_BY + route[len(opinions) - 1]] = 1.0
+        if served := opinions[-1].reply.served:
+            scores[f"{judge}@{served}"] = 1.0
+        if any(opinion.reply.outcome is Outcome.FAILED for opinion in opinions):
+            scores[PROVISIONAL] = 1.0
         if len(opinions) > 1:
             scores[names.BY_FALLBACK] = 1.0
         return Grade(scores, [judging.as_check(item, opinions)])
+
+    def forfeit(self, item: Item) -> Mapping[str, float]:
+        """Nobody prefers no picture, so refusing must not raise Preference either."""
+        return {names.CAPABILITY: 0.0} | (
+            {names.PREFERENCE: 0.0} if self._in_run.preference else {}
+        )
 
     def summarize(self, scored: Sequence[Scored]) -> Figures:
         from realitybench.imagegen.figures import figures

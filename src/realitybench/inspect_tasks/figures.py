@@ -8,7 +8,7 @@ from inspect_ai.solver import TaskState
 
 from realitybench.core.errors import InputError
 from realitybench.core.grading import Result
-from realitybench.core.summary import NON_ANSWERS, summarize
+from realitybench.core.summary import summarize
 from realitybench.core.types import Slot
 from realitybench.inspect_tasks.bench import bench_of, plain_errors
 
@@ -42,7 +42,7 @@ def figures_of(samples: Sequence[SampleScore]) -> dict[str, float]:
     figures = dict(sorted(values.items(), key=lambda pair: pair[0] != FIRST))
     for name, estimate in summary.metrics.items():
         figures |= {f"{name}_low": estimate.low, f"{name}_high": estimate.high}
-    if any(summary.counts[status] for status in NON_ANSWERS):
-        strictly = summary.non_answers_as_wrong
-        figures |= {f"{name}_non_answers_as_wrong": e.value for name, e in strictly.items()}
+    for name, estimate in summary.answered_only.items():
+        if estimate.value != values.get(name):
+            figures[f"{name}_answered_only"] = estimate.value
     return {**figures, **summary.tallies, **{s: n for s, n in summary.counts.items() if n}}

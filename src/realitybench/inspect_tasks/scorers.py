@@ -1,7 +1,7 @@
 """What Inspect registers for scoring. The library is loaded on first use.
 
 There are two scorers because Inspect hides unscored samples from a scorer's metrics, and a summary
-must see them: it counts non-answers, and gives an unfinished web run no headline.
+must see them: it counts failed calls, and gives an unfinished web run no headline.
 """
 
 from collections.abc import Callable
@@ -42,7 +42,7 @@ def summary() -> Metric:
 @scorer(metrics=[graded()])
 @_unprefixed
 def realitybench_grade() -> Scorer:
-    """An answer's scores and failed checks. What has no grade is unscored."""
+    """An answer's scores and failed checks. A non-answer is wrong, and a failed call unscored."""
     threads = anyio.CapacityLimiter(MOST_AT_ONCE)  # our own, or Inspect's would all be waiting
 
     async def score(state: TaskState, target: Target) -> Score:

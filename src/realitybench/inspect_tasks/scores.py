@@ -7,6 +7,7 @@ from inspect_ai.scorer import Score
 from inspect_ai.solver import TaskState
 
 from realitybench.core.grading import SCORED, grade_one
+from realitybench.core.summary import is_non_answer
 from realitybench.core.types import Check, Grade, Outcome, Slot
 from realitybench.inspect_tasks.bench import bench_of
 from realitybench.inspect_tasks.replies import response_of
@@ -22,11 +23,14 @@ def score_of(state: TaskState) -> Score:
     else:
         result, grade = grade_one(suite, (slot, response))
     kept = {"status": result.status, "scores": dict(result.scores), "detail": result.detail}
-    if result.status != SCORED:
-        why = f"{result.status}: {result.detail}"
+    scores = dict(result.scores)
+    why = _explanation(grade) if result.status == SCORED else f"{result.status}: {result.detail}"
+    if is_non_answer(result.status, scores):
+        scores = {**suite.forfeit(slot.item), **scores}
+    elif result.status != SCORED:
         return Score.unscored(reason=result.status, explanation=why, metadata=kept)
-    shown = {name: result.scores[name] for name in suite.labels if name in result.scores}
-    return Score(value=shown, explanation=_explanation(grade), metadata=kept)
+    shown = {name: scores[name] for name in suite.labels if name in scores}
+    return Score(value=shown, explanation=why, metadata=kept)
 
 
 def _explanation(grade: Grade) -> str:

@@ -7,10 +7,9 @@ from urllib.parse import urlsplit
 from realitybench.core.errors import InputError, suggest
 from realitybench.core.judges import Judge, JudgedSuite, in_judge_terms
 from realitybench.core.suite import Suite
-from realitybench.core.types import Model
+from realitybench.core.types import FunctionModel, Model
 from realitybench.models import gemini, local
 from realitybench.models.fal import Fal
-from realitybench.models.functions import Function
 from realitybench.models.keys import checked_url
 from realitybench.models.openai_chat import Chat, ChatImages
 from realitybench.models.openai_images import Images
@@ -56,7 +55,7 @@ def choose_judge(judge: Judge, suite: JudgedSuite, timeout: float) -> Model:
             return _limited(local.Transformers, name, options, JUDGE_MAX_TOKENS)
         if provider == "baseline" and rest in suite.judge_baselines:
             options.refuse(name, *settings)
-            return Function({"model": name}, suite.judge_baselines[rest])
+            return FunctionModel({"model": name}, suite.judge_baselines[rest])
     except InputError as error:
         raise InputError(f"the judge {name}: {in_judge_terms(error)}") from None
     baselines = ", ".join(f"baseline/{baseline}" for baseline in suite.judge_baselines)
@@ -102,7 +101,7 @@ def _baseline(name: str, suite: Suite, options: ModelOptions) -> Model:
     if baseline not in suite.baselines:
         hint = suggest(baseline, suite.baselines)
         raise InputError(f"the {suite.name} suite has no baseline {baseline!r}; {hint}")
-    return Function({"model": name}, suite.baselines[baseline])
+    return FunctionModel({"model": name}, suite.baselines[baseline])
 
 
 def _writer(

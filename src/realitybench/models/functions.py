@@ -5,9 +5,9 @@ import hashlib
 import inspect
 import os
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -19,26 +19,16 @@ from realitybench.core.answers import IMAGE_ENDINGS
 from realitybench.core.errors import StopRun
 from realitybench.core.images import as_rgb, encode_png
 from realitybench.core.reasoning import text_response
-from realitybench.core.types import Medium, Outcome, Request, Response
+from realitybench.core.types import FunctionModel, Medium, Outcome, Request, Response
 from realitybench.models.attachments import clean_files
 from realitybench.models.endpoint import SECRET_FROM
 from realitybench.models.replies import image_response
 from realitybench.models.svg import DEFAULT_SIZE, drawn
 
 
-@dataclass(frozen=True)
-class Function:
-    identity: Mapping[str, Any]
-    answer: Callable[[Request], Response]
-
-    def prepare(self) -> None:
-        pass
-
-    def respond(self, request: Request) -> Response:
-        return self.answer(request)
-
-
-def from_callable(function: Callable[..., object], medium: Medium, name: str | None) -> Function:
+def from_callable(
+    function: Callable[..., object], medium: Medium, name: str | None
+) -> FunctionModel:
     def answer(request: Request) -> Response:
         item = request.item
         try:
@@ -54,10 +44,10 @@ def from_callable(function: Callable[..., object], medium: Medium, name: str | N
         return drawn(response, DEFAULT_SIZE) if medium == "image" else response
 
     if name:
-        return Function({"model": f"python/{name}"}, answer)
+        return FunctionModel({"model": f"python/{name}"}, answer)
     label = getattr(function, "__name__", type(function).__name__)
     code = hashlib.sha256(repr(_traits(function)).encode()).hexdigest()[:16]
-    return Function({"model": f"python/{label}", "code": code}, answer)
+    return FunctionModel({"model": f"python/{label}", "code": code}, answer)
 
 
 _LOOP_LOCK = threading.Lock()

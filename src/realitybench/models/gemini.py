@@ -11,7 +11,7 @@ from realitybench.models.endpoint import Endpoint
 from realitybench.models.failures import dig
 from realitybench.models.options import ModelOptions
 from realitybench.models.remote import RemoteModel
-from realitybench.models.replies import encoded_image_response, with_usage
+from realitybench.models.replies import encoded_image_response, with_served, with_usage
 
 HOST = "generativelanguage.googleapis.com"
 
@@ -52,7 +52,7 @@ class GeminiImages(RemoteModel):
             "input_tokens": dig(usage, "promptTokenCount"),
             "output_tokens": sum(counts) if counts else None,
         }
-        return with_usage(_read(reply), tokens)
+        return with_served(with_usage(_read(reply), tokens), dig(reply, "modelVersion"))
 
 
 def _read(reply: Any) -> Response:

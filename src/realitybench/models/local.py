@@ -3,8 +3,8 @@
 import hashlib
 import re
 import threading
-from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from abc import abstractmethod
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,34 +13,43 @@ from realitybench.core.errors import InputError, StopRun, first_line
 from realitybench.core.extras import import_extra
 from realitybench.core.images import encode_png, open_image
 from realitybench.core.reasoning import text_response
-from realitybench.core.types import Outcome, Request, Response
+from realitybench.core.types import Model, Outcome, Request, Response
 from realitybench.models.attachments import upright
 from realitybench.models.options import ModelOptions
 
-PIPELINE_INDEX = "model_index.json"
+PIPELINE_INDEX, CONFIG = "model_index.json", "config.json"
 _SAMPLES, _SAMPLE_BYTES = 1024, 4096  # of each file of weights
 
 
 def is_diffusers_pipeline(name: str) -> bool:
+    return _description(name).name == PIPELINE_INDEX
+
+
+def _description(name: str) -> Path:
+    """The file that says what kind of model it is. The hub's cache keeps it under its commit."""
     from huggingface_hub import hf_hub_download
 
     if Path(name).is_dir():
-        return (Path(name) / PIPELINE_INDEX).is_file()
+        return Path(name, PIPELINE_INDEX if Path(name, PIPELINE_INDEX).is_file() else CONFIG)
     # Asking for both tells a text model from one that cannot be reached.
-    for file in (PIPELINE_INDEX, "config.json"):
+    for file in (PIPELINE_INDEX, CONFIG):
         try:
-            hf_hub_download(name, file)
-            return file == PIPELINE_INDEX
+            return Path(hf_hub_download(name, file))
         except Exception as error:  # the hub's own errors, and those of its HTTP client
             cause = error
     raise InputError(f"{name!r} is no folder, and no model on Hugging Face: {first_line(cause)}")
 
 
-class _LocalModel(ABC):
+class _LocalModel(Model):
     def __init__(self, name: str, options: ModelOptions, **more: object) -> None:
         self.source, self.options = name.partition("/")[2], options
-        self.identity: Mapping[str, Any] = options.identity(name, **more, **_weights(self.source))
+        self.identity = options.identity(name, **more, **_weights(self.source))
         self._one_at_a_time = threading.Lock()
+        self._pinned: dict[str, str] = {}  # so that the commit that is stored is the one loaded
+        if not Path(self.source).is_dir():
+            with suppress(InputError):  # a finished run needs no hub, and loading names the cause
+                self._pinned = {"revision": _description(self.source).parent.name}
+                self.served = f"{self.source}@{self._pinned['revision']}"
 
     def prepare(self) -> None:
         torch = _extra("torch")
@@ -55,7 +64,7 @@ class _LocalModel(ABC):
     def respond(self, request: Request) -> Response:
         with self._one_at_a_time:
             try:
-                return replace(self._generate(request), cost=0.0)
+                return replace(self._generate(request), cost=0.0, served=self.served)
             except (TypeError, ValueError) as error:  # such as a --param that it does not take
                 raise StopRun(f"{self.source}: {first_line(error)}") from None
             except RuntimeError as error:  # such as running out of memory
@@ -75,11 +84,11 @@ class Transformers(_LocalModel):
 
     def _load(self) -> None:
         library = _extra("transformers")
-        config = library.AutoConfig.from_pretrained(self.source)
+        config = library.AutoConfig.from_pretrained(self.source, **self._pinned)
         self._sees = type(config) in library.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
         reader = library.AutoProcessor if self._sees else library.AutoTokenizer
         model = library.AutoModelForImageTextToText if self._sees else library.AutoModelForCausalLM
-        self._reader = reader.from_pretrained(self.source)
+        self._reader = reader.from_pretrained(self.source, **self._pinned)
         if not self._reader.chat_template:
             raise InputError("it has no chat template; choose an instruction-tuned model")
         # A --param that the image processor knows, such as do_image_splitting, is meant for it.
@@ -89,7 +98,8 @@ class Transformers(_LocalModel):
         )
         for name in [name for name in self._params if eye and hasattr(eye, name)]:
             setattr(eye, name, self._params.pop(name))
-        self._model = model.from_pretrained(self.source, dtype=self.dtype).to(self.device)
+        loaded = model.from_pretrained(self.source, dtype=self.dtype, **self._pinned)
+        self._model = loaded.to(self.device)
         self._context = getattr(config.get_text_config(), "max_position_embeddings", None)
 
     def _generate(self, request: Request) -> Response:
@@ -129,7 +139,9 @@ class Transformers(_LocalModel):
 class Diffusers(_LocalModel):
     def _load(self) -> None:
         pipelines = _extra("diffusers").DiffusionPipeline
-        self._pipeline = pipelines.from_pretrained(self.source, torch_dtype=self.dtype)
+        self._pipeline = pipelines.from_pretrained(
+            self.source, torch_dtype=self.dtype, **self._pinned
+        )
         self._pipeline.to(self.device).set_progress_bar_config(disable=True)
 
     def _generate(self, request: Request) -> Response:

@@ -12,7 +12,7 @@ from realitybench.models.failures import NotFound, Rejected, dig
 from realitybench.models.gemini import aspect_ratio
 from realitybench.models.options import ModelOptions
 from realitybench.models.remote import RemoteModel, openai_endpoint
-from realitybench.models.replies import paid_image_response, with_usage
+from realitybench.models.replies import paid_image_response, with_served, with_usage
 
 LEAST_MAX_TOKENS = 256  # a refused limit is not lowered past this
 
@@ -50,7 +50,8 @@ class Chat(RemoteModel):
                     self._limit = limit
         if limit < self._asked_limit:
             adjustments["max_tokens"] = f"lowered from {self._asked_limit} to {limit}"
-        return replace(with_usage(_read(reply), dig(reply, "usage")), adjustments=adjustments)
+        response = replace(with_usage(_read(reply), dig(reply, "usage")), adjustments=adjustments)
+        return with_served(response, dig(reply, "model"))
 
 
 class ChatImages(RemoteModel):
@@ -67,11 +68,10 @@ class ChatImages(RemoteModel):
         usage = dig(reply, "usage")
         url = dig(reply, "choices", 0, "message", "images", 0, "image_url", "url")
         if isinstance(url, str):
-            return paid_image_response(url, usage, request, self.endpoint)
-        response = _read(reply)
-        if response.outcome is Outcome.ANSWERED:
+            response = paid_image_response(url, usage, request, self.endpoint)
+        elif (response := _read(reply)).outcome is Outcome.ANSWERED:
             response = replace(response, outcome=Outcome.EMPTY, detail="words, but no image")
-        return with_usage(response, usage)
+        return with_served(with_usage(response, usage), dig(reply, "model"))
 
     def _call(self, messages: list[dict[str, Any]], modalities: list[str]) -> Any:
         body = {"model": self.name, "messages": messages, "modalities": modalities}

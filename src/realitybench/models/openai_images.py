@@ -7,7 +7,12 @@ from realitybench.core.types import Outcome, Request, Response
 from realitybench.models.failures import NotFound, dig
 from realitybench.models.options import ModelOptions
 from realitybench.models.remote import RemoteModel, openai_endpoint
-from realitybench.models.replies import encoded_image_response, paid_image_response, with_usage
+from realitybench.models.replies import (
+    encoded_image_response,
+    paid_image_response,
+    with_served,
+    with_usage,
+)
 
 
 class Images(RemoteModel):
@@ -39,6 +44,7 @@ class Images(RemoteModel):
             response = paid_image_response(url, usage, request, self.endpoint)
         else:
             response = with_usage(Response(Outcome.EMPTY, detail="the reply has no image"), usage)
+        response = with_served(response, dig(reply, "model"))
         if revised := dig(image, "revised_prompt"):
             return replace(response, adjustments={"prompt": f"the provider made it: {revised}"})
         return response

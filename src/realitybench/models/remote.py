@@ -1,11 +1,12 @@
 """What all models behind an HTTP service share."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from typing import Any
+from abc import abstractmethod
+from dataclasses import replace
 from urllib.parse import urlsplit
 
-from realitybench.core.types import Request, Response
+from realitybench.core.errors import StopRun, TryAgain
+from realitybench.core.secrets import scrubbed
+from realitybench.core.types import Model, Request, Response
 from realitybench.models.endpoint import Endpoint
 from realitybench.models.failures import Rejected
 from realitybench.models.keys import checked_url
@@ -22,22 +23,28 @@ def openai_endpoint(options: ModelOptions) -> Endpoint:
     )
 
 
-class RemoteModel(ABC):
+class RemoteModel(Model):
     def __init__(
         self, name: str, options: ModelOptions, endpoint: Endpoint, **more: object
     ) -> None:
         self.name = name.partition("/")[2]  # as the service knows it
         self.options, self.endpoint = options, endpoint
-        self.identity: Mapping[str, Any] = options.identity(name, base_url=endpoint.url, **more)
+        self.identity = options.identity(name, base_url=endpoint.url, **more)
 
     def prepare(self) -> None:
         self.endpoint.prepare()
 
     def respond(self, request: Request) -> Response:
         try:
-            return self._respond(request)
+            response = self._respond(request)
         except Rejected as rejection:
-            return rejection.as_response()
+            response = rejection.as_response()
+        except (TryAgain, StopRun) as error:
+            error.args = (scrubbed(str(error), self.identity),)
+            raise
+        return replace(
+            response, detail=response.detail and scrubbed(response.detail, self.identity)
+        )
 
     @abstractmethod
     def _respond(self, request: Request) -> Response: ...

@@ -64,6 +64,10 @@ def paid_image_response(url: str, usage: Any, request: Request, endpoint: Endpoi
     return with_usage(collected(receipt, lambda: linked_image_response(url, endpoint)), usage)
 
 
+def with_served(response: Response, name: object) -> Response:
+    return replace(response, served=name[:200]) if name and isinstance(name, str) else response
+
+
 def with_usage(response: Response, usage: Any) -> Response:
     def amount(*names: str) -> Any:
         given = (dig(usage, name) for name in names)

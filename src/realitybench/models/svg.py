@@ -5,10 +5,8 @@ import re
 import subprocess
 import sys
 import threading
-from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
 from realitybench.core.errors import InputError
 from realitybench.core.fonts import SANS, SANS_FAMILY
@@ -37,11 +35,11 @@ class BadSvg(Exception):
     """The reply holds no SVG that can be drawn. That is the model's fault."""
 
 
-class SvgArtist:
+class SvgArtist(Model):
     def __init__(self, writer: Model, size: tuple[int, int] | None) -> None:
         self._writer, self._size = writer, canvas_size(size)
         drawing = {"via": "svg", "size": self._size, "instruction": INSTRUCTION}
-        self.identity: Mapping[str, Any] = {**writer.identity, **drawing}
+        self.identity, self.served = {**writer.identity, **drawing}, writer.served
 
     def prepare(self) -> None:
         self._writer.prepare()

@@ -9,7 +9,6 @@ from functools import cached_property
 from realitybench.core.errors import name_some
 from realitybench.core.files import safe_name
 from realitybench.core.suite import Suite
-from realitybench.core.summary import too_little
 from realitybench.report.answers import Coverage
 from realitybench.report.profiles import PROFILES, Profile, in_words, installed_suite
 from realitybench.report.runs import StoredRun
@@ -47,7 +46,7 @@ class Board:
 
     @cached_property
     def headline(self) -> list[str]:
-        return list({name: 0 for run in self.coverage for name in run.non_answers_as_wrong})
+        return list({name: 0 for run in self.coverage for name in run.headline})
 
     @cached_property
     def metrics(self) -> list[str]:
@@ -104,10 +103,7 @@ class Board:
                 "Its summary does not match its grades, as when a later attempt is interrupted. "
                 "Resume it, or give it to 'realitybench score'."
             )
-        if cause := too_little(run.scored, run.total, run.tallies):
-            rest = f" ({run.not_scored})" if run.not_scored else ""
-            return f"Only {cause}{rest}. What is left out may be what the model finds hard."
-        return None
+        return run.not_ranked
 
     def _lacks_metric(self, run: StoredRun) -> str | None:
         if not run.metrics:

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from itertools import combinations
 
-from realitybench.core.comparison import graded_answers, pairs_of
+from realitybench.core.comparison import pairs_of
 from realitybench.core.paired import Difference, difference
+from realitybench.core.run.stored import graded_answers
 from realitybench.report.boards import Board
 from realitybench.report.runs import StoredRun, blamed_on
 

@@ -13,8 +13,8 @@ from typing import Any
 from realitybench.core.errors import InputError, name_some
 from realitybench.core.files import safe_name
 from realitybench.core.grading import SCORED
-from realitybench.core.run.gradings import stored_summary
 from realitybench.core.run.manifest import Manifest, is_run
+from realitybench.core.run.stored import stored_summary
 from realitybench.core.selection import Selection
 from realitybench.core.summary import STATUSES
 from realitybench.core.types import Estimate
@@ -43,7 +43,9 @@ class StoredRun:
     grader: Mapping[str, str] = field(default_factory=dict)
     counts: Mapping[str, int] = field(default_factory=dict)
     metrics: Metrics = field(default_factory=dict)
-    non_answers_as_wrong: Mapping[str, float] = field(default_factory=dict)
+    headline: Sequence[str] = ()
+    answered_only: Mapping[str, float] = field(default_factory=dict)
+    not_ranked: str | None = None
     breakdowns: Mapping[str, Mapping[str, Metrics]] = field(default_factory=dict)
     tallies: Mapping[str, int] = field(default_factory=dict)
     notes: Sequence[str] = ()
@@ -130,7 +132,9 @@ def _add_figures(run: StoredRun, summary: Mapping[str, Any]) -> None:
             for name, (low, high) in summary["intervals"].items()
         }
     )
-    run.non_answers_as_wrong = {n: float(v) for n, v in summary["non_answers_as_wrong"].items()}
+    run.headline = [str(name) for name in summary["headline"]]
+    run.answered_only = {name: float(value) for name, value in summary["answered_only"].items()}
+    run.not_ranked = summary["not_ranked"] and str(summary["not_ranked"])
     run.breakdowns = {
         tag: {label(value): _estimates(row) for value, row in rows.items()}
         for tag, rows in summary["by"].items()

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from realitybench import InputError
 from realitybench.core import comparison
 from realitybench.core.run.costs import Prices
-from realitybench.core.run.gradings import stored_summary
 from realitybench.core.run.manifest import Manifest
 from realitybench.core.run.responses import Responses
+from realitybench.core.run.stored import stored_summary
 from realitybench.core.scoring import reopened
 from tests.support.junk import nested, spoilt
 from tests.support.reports import Riddles, make_run, solves

@@ -33,8 +33,8 @@ def test_outcomes_stay_distinct_and_only_failures_are_asked_again(server):
         "scored": 3,
         **dict.fromkeys(("truncated", "refused", "empty", "failed"), 1),
     }
-    assert summary.metrics["correct"].value == 2 / 3
-    assert summary.non_answers_as_wrong["correct"].value == 2 / 6  # the failure is in neither
+    assert summary.answered_only["correct"].value == 2 / 3
+    assert summary.metrics["correct"].value == 2 / 6  # the failure is in neither
     assert not summary.finished
     assert not summary.rankable
 
@@ -42,14 +42,18 @@ def test_outcomes_stay_distinct_and_only_failures_are_asked_again(server):
     server.replies(chat("yes"))
     summary = run_quiz(server, OUT, 7)
     assert [call.prompt for call in server.calls] == ["question 6"]
-    assert (summary.finished, summary.metrics["correct"].value) == (True, 3 / 4)
+    assert (summary.finished, summary.metrics["correct"].value) == (True, 3 / 7)
     (stored,) = OUT.glob("gradings/*/summary.json")
-    assert json.loads(stored.read_text())["correct"] == 3 / 4
+    stored = json.loads(stored.read_text())
+    assert (stored["correct"], stored["answered_only"]) == (3 / 7, {"correct": 3 / 4})
 
 
-@pytest.mark.parametrize(("refused", "rankable"), [(1, True), (2, False)])
-def test_a_run_needs_95_in_100_scored_to_be_ranked(server, refused, rankable):
-    server.answer = by_number(*[chat(None, refusal="no")] * refused, *[chat()] * 20)
+@pytest.mark.parametrize(
+    ("others", "rankable"),
+    [([error(400)], True), ([error(400)] * 2, False), ([chat(None, refusal="no")] * 20, True)],
+)
+def test_only_faults_that_are_not_the_models_unrank_a_run(server, others, rankable):
+    server.answer = by_number(*others, *[chat()] * 20)
     assert run_quiz(server, OUT, 20).rankable == rankable
 
 
@@ -130,7 +134,7 @@ def test_a_graders_fault_is_unscored_and_not_wrong(server, text):
     server.answer = by_number(chat(), chat(text), chat())
     summary = run_quiz(server, OUT, 3)
     assert (summary.scored, summary.counts["unscored"], summary.finished) == (2, 1, False)
-    assert summary.non_answers_as_wrong["correct"].value == 1
+    assert summary.metrics["correct"].value == 1
 
 
 @pytest.mark.parametrize(
@@ -160,7 +164,7 @@ def test_a_timeout_is_a_failure_and_never_a_wrong_answer(server):
     summary = run_quiz(server, OUT, timeout=0.1, retries=2)
     assert (summary.counts["failed"], len(server.calls)) == (1, 3)
     assert not summary.metrics
-    assert not summary.non_answers_as_wrong
+    assert not summary.answered_only
 
 
 @pytest.mark.parametrize(

@@ -31,5 +31,11 @@ def find_artifact(run: Path, name: str) -> Path:
     return run / FOLDER / Path(name).name
 
 
+def is_intact(path: Path) -> bool:
+    """Whether the file still has the content that it is named after."""
+    content = path.read_bytes() if path.is_file() else b""
+    return path.stem.endswith(hashlib.sha256(content).hexdigest()[:16])
+
+
 def is_whole(path: Path, size: int) -> bool:
     return path.is_file() and path.stat().st_size == size

@@ -198,8 +198,14 @@ class Asker:
         if not (answer := self.caller.call(asked, self._store)):
             return
         failed_before = self._store.call(slot.key) is not None
+        earlier, served = list(self._store.served), answer.response.served
         self._store.add(slot, *answer)
         self._finished.put(slot)
         self._progress.advance("Asking", self._store.ledger.total)
+        if earlier and served not in earlier and served in self._store.served:
+            raise StopRun(
+                f"the server now answers as {served}, and earlier as {earlier[-1]}. A run of both "
+                "is not ranked; for the new model alone, choose another --out"
+            )
         if (trouble := self.caller.tally(answer.response, failed_before)) and self._waiting:
             raise StopRun(trouble)

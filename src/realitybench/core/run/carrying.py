@@ -1,6 +1,7 @@
 """Carry a run's answers over to a set that asks the same, and whose truth has been corrected."""
 
 import logging
+import re
 import shutil
 from collections.abc import Mapping
 from dataclasses import replace
@@ -12,7 +13,7 @@ from realitybench.core.files import whole_file
 from realitybench.core.run import artifacts, responses
 from realitybench.core.run.folder import JUDGING, locked, read_if_same
 from realitybench.core.run.journal import read_journal
-from realitybench.core.run.manifest import Manifest, default_folder
+from realitybench.core.run.manifest import Manifest, default_folder, differences
 from realitybench.core.types import ItemSet, Outcome
 
 log = logging.getLogger(__name__)
@@ -35,7 +36,8 @@ def carry_over(run: Path, items: ItemSet, out: Path | None) -> Path:
         # Only a default folder passes on its name: others may hold the same model's other answers.
         named = run if run.name not in ("", "..") else run.resolve()
         name = f"{named.name}-{items.digest[:12]}"
-        if _follows_truth(named, manifest.identity):
+        is_default = named.name == default_folder(manifest.identity).name
+        if is_default and _follows_truth(named, manifest.identity):
             name = default_folder(identity).name
         out = named.with_name(name)
     if out.resolve() == run.resolve():
@@ -82,7 +84,9 @@ def earlier_run(path: Path, identity: Mapping[str, Any], items: ItemSet) -> Path
 def _follows_truth(run: Path, identity: Mapping[str, Any]) -> bool:
     """A baseline does not, since it may have read the old truth."""
     is_baseline = identity["model"].startswith("baseline/")
-    return run.name == default_folder(identity).name and not is_baseline
+    # A stored identity may be sealed, and then does not give the hash in its folder's name.
+    start = re.escape(default_folder(identity).name.rpartition("-")[0])
+    return bool(re.fullmatch(start + "-[0-9a-f]{12}", run.name)) and not is_baseline
 
 
 def _has_other_truth(run: Path, identity: Mapping[str, Any], items: ItemSet) -> bool:
@@ -90,8 +94,9 @@ def _has_other_truth(run: Path, identity: Mapping[str, Any], items: ItemSet) -> 
         stored = Manifest.read(run)
     except InputError:
         return False
-    asks_the_same = {**stored.identity, "items": items.digest} == identity
-    return asks_the_same and stored.questions == items.questions and stored.identity != identity
+    asks_the_same = not differences({**stored.identity, "items": items.digest}, identity)
+    is_corrected = stored.questions == items.questions and stored.identity["items"] != items.digest
+    return asks_the_same and is_corrected
 
 
 def _paid_calls(run: Path) -> set[str]:

@@ -53,13 +53,13 @@ def object_with(fields: Fields) -> Test:
 # Of responses and of grades.
 RECORD: Fields = {
     **dict.fromkeys(("item", "role", "status", "image"), is_text),
-    **dict.fromkeys(("text", "reasoning", "detail", "cluster"), optional(is_text)),
+    **dict.fromkeys(("text", "reasoning", "detail", "cluster", "served"), optional(is_text)),
     **dict.fromkeys(("input_tokens", "output_tokens", "cost", "latency"), optional(is_number)),
     **dict.fromkeys(("receipt", "adjustments"), object_with({})),
     "repeat": is_count,
     "call": lambda value: is_text(value) and value.isascii(),
     "outcome": lambda value: is_text(value) and value in _OUTCOMES,
-    "scores": object_of(is_number),
+    **dict.fromkeys(("scores", "forfeit"), object_of(is_number)),
 }
 
 _PRICES = object_of(optional(is_number))
@@ -68,6 +68,7 @@ _SELECTION = {"only": object_of(list_of(is_text)), "limit": optional(is_count), 
 MANIFEST: Fields = {
     "identity": object_with(dict.fromkeys(("suite", "items", "model"), is_text)),
     "data": is_text,
+    "repeats": object_of(is_count),
     "selections": list_of(object_with(_SELECTION)),
     "prices": _PRICES,
     "judge_prices": object_of(_PRICES),

@@ -17,7 +17,7 @@ from realitybench.core.nesting import STORED_LEVELS, parse_json
 from realitybench.core.progress import Progress
 from realitybench.core.run.asking import Pace
 from realitybench.core.run.costs import Prices
-from realitybench.core.run.gradings import Grading, stored_summary
+from realitybench.core.run.gradings import Grading, read_summary
 from realitybench.core.run.judging import Judges, Panel
 from realitybench.core.run.manifest import Manifest, differences, is_run
 from realitybench.core.run.responses import FILE as RESPONSES
@@ -25,7 +25,7 @@ from realitybench.core.run.responses import Responses, ResponseStore
 from realitybench.core.selection import Selection, Slots
 from realitybench.core.suite import Suite
 from realitybench.core.summary import Spending, Summary, summarize
-from realitybench.core.types import Grade, ItemSet, Response, Slot
+from realitybench.core.types import Grade, ItemSet, Outcome, Response, Slot
 from realitybench.core.workers import Workers, at_most
 
 LOCK, JUDGING = ".lock", "judging.json"
@@ -53,6 +53,8 @@ class RunFolder:
         else:
             graded = grade_all(self.suite, jobs, at_most(workers, total))
         for slot, result, grade in graded:
+            if result.status == Outcome.MISSING and self.responses.is_damaged(slot):
+                result = Result(Outcome.FAILED.value, {}, "its stored image is damaged")
             self.grading.add(slot, result, grade)
             progress.advance("Grading", self.responses.spent_on_judges)
 
@@ -83,6 +85,9 @@ class RunFolder:
             f"Some requests had their {name} adjusted; responses.jsonl says how."
             for name in sorted(self.responses.adjustments)
         ]
+        served, unnamed = dict(self.responses.served), self.responses.without_served
+        if served and unnamed:
+            adjusted.append(f"{unnamed:,} replies do not say which model served them.")
         judges = [
             (name, self.responses.judge_ledger(j)) for j, name in self.responses.judges.items()
         ]
@@ -94,14 +99,16 @@ class RunFolder:
             median_latency=ledger.median_latency,
             judges=[Spending(name, by.calls, by.total, by.median_latency) for name, by in judges],
             stopped=stopped,
+            served=served,
         )
 
 
 def read_if_same(path: Path, identity: Mapping[str, Any]) -> Manifest | None:
     """The manifest of the run to resume, or None if there is nothing worth keeping."""
     if not is_run(path):
-        if Responses(path, Prices()).holds_paid_calls:
-            raise InputError(f"{path} holds responses but no run.json to say whose they are")
+        for file in (path / RESPONSES, path / JUDGING):
+            if file.is_file() and file.stat().st_size:
+                raise InputError(f"{path} holds {file.name} but no run.json; choose another --out")
         return None
     manifest = Manifest.read(path)
     different = differences(manifest.identity, identity)
@@ -151,7 +158,7 @@ def kept_setup(suite: Suite, run: Path, manifest: Manifest) -> Mapping[str, Any]
     with suppress(FileNotFoundError, ValueError):  # naming the judges makes it again
         kept: Mapping[str, Any] = parse_json((run / JUDGING).read_bytes(), STORED_LEVELS)
         return kept
-    summary = manifest.grading and stored_summary(run, manifest.grading)
+    summary = manifest.grading and read_summary(run, manifest.grading)
     grader = summary.get("grader", {}) if summary else {}
     return {name: text for name, text in grader.items() if hasattr(suite.options, name)}
 

@@ -13,8 +13,8 @@ from realitybench.core.run.journal import Journal, Record, read_journal
 from realitybench.core.run.manifest import short_hash
 from realitybench.core.run.responses import Responses
 from realitybench.core.statistics import cluster_of
-from realitybench.core.suite import Suite
-from realitybench.core.summary import FORMAT, NO_VERDICT, Summary
+from realitybench.core.suite import Suite, grader_of
+from realitybench.core.summary import FORMAT, NO_VERDICT, PROVISIONAL, Summary, is_non_answer
 from realitybench.core.types import Check, Grade, Outcome, Slot
 from realitybench.core.versions import check_format
 
@@ -25,7 +25,8 @@ def grading_folder(run: Path, grading: str) -> Path:
     return run / "gradings" / Path(grading).name
 
 
-def stored_summary(run: Path, grading: str) -> Record | None:
+def read_summary(run: Path, grading: str) -> Record | None:
+    """As it is stored, in any format up to ours."""
     path = grading_folder(run, grading) / SUMMARY
     try:
         summary: Record = parse_json(path.read_bytes(), STORED_LEVELS)
@@ -49,14 +50,21 @@ def current_grades(run: Path, grading: str, responses: Responses) -> Iterator[Re
             yield record
 
 
+def counted(grade: Record) -> dict[str, float] | None:
+    """The scores that a stored grade counts with. None for a fault that is not the model's."""
+    if grade["status"] != SCORED and not is_non_answer(grade["status"], grade["scores"]):
+        return None
+    return {**grade.get("forfeit", {}), **grade["scores"]}
+
+
 class Grading:
     def __init__(self, run: Path, suite: Suite, responses: Responses) -> None:
-        self.id = short_hash(suite.grader)
+        self.id = short_hash(grader_of(suite))
         self._by_entry: dict[bytes | None, Result] = {}
         self._folder = grading_folder(run, self.id)
         self._folder.mkdir(parents=True, exist_ok=True)
         self._journal = Journal(self._folder / GRADES)
-        self._run, self._responses = run, responses
+        self._run, self._suite, self._responses = run, suite, responses
         for record in current_grades(run, self.id, responses):
             result = Result(record["status"], record["scores"], record["detail"])
             self._by_entry[responses.entry((record["item"], record["repeat"]))] = result.slimmed()
@@ -69,10 +77,12 @@ class Grading:
         """Whether the slot has a response and no grade, or one that another try could change."""
         result = self.result(slot)
         final = (SCORED, Outcome.TRUNCATED, Outcome.REFUSED, Outcome.EMPTY)
-        return bool(self._responses.call(slot.key)) and not (result and result.status in final)
+        is_final = result and result.status in final and PROVISIONAL not in result.scores
+        return bool(self._responses.call(slot.key)) and not is_final
 
     def add(self, slot: Slot, result: Result, grade: Grade) -> None:
         item, call = slot.item, str(self._responses.call(slot.key))
+        forfeits = is_non_answer(result.status, result.scores)
         self._journal.append(
             {
                 "item": item.id,
@@ -81,6 +91,7 @@ class Grading:
                 "status": result.status,
                 "detail": result.detail,
                 "scores": result.scores,
+                **({"forfeit": self._suite.forfeit(item)} if forfeits else {}),
                 "prompt": item.prompt,
                 "tags": item.tags,
                 "cluster": cluster_of(item),

@@ -17,7 +17,7 @@ from realitybench.core.run.costs import Prices
 from realitybench.core.run.manifest import short_hash
 from realitybench.core.run.responses import Asked, ResponseStore
 from realitybench.core.suite import Identities
-from realitybench.core.types import Model, Outcome, Request, Response, Slot
+from realitybench.core.types import FunctionModel, Model, Outcome, Request, Response, Slot
 
 log = logging.getLogger(__name__)
 
@@ -78,7 +78,7 @@ class Panel:
 
     def seat(self, identity: Mapping[str, Any], slot: Slot) -> Model:
         """A judge that the user has not named only recalls: no address in a folder is called."""
-        return _Seat(identity, partial(self._consult, identity, slot.repeat))
+        return FunctionModel(identity, partial(self._consult, identity, slot.repeat))
 
     def work_through(
         self, function: Callable[[Job], Done], jobs: Iterable[Job | None]
@@ -141,7 +141,7 @@ class Panel:
             caller.stop(reason)
 
     def _consult(self, identity: Mapping[str, Any], repeat: int, request: Request) -> Response:
-        slot, who = Slot(request.item, repeat), short_hash(identity)
+        slot, who = Slot(request.item, repeat), judge_id(identity)
         asked = Asked(who, str(identity.get("model")), _digest(who, request))
         stored = self._store.reply(slot, asked)
         if stored and stored.outcome is not Outcome.FAILED:
@@ -168,16 +168,9 @@ class Panel:
         return Response(Outcome.FAILED, detail=caller.stopped)
 
 
-@dataclass(frozen=True)
-class _Seat:
-    identity: Mapping[str, Any]
-    consult: Callable[[Request], Response]
-
-    def prepare(self) -> None:
-        pass
-
-    def respond(self, request: Request) -> Response:
-        return self.consult(request)
+def judge_id(identity: Mapping[str, Any]) -> str:
+    """A sealed identity carries the id that it had with its credentials."""
+    return str(identity.get("id") or short_hash(identity))
 
 
 def _dismiss(caller: Caller, name: str, reason: str) -> None:

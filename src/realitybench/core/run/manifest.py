@@ -13,6 +13,7 @@ from realitybench.core.fingerprint import data_sha256
 from realitybench.core.nesting import STORED_LEVELS, parse_json
 from realitybench.core.run.costs import Prices
 from realitybench.core.run.fields import MANIFEST, misfit
+from realitybench.core.secrets import comparable, sealed
 from realitybench.core.selection import Selection, Slots
 from realitybench.core.types import ItemSet, Slot
 from realitybench.core.versions import check_format
@@ -31,6 +32,8 @@ class Manifest:
     judge_prices: dict[str, Prices] = field(default_factory=dict)  # by the hash of an identity
     summed_up: int | None = None  # how many of the selections that grading's summary covers
     questions: str | None = None  # the digest of the items without their truth
+    # Of answers made elsewhere: the items that have several, and how many.
+    repeats: dict[str, int] = field(default_factory=dict)
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
@@ -50,6 +53,7 @@ class Manifest:
             manifest = cls(identity, stored["data"], selections, prices, stored["grading"], judges)
             manifest.summed_up = len(selections[: stored.get("summed_up")]) or None
             manifest.questions = stored.get("questions")
+            manifest.repeats = stored.get("repeats", {})
             return manifest
         except InputError:
             raise
@@ -57,7 +61,9 @@ class Manifest:
             raise InputError(f"{path} is damaged: {describe(error)}") from None
 
     def write(self, folder: Path) -> None:
-        write_json(folder / FILE, {"format": FORMAT, **asdict(self)})
+        write_json(
+            folder / FILE, {"format": FORMAT, **asdict(self), "identity": sealed(self.identity)}
+        )
 
     def slots(self, items: ItemSet) -> Iterator[Slot]:
         """All that any command has asked of this run, each once."""
@@ -66,6 +72,7 @@ class Manifest:
             if slot.repeat == given.get(slot.item.id, 0):
                 given[slot.item.id] = slot.repeat + 1
                 yield slot
+                yield from (Slot(slot.item, n) for n in range(1, self.repeats.get(slot.item.id, 1)))
 
     def _selected(self, items: ItemSet) -> Iterator[Slots]:
         """Tags are no part of a run's identity, so an earlier filter may fit nothing by now."""
@@ -102,11 +109,12 @@ def default_folder(identity: Mapping[str, Any]) -> Path:
 
 def differences(stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> list[str]:
     def shown(identity: Mapping[str, Any], key: str) -> str:
-        value = identity.get(key)
+        value = sealed(identity).get(key)
         return f"set {value:.12}" if key == "items" else "none" if value is None else repr(value)
 
+    there, here = comparable(stored), comparable(wanted)
     return [
         f"{key} ({shown(stored, key)} there, {shown(wanted, key)} here)"
         for key in {**stored, **wanted}
-        if stored.get(key) != wanted.get(key)
+        if there.get(key) != here.get(key)
     ]

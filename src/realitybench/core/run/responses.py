@@ -2,7 +2,7 @@
 
 import random
 import threading
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import fields
 from pathlib import Path
@@ -57,6 +57,8 @@ class Responses:
         self._judge_ledgers: dict[str, Ledger] = {}
         self._replies: dict[tuple[str, int, str], int] = {}  # offsets, by item, repeat and role
         self.adjustments: set[str] = set()
+        self.served: Counter[str] = Counter()  # the model's replies, by the name that they give
+        self.without_served = 0
         self.holds_paid_calls = False
         self._folder = folder
         # By repeat and item. A record's offset and its call are packed into one value.
@@ -123,6 +125,10 @@ class Responses:
             call = str(record["call"]).encode()
             self._entries[repeat][item] = offset.to_bytes(_OFFSET_BYTES) + call
             self.adjustments.update(response.adjustments)
+            if response.served and response.outcome is not Outcome.FAILED:
+                self.served[response.served] += 1
+            elif response.outcome is Outcome.ANSWERED:
+                self.without_served += 1
         else:
             self._entries[repeat].pop(item, None)
         if response and (response.outcome is Outcome.FAILED or lost):
@@ -151,6 +157,13 @@ class ResponseStore(Responses):
         offset = int.from_bytes(self._entries[slot.repeat][slot.item.id][:_OFFSET_BYTES])
         record = self._journal.read(offset)
         return _response(record, self._image(record))
+
+    def is_damaged(self, slot: Slot) -> bool:
+        image = self.load(slot).image
+        return isinstance(image, Path) and not artifacts.is_intact(image)
+
+    def withdraw(self, slot: Slot) -> None:
+        self._append(slot, {"outcome": PENDING})
 
     def unsettle(self, slot: Slot) -> None:
         self._unsettled.add(slot.key)

@@ -15,7 +15,7 @@ from realitybench.core.run.carrying import carry_over, earlier_run
 from realitybench.core.run.costs import Prices
 from realitybench.core.run.folder import RunFolder, open_run, read_if_same
 from realitybench.core.run.judging import Judges
-from realitybench.core.run.manifest import default_folder, identify
+from realitybench.core.run.manifest import default_folder, identify, short_hash
 from realitybench.core.run.responses import Responses
 from realitybench.core.selection import Selection
 from realitybench.core.suite import Suite
@@ -23,6 +23,8 @@ from realitybench.core.summary import Summary
 from realitybench.core.types import ItemSet, Model, Outcome, Slot
 from realitybench.core.variants import instruction
 from realitybench.core.workers import Workers
+
+_UNREADABLE = (Outcome.MISSING, Outcome.FAILED)
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,14 @@ class Run:
         asked = {"variant": variant, "variant_text": self._instruction} if variant else {}
         self.identity: dict[str, Any] = identify(suite.name, items, {**asked, **model.identity})
         self.path = out or default_folder(self.identity)
+        self.reused = False  # whether `execute` found nothing to ask
+        if not out and self._other_version():  # a name on a hub stands for its latest weights
+            self.path = Path(f"{self.path}-{short_hash({'served': model.served})[:6]}")
+        if other := self._other_version():
+            raise InputError(
+                f"{self.path} holds the answers of {other}, and the model is now {model.served}. "
+                "Choose another --out."
+            )
         if silent := sorted(item.id for item in self.slots.items if not item.prompt):
             raise InputError(f"{items.source} has no prompt for {name_some(silent)}")
 
@@ -73,6 +83,7 @@ class Run:
         with open_run(self.path, *what, prices, self.judges, pace) as folder:
             store, budget = folder.responses, folder.panel.budget
             to_ask, to_grade = self._left_to_do(folder)
+            self.reused = not to_ask
             if to_ask:
                 self.judges.prepare()
                 self.model.prepare()
@@ -86,12 +97,16 @@ class Run:
                 raise
             return folder.conclude(self.slots, asker.caller.stopped)
 
+    def _other_version(self) -> str | None:
+        held = Responses(self.path, Prices()).served if self.model.served else {}
+        return next((name for name in held if name != self.model.served), None)
+
     def _left_to_do(self, folder: RunFolder) -> tuple[deque[Slot], list[Slot]]:
         """The slots to ask, and those whose stored response is still to grade."""
         store, grading = folder.responses, folder.grading
         to_ask, to_grade = [], []
         for slot in self.slots:
-            if (result := grading.result(slot)) and result.status == Outcome.MISSING:
+            if (result := grading.result(slot)) and result.status in _UNREADABLE:
                 store.unsettle(slot)  # its stored image is damaged
             if not store.is_settled(slot):
                 to_ask.append(slot)

@@ -7,12 +7,12 @@ from typing import Any
 
 from realitybench.core.errors import InputError, first_line
 from realitybench.core.extras import own_environment_command
-from realitybench.core.types import Outcome, Request, Response
+from realitybench.core.types import Model, Outcome, Request, Response
 
 NAME = "HPSv3"
 
 
-class Hpsv3:
+class Hpsv3(Model):
     identity: Mapping[str, Any] = {"model": NAME}
 
     def prepare(self) -> None:
