@@ -52,6 +52,23 @@ def test_the_command_prints_the_ranking_and_writes_the_exports():
     assert sum(row["passed"] == "True" for row in answers) == 40
 
 
+def test_a_non_answer_is_wrong_everywhere_and_the_answered_figure_stands_beside_it():
+    outcomes = {"q0": Outcome.REFUSED, "q1": Outcome.TRUNCATED, "q2": Outcome.FAILED}
+    run = make_run("a", lambda i: Response(outcomes[i.id]) if i.id in outcomes else "yes", 41)
+    printed = CliRunner().invoke(build_app(), ["report", "a", "--out", "site"]).output
+    assert "95.0%  test/a (100.0% answered only)" in printed
+    for page in (SITE / "index.html", SITE / "leaderboard.md", write_run_report(run)):
+        assert page.read_text().count("100.0% answered only") == 1
+    (row,) = table("leaderboard.csv")
+    assert (row["solved"], row["solved_answered_only"]) == ("0.95", "1.0")
+    assert [(r["passed"], r["solved"], r["non_answer"]) for r in table("answers.csv")[:4]] == [
+        ("False", "0.0", "refused"),
+        ("False", "0.0", "truncated"),
+        ("", "", ""),
+        ("True", "1.0", ""),
+    ]
+
+
 def test_only_the_last_response_and_its_grade_are_shown():
     make_run("a", lambda item: "first", 2)
     run = make_run("a", lambda item: "yes" if item.id == "q1" else None, 2)
@@ -157,7 +174,7 @@ def test_only_an_earlier_report_is_replaced(monkeypatch):
     ("pattern", "old", "new"),
     [
         ("gradings/*/summary.json", '"intervals"', '"other"'),
-        ("gradings/*/summary.json", '"format": 1', '"format": 2'),
+        ("gradings/*/summary.json", '"format": 2', '"format": 3'),
         ("gradings/*/grades.jsonl", '"checks":[', '"checks":[3,'),
         ("gradings/*/grades.jsonl", '"tags":{', '"tags":{"a":3,'),
         ("gradings/*/summary.json", '"total": 2', '"total": null'),
@@ -166,7 +183,7 @@ def test_only_an_earlier_report_is_replaced(monkeypatch):
 def test_a_damaged_folder_is_named(pattern, old, new):
     (path,) = make_run("broken", solves(1), 2).glob(pattern)
     path.write_text(path.read_text().replace(old, new))
-    with pytest.raises(InputError, match=r"broken (is damaged|has format 2)"):
+    with pytest.raises(InputError, match=r"broken (is damaged|has format 3)"):
         write_site([Path("broken")], SITE)
 
 

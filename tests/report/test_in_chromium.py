@@ -80,6 +80,19 @@ def test_sorting_filters_and_the_viewer_work_by_keyboard(page):
     expect(page.get_by_role("link", name="q25")).to_be_focused()
 
 
+def test_a_non_answer_is_a_wrong_answer_with_its_cause(page):
+    given = {"q0": Response(Outcome.REFUSED), "q1": Response(Outcome.FAILED), "q2": "no"}
+    shy = make_run("shy", lambda item: given.get(item.id, "yes"))
+    page.goto(site(shy, make_run("a", solves(40))))
+    shown = {"split": ["q0", "q2"], "failed": ["q0", "q2"], "unscored": ["q1"], "silent": ["q0"]}
+    for show, found in shown.items():
+        page.get_by_role("combobox", name="Show").select_option(show)
+        expect(page.locator(".about b")).to_have_text(found)
+    expect(page.locator(".item .verdict")).to_have_text(["✓ Pass", "✗ Fail, refused"])
+    page.locator(".item").click()
+    expect(page.locator(".answer .verdict")).to_have_text(["✓ Pass", "✗ Fail, refused"])
+
+
 def test_what_models_and_users_wrote_stays_text_and_fits_a_dark_phone(page):
     row = {"id": HOSTILE + "\ud800", "prompt": HOSTILE + "w" * 300, "kind": HOSTILE}
     Path("set.json").write_text(json.dumps([row]))

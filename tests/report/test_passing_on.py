@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import os
 import re
 import shutil
 from pathlib import Path
@@ -151,6 +152,26 @@ def test_no_page_or_export_has_a_folder_of_the_machine(tmp_path):
         assert all(words in found for words in kept)
 
 
+def test_credentials_that_a_run_stored_are_withheld_and_its_served_name_is_shown():
+    echo = Response(Outcome.FAILED, detail="denied: PRIVATE1, PRIVATE2, PRIVATE3 and PRIVATE4")
+    run = make_run("a", lambda item: echo if item.id == "q0" else "yes", 2)
+    stored = json.loads((run / "run.json").read_text())
+    stored["identity"] |= {
+        "base_url": "http://127.0.0.1:1/PRIVATE1/v1?auth=PRIVATE2",
+        "params": {"temperature": 0.25, "azure_ad_token": "PRIVATE3"},
+    }
+    (run / "run.json").write_text(json.dumps(stored))
+    (run / "judging.json").write_text(json.dumps({"seats": {"a": {"params": {"k": "PRIVATE4"}}}}))
+    (summary,) = run.glob("gradings/*/summary.json")
+    served = {"served": {"/home/PRIVATE/m.gguf": 1}}
+    summary.write_text(json.dumps(json.loads(summary.read_text()) | served))
+    for page in both_pages(run):
+        found = everything(page)
+        assert b"PRIVATE" not in found
+        kept = b"denied: [withheld]", b"0.25", b"http://127.0.0.1:1/[withheld]/v1", b"m.gguf: 1"
+        assert all(words in found for words in kept)
+
+
 def test_runs_outside_the_working_folder_are_told_apart_by_number(monkeypatch):
     runs = [make_run(f"{who}/run", solves(1), 1, model="m").resolve() for who in ("jane", "joe")]
     monkeypatch.chdir("packages")
@@ -184,6 +205,10 @@ def test_a_site_never_overwrites_an_export_of_the_users(name, lists_digests):
     with pytest.raises(InputError, match=f"{name} is not part of a report"):
         write_site(runs, SITE)
     assert (SITE / name).read_bytes() == mine
+    (SITE / name).write_bytes(ours + b"edited the next day")
+    os.utime(SITE / name, (page.stat().st_mtime + 86_400,) * 2)
+    with pytest.raises(InputError, match="has been edited"):
+        write_site(runs, SITE)
     (SITE / name).write_bytes(ours)
     write_site([make_run("b", solves(1), 1)], SITE)
     assert b"test/b" in (SITE / name).read_bytes()

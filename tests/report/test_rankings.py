@@ -76,18 +76,20 @@ def test_the_same_items_share_a_ranking_however_they_were_asked_for():
     assert [run["rank"] for run in ranking["runs"]] == [1, 2, 2, 2]
 
 
-def test_a_run_under_95_percent_scored_stays_out():
-    def refusing(count):
-        return lambda item: REFUSAL if int(item.id[1:]) < count else "yes"
+def test_a_non_answer_is_wrong_and_only_what_counts_for_nothing_unranks_a_run():
+    def giving(response, count):
+        return lambda item: response if int(item.id[1:]) < count else "yes"
 
-    runs = make_run("shy", refusing(3)), make_run("a", refusing(2)), make_run("no", refusing(40))
-    first, shy, silent = rankings(*runs)[0]["runs"]
-    assert (first["name"], first["rank"], first["tied_with"]) == ("test/a", 1, [])
-    assert (shy["rank"], silent["rank"]) == (None, None)
-    assert "Only 37 of 40 answers are scored, which is under 95% (3 refused)" in shy["not_ranked"]
-    page = Path("site/index.html").read_text()
-    assert shy["not_ranked"] in page
-    assert "95.0% of all" in page
+    failure = Response(Outcome.FAILED)
+    ways = {"cut": (failure, 3), "a": (failure, 2), "shy": (REFUSAL, 20), "no": (REFUSAL, 40)}
+    first, shy, silent, cut = rankings(*(make_run(n, giving(*w)) for n, w in ways.items()))[0][
+        "runs"
+    ]
+    assert [run["rank"] for run in (first, shy, silent, cut)] == [1, 2, 3, None]
+    assert [run["metrics"]["solved"] for run in (first, shy, silent)] == [1, 0.5, 0]
+    assert (shy["answered_only"], silent["answered_only"]) == ({"solved": 1}, {})
+    assert "Only 37 of 40 answers have a final grade" in cut["not_ranked"]
+    assert cut["not_ranked"] in Path("site/index.html").read_text()
 
 
 def test_interrupted_runs_are_named_and_not_ranked():

@@ -48,7 +48,10 @@ def _show(ranking: dict[str, Any]) -> None:
             say(f"  Not ranked: {run['name']}. {run['not_ranked']}")
         else:
             ties = f", tied with {'; '.join(run['tied_with'])}" if run["tied_with"] else ""
-            say(f"{run['rank']:>3}  {percent(run['metrics'][metric]):>6}  {run['name']}{ties}")
+            figure = percent(run["metrics"][metric])
+            answered = percent(run["answered_only"].get(metric, run["metrics"][metric]))
+            beside = f" ({answered} answered only)" * (answered != figure)
+            say(f"{run['rank']:>3}  {figure:>6}  {run['name']}{beside}{ties}")
     for other, reason in ranking["apart_from"].items():
         say(f"  Apart from {other}. {reason}")
     if ranking["warning"]:

@@ -120,7 +120,8 @@ def _fit_to_show(run: StoredRun, grade: Record, response: Record) -> Answer:
     with blamed_on(run.folder):
         public = f"{grade['prompt']}\n{response.get('text')}"
         grade["detail"] = run.shown(grade.get("detail"))
-        grade["checks"] = run.shown(grade["checks"], public)
+        for check in grade["checks"]:
+            check |= {key: run.shown(check[key], public) for key in check.keys() - {"picture"}}
         grade["tags"] = {
             tag: [label(str(value)) for value in values] for tag, values in grade["tags"].items()
         }

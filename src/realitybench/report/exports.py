@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, BinaryIO
 
-from realitybench.core.grading import SCORED
+from realitybench.core.run.gradings import counted
 from realitybench.core.tables.writing import write_csv
 from realitybench.report import formats
 from realitybench.report.answers import Answers
 from realitybench.report.boards import NO_SUMMARY, Board, why_apart
-from realitybench.report.items import failed_checks, has_passed
+from realitybench.report.items import failed_checks, has_passed, non_answer
 from realitybench.report.paths import label
 from realitybench.report.ranking import Ranking
 from realitybench.report.reference import APART, Published
@@ -27,6 +27,8 @@ def standings(ranking: Ranking) -> list[dict[str, Any]]:
             "not_ranked": board.unranked.get(run),
             "metrics": {name: estimate.value for name, estimate in run.metrics.items()},
             "intervals": {name: [e.low, e.high] for name, e in run.metrics.items()},
+            "answered_only": run.answered_only,
+            "served": dict(run.served),
             "scored": run.scored,
             "tallies": run.tallies,
             "total": run.total,
@@ -45,6 +47,7 @@ def write_leaderboard_csv(
     head = ["suite", "ranking", "ranked_by", "rank", "model", "tied_with", "not_ranked"]
     head += ["scored", "total", "cost", "median_latency"]
     head += [name + end for name in metrics for end in ("", "_low", "_high")]
+    head += [f"{name}_answered_only" for name in metrics]
     rows: list[list[object]] = [[*head]]
     for ranking in rankings:
         board = ranking.board
@@ -54,7 +57,7 @@ def write_leaderboard_csv(
             row += [ties, board.unranked.get(run), run.scored, run.total, run.cost, run.latency]
             for name in metrics:
                 row += run.metrics[name][:3] if name in run.metrics else [None] * 3
-            rows.append(row)
+            rows.append([*row, *map(run.answered_only.get, metrics)])
     for run in left_out:
         rows.append([run.suite, None, None, None, run.name, None, NO_SUMMARY])
         rows[-1] += [None] * (len(head) - len(rows[-1]))
@@ -66,16 +69,17 @@ def write_answers_csv(file: BinaryIO, boards: Sequence[Board], answers: Answers)
 
     def rows() -> Iterator[list[object]]:
         head = ["suite", "ranking", "model", "item", "repeat", "status", "passed", *metrics]
-        yield [*head, "failed_checks", "detail", "tags", "prompt", "reply"]
+        yield [*head, "failed_checks", "detail", "tags", "prompt", "reply", "non_answer"]
         for board in boards:
             for run, grade, response in (a for item in answers.by_item(board.runs) for a in item):
-                passed = has_passed(board, grade) if grade["status"] == SCORED else None
+                passed, scores = has_passed(board, grade), counted(grade) or grade["scores"]
                 tags = (f"{tag}={v}" for tag, values in grade["tags"].items() for v in values)
                 yield [
                     *(run.suite, board.title, run.name, label(grade["item"]), grade["repeat"]),
-                    *(grade["status"], passed, *map(grade["scores"].get, metrics)),
+                    *(grade["status"], passed, *map(scores.get, metrics)),
                     "; ".join(str(check["name"]) for check in failed_checks(board, grade)),
                     *(grade.get("detail"), "; ".join(tags), grade["prompt"], response.get("text")),
+                    non_answer(grade),
                 ]
 
     write_csv(file, rows())
@@ -106,16 +110,14 @@ def _board(ranking: Ranking, boards: Sequence[Board]) -> list[str]:
         about += f" Ranked by {board.short_label(board.rank_by or '')}, with 95% intervals. " + (
             "Ties could not be tested." if ranking.untested else "Ties are by a paired test."
         )
+        about += " A non-answer counts as wrong."
     labels = map(board.short_label, board.metrics)
     rows = [["Rank", "Model", *labels, "Scored", "Cost", "Median latency", "Tied with"]]
     for run in board.ranked:
-        figures = [
-            f"{formats.percent(e.value)} ({formats.interval(e)})" if e else formats.NOTHING
-            for e in map(run.metrics.get, board.metrics)
-        ]
+        figures = [_figure(run, name) for name in board.metrics]
         spent = [formats.dollars(run.cost), formats.seconds(run.latency)]
         ties = "; ".join(other.name for other in ranking.ties(run))
-        scored = f"{run.scored:,} of {run.total:,}"
+        scored = f"{run.scored:,} of {run.total:,}" + f" ({run.not_scored})" * bool(run.not_scored)
         rows.append([str(ranking.rank(run)), run.name, *figures, scored, *spent, ties])
     notes = [f"Not ranked: {run.name}. {reason}" for run, reason in board.unranked.items()]
     notes += [
@@ -126,6 +128,16 @@ def _board(ranking: Ranking, boards: Sequence[Board]) -> list[str]:
     notes += [f"Note: {note}" for kind in board.notes for note in kind]
     blocks = [f"## {_plain(board.title)}", _plain(about), _table(rows) if board.ranked else ""]
     return list(filter(None, [*blocks, "\n".join(f"- {_plain(note)}" for note in notes)]))
+
+
+def _figure(run: StoredRun, name: str) -> str:
+    if not (e := run.metrics.get(name)):
+        return formats.NOTHING
+    figure, answered = (
+        f"{formats.percent(e.value)} ({formats.interval(e)})",
+        run.answered_if_other(name),
+    )
+    return figure if answered is None else f"{figure}; {formats.percent(answered)} answered only"
 
 
 def _table(rows: Sequence[Sequence[str]]) -> str:

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from realitybench.core.grading import SCORED
+from realitybench.core.run.gradings import counted
 from realitybench.core.run.journal import Record
+from realitybench.core.summary import is_non_answer
 from realitybench.report.answers import Answer
 from realitybench.report.assets import as_json
 from realitybench.report.boards import Board
@@ -59,12 +61,22 @@ def failed_checks(board: Board, grade: Record) -> list[Record]:
     return [c for c in grade["checks"] if not c["passed"] and _is_decisive(board, c)]
 
 
-def has_passed(board: Board, grade: Record) -> bool:
-    """Of a scored answer. Where a suite has no checks, it takes full marks."""
+def has_passed(board: Board, grade: Record) -> bool | None:
+    """None if it counts for nothing. Where a suite has no checks, it takes full marks."""
+    if (scores := counted(grade)) is None:
+        return None
+    if grade["status"] != SCORED:
+        return False
     if grade["checks"]:
         return not failed_checks(board, grade)
-    scores = grade["scores"]
     return all(scores[name] >= 1 for name in [n for n in board.headline if n in scores] or scores)
+
+
+def non_answer(grade: Record) -> str | None:
+    """The cause, if it is one."""
+    if not is_non_answer(grade["status"], grade["scores"]):
+        return None
+    return "no verdict" if grade["status"] == SCORED else str(grade["status"])
 
 
 def _is_decisive(board: Board, check: Record) -> bool:
@@ -99,9 +111,12 @@ def _item(
 
 def _answer(board: Board, answer: Answer, pictures: Pictures) -> dict[str, Any]:
     run, grade, response = answer
-    shown = {key: grade.get(key) for key in ("repeat", "status", "detail", "scores")}
-    if grade["status"] == SCORED:
-        shown["passed"] = has_passed(board, grade)
+    shown = {key: grade.get(key) for key in ("repeat", "status", "detail")}
+    shown["scores"] = counted(grade) or grade["scores"]
+    if (passed := has_passed(board, grade)) is not None:
+        shown["passed"] = passed
+    if passed is False and (cause := non_answer(grade)):
+        shown["cause"] = cause
     shown |= {key: float(response[key]) for key in _USAGE if response.get(key) is not None}
     shown |= {key: _cut(response[key]) for key in ("text", "reasoning") if response.get(key)}
     if image := response.get("image"):
@@ -119,6 +134,8 @@ def _cell(repeats: Sequence[Mapping[str, Any]], with_picture: bool) -> dict[str,
     cell: dict[str, Any] = {"passes": sum(verdicts), "fails": len(verdicts) - sum(verdicts)}
     if len(verdicts) < len(repeats) or not repeats:
         cell["other"] = next((a["status"] for a in repeats if "passed" not in a), "pending")
+    if cause := next((answer["cause"] for answer in repeats if "cause" in answer), None):
+        cell["cause"] = cause
     if repeats:
         telling = next((a for a in repeats if a.get("passed") is False), repeats[0])
         failed = [c for c in telling["checks"] if c["decisive"] and not c["passed"]]

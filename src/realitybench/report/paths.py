@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from typing import Any
 
 # A folder's name may have spaces. Words after a file's name are the sentence going on.
 _FOLDER = r"""(?![^\\/\n]{0,255}\.(?:png|jpe?g|webp|html|csv|jsonl?|toml|py)[\s,;)])
@@ -19,20 +18,16 @@ _HOME = re.compile(r"(?<=[\\/])(home|Users)([\\/]+)[\w.-]+(?=$|[\"',;:)]|\.?\s(?
 _METHODS = ("GET ", "POST ", "PUT ", "PATCH ", "DELETE ")
 
 
-def without_folders(value: Any, public: str = "") -> Any:
-    """Text, or JSON data. A request's path stays, and so does one that `public` shows anyway."""
-    if isinstance(value, list):
-        return [without_folders(one, public) for one in value]
-    if isinstance(value, dict):
-        return {label(key): without_folders(one, public) for key, one in value.items()}
-    if not isinstance(value, str) or not ("/" in value or "\\" in value):
-        return value
+def without_folders(text: str, public: str = "") -> str:
+    """A request's path stays, and so does one that `public` shows anyway."""
+    if "/" not in text and "\\" not in text:
+        return text
 
     def shown(found: re.Match[str]) -> str:
         before = found.string[max(0, found.start() - 8) : found.start()]
         return found[0] if before.endswith(_METHODS) or found[0] in public else ""
 
-    return _FOLDERS.sub(shown, _HOME.sub(r"\1\2~", value))
+    return _FOLDERS.sub(shown, _HOME.sub(r"\1\2~", text))
 
 
 def label(text: str) -> str:

@@ -5,19 +5,23 @@ import logging
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
+from realitybench.core import secrets
 from realitybench.core.errors import InputError, name_some
 from realitybench.core.files import safe_name
 from realitybench.core.grading import SCORED
+from realitybench.core.run.folder import JUDGING
 from realitybench.core.run.manifest import Manifest, is_run
 from realitybench.core.run.stored import stored_summary
 from realitybench.core.selection import Selection
 from realitybench.core.summary import STATUSES
 from realitybench.core.types import Estimate
+from realitybench.report.formats import percent
 from realitybench.report.paths import label, without_folders
 
 log = logging.getLogger(__name__)
@@ -39,6 +43,7 @@ class StoredRun:
     item_set: str  # the whole set's digest
     asked: Mapping[str, float]  # by filter, the largest limit of the attempts that are summed up
     tried: Mapping[str, float]  # the same, with any later attempts
+    exposed: Sequence[Mapping[str, Any]]  # identities whose credentials its texts may repeat
     grading: str = ""
     grader: Mapping[str, str] = field(default_factory=dict)
     counts: Mapping[str, int] = field(default_factory=dict)
@@ -46,6 +51,7 @@ class StoredRun:
     headline: Sequence[str] = ()
     answered_only: Mapping[str, float] = field(default_factory=dict)
     not_ranked: str | None = None
+    served: Sequence[tuple[str, int]] = ()  # the server's names for the model, with their replies
     breakdowns: Mapping[str, Mapping[str, Metrics]] = field(default_factory=dict)
     tallies: Mapping[str, int] = field(default_factory=dict)
     notes: Sequence[str] = ()
@@ -55,7 +61,20 @@ class StoredRun:
 
     def shown(self, value: Any, public: str = "") -> Any:
         """Text or JSON data of this run, as it may be passed on."""
-        return without_folders(value, public)
+        if isinstance(value, list):
+            return [self.shown(one, public) for one in value]
+        if isinstance(value, dict):
+            return {label(key): self.shown(one, public) for key, one in value.items()}
+        if not isinstance(value, str):
+            return value
+        return without_folders(reduce(secrets.scrubbed, self.exposed, value), public)
+
+    def answered_if_other(self, name: str) -> float | None:
+        """The figure over the answered items alone, where a reader would see a difference."""
+        value = self.answered_only.get(name)
+        if value is None or name not in self.metrics:
+            return None
+        return value if percent(value) != percent(self.metrics[name].value) else None
 
     @property
     def scored(self) -> int:
@@ -98,14 +117,14 @@ def read_runs(paths: Sequence[Path]) -> list[StoredRun]:
 def read_run(folder: Path) -> StoredRun:
     manifest = Manifest.read(folder)
     with blamed_on(folder):
-        settings = {key: _text(without_folders(value)) for key, value in manifest.identity.items()}
+        identity = secrets.shown(manifest.identity)
+        settings = {key: without_folders(_text(value)) for key, value in identity.items()}
         suite, item_set, name = (settings.pop(key) for key in ("suite", "items", "model"))
         model = str(manifest.identity["model"])
         name += f", variant {settings['variant']}" if "variant" in settings else ""
         asked, tried = map(_asked, (manifest.selections[: manifest.summed_up], manifest.selections))
-        run = StoredRun(
-            folder, suite, model, name, settings, str(manifest.data), item_set, asked, tried
-        )
+        data, exposed = str(manifest.data), _exposed(folder, manifest)
+        run = StoredRun(folder, suite, model, name, settings, data, item_set, asked, tried, exposed)
         if manifest.grading and (summary := stored_summary(folder, manifest.grading)):
             run.grading = manifest.grading
             _add_figures(run, summary)
@@ -123,6 +142,19 @@ def blamed_on(folder: Path) -> Iterator[None]:
         raise InputError(f"{folder} is damaged: {error!r}") from None
 
 
+def _exposed(folder: Path, manifest: Manifest) -> list[Mapping[str, Any]]:
+    """Format 1 stored the model's and the judges' credentials as they were given."""
+    found = [manifest.identity]
+
+    def note(part: dict[str, Any]) -> dict[str, Any]:
+        found.append(part)
+        return part
+
+    with suppress(FileNotFoundError, ValueError):
+        json.loads((folder / JUDGING).read_bytes(), object_hook=note)
+    return [identity for identity in found if secrets.sealed(identity) != identity]
+
+
 def _add_figures(run: StoredRun, summary: Mapping[str, Any]) -> None:
     run.grader = {key: _text(run.shown(value)) for key, value in summary["grader"].items()}
     run.counts = {status: int(summary.get(status, 0)) for status in STATUSES}
@@ -134,7 +166,8 @@ def _add_figures(run: StoredRun, summary: Mapping[str, Any]) -> None:
     )
     run.headline = [str(name) for name in summary["headline"]]
     run.answered_only = {name: float(value) for name, value in summary["answered_only"].items()}
-    run.not_ranked = summary["not_ranked"] and str(summary["not_ranked"])
+    run.not_ranked = summary["not_ranked"] and run.shown(str(summary["not_ranked"]))
+    run.served = [(run.shown(name), int(count)) for name, count in summary["served"].items()]
     run.breakdowns = {
         tag: {label(value): _estimates(row) for value, row in rows.items()}
         for tag, rows in summary["by"].items()
@@ -182,7 +215,7 @@ def _tell_apart(runs: Sequence[StoredRun]) -> None:
         for number, run in enumerate((r for r in runs if uses[r.suite, r.name] > 1), 1):
             folder = run.folder.resolve()
             # A default folder is named after the model, which may be a path.
-            place = folder.name.replace(safe_name(run.model), safe_name(run.shown(run.model)))
+            place = folder.name.replace(safe_name(run.model), safe_name(without_folders(run.model)))
             if step == 1 and Path.cwd() in folder.parent.parents and folder.parent != Path.home():
                 place = f"{folder.parent.name}/{place}"
             run.name = f"{names[run]} ({place}{f', {number}' if step == 2 else ''})"

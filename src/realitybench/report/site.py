@@ -29,7 +29,8 @@ log = logging.getLogger(__name__)
 FORMAT = 1
 RUN_PAGE, INDEX = "report.html", "index.html"
 CSV, MARKDOWN, ANSWERS = EXPORTS = "leaderboard.csv", "leaderboard.md", "answers.csv"
-# How the exports begin, for a site whose page does not list their digests.
+# Where a page lists no digests, its exports are known by how they begin and when they were written.
+_WRITING_SECONDS = 300
 _OPENINGS = b'\xef\xbb\xbf"suite","ranking",', b"# RealityBench results\n"
 
 
@@ -156,8 +157,9 @@ def _is_export(path: Path, head: str) -> bool:
         return False
     if page.EXPORTED in head:
         return _digest(path) in head
+    is_edited = path.stat().st_mtime > path.with_name(INDEX).stat().st_mtime + _WRITING_SECONDS
     with path.open("rb") as file:
-        return file.read(100).startswith(_OPENINGS)
+        return file.read(100).startswith(_OPENINGS) and not is_edited
 
 
 def _head(path: Path) -> str:

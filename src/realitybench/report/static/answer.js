@@ -20,7 +20,7 @@ function answerColumn(board, run, repeats) {
     const answer = repeats[chooser.value] ?? { status: "pending", scores: {}, checks: [] };
     const [passes, fails] = [+(answer.passed === true), +(answer.passed === false)];
     const other = passes + fails ? null : answer.status;
-    head.replaceChildren(el("h3", name), verdict({ passes, fails, other }));
+    head.replaceChildren(el("h3", name), verdict({ passes, fails, other, cause: answer.cause }));
     body.replaceChildren(...answerHalves(board, answer));
   }
   show();
@@ -29,7 +29,7 @@ function answerColumn(board, run, repeats) {
 }
 
 function outcome(answer) {
-  return "passed" in answer ? (answer.passed ? "pass" : "fail") : answer.status;
+  return "passed" in answer ? (answer.passed ? "pass" : (answer.cause ?? "fail")) : answer.status;
 }
 
 function answerHalves(board, answer) {

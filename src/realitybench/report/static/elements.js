@@ -44,11 +44,12 @@ function picture(source, description, whenGone) {
   return frame;
 }
 
-function verdict({ passes, fails, other }) {
+function verdict({ passes, fails, other, cause }) {
   if (passes + fails === 0) return el("span.verdict.other", inWords(asText(other)));
   const kind = fails ? "fail" : "pass";
   const words = passes + fails > 1 ? `${passes} of ${passes + fails} pass` : inWords(kind);
-  return el(`span.verdict.${kind}`, `${fails ? "✗" : "✓"} ${words}`, other && `, ${asText(other)}`);
+  const why = [cause, other].filter(Boolean).map((reason) => `, ${asText(reason)}`);
+  return el(`span.verdict.${kind}`, `${fails ? "✗" : "✓"} ${words}`, why);
 }
 
 // Its contents are made when it opens, so that closed ones load no pictures.

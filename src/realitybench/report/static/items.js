@@ -8,7 +8,8 @@ const OUTCOMES = new Map([
   ["hard", [null, "Failed by every run", (cells) => cells.every((c) => c.fails)]],
   ["split", [null, "Runs disagree", (cells) => cells.some((c) => c.fails) && cells.some(allPass)]],
   ["passed", ["Passes", "Passed by every run", (cells) => cells.every(allPass)]],
-  ["unscored", ["Not scored", "Not scored", (cells) => cells.some((c) => c.other)]],
+  ["silent", ["Non-answers", "Non-answers", (cells) => cells.some((c) => c.cause)]],
+  ["unscored", ["Not counted", "Not counted", (cells) => cells.some((c) => c.other)]],
 ]);
 
 function allPass(cell) {
