@@ -174,8 +174,9 @@ def test_a_path_that_names_an_environment_comes_before_the_only_brief(firm):
 
 
 def test_a_brief_that_a_folders_name_displaces_is_named(firm):
-    Path("firm").rename("car plate")
-    assert "your brief 'meter'" in Photo().items("car plate").notes[-1]
+    Path("firm/site").rename("firm/car plate")
+    Path("firm/truth.csv").write_text("photo,adequate\nb.PNG,no")
+    assert "your brief 'meter'" in Photo().items("firm").notes[-1]
 
 
 def test_a_row_for_a_missing_folder_takes_no_other_photo(firm):
@@ -193,7 +194,7 @@ def test_a_corrected_review_is_kept_and_serves_as_truth(firm, server):
     corrected = Path("out/review.csv").read_bytes().replace(b'"true"', b'"false"', 1)
     Path("out/review.csv").write_bytes(corrected)
     command(*review)
-    (kept,) = Path("out").glob("review-*.csv")
+    kept = Path("out/review.csv")
     assert kept.read_bytes() == corrected
     kept.replace("firm/truth.csv")
     truths = [(i.truth.acceptable, i.truth.answers) for i in Photo().items("firm").items]

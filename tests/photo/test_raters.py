@@ -16,7 +16,7 @@ from realitybench.photo.fitting import fit_rule
 from realitybench.photo.ratings import read_ratings
 from realitybench.photo.suite import Photo
 from realitybench.web.browser.chromium import find_chromium
-from tests.support.photo_sets import command, frame, make_set
+from tests.support.photo_sets import command, frame, make_set, scored
 from tests.support.raters import SHIFTS, START, measurements, raters_rule, rating
 
 THEIRS = raters_rule(START)
@@ -98,7 +98,8 @@ def test_files_saved_by_a_spreadsheet_give_the_same_rules():
 
     written = tomllib.loads(Path(clean["file"]).read_text())
     assert written == {"format": 1, **clean["rules"]}
-    assert "Judged by" in load_suite("photo", {"rules": clean["file"]}).items(data).notes[-1]
+    judged = scored(load_suite("photo", {"rules": clean["file"]}), data, lambda item: {})
+    assert "Judged by the rules in fitted.rules.toml: tape_gap." in judged["notes"]
 
 
 def test_ratings_of_another_set_and_frames_without_measurements_are_refused():

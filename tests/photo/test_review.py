@@ -21,7 +21,7 @@ def photo(name, shade=0):
 
 
 def environments(**given):
-    options = {"briefs": None, "table": None, "fallback": None} | given
+    options = {"briefs": None, "table": None, "chosen": None} | given
     return {p.name: p.brief and p.brief.name for p in find_photos(Path("jobs"), **options)}
 
 
@@ -38,7 +38,8 @@ def test_an_environment_comes_from_a_table_or_else_the_path():
         photo(name)
     Path("jobs/Environments.csv").write_text("File;Environment\nlisted.jpg;RO board\nother.jpg;")
     assert environments() == wanted
-    assert environments(fallback="car_view")["other.jpg"] == "car_view"
+    chosen = dict.fromkeys(wanted, "car_view") | {"car_view/listed.jpg": "ro_board"}
+    assert environments(chosen="car_view") == chosen
     Path("jobs/meter.toml").write_text('format = 1\nrequirement = "The meter can be read."')
     assert environments()["other.jpg"] == "meter"
 

@@ -64,7 +64,8 @@ def test_the_originals_set_has_words_of_its_own():
     write_parquet("v1/tape_real/test-00000-of-00001.parquet", [reading_row("a", b"1", 2.0)])
     summary = scored(Photo(), "v1", lambda item: {"adequate": True, "body_style": "coupe"})
     assert (summary["total"], summary["documentation"], summary["in_grammar"]) == (1, 1, 1)
-    assert summary["notes"] == []
+    (note,) = summary["notes"]
+    assert "answered_only is the figure that compares" in note
     assert [item.id for item in load_suite("photo", {"tape": True}).items("v1").items] == ["a"]
 
 
@@ -136,8 +137,11 @@ def test_real_tape_photos():
     replies = [{"reading_in": 3.125}, {"reading_in": 3.13}, "3", {"reading_in": 3}, "<think>Hm"]
     suite = load_suite("photo", {"tape": True})
     summary = scored(suite, "tape.parquet", lambda item: replies[int(item.id)])
-    assert (summary["tape_accuracy"], summary["scored"], summary["truncated"]) == (0.5, 4, 1)
+    assert (summary["tape_accuracy"], summary["scored"], summary["truncated"]) == (0.4, 4, 1)
+    assert summary["answered_only"]["tape_accuracy"] == 0.5
     assert "f1" not in summary
+    assert summary["no_verdict"] == 1
+    assert "answered_only is the figure that compares" in summary["notes"][0]
     assert len({item.cluster for item in Photo().items(summary["data"]).items}) == 3
 
 

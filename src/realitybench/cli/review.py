@@ -32,7 +32,7 @@ def review(
         ),
     ] = None,
     environment: Annotated[
-        str | None, typer.Option(help="Of the photos for which no path or table names one.")
+        str | None, typer.Option(help="Of every photo for which no table names one.")
     ] = None,
     briefs: Annotated[
         Path | None, typer.Option(help="Your own: a file or a folder.", show_default="in FOLDER")
@@ -54,14 +54,14 @@ def review(
 ) -> None:
     """Have a model review your photos. The same command again asks only about new or changed ones.
 
-    Example: realitybench review jobs/ --model openai/gpt-5-mini
+    Example: realitybench review jobs/ --model openai/gpt-6-luna
     """
     from realitybench.api import default_concurrency
     from realitybench.core.run.asking import Pace
     from realitybench.core.run.costs import Prices
     from realitybench.models.choosing import choose_model
     from realitybench.models.options import ModelOptions
-    from realitybench.photo.review.asking import Review, plan_review, review_folder
+    from realitybench.photo.review.asking import Review, drop_summary, plan_review, review_folder
     from realitybench.photo.review.findings import CSV, TITLES, count, read_findings, write_findings
     from realitybench.photo.review.survey import find_photos, read_photos
 
@@ -81,13 +81,15 @@ def review(
             run = plan_review(photos, reviewer, limit, out)
             to_ask = run.preview().to_ask if run else 0
             summary = run.execute(pace, prices, 1, progress) if run and not dry_run else None
+        if summary:
+            drop_summary(out)
         findings = read_findings(photos, out)
         problems = _name_problems(findings)
         result = {"photos": len(photos), "to_ask": to_ask, "folder": str(out), "problems": problems}
         if dry_run:
             lines = [f"{len(photos):,} photos. Would ask about {to_ask:,}, and write to {out}"]
         else:
-            page, counts = write_findings(findings, out, str(folder), model), count(findings)
+            page, counts = write_findings(findings, out, folder, model), count(findings)
             cost, stopped = (summary.cost, summary.stopped) if summary else (None, None)
             files = {"csv": str(out / CSV), "page": str(page)}
             result |= {**counts, **files, "cost": cost, "stopped": stopped}
@@ -106,9 +108,9 @@ def review(
 def _name_problems(findings: Sequence["Finding"]) -> list[dict[str, str]]:
     problems, by_cause = [], dict[str, list[str]]()
     for one in findings:
-        if one.detail:
-            problems.append({"photo": one.photo.name, "status": one.status, "detail": one.detail})
-            cause = f"{one.status.replace('_', ' ')}: {one.detail:.120}"
+        if detail := one.error or one.detail:
+            problems.append({"photo": one.photo.name, "status": one.status, "detail": detail})
+            cause = f"{one.status.replace('_', ' ')}: {detail:.120}"
             by_cause.setdefault(cause, []).append(one.photo.name)
     for cause, names in list(by_cause.items())[:MOST_CAUSES]:
         log.warning("%s: %s", name_some(names, 10), cause)

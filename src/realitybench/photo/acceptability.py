@@ -7,7 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from realitybench.core.errors import InputError, suggest
-from realitybench.core.toml_files import read_toml
+from realitybench.core.files import write_whole
+from realitybench.core.fingerprint import data_sha256
+from realitybench.core.tables.text import open_text
+from realitybench.core.toml_files import MOST_BYTES, read_toml
 
 FORMAT = 1
 BUILT_IN = Path(__file__).with_name("environments")
@@ -84,18 +87,43 @@ def rules_in(path: Path) -> Rules:
     return given
 
 
-def rules_as_toml(rules: Rules) -> str:
-    lines = [f"format = {FORMAT}"]
-    for name, rule in rules.items():
-        lines += ["", f"[{name}]"]
-        for check, (limit, margin) in rule.items():
-            side = "at least" if CHECKS[check].more_is_better else "at most"
-            lines.append(f"{check} = {{ limit = {limit:.6g}, margin = {margin:.6g} }}  # {side}")
-    return "\n".join(lines) + "\n"
+def parse_rules(tables: Mapping[str, Any]) -> Rules:
+    return {name: _rule(name, table) for name, table in tables.items()}
+
+
+def write_fitted(path: Path, fitted: Rules) -> None:
+    """Adds to the file. Of what it holds, only an earlier fit that nobody has edited gives way."""
+    held, text = dict[str, Rule](), f"format = {FORMAT}\n"
+    if path.exists():
+        held = dict(rules_in(path))
+        with open_text(path, "TOML", MOST_BYTES) as file:
+            text = file.read().replace("\r\n", "\n").rstrip() + "\n"
+    for name, rule in fitted.items():
+        table = _fitted_table(name, rule)
+        if name not in held:
+            text += f"\n{table}"
+        elif (earlier := _fitted_table(name, held[name])) in text:
+            text = text.replace(earlier, table)
+        elif earlier != table:
+            raise InputError(
+                f"{path} has limits for {name} that are not marked as fitted, or were edited "
+                f"since; choose another --out, or delete [{name}] from it"
+            )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_whole(path, text.encode())
+
+
+def _fitted_table(name: str, rule: Rule) -> str:
+    """The checksum in its heading no longer fits once a limit is edited."""
+    lines = ""
+    for check, (limit, margin) in rule.items():
+        side = "at least" if CHECKS[check].more_is_better else "at most"
+        lines += f"{check} = {{ limit = {limit:.6g}, margin = {margin:.6g} }}  # {side}\n"
+    return f"[{name}]  # fitted {data_sha256(lines):.8}\n{lines}"
 
 
 def _read(path: Path) -> Rules:
-    return read_toml(path, "a rule file", FORMAT, lambda t: {n: _rule(n, t[n]) for n in t})
+    return read_toml(path, "a rule file", FORMAT, parse_rules)
 
 
 def _rule(name: str, table: Any) -> Rule:

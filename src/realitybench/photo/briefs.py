@@ -36,6 +36,8 @@ class Key:
     tolerance: float = 0.0  # of a number; the limit itself is right
     fields: Mapping[str, str] = field(default_factory=dict)  # the types within a list's entries
     scored: str = "acceptable"
+    # Of "digits": they are compared after all. It follows from the answers, so no digest needs it.
+    zeros_kept: bool = field(default=False, compare=False)
 
     @property
     def placeholder(self) -> Any:

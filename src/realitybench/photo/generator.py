@@ -55,6 +55,7 @@ def generate(
     with _locked(out):
         due = missing(recipes, out)
         write_json(out / sets.ABOUT, {"format": sets.FORMAT, **about})
+        (out / RENDERED).touch()  # the two mark the folder as ours
         progress.start("Rendering", len(recipes), len(recipes) - len(due))
         failures = _render(due, out, at_most(workers, len(due)), progress) if due else {}
         stored = _stored(out)
@@ -130,14 +131,16 @@ def _judged(facts: Facts) -> Frame:
 def _check_folder(out: Path, seed: int) -> None:
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file, and a set needs a folder")
-    if not any((out / name).exists() for name in (sets.ITEMS, RENDERED)):
+    if not any(
+        (out / name).exists() for name in (sets.ITEMS, sets.ABOUT, sets.PARQUET, SHEET, RENDERED)
+    ):
         return
     try:
         about: dict[str, Any] = dict(parse_json((out / sets.ABOUT).read_bytes()))
     except (OSError, ValueError, TypeError):
         about = {}
     if not about or not (out / RENDERED).exists():
-        raise InputError(f"{out} holds a set that cannot be added to; choose another --out")
+        raise InputError(f"{out} holds a set's files that cannot be added to; choose another --out")
     for key, wanted in (("seed", seed), ("generator", VERSION)):
         if about.get(key) != wanted:
             raise InputError(

@@ -23,7 +23,7 @@ def mark(key: Key, truth: Any, given: Any) -> float:
         return 0.0
     if key.type == "number":
         return float(abs(given - truth) <= key.tolerance + SLACK)
-    if key.type == "digits":
+    if key.type == "digits" and not key.zeros_kept:
         return float(plain_text(given).lstrip("0") == plain_text(truth).lstrip("0"))
     return float(comparable(key.type, given) == comparable(key.type, truth))
 

@@ -2,9 +2,9 @@
 
 import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from realitybench.core.errors import InputError, name_some, suggest
@@ -18,6 +18,7 @@ from realitybench.photo.photo_folder import (
     PHOTO_NAMES,
     TABLE_ENDINGS,
     PhotoFolder,
+    environment_in,
     environment_named,
     is_readable,
     tables_in,
@@ -31,6 +32,7 @@ MOST_NAMED = 50
 
 _NO_VALUE = ("", "n/a", "#n/a", "-", "\N{EN DASH}", "?")
 _GUARD = re.compile(r"^'(?=\s*[=+@-])")
+_PADDED = re.compile(r"\s*0\d+\s*")
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)  # a spreadsheet's long number
 
 
@@ -51,11 +53,14 @@ def read_own_benchmark(path: Path, briefs_at: Path | None) -> tuple[list[Item], 
     table = path if path.suffix.lower() in TABLE_ENDINGS else _truth_table(folder.folder)
     items: dict[str, Item] = {}
     absent = []
-    for row in map(_unguarded, _rows(table, own)):
+    rows = list(map(_unguarded, _rows(table, own)))
+    padded = {c for row in rows for c, cell in row.cells.items() if _PADDED.fullmatch(str(cell))}
+    for row in rows:
         if (name := folder.named_by(row)) is None:
-            absent.append(row.text(PHOTO))
+            written = PureWindowsPath(row.text(PHOTO))  # a report shows the note, so no full path
+            absent.append(written.name if written.root else row.text(PHOTO))
             continue
-        item = _item(row, name, folder.photos[name], _brief(row, name, folder, own))
+        item = _item(row, name, folder.photos[name], _brief(row, name, folder, own), padded)
         if items.setdefault(name, item) != item:
             raise row.error(f"an earlier row gives another truth for {name}")
 
@@ -116,23 +121,23 @@ def _brief(row: Row, name: str, folder: PhotoFolder, own: Mapping[str, Brief]) -
             return known[environment_named(row.text(ENVIRONMENT), known)]
         except InputError as error:
             raise row.error(error) from None
-    if environment := folder.environment_in_path(name, known):
-        return known[environment]
-    if len(own) == 1:
-        return next(iter(own.values()))
+    lone = next(iter(own)) if len(own) == 1 else None
+    if found := environment_in(name, known) or lone or environment_in(folder.folder.name, known):
+        return known[found]
     raise row.error(
         f"no brief is named by the path {name}; add a column {ENVIRONMENT!r}, "
         "or put a .toml brief of your own in the folder"
     )
 
 
-def _item(row: Row, name: str, image: Path, brief: Brief) -> Item:
+def _item(row: Row, name: str, image: Path, brief: Brief, padded: Collection[str]) -> Item:
+    """`padded` has the columns in which some number has kept its leading zeros."""
     keys = brief.marking
     answers = {name: _answer(row, name, key) for name, key in keys.items() if _has(row, name, key)}
     for key, answer in answers.items():
         # A spreadsheet may have taken the zeros off its front.
         if keys[key].type == "text" and re.fullmatch(r"[1-9]\d*", answer):
-            keys[key] = replace(keys[key], type="digits")
+            keys[key] = replace(keys[key], type="digits", zeros_kept=key in padded)
     judged = VERDICT in row
     acceptable = row.flag(VERDICT) if judged else True
     truth = Truth(brief.name, True, acceptable, judged, True, answers, own_keys=keys)

@@ -59,16 +59,6 @@ class PhotoFolder:
             return whole[0]
         return found[0] if found else None
 
-    def environment_in_path(self, name: str, known: Collection[str]) -> str | None:
-        """The one named last, in any spelling: `Tape Gap/1.jpg` or `job/tape-gap_2.jpg`."""
-        for part in reversed((self.folder.name, *name.split("/"))):
-            words = f" {_words(part)} "
-            if named := [one for one in known if f" {_words(one)} " in words]:
-                longest = max(named, key=len)
-                is_plain = all(_words(one) in _words(longest) for one in named)
-                return longest if is_plain else None
-        return None
-
     def _walk(self) -> Iterable[tuple[str, Path]]:
         def note(error: OSError) -> None:
             self.unlisted[os.path.relpath(error.filename, self.folder)] = str(error.strerror)
@@ -88,18 +78,18 @@ class PhotoFolder:
 
 
 def stamp_of(path: Path) -> str:
-    """Changes whenever the file does."""
+    """Changes whenever the file does, and does not give its path away."""
     status = path.stat()
     if not path.is_file():  # opening a pipe would wait for ever
         raise UnreadableImage("it is not a file")
-    return f"{path} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    stamp = f"{path} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    return hashlib.sha256(os.fsencode(stamp)).hexdigest()[:32]
 
 
 def is_readable(path: Path) -> bool:
     """Only decoding finds a file that is cut short. That is slow, so a pass is remembered."""
     try:
-        name = hashlib.sha256(os.fsencode(stamp_of(path))).hexdigest()[:32]
-        passed = cache_folder() / "photo" / "readable" / name
+        passed = cache_folder() / "photo" / "readable" / stamp_of(path)
         if not os.path.lexists(passed):
             check_image(path)
     except (OSError, UnreadableImage):
@@ -113,6 +103,16 @@ def is_readable(path: Path) -> bool:
 def tables_in(folder: Path) -> list[Path]:
     """Excel keeps a ~$ file beside one that is open."""
     return sorted(path for path in folder.glob("[!.~]*") if path.suffix.lower() in TABLE_ENDINGS)
+
+
+def environment_in(path: str, known: Collection[str]) -> str | None:
+    """The one named last, in any spelling: `Tape Gap/1.jpg` or `job/tape-gap_2.jpg`."""
+    for part in reversed(path.split("/")):
+        words = f" {_words(part)} "
+        if named := [one for one in known if f" {_words(one)} " in words]:
+            longest = max(named, key=len)
+            return longest if all(_words(one) in _words(longest) for one in named) else None
+    return None
 
 
 def environment_named(written: str, known: Collection[str]) -> str:

@@ -3,7 +3,7 @@
 import hashlib
 import logging
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 from realitybench.core.errors import InputError, name_some
@@ -12,7 +12,7 @@ from realitybench.core.selection import Selection
 from realitybench.core.tables import Table
 from realitybench.core.types import ItemSet
 from realitybench.photo.briefs import VERDICT, built_in_briefs
-from realitybench.photo.pages import write_page
+from realitybench.photo.pages import check_page, write_page
 from realitybench.photo.photo_folder import tables_in
 
 log = logging.getLogger(__name__)
@@ -22,13 +22,16 @@ FORMAT = 1
 Ratings = dict[str, dict[str, bool]]  # by rater, then by frame
 
 
-def write_rating_page(items: ItemSet, limit: int | None, folder: Path) -> tuple[Path, int]:
+def write_rating_page(
+    items: ItemSet, limit: int | None, folder: Path, without_metadata: Callable[[Path], bytes]
+) -> tuple[Path, int]:
     """The page, and the number of its photos. It holds no verdict, stratum or measurement."""
+    check_page("rating.html", folder)
     shuffled = [slot.item for slot in Selection(limit=limit).slots(items)]
     (folder / "images").mkdir(parents=True, exist_ok=True)
     photos = []
     for item in sorted(shuffled, key=lambda item: item.truth.environment):  # one rule at a time
-        content = item.images[0].read_bytes()
+        content = without_metadata(item.images[0])
         name = f"images/{hashlib.sha256(content).hexdigest()[:16]}{file_ending(content)}"
         (folder / name).write_bytes(content)
         photos.append({"id": item.id, "environment": item.truth.environment, "image": name})

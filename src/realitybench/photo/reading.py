@@ -10,7 +10,7 @@ from realitybench.core.errors import InputError, suggest
 from realitybench.core.types import Item, ItemSet
 from realitybench.photo.briefs import briefs_in
 from realitybench.photo.own_benchmark import is_own_benchmark, read_own_benchmark
-from realitybench.photo.set_items import NOT_THE_ORIGINAL, TOO_SMALL, read_set
+from realitybench.photo.set_items import AS_PUBLISHED, NOT_THE_ORIGINAL, TOO_SMALL, read_set
 from realitybench.photo.sources import ORIGINAL, Source, find_source
 from realitybench.photo.tape import read_readings
 
@@ -72,7 +72,7 @@ class Reading:
         if self.tape:
             if self.environments or self.briefs:
                 raise InputError("real tape photos have no environments and no briefs")
-            return read_readings(source, self.columns), []
+            return read_readings(source, self.columns), [AS_PUBLISHED]
         if self.columns:
             raise InputError("--column is for --tape")
         if is_own_benchmark(source.path):

@@ -17,6 +17,10 @@ from realitybench.photo.sources import Source
 from realitybench.photo.truth import Truth, keys_for
 
 NOT_THE_ORIGINAL = "These are not RealityBench v1's frames, so its published scores do not compare."
+AS_PUBLISHED = (
+    "Non-answers count as wrong here. RealityBench v1 left them out, so answered_only is the "
+    "figure that compares with its published table."
+)
 TOO_SMALL = "This sample is too small to rank models: it shows that a set-up works."
 
 _COLUMNS = (
@@ -45,7 +49,8 @@ def read_set(source: Source, briefs: Mapping[str, Brief]) -> tuple[list[Item], l
         )
     is_ours = about is not None or any(item.truth.measurements for item in items.values())
     is_sample = about is not None and about.get("preset") == "sample"
-    return list(items.values()), [TOO_SMALL] * is_sample + [NOT_THE_ORIGINAL] * is_ours
+    origin = NOT_THE_ORIGINAL if is_ours else AS_PUBLISHED
+    return list(items.values()), [TOO_SMALL] * is_sample + [origin]
 
 
 def _about(folder: Path) -> dict[str, Any] | None:

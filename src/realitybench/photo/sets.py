@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from realitybench.core.files import whole_file, write_json
+from realitybench.core.files import whole_file, write_json, write_whole
+from realitybench.photo.edits import set_aside
 
 FORMAT = 1
 ITEMS = "items.jsonl"
@@ -42,8 +43,10 @@ def write_set(
     else:
         (folder / PARQUET).unlink(missing_ok=True)  # it would hold an earlier set
     write_json(folder / ABOUT, {"format": FORMAT, **about})
-    with whole_file(folder / ITEMS) as file:
-        file.writelines(json.dumps(row, allow_nan=False).encode() + b"\n" for row in rows)
+    path, lines = folder / ITEMS, [json.dumps(row, allow_nan=False).encode() for row in rows]
+    if path.exists() and not set(path.read_bytes().splitlines()) <= set(lines):
+        set_aside(path)
+    write_whole(path, b"".join(line + b"\n" for line in lines))
 
 
 def _row(frame: Frame) -> dict[str, Any]:

@@ -1,24 +1,30 @@
 """The photo suite, as the harness sees it."""
 
+import copy
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
 
 from realitybench.core.errors import InputError, name_some, suggest
 from realitybench.core.fingerprint import data_sha256
 from realitybench.core.progress import Progress
 from realitybench.core.selection import Selection
-from realitybench.core.suite import Proof, Suite
+from realitybench.core.suite import Identities, Proof, Suite
 from realitybench.core.summary import NO_VERDICT
 from realitybench.core.types import Figures, Grade, Item, ItemSet, Medium, Response, Scored
 from realitybench.photo import baselines, figures, grading
-from realitybench.photo.acceptability import default_rules, rules_in
+from realitybench.photo.acceptability import Rules, default_rules, parse_rules, rules_in
 from realitybench.photo.briefs import built_in_briefs
 from realitybench.photo.options import Options as PhotoOptions
 from realitybench.photo.proofs import prove_scorer
 from realitybench.photo.reading import Reading
 from realitybench.photo.tape import grade_reading
 from realitybench.photo.truth import Truth
+
+STORED = Path("stored")  # as --rules, for the verdicts that the set holds
+SETS_OWN = "the set's own"
 
 
 class Photo(Suite):
@@ -40,7 +46,10 @@ class Photo(Suite):
 
     def __init__(self, options: PhotoOptions | None = None) -> None:
         super().__init__(options)
-        self._rules = rules_in(self.options.rules) if self.options.rules else {}
+        file = self.options.rules
+        is_file = file and (file != STORED or file.is_file())
+        self._rules: Rules = rules_in(file) if is_file else {}
+        self._rule_file = file.name if is_file else None
         self._blind = baselines.Blind()
         self.baselines = {
             "always-adequate": baselines.always_adequate,
@@ -50,19 +59,38 @@ class Photo(Suite):
 
     @property
     def grader(self) -> Mapping[str, str]:
-        rules = data_sha256(self._rules) if self._rules else "the set's own"
+        rules = data_sha256(self._rules) if self._rules else SETS_OWN
         return {**super().grader, "rules": rules}
+
+    @property
+    def setup(self) -> Mapping[str, Any]:
+        limits = {
+            name: {check: limit._asdict() for check, limit in rule.items()}
+            for name, rule in self._rules.items()
+        }
+        return {"rules": self.grader["rules"], "file": self._rule_file, "limits": limits}
+
+    def in_run(self, items: ItemSet, named: Identities, kept: Mapping[str, Any]) -> Self:
+        if self.options.rules or kept.get("rules", SETS_OWN) == SETS_OWN:
+            return self
+        if not isinstance(kept.get("limits"), dict):
+            raise InputError(
+                "the run was graded by a rule file that it did not keep, and that its report "
+                f"names; give it once as --rules FILE, or --rules {STORED} for the set's own rules"
+            )
+        suite = copy.copy(self)
+        suite._rules, suite._rule_file = parse_rules(kept["limits"]), kept.get("file")
+        suite._check_rules(items)
+        return suite
 
     def items(self, data: str | None) -> ItemSet:
         given = self.options
         briefs = given.briefs and os.path.realpath(given.briefs)
         items = Reading.of(data, given.tape, given.environment, given.column, briefs).items()
         self._blind.study(items.items)
-        if not self._rules:
-            return items
-        judged = self._judged_again(items)
-        note = f"Judged by the rules in {given.rules.name}: {name_some(judged, 11)}."
-        return replace(items, notes=(*items.notes, note))
+        if self._rules:
+            self._check_rules(items)
+        return items
 
     def grade(self, item: Item, response: Response) -> Grade:
         if not isinstance(item.truth, Truth):
@@ -75,7 +103,11 @@ class Photo(Suite):
         return grading.forfeit(item.truth.under(self._rules))
 
     def summarize(self, scored: Sequence[Scored]) -> Figures:
-        return figures.figures(scored, lambda one: figures.RECALL in self.forfeit(one.item))
+        found = figures.figures(scored, lambda one: figures.RECALL in self.forfeit(one.item))
+        if not self._rules:
+            return found
+        note = f"Judged by the rules in {self._rule_file}: {name_some(sorted(self._rules), 11)}."
+        return replace(found, notes=[*found.notes, note])
 
     def selfcheck(
         self, data: str | None, selection: Selection, workers: int, progress: Progress
@@ -98,8 +130,8 @@ class Photo(Suite):
 
         yield from prove(names, {**default_rules(), **self._rules}, workers, progress)
 
-    def _judged_again(self, items: ItemSet) -> list[str]:
-        """The environments that the rules apply to. A check that was never measured would fail."""
+    def _check_rules(self, items: ItemSet) -> None:
+        """They must apply to the set. A check that was never measured would fail every frame."""
         judged = set()
         for item in items.items:
             if isinstance(item.truth, Truth) and item.truth.environment in self._rules:
@@ -110,5 +142,4 @@ class Photo(Suite):
                         f"{name_some(lacking)}; only a set from 'generate photo' has measurements"
                     )
         if not judged:
-            raise InputError(f"{self.options.rules} has no rule for any of the set's environments")
-        return sorted(judged)
+            raise InputError(f"{self._rule_file} has no rule for any of the set's environments")

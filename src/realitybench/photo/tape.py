@@ -7,6 +7,7 @@ from typing import Any
 
 from realitybench.core.errors import InputError, suggest
 from realitybench.core.normalizing import compatible
+from realitybench.core.summary import NO_VERDICT
 from realitybench.core.tables import Row, Table
 from realitybench.core.types import Check, Grade, Item
 from realitybench.photo.briefs import Key
@@ -53,7 +54,8 @@ def grade_reading(truth: float, prompt: str, text: str) -> Grade:
     given = _given_reading(prompt, text)
     credit = mark(READING_KEY, truth, given)
     seen = "no answer" if given is None else shown(given)
-    return Grade({TAPE: credit}, [Check(READING, credit == 1, f"{truth:g} within 1/8", seen)])
+    scores = {TAPE: credit, NO_VERDICT: float(not is_a("number", given))}
+    return Grade(scores, [Check(READING, credit == 1, f"{truth:g} within 1/8", seen)])
 
 
 def _column_names(renamed: Sequence[str]) -> Mapping[str, str]:

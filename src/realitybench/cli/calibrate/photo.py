@@ -43,8 +43,8 @@ def photo(
 
     Example: realitybench calibrate photo ratings-*.csv --data sets/full --out ours.rules.toml
     """
-    from realitybench.core.files import write_whole
-    from realitybench.photo.acceptability import rules_as_toml
+    from realitybench.models.attachments import clean_content
+    from realitybench.photo.acceptability import write_fitted
     from realitybench.photo.calibration import calibrate, check_measured
     from realitybench.photo.ratings import read_ratings, write_rating_page
     from realitybench.photo.reading import Reading
@@ -55,7 +55,7 @@ def photo(
         items = Reading.of(data, environments=environment).items()
         check_measured(items)
         if not ratings:
-            page, count = write_rating_page(items, limit, out or PAGE_FOLDER)
+            page, count = write_rating_page(items, limit, out or PAGE_FOLDER, clean_content)
             if as_json:
                 say_json({"page": str(page), "photos": count})
             else:
@@ -65,8 +65,7 @@ def photo(
 
         found = calibrate(items, read_ratings(ratings, {item.id for item in items.items}))
         path = out if out and out.suffix == ".toml" else (out or Path()) / RULE_FILE
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_whole(path, rules_as_toml(found.rules).encode())
+        write_fitted(path, found.rules)
         if as_json:
             say_json({**found.as_json(), "file": str(path)})
         else:

@@ -6,12 +6,16 @@ from pathlib import Path
 from realitybench.core.errors import InputError
 from realitybench.core.files import safe_name
 from realitybench.core.run.folder import read_if_same
-from realitybench.core.run.manifest import identify, short_hash
+from realitybench.core.run.gradings import SUMMARY, grading_folder
+from realitybench.core.run.manifest import Manifest, identify, short_hash
 from realitybench.core.run.runner import Run
 from realitybench.core.selection import Selection
 from realitybench.core.suite import Suite
 from realitybench.core.types import Figures, Grade, Item, ItemSet, Medium, Model, Response, Scored
-from realitybench.photo.review.survey import Photo
+from realitybench.photo.pages import check_page
+from realitybench.photo.photo_folder import REVIEW_FILE
+from realitybench.photo.review.findings import CSV
+from realitybench.photo.review.survey import PREVIEWS, Photo, known_hashes
 
 
 class Review(Suite):
@@ -50,8 +54,17 @@ def review_folder(photos: Path, model: Model, out: Path | None) -> Path:
     out = out or Path("reviews", f"{safe_name(photos.name)}-{safe_name(identity['model'])}-{code}")
     if photos.is_relative_to(out.resolve()):
         raise InputError(f"{out} holds the photos; give the review a folder of its own")
-    read_if_same(out, identity)
+    if not read_if_same(out, identity) and known_hashes(out) is None:
+        for path in filter(Path.exists, (out / name for name in (CSV, REVIEW_FILE, PREVIEWS))):
+            raise InputError(f"{path} was not written by a review; choose another --out")
+    check_page("review.html", out)
     return out
+
+
+def drop_summary(out: Path) -> None:
+    """A review has no figures, and the run's summary names the folder by its full path."""
+    if grading := Manifest.read(out).grading:
+        (grading_folder(out, grading) / SUMMARY).unlink(missing_ok=True)
 
 
 def plan_review(photos: Iterable[Photo], model: Model, limit: int | None, out: Path) -> Run | None:

@@ -1,27 +1,26 @@
 """What a review found, as a CSV row per photo and as a page."""
 
 import hashlib
-import itertools
+import io
 import json
-import logging
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from realitybench.core.files import whole_file, write_whole
+from realitybench.core.files import write_whole
 from realitybench.core.run.journal import Record, read_journal
 from realitybench.core.run.responses import FILE, MODEL_ROLE
 from realitybench.core.tables.writing import write_csv
 from realitybench.core.types import Outcome
 from realitybench.photo.briefs import VERDICT
+from realitybench.photo.edits import set_aside
 from realitybench.photo.marking import is_a
 from realitybench.photo.pages import write_page
 from realitybench.photo.replies import read_reply
 from realitybench.photo.review.survey import Photo
-
-log = logging.getLogger(__name__)
 
 CSV = "review.csv"
 WRITTEN = ".review.csv.sha256"
@@ -43,7 +42,8 @@ class Finding:
     photo: Photo
     status: str
     answers: Mapping[str, object] = field(default_factory=dict)  # each as text or a number
-    detail: str | None = None
+    detail: str | None = None  # may be passed on
+    error: str | None = None  # in another program's words, which may hold a path or a credential
 
 
 def read_findings(photos: Iterable[Photo], run: Path) -> list[Finding]:
@@ -57,7 +57,7 @@ def count(findings: Iterable[Finding]) -> dict[str, int]:
     return {status: counts[status] for status in TITLES}
 
 
-def write_findings(findings: Sequence[Finding], out: Path, folder: str, model: str) -> Path:
+def write_findings(findings: Sequence[Finding], out: Path, photos: Path, model: str) -> Path:
     """Gives the page's path."""
     briefs = {f.photo.brief.name: f.photo.brief for f in findings if f.photo.brief}
     keys = list(dict.fromkeys(key for name in sorted(briefs) for key in briefs[name].keys))
@@ -70,42 +70,48 @@ def write_findings(findings: Sequence[Finding], out: Path, folder: str, model: s
         known = [photo.name, photo.brief and photo.brief.name, one.status, verdict, one.detail]
         rows.append([*known, *map(one.answers.get, keys)])
     out.mkdir(parents=True, exist_ok=True)
-    _set_aside_if_edited(out)
-    with whole_file(out / CSV) as file:
-        write_csv(file, rows)
-    write_whole(out / WRITTEN, _digest(out / CSV))
+    _write_table(rows, out)
     sections = [
         (status, title, found)
         for status, title in TITLES.items()
         if (found := [one for one in findings if one.status == status])
     ]
+    provider, _, name = model.partition("/")
+    if (local := PureWindowsPath(name)).root or name.startswith((".", "~")):
+        model = f"{provider}/{local.name}"
+    folder = photos.resolve().name
     return write_page("review.html", out, sections=sections, folder=folder, model=model, csv=CSV)
 
 
-def _set_aside_if_edited(out: Path) -> None:
-    """Someone's corrections must outlive the next review."""
-    table, written = out / CSV, out / WRITTEN
-    if not table.exists() or (written.exists() and written.read_bytes() == _digest(table)):
-        return
-    names = (table.with_stem(f"{table.stem}-edited-{n}") for n in itertools.count(1))
-    kept = table.rename(next(name for name in names if not name.exists()))
-    log.warning("%s had been edited, and is kept as %s.", CSV, kept)
+def _write_table(rows: Iterable[Sequence[object]], out: Path) -> None:
+    """An edited table stays while there is nothing new to say, and is never lost."""
+    table, written, content = out / CSV, out / WRITTEN, io.BytesIO()
+    write_csv(content, rows)
+    last = written.read_bytes() if written.exists() else None
+    if table.exists():
+        if last == _digest(content.getvalue()):
+            return
+        if last != _digest(table.read_bytes()):
+            set_aside(table)
+    write_whole(table, content.getvalue())
+    write_whole(written, _digest(content.getvalue()))
 
 
-def _digest(path: Path) -> bytes:
-    return hashlib.sha256(path.read_bytes()).hexdigest().encode()
+def _digest(content: bytes) -> bytes:
+    return hashlib.sha256(content).hexdigest().encode()
 
 
 def _finding(photo: Photo, reply: Record | None) -> Finding:
     if photo.unreadable:
-        return Finding(photo, "unreadable", detail=photo.unreadable)
+        return Finding(photo, "unreadable", {}, photo.unreadable.split(":")[0], photo.unreadable)
     if not photo.brief:
         return Finding(photo, "no_environment", detail="neither its path nor a table names one")
     if reply is None:
         return Finding(photo, "pending")
     if (outcome := reply["outcome"]) != Outcome.ANSWERED:
         status = "failed" if outcome == Outcome.FAILED else "no_verdict"
-        return Finding(photo, status, detail=reply.get("detail") or outcome)
+        code = re.search(r"\bHTTP \d{3}\b", reply.get("detail") or "")
+        return Finding(photo, status, {}, code[0] if code else outcome, reply.get("detail"))
     text = reply.get("text", "")
     values = read_reply(text, [VERDICT, *photo.brief.keys]).values
     answers = {key: _plain(values[key]) for key in photo.brief.keys if values.get(key) is not None}

@@ -5,6 +5,7 @@ import io
 import logging
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -49,7 +50,7 @@ class Photo:
 
 
 def find_photos(
-    path: Path, briefs: Path | None, table: Path | None, fallback: str | None
+    path: Path, briefs: Path | None, table: Path | None, chosen: str | None
 ) -> list[Photo]:
     if not path.is_dir():
         raise InputError(f"{path} is not a folder")
@@ -63,11 +64,16 @@ def find_photos(
     for file in [table] if table else tables:
         listed |= _listed(file, folder, known)
     default = next(iter(own)) if len(own) == 1 else None
-    default = environment_named(fallback, known) if fallback else default
+    with suppress(InputError):  # only its whole name counts: it may be a firm's or a customer's
+        default = default or environment_named(folder.folder.name, known)
+    by_path = {n: folders.environment_in(n, known) for n in folder.photos if n not in listed}
+    if chosen:
+        chosen = environment_named(chosen, known)
+        if others := [name for name, named in by_path.items() if named not in (None, chosen)]:
+            log.warning("Reviewed as %s, whatever their paths name: %s", chosen, name_some(others))
     photos = [
-        Photo(name, file, known.get(environment or ""))
+        Photo(name, file, known.get(listed.get(name) or chosen or by_path[name] or default or ""))
         for name, file in folder.photos.items()
-        for environment in [listed.get(name) or folder.environment_in_path(name, known) or default]
     ]
     if not any(photo.brief for photo in photos):
         raise InputError(
@@ -100,11 +106,14 @@ def _listed(table: Path, folder: PhotoFolder, known: Mapping[str, Brief]) -> dic
 
 def read_photos(photos: list[Photo], out: Path, writing: bool, progress: Progress) -> None:
     """Sets each photo's hash, or why it is unreadable. Writing a preview proves that it decodes."""
-    hashes = _known_hashes(out)  # by file's stamp, so that an unchanged photo is not read again
+    hashes = (
+        known_hashes(out) or {}
+    )  # by file's stamp, so that an unchanged photo is not read again
     found: dict[str, str] = {}
     if writing:
         (out / PREVIEWS).mkdir(parents=True, exist_ok=True)
-        write_json(out / folders.REVIEW_FILE, {"format": FORMAT, "hashes": hashes})
+        if not hashes:  # marks the folder as ours
+            write_json(out / folders.REVIEW_FILE, {"format": FORMAT, "hashes": {}})
 
     def read(photo: Photo) -> None:
         try:
@@ -137,12 +146,13 @@ def read_photos(photos: list[Photo], out: Path, writing: bool, progress: Progres
             stale.unlink()
 
 
-def _known_hashes(out: Path) -> dict[str, str]:
+def known_hashes(out: Path) -> dict[str, str] | None:
+    """None unless a review has written the folder."""
     try:
         stored: dict[str, Any] = parse_json((out / folders.REVIEW_FILE).read_bytes())
         return dict(stored["hashes"]) if stored["format"] == FORMAT else {}
-    except (OSError, ValueError, LookupError, TypeError):  # it only saves time
-        return {}
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
 
 
 def _sha256(path: Path) -> str:
