@@ -5,7 +5,9 @@ BIN := .venv/bin
 
 .PHONY: demo test install browser pin
 
+# Without a browser, the demo says how to get one and runs the other suites.
 demo: install
+	-$(MAKE) --no-print-directory browser
 	$(BIN)/realitybench demo
 
 test: install browser
@@ -23,13 +25,14 @@ install: .venv/installed
 	$(UV) pip install --quiet --compile-bytecode --python .venv -r requirements.txt --editable .
 	touch $@
 
-# The web suite's tests need Chromium. As root on Debian, its package also brings the libraries,
+# The web suite needs Chromium. As root on Debian, its package also brings the libraries,
 # and its headless shell grades a page in half the time.
 browser: install
 	command -v chromium-headless-shell >/dev/null \
 		|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -qq -y chromium-headless-shell; } \
 		|| $(BIN)/python -c 'from realitybench.web.grading import require_browser as r; r()' 2>/dev/null \
-		|| $(BIN)/playwright install --with-deps chromium
+		|| $(BIN)/playwright install --with-deps chromium \
+		|| $(BIN)/playwright install chromium
 
 # Run after changing a dependency in pyproject.toml.
 pin: | $(UV)

@@ -19,7 +19,9 @@ RANKED_BY = {
 def test_it_tells_baselines_apart_and_can_do_without_a_browser(cli, monkeypatch):
     monkeypatch.setattr(runs, "WEB_TASKS", runs.WEB_TASKS[:1])
     monkeypatch.setattr(runs, "SHAPES_TASKS", 12)
+    monkeypatch.delenv("REALITYBENCH_ALLOW_NO_SANDBOX")
     result = cli.json("demo")
+    assert all(path.is_dir() for path in Path("realitybench-demo/runs").iterdir())
     assert list(result["suites"]) == list(RANKED_BY)
     assert result["skipped"] == {}
     for name, suite in result["suites"].items():
@@ -51,6 +53,9 @@ def test_a_file_is_not_overwritten(cli):
     Path("notes").write_text("mine")
     assert "needs a folder" in cli("demo", "--out", "notes", status=2).stderr
     assert Path("notes").read_text() == "mine"
+    Path("notes").rename(runs.PROMPTS)
+    assert "not the demo's own file" in cli("demo", "--out", ".", status=2).stderr
+    assert Path(runs.PROMPTS).read_text() == "mine"
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ The prompts ask for striped flags, so that a judge with no weights can answer fr
 The painters see only the prompt, and the judge only the question and the picture.
 """
 
+import io
 import random
 import re
 from collections.abc import Iterator, Sequence
@@ -13,7 +14,8 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw
 
-from realitybench.core.files import whole_file
+from realitybench.core.errors import InputError
+from realitybench.core.files import write_whole
 from realitybench.core.images import as_rgb, encode_png
 from realitybench.core.tables.writing import write_csv
 from realitybench.core.types import Outcome, Request, Response
@@ -32,8 +34,11 @@ PER_CATEGORY = 8
 
 
 def write_prompts(path: Path) -> None:
-    with whole_file(path) as file:
-        write_csv(file, [["id", "category", "prompt", "question"], *map(list, _prompts())])
+    file = io.BytesIO()
+    write_csv(file, [["id", "category", "prompt", "question"], *map(list, _prompts())])
+    if path.exists() and not (path.is_file() and path.read_bytes() == file.getvalue()):
+        raise InputError(f"{path} is not the demo's own file; move it, or choose another --out")
+    write_whole(path, file.getvalue())
 
 
 def _prompts() -> Iterator[tuple[str, str, str, str]]:

@@ -23,6 +23,7 @@ from realitybench.report import write_run_report, write_site
 
 SUITES = ("photo", "web", "shapes", "imagegen")
 RUNS, SITE = "runs", "report"
+PROMPTS = "imagegen-flags.csv"
 WEB_TASKS = ("login", "checkout", "search")  # a page takes seconds to grade
 WEB_NOTE = "So few tasks cannot break a statistical tie. 'realitybench run web' takes all twelve."
 SHAPES_TASKS = 80
@@ -60,6 +61,7 @@ def prepare_folder(out: Path) -> None:
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file, and the demo needs a folder")
     (out / RUNS).mkdir(parents=True, exist_ok=True)
+    flags.write_prompts(out / PROMPTS)
 
 
 def contest(name: str, out: Path) -> Contest:
@@ -90,8 +92,7 @@ def write_report(summaries: Sequence[Summary], out: Path) -> Path:
 
 def _flags(out: Path) -> Contest:
     suite = load_suite("imagegen", {"judge": FLAGS_JUDGE})
-    flags.write_prompts(prompts := out / RUNS / "imagegen-flags.csv")
-    items = replace(suite.items(str(prompts)), notes=(FLAGS_NOTE,))
+    items = replace(suite.items(str(out / PROMPTS)), notes=(FLAGS_NOTE,))
     about = f"paint {len(items.items)} striped flags, for a stand-in judge that needs no key"
     models = [
         FunctionModel({"model": "demo/careful"}, flags.careful_painter),
