@@ -2,6 +2,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from PIL import Image
 
 from realitybench.web.catalogue import BUILT_IN, oracle_page
 from tests.support.scenes import EXAMPLES, read_lines, write_lines
@@ -54,6 +55,24 @@ def test_a_faked_backend_fails_any_gate_and_a_blocked_script_is_said_first(cli, 
     shown = cli("grade", "file-upload", "reply.md", "--fail-under", 0, status=1).stdout
     assert shown.startswith(f"The page asked for {server.url}/x.js")
     assert "fails the gate: the backend is faked" in shown
+
+
+def test_grade_overwrites_only_its_own_files_and_names_no_folder(cli):
+    (page := Path("page.html").absolute()).write_text("<!doctype html>")
+    grade = ["grade", "login", page, "--out", ".", "--junit"]
+    mine = {"mine.xml": "<testsuites><testsuite><testcase name='x'/></testsuite></testsuites>"}
+    mine["notes.txt"] = "mine"
+    shot = Path(cli.json(*grade, "junit.xml")["test_details"][0]["screenshot"])
+    for name, text in (mine | {shot: "my photo"}).items():
+        Path(name).write_text(text)
+    for name, text in mine.items():
+        assert "choose another --junit" in cli(*grade, name, status=2).stderr
+        assert Path(name).read_text() == text
+    for _ in range(2):
+        again = cli.json(*grade, "junit.xml")["test_details"][0]["screenshot"]
+        assert (again, shot.read_text()) == (f"{shot.stem}-2.jpg", "my photo")
+    assert Image.open(again).convert("RGB").size == (1280, 800)
+    assert str(page.parent) not in Path("junit.xml").read_text()
 
 
 def test_strict(cli):

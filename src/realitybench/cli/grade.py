@@ -60,6 +60,10 @@ def grade(
             pages = [gating.Page(str(file), find_task(task), read_site(file))]
         else:
             raise InputError("give TASK and FILE, or --manifest")
+        if junit:
+            gating.check_junit_file(junit)
+        if out and out.exists() and not out.is_dir():
+            raise InputError(f"{out} is a file, and screenshots need a folder")
         pool = choose_workers(workers, ray, gating.usual_workers())
         graded, results = [], []
         for page, report in gating.grade_pages(pages, pool):

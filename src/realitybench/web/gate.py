@@ -1,7 +1,9 @@
 """Grade pages as a CI gate: one page or a manifest of many, with JUnit XML."""
 
+import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
@@ -22,6 +24,9 @@ from realitybench.web.grading import BROWSER, BrowserLost, require_browser
 from realitybench.web.report import Report
 from realitybench.web.site import Site, read_site
 from realitybench.web.task import Task
+
+_OUR_MARK = b"RealityBench"  # after a screenshot's end, where viewers do not look
+_GRADED, _NOT_FAKED = "The page is graded", "The backend is not faked"
 
 
 @dataclass(frozen=True)
@@ -84,6 +89,7 @@ def usual_workers() -> int:
 
 def grade_pages(pages: Sequence[Page], workers: Workers) -> Iterator[Graded]:
     if (workers := at_most(workers, len(pages))) == 1:
+        BROWSER.start()
         yield from ((page, _grade(page)) for page in pages)
         return
     call_where_work_is(require_browser, workers)
@@ -104,18 +110,42 @@ def save_screenshots(report: Report, folder: Path) -> dict[str, str]:
     files: dict[bytes, Path] = {}
     for check in report.checks:
         if (shot := check.evidence.screenshot) and shot not in files:
-            files[shot] = folder / f"{safe_name(check.id)}.jpg"
-            files[shot].write_bytes(shot)
+            files[shot] = _free_or_ours(folder, safe_name(check.id), files.values())
+            write_whole(files[shot], shot + _OUR_MARK)
     return {c.id: str(files[c.evidence.screenshot]) for c in report.checks if c.evidence.screenshot}
+
+
+def _free_or_ours(folder: Path, name: str, taken: Collection[Path]) -> Path:
+    paths = (folder / f"{name}{f'-{n}' * (n > 1)}.jpg" for n in itertools.count(1))
+    return next(
+        path
+        for path in paths
+        if path not in taken
+        and (not path.exists() or (path.is_file() and path.read_bytes().endswith(_OUR_MARK)))
+    )
+
+
+def check_junit_file(path: Path) -> None:
+    """It may be new, empty, or an earlier result of ours."""
+    if not path.exists() or (path.is_file() and not path.stat().st_size):
+        return
+    with suppress(ElementTree.ParseError, ValueError, LookupError):
+        suites = ElementTree.parse(path).getroot() if path.is_file() else ()
+        last_cases = {suite[-1].get("name") for suite in suites}
+        if last_cases and last_cases <= {_GRADED, _NOT_FAKED}:
+            return
+    raise InputError(f"{path} exists and is no result of 'grade'; choose another --junit")
 
 
 def write_junit(path: Path, graded: Sequence[Graded], gate: Gate) -> None:
     root = ElementTree.Element("testsuites")
     for page, report in graded:
-        suite = ElementTree.SubElement(root, "testsuite", name=_xml(f"{page.task.id}: {page.name}"))
+        file = Path(page.name)  # the result is passed on, so it names no folder of this machine
+        name = file.name if file.is_absolute() else page.name
+        suite = ElementTree.SubElement(root, "testsuite", name=_xml(f"{page.task.id}: {name}"))
         objections = gate.objections(report)
         if isinstance(report, str):
-            _add_case(suite, "The page is graded", "error", report)
+            _add_case(suite, _GRADED, "error", report)
         else:
             # Under a threshold that is met, a failed check is news but must not fail the build.
             kind = "skipped" if gate.is_set and not objections else "failure"
@@ -129,7 +159,7 @@ def write_junit(path: Path, graded: Sequence[Graded], gate: Gate) -> None:
             faked = "failure" if report.fake_backend else None
             _add_case(
                 suite,
-                "The backend is not faked",
+                _NOT_FAKED,
                 faked,
                 "it claims a success that the server never gave",
             )
