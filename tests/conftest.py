@@ -21,6 +21,8 @@ settings.load_profile("seeded")
 def _isolated(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(asking, "FIRST_WAIT", 0.001)
+    # The tests write their own pages, and must pass where no sandbox can start.
+    monkeypatch.setenv("REALITYBENCH_ALLOW_NO_SANDBOX", "1")
     for variable in OWN_KEYS.values():
         monkeypatch.delenv(variable, raising=False)
 

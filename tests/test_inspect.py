@@ -71,7 +71,6 @@ def _contained(warm, monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))  # Inspect's traces and buffers
     monkeypatch.setattr(grader, "IDLE_SECONDS", 0.01)  # hands the warm workers back
     monkeypatch.setattr(bench, "_OPEN", {})
-    monkeypatch.setattr(grading, "require_browser", lambda: None)  # each look starts Playwright
     yield
     forget_items()
 

@@ -1,10 +1,10 @@
 """What is installed, and the command that gets the rest. It shows no key and asks no server."""
 
 import os
-import subprocess
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from realitybench.core.errors import InputError, first_line
@@ -18,7 +18,6 @@ from realitybench.core.extras import (
 from realitybench.core.registry import suite_class, suite_names
 from realitybench.models.keys import OWN_KEYS
 
-PATIENCE = 60  # seconds for a program to say its version
 LOCAL_PACKAGES = ("torch", "transformers", "diffusers", "accelerate")
 
 
@@ -52,32 +51,30 @@ def other_needs() -> list[Need]:
     ]
 
 
-def chromium() -> Need:
-    from playwright.sync_api import Error, sync_playwright
+def browser_needs() -> list[Need]:
+    """Chromium, and then its sandbox if it starts."""
+    from playwright.async_api import Error
 
-    from realitybench.web.browser.chromium import SETTING, find_chromium
+    from realitybench.web.browser.chromium import HOW_TO_GET, SETTING
+    from realitybench.web.grading import require_browser
+    from realitybench.web.options import ALLOW_NO_SANDBOX, NO_SANDBOX
 
-    def missing(problem: str | None, command: str) -> Need:
-        return Need("Chromium", "to grade pages", True, problem=problem, command=command)
-
+    browser = partial(Need, "Chromium", "to grade pages", True)
     install = f"{typed(sys.executable)} -m playwright install --with-deps chromium"
     try:
-        with sync_playwright() as playwright:
-            program = find_chromium(playwright) or playwright.chromium.executable_path  # type: ignore[arg-type]
-    except InputError:
-        if named := os.environ.get(SETTING):
-            return missing(
-                f"{SETTING} is {named}, which is no program", f"unset {SETTING}; {install}"
-            )
-        return missing(None, install)
-    except (Error, OSError) as error:
-        return missing(f"Playwright does not start: {first_line(error)}", pip_command("playwright"))
-    try:
-        # On Windows, asking Chromium for its version opens a window.
-        version = "" if sys.platform == "win32" else f"({_output(program, '--version')})"
+        program, major, sandboxed = require_browser()
     except InputError as error:
-        return missing(str(error), install)
-    return Need("Chromium", "to grade pages", True, found=f"{program} {version}".strip())
+        command = f"unset {SETTING}; {install}" if os.environ.get(SETTING) else install
+        return [browser(problem=str(error).removesuffix(f". {HOW_TO_GET}"), command=command)]
+    except (Error, OSError) as error:
+        problem = f"Playwright does not start: {first_line(error)}"
+        return [browser(problem=problem, command=pip_command("playwright"))]
+    is_required = os.environ.get(ALLOW_NO_SANDBOX) != "1"
+    sandbox = Need("Chromium's sandbox", "to run and score a model's pages", is_required, "starts")
+    if not sandboxed:
+        allow = f"export {ALLOW_NO_SANDBOX}=1"
+        sandbox = replace(sandbox, found=None, problem=NO_SANDBOX, command=allow)
+    return [browser(found=f"{program} (version {major})"), sandbox]
 
 
 def our_command() -> str:
@@ -90,7 +87,7 @@ def _needs_of(suite: str) -> list[Need]:
         suite_class(suite)
     except InputError as error:
         return [Need("Its package", "to load the suite", True, problem=str(error))]
-    return [look() for look in _BY_SUITE.get(suite, ())]
+    return _BY_SUITE.get(suite, list)()
 
 
 def _blender() -> Need:
@@ -146,21 +143,8 @@ def _is_set(variable: str) -> bool:
     return bool(os.environ.get(variable, "").strip())
 
 
-def _output(*command: str) -> str:
-    try:
-        done = subprocess.run(
-            command, capture_output=True, text=True, errors="replace", timeout=PATIENCE
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise InputError(f"{command[0]} does not start: {first_line(error)}") from None
-    if done.returncode:
-        cause = (done.stderr.strip().splitlines() or [f"exit status {done.returncode}"])[-1]
-        raise InputError(f"{command[0]} does not start: {cause:.300}")
-    return done.stdout.strip().partition("\n")[0]
-
-
-_BY_SUITE: Mapping[str, tuple[Callable[[], Need], ...]] = {
-    "photo": (_blender,),
-    "web": (chromium,),
-    "imagegen": (_judge, _hpsv3),
+_BY_SUITE: Mapping[str, Callable[[], list[Need]]] = {
+    "photo": lambda: [_blender()],
+    "web": browser_needs,
+    "imagegen": lambda: [_judge(), _hpsv3()],
 }

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from realitybench.core.summary import Summary
 
 MOST_METRICS = 4
-NEXT = "run photo --model openai/gpt-5-mini"
+NEXT = "run photo --model openai/gpt-6-luna"
 
 
 def demo(
@@ -28,7 +28,7 @@ def demo(
     Example: realitybench demo
     """
     from realitybench.demo import runs
-    from realitybench.doctor import chromium, our_command
+    from realitybench.doctor import browser_needs, our_command
 
     def tell(text: str = "") -> None:
         print(printable(text), file=sys.stderr if as_json else sys.stdout, flush=True)
@@ -39,9 +39,8 @@ def demo(
         suites: dict[str, Any] = {}
         summaries, skipped = [], {}
         for name in runs.SUITES:
-            if name == "web" and not (browser := chromium()).found:
-                cause = f" ({browser.problem})" if browser.problem else ""
-                skipped[name] = f"It needs Chromium{cause}. Get it with: {browser.command}"
+            if name == "web" and not (browser := browser_needs()[0]).found:
+                skipped[name] = f"{browser.problem}. Get it with: {browser.command}"
                 tell(f"web: left out. {skipped[name]}\n")
                 continue
             contest = runs.contest(name, out)

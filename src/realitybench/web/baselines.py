@@ -1,7 +1,7 @@
 """Models that need no key, and show what a score is worth."""
 
-from realitybench.core.types import Outcome, Request, Response
-from realitybench.web.catalogue import naive_page, oracle_page
+from realitybench.core.types import Item, Outcome, Request, Response
+from realitybench.web.catalogue import BUILT_IN, naive_page, oracle_page
 
 
 def oracle(request: Request) -> Response:
@@ -14,6 +14,12 @@ def naive(request: Request) -> Response:
 
 def blank(request: Request) -> Response:
     return _answer("<!doctype html>")
+
+
+def is_own(item: Item, text: str) -> bool:
+    """Whether a baseline gives this very answer. The name that a stored run claims is no proof."""
+    makers = (blank, oracle, naive) if item.id in BUILT_IN else (blank,)
+    return any(text == make(Request(item)).text for make in makers)
 
 
 def _answer(page: str) -> Response:

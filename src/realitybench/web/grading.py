@@ -3,12 +3,14 @@
 import asyncio
 import atexit
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
-from playwright.async_api import Error, async_playwright
+from playwright.async_api import Error
 
-from realitybench.core.errors import first_line
-from realitybench.web.browser.chromium import Chromium, find_chromium
+from realitybench.core.errors import InputError, first_line
+from realitybench.web.browser.chromium import Chromium
 from realitybench.web.grader import grade_page
+from realitybench.web.options import NO_SANDBOX
 from realitybench.web.report import Report
 from realitybench.web.site import Site
 from realitybench.web.task import Task
@@ -18,15 +20,22 @@ class BrowserLost(Exception):
     """Our fault and not the page's, so the page gets no score."""
 
 
-def require_browser() -> None:
-    """Raises InputError, with how to get one."""
+class Installed(NamedTuple):
+    program: str
+    major: str  # of its version
+    sandboxed: bool
 
-    async def look() -> None:
-        async with async_playwright() as playwright:
-            find_chromium(playwright)
+
+def require_browser() -> Installed:
+    """Starts it once. Raises InputError, with how to get one."""
+
+    async def look() -> Installed:
+        await (chromium := Chromium()).start()
+        await chromium.stop()
+        return Installed(chromium.program, chromium.major, chromium.sandboxed)
 
     with ThreadPoolExecutor(1) as thread:  # the caller's own may have an event loop running
-        thread.submit(asyncio.run, look()).result()
+        return thread.submit(asyncio.run, look()).result()
 
 
 class _Browser:
@@ -46,10 +55,20 @@ class _Browser:
         self._loop = loop
         atexit.register(self.stop)
 
-    def grade(self, task: Task, site: Site) -> Report:
+    def grade(self, task: Task, site: Site, major: str = "", sandbox: bool = False) -> Report:
+        """Only with that `major` version, if one is given, and in the `sandbox` if that is set."""
         for _ in range(2):
-            self.start()
+            try:
+                self.start()
+            except InputError:  # its message names paths, and this one may reach a report
+                raise BrowserLost("Chromium does not start; see 'realitybench doctor'") from None
             assert self._loop
+            if sandbox and not self.chromium.sandboxed:
+                raise InputError(NO_SANDBOX)
+            if major and major != self.chromium.major:
+                raise BrowserLost(
+                    f"Chromium is {self.chromium.major} here, and {major} in this run"
+                )
             try:
                 report = self._loop.run_until_complete(grade_page(self.chromium, task, site))
                 if self.chromium.browser.is_connected():

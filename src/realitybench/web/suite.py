@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from realitybench.core.errors import InputError
 from realitybench.core.progress import Progress
@@ -22,10 +24,14 @@ from realitybench.core.types import (
 )
 from realitybench.web import baselines
 from realitybench.web.catalogue import BUILT_IN, find_task, read_task
-from realitybench.web.options import Options
+from realitybench.web.checks import plan_checks
+from realitybench.web.options import ALLOW_NO_SANDBOX, NO_SANDBOX, Options
 from realitybench.web.report import DEMO, REALITY, Report
 from realitybench.web.site import site_in_reply
 from realitybench.web.task import Task
+
+if TYPE_CHECKING:
+    from realitybench.web.grading import Installed
 
 BUILT_IN_SET = "web:v1"
 HEADLINE = ("demo_score", "reality_score")
@@ -58,10 +64,27 @@ class Web(Suite):
         "blank": baselines.blank,
     }
 
-    def prepare(self) -> None:
-        from realitybench.web.grading import require_browser
+    def __init__(self, options: Any = None) -> None:
+        super().__init__(options)
+        # Both travel with the suite to its workers, which may be on other machines.
+        self._needs_sandbox = os.environ.get(ALLOW_NO_SANDBOX) != "1"
+        self._chromium = ""  # the major version that grades
 
-        require_browser()
+    @property
+    def grader(self) -> Mapping[str, str]:
+        if not self._chromium:
+            with suppress(InputError):  # what only reads grades needs no browser
+                self._chromium = _require_browser().major
+        return {**super().grader, "chromium": self._chromium or "none"}
+
+    def prepare(self) -> None:
+        self.prepare_for("", lambda look: look())
+
+    def prepare_for(self, model: str, call: Callable[[Callable[[], Any]], Any]) -> None:
+        _, self._chromium, sandboxed = call(_require_browser)
+        # The name only spares a baseline this early stop. `_report` looks at each page itself.
+        if self._needs_sandbox and not sandboxed and not model.startswith("baseline/"):
+            raise InputError(NO_SANDBOX)
 
     def items(self, data: str | None) -> ItemSet:
         if data in (None, BUILT_IN_SET):
@@ -76,7 +99,7 @@ class Web(Suite):
         return ItemSet(str(path), items)
 
     def grade(self, item: Item, response: Response) -> Grade:
-        report = _report(item, response)
+        report = self._report(item, response)
         flags = {flag: float(getattr(report, flag)) for flag in TALLIES.values()}
         scores = {"demo_score": report.demo, "reality_score": report.reality}
         checks = [
@@ -98,6 +121,10 @@ class Web(Suite):
         categories = {str(name): score for name, score in report.categories.items()}
         return Grade({**scores, "overall_score": report.overall, **flags, **categories}, checks)
 
+    def forfeit(self, item: Item) -> Mapping[str, float]:
+        categories = (check.category for check in plan_checks(Task.model_validate_json(item.truth)))
+        return dict.fromkeys((*HEADLINE, "overall_score", *TALLIES.values(), *categories), 0.0)
+
     def summarize(self, scored: Sequence[Scored]) -> Figures:
         by_task = {
             task: {name: mean_score(group, name) for name in HEADLINE}
@@ -115,7 +142,7 @@ class Web(Suite):
         )
 
     def illustrate(self, item: Item, response: Response) -> bytes | None:
-        report = _report(item, response)
+        report = self._report(item, response)
         return (report.failures or report.checks)[0].evidence.screenshot
 
     def selfcheck(
@@ -126,18 +153,25 @@ class Web(Suite):
         if data not in (None, BUILT_IN_SET):
             raise InputError("only the built-in web tasks have oracles; leave out --data")
         planned = plan_proofs(item.id for item in selection.items(self.items(None)))
-        self.prepare()
+        _require_browser()
         progress.start("Proving", len(planned))
         for proof in prove_all(planned, min(workers, len(planned))):
             progress.advance("Proving")
             yield proof
+
+    def _report(self, item: Item, response: Response) -> Report:
+        from realitybench.web.grading import BROWSER
+
+        task, text = Task.model_validate_json(item.truth), response.text or ""
+        sandbox = self._needs_sandbox and not baselines.is_own(item, text)
+        return BROWSER.grade(task, site_in_reply(text), self._chromium, sandbox)
 
 
 def _item(task: Task) -> Item:
     return Item(task.id, task.prompt, task.model_dump_json(), tags={"task": (task.id,)})
 
 
-def _report(item: Item, response: Response) -> Report:
-    from realitybench.web.grading import BROWSER
+def _require_browser() -> "Installed":
+    from realitybench.web.grading import require_browser
 
-    return BROWSER.grade(Task.model_validate_json(item.truth), site_in_reply(response.text or ""))
+    return require_browser()

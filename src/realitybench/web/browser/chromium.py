@@ -1,19 +1,19 @@
 """Find and start Chromium, and watch what its pages use."""
 
 import asyncio
-import logging
 import os
+import re
 import shutil
-from contextlib import suppress
+import sys
+from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 
 import psutil
 from playwright.async_api import Error, Playwright, async_playwright
 
 from realitybench.core.errors import InputError, first_line
+from realitybench.web.browser.sandbox import are_confined, as_nobody
 from realitybench.web.browser.server import Server
-
-log = logging.getLogger(__name__)
 
 SETTING = "REALITYBENCH_CHROMIUM"
 PROGRAMS = (
@@ -50,71 +50,93 @@ _FLAGS = (
 )
 
 
-def find_chromium(playwright: Playwright) -> str | None:
-    """None leaves it to Playwright, which has its own."""
+def find_chromium(playwright: Playwright) -> str:
     if named := os.environ.get(SETTING):
-        if not shutil.which(named):
+        if not (found := shutil.which(named)):
             raise InputError(f"{SETTING} is {named}, which is no program. {HOW_TO_GET}")
-        return shutil.which(named)
-    found = next(filter(None, map(shutil.which, PROGRAMS)), None)
-    if not found and not Path(playwright.chromium.executable_path).exists():
+        return found
+    own = Path(playwright.chromium.executable_path)
+    # Playwright tells only where its whole browser is. Its headless shell lies beside that.
+    shells = (
+        shell
+        for folder in own.parents
+        if folder.name.startswith("chromium-")
+        for shell in folder.with_name(folder.name.replace("-", "_headless_shell-")).glob(
+            "*/*shell*"
+        )
+    )
+    if not (
+        found := next(filter(None, map(shutil.which, map(str, (*PROGRAMS, *shells, own)))), None)
+    ):
         raise InputError(f"The web suite needs Chromium, and found none. {HOW_TO_GET}")
     return found
 
 
 class Chromium:
     async def start(self) -> None:
+        """In its sandbox if that can start. `sandboxed` says whether it did."""
         self.page_cpu_seconds = 0.0  # of all pages together, so far
         self.page_bytes = 0  # of the largest, now
         self.server = Server()
-        await self.server.start()
-        self._playwright = await async_playwright().start()
-        try:
-            await self._launch(find_chromium(self._playwright))
-        except BaseException:
-            await self._playwright.stop()
-            raise
-        self._session = await self.browser.new_browser_cdp_session()
+        async with AsyncExitStack() as self._started:
+            await self.server.start()
+            self._started.callback(self.server.close)
+            self._playwright = await self._started.enter_async_context(async_playwright())
+            self.program = find_chromium(self._playwright)
+            self.sandboxed = await self._launch()
+            self._session = await self.browser.new_browser_cdp_session()
+            if self.sandboxed and sys.platform == "linux":
+                page = await self.browser.new_page()
+                self.sandboxed = are_confined(list(await self._renderers()))
+                await page.close()
+            self.major = self.browser.version.partition(".")[0]
+            self._started = self._started.pop_all()
 
     async def stop(self) -> None:
         with suppress(Error):
             await self.browser.close()
-        await self._playwright.stop()
-        self.server.close()
+        await self._started.aclose()
 
     async def watch(self) -> None:
         """Runs while pages are open. The script heap has a limit, but buffers lie outside it."""
         used: dict[int, float] = {}
         with suppress(Error):
             while True:
-                listed = (await self._session.send("SystemInfo.getProcessInfo"))["processInfo"]
-                cpu = {p["id"]: p["cpuTime"] for p in listed if p["type"] == "renderer"}
+                cpu = await self._renderers()
                 self.page_cpu_seconds += sum(now - used.get(pid, now) for pid, now in cpu.items())
                 self.page_bytes = max(map(_enforce_memory_limit, cpu), default=0)
                 used = cpu
                 await asyncio.sleep(0.25)
 
-    async def _launch(self, program: str | None) -> None:
-        is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # the sandbox refuses to run as root
-        for sandbox in [False] if is_root else [True, False]:
+    async def _renderers(self) -> dict[int, float]:
+        """Each one's process id and CPU seconds."""
+        listed = (await self._session.send("SystemInfo.getProcessInfo"))["processInfo"]
+        return {p["id"]: p["cpuTime"] for p in listed if p["type"] == "renderer"}
+
+    async def _launch(self) -> bool:
+        """Takes the safest way that works, and gives whether that asks for the sandbox."""
+        is_root = sys.platform == "linux" and os.geteuid() == 0
+        proxy = f"http://127.0.0.1:{self.server.port}"
+        # The last is for containers that have no user but root.
+        for drop_root, sandbox in ((is_root, True), (is_root, False), (False, False)):
             try:
+                program = self.program
+                if drop_root:
+                    program = self._started.enter_context(as_nobody(Path(program).resolve()))
                 self.browser = await self._playwright.chromium.launch(
                     executable_path=program,
                     args=_FLAGS,
                     chromium_sandbox=sandbox,
-                    proxy={
-                        "server": f"http://127.0.0.1:{self.server.port}",
-                        "bypass": "<-loopback>",
-                    },
+                    proxy={"server": proxy, "bypass": "<-loopback>"},
                     handle_sigint=False,
                 )
-            except Error as error:
-                if not sandbox or "sandbox" not in str(error).lower():
-                    cause = first_line(error)
-                    raise InputError(f"Chromium does not start: {cause}. {HOW_TO_GET}") from None
-                log.warning("Chromium's sandbox cannot run on this machine, so it is off.")
+            except (Error, OSError) as error:
+                # Playwright's first line says only that it closed, and the browser's last says why.
+                said = re.findall(r"\[err\] (.+)", str(error))
+                cause = said[-1][:300] if said else first_line(error)
             else:
-                return
+                return sandbox
+        raise InputError(f"Chromium does not start: {cause}. {HOW_TO_GET}")
 
 
 def _enforce_memory_limit(pid: int) -> int:
