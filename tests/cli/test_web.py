@@ -120,8 +120,9 @@ def test_run_with_repeats_and_a_variant(cli, server):
 
     server.replies(chat("<html><body>", "length"))
     summary = cli.json(*run, "--repeats", 2, "--out", "plain")
-    assert (summary["demo_score"], summary["truncated"]) == (0.5, 2)
-    assert summary["ranges"]["reality_score"] == [0, 1]
+    assert (summary["demo_score"], summary["truncated"]) == (0.25, 2)
+    assert summary["answered_only"]["demo_score"] == 0.5
+    assert summary["ranges"]["reality_score"] == [0, 0.5]
     assert (summary["faked_backends"], summary["replaced_fetch"]) == (1, 1)
     assert server.calls[0].body["max_tokens"] == 32768
     grades = read_lines(next(Path("plain").glob("gradings/*/grades.jsonl")))
@@ -138,7 +139,7 @@ def test_run_with_repeats_and_a_variant(cli, server):
     comparison = cli.json("compare", "real", "plain")
     assert (comparison["a"], comparison["reality_score"]["difference"]) == (
         "openai/m, variant real-backend",
-        0.5,
+        0.75,
     )
 
 
@@ -146,10 +147,12 @@ def test_score_takes_a_folder_of_pages_or_a_table_of_replies(cli):
     Path("pages").mkdir()
     Path("pages/file-upload.html").write_text(ORACLE)
     Path("pages/login.md").write_text("<think>Easy.</think>```html\n<!doctype html><form><inp")
-    assert (
-        "Scored 1 of 12; 1 truncated; 10 missing\nDemo: 100.0%"
-        in cli("score", "web", "pages").stdout
-    )
+    summary = cli.json("score", "web", "pages")
+    assert (summary["truncated"], summary["missing"]) == (1, 10)
+    assert summary["demo_score"] == pytest.approx(1 / 12)
+    assert summary["answered_only"]["demo_score"] == 1
+    passed = summary["by"]["category"]["functional_correctness"]["passed"]["value"]
+    assert passed == pytest.approx(1 / 12)
     write_lines(Path("replies.jsonl"), [{"id": "newsletter", "response": "I cannot help."}])
     summary = cli.json("score", "web", "replies.jsonl", "--data", WEB / "newsletter.toml")
     assert (summary["scored"], summary["demo_score"]) == (1, 0)
