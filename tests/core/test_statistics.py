@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from realitybench.core.statistics import mean_score, paired_test
+from realitybench.core.paired import difference
+from realitybench.core.statistics import mean_score, wilson
 from realitybench.core.types import Item, Scored
 
 
@@ -10,15 +11,34 @@ def estimate(observations):
     return mean_score((Scored(Item(name, ""), {"x": value}) for name, value in observations), "x")
 
 
+def paired_test(leads):
+    pairs = [((name, [{"x": max(x, 0)}]), (name, [{"x": max(-x, 0)}])) for name, x in leads]
+    found = difference("", "x", None, pairs)
+    return found.lead, found.p_value
+
+
 def independent(values):
     return [(str(n), float(value)) for n, value in enumerate(values)]
 
 
 @pytest.mark.parametrize(("passes", "n"), [(0, 10), (10, 10), (8, 12), (431, 1000)])
-def test_independent_verdicts_get_wilsons_interval(passes, n):
-    expected = stats.binomtest(passes, n).proportion_ci(method="wilson")
+def test_independent_verdicts_get_the_exact_interval(passes, n):
+    test = stats.binomtest(passes, n)
+    assert wilson(passes / n, n) == pytest.approx(test.proportion_ci(method="wilsoncc"), abs=1e-6)
+    expected = test.proportion_ci(method="exact")
     found = estimate(independent([1] * passes + [0] * (n - passes)))
-    assert found == pytest.approx((passes / n, *expected, n), abs=1e-6)
+    assert found == pytest.approx((passes / n, *expected, n), abs=0.015)
+
+
+def test_twelve_good_pages_leave_room_for_a_broken_one_in_ten():
+    assert estimate(independent(np.linspace(0.9, 1, 12))).low < 0.9 * 0.95
+
+
+def test_many_distinct_scores_get_the_usual_interval():
+    values = np.random.default_rng(0).random(3000)
+    reach = 1.96 * stats.sem(values)
+    expected = values.mean() - reach, values.mean() + reach
+    assert estimate(independent(values))[1:3] == pytest.approx(expected, abs=0.001)
 
 
 @pytest.mark.parametrize("values", [[1, 0] * 25, [1] * 50, [1] + [0] * 29])
@@ -46,7 +66,8 @@ def test_on_verdicts_the_paired_test_is_mcnemars(wins, losses):
     lead, p_value = paired_test(independent([1] * wins + [-1] * losses + [0] * 30))
     exact = stats.binomtest(wins, wins + losses).pvalue if wins + losses else 1
     assert p_value == pytest.approx(exact, abs=0.01)
-    assert lead.low < lead.value == (wins - losses) / (wins + losses + 30) < lead.high
+    assert lead.low < lead.value < lead.high
+    assert lead.value == pytest.approx((wins - losses) / (wins + losses + 30))
 
 
 def test_one_cluster_of_wins_is_one_win():

@@ -36,6 +36,12 @@ def test_ties_follow_the_paired_test_and_do_not_chain(suite):
     assert [compare(a, other).differences[metric].is_real for other in (b, c)] == [False, True]
 
 
+def test_runs_with_no_pairs_tie(monkeypatch):
+    monkeypatch.setattr("realitybench.report.ranking.pairs_of", lambda a, b: [])
+    (ranking,) = rankings(make_run("a", solves(40)), make_run("b", solves(1)))
+    assert places(ranking) == [("test/a", 1, ["test/b"]), ("test/b", 1, ["test/a"])]
+
+
 def test_without_its_suite_a_formula_is_not_tested_and_the_page_says_so():
     runs = [make_run(name, solves(k), suite=Ratios()) for name, k in (("a", 21), ("b", 20))]
     shutil.rmtree("packages/riddles-1.0.dist-info")

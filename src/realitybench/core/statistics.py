@@ -1,8 +1,8 @@
-"""Intervals and the paired test. All are seeded and ignore the order of their input."""
+"""95% intervals. They are seeded and ignore the order of their input. See docs/statistics.md."""
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from itertools import groupby
 
 import numpy as np
@@ -11,13 +11,10 @@ from numpy.typing import NDArray
 from realitybench.core.types import Estimate, Item, Scored
 
 Z = 1.959964  # two-sided 95%
-SIGNIFICANCE = 0.05
-RESAMPLES = 2_000
-SIGN_FLIPS = 20_000
-_CELLS_AT_ONCE = 200_000  # bounds the memory of resampling
+DRAWS = 4_000
+_MOST_KINDS = 500  # of cluster. The total of more is as good as normal, which is quicker to draw.
 
-Observation = tuple[str, float]  # a cluster's name, and a value
-Clusters = NDArray[np.float64]  # rows of a cluster's total and its number of values
+Values = NDArray[np.float64]
 
 
 def cluster_of(item: Item) -> str:
@@ -40,8 +37,10 @@ def mean_score(scored: Iterable[Scored], name: str) -> Estimate:
     answers = sorted(scored, key=lambda one: one.item.id)
     answers.sort(key=lambda one: cluster_of(one.item))
     by_cluster = groupby(answers, lambda one: cluster_of(one.item))
-    clusters = np.fromiter((_cluster(group, name) for _, group in by_cluster), (float, 2))
-    return _estimate(clusters, len(answers), all(one.scores[name] in (0, 1) for one in answers))
+    rows = np.fromiter((_cluster(group, name) for _, group in by_cluster), (float, 2))
+    mean = math.fsum(rows[:, 0]) / float(rows[:, 1].sum())
+    low, high = interval(rows[..., None, None], lambda totals: np.divide(*totals), np.ones((1, 1)))
+    return Estimate(mean, min(low, mean), max(high, mean), len(answers))
 
 
 def _cluster(answers: Iterable[Scored], name: str) -> tuple[float, int]:
@@ -52,82 +51,44 @@ def _cluster(answers: Iterable[Scored], name: str) -> tuple[float, int]:
     return math.fsum(means), len(means)
 
 
-def _estimate(clusters: Clusters, answers: int, is_rate: bool) -> Estimate:
-    """Independent passes and fails get Wilson's interval, and all else a bootstrap."""
-    totals, sizes = clusters.T
-    mean = math.fsum(totals) / float(sizes.sum())
-    if is_rate and len(clusters) == answers:
-        return Estimate(mean, *wilson(mean, answers), answers)
-    low, high = _bootstrap(clusters)
-    if math.isclose(low, high):  # clusters that all agree so far do not make the mean certain
-        low, high = wilson(mean, len(clusters))
-    elif is_rate:
-        # Near 0 and 1 a bootstrap is too narrow. Wilson's is not, given the number of independent
-        # answers that would vary as much as these do.
-        variance = math.fsum((totals - mean * sizes) ** 2) / float(sizes.sum()) ** 2
-        least = wilson(mean, min(answers, mean * (1 - mean) / variance))
-        low, high = min(low, least[0]), max(high, least[1])
-    return Estimate(mean, low, high, answers)
+def interval(rows: Values, metric: Callable[[Values], Values], best: Values) -> tuple[float, float]:
+    """A Bayesian bootstrap, with one unseen cluster that is as bad, or as good, as can be.
 
-
-def paired_test(differences: Iterable[Observation]) -> tuple[Estimate, float]:
-    """The mean difference, and the chance of one as large if neither side were better.
-
-    The test flips the sign of whole clusters at random. On passes and fails it is McNemar's.
+    The axes of `rows` are cluster, total or weight, run, and score. `metric` gets their sums, with
+    a last axis for the draw. `best` has each run's scores, 0 or 1, that raise the metric most.
+    On independent verdicts this is the Clopper-Pearson interval.
     """
-    clusters = _clustered(differences)
-    totals, n = clusters[:, 0], int(clusters[:, 1].sum())
-    sizes, counts = np.unique(np.abs(totals), return_counts=True)
-    rng, observed, as_large = np.random.default_rng(0), abs(math.fsum(totals)), 0
-    for batch in batches(SIGN_FLIPS, len(sizes)):
-        flipped = (2 * rng.binomial(counts, 0.5, (batch, len(sizes))) - counts) @ sizes
-        as_large += int((np.abs(flipped) >= observed - 1e-9).sum())
-    p_value = (as_large + 1) / (SIGN_FLIPS + 1)
-    low, high = _bootstrap(clusters)
-    return lead_estimate(math.fsum(totals) / n, low, high, len(clusters), n, p_value), p_value
+    rng = np.random.default_rng(0)
+    kinds, counts = np.unique(rows.reshape(len(rows), -1).round(12), axis=0, return_counts=True)
+    if len(kinds) <= _MOST_KINDS:
+        drawn = rng.standard_gamma(counts, (DRAWS, len(kinds))) @ kinds
+    else:
+        spread = kinds.T * counts @ kinds
+        drawn = rng.multivariate_normal(counts @ kinds, spread, DRAWS, check_valid="ignore")
+    totals, weights = drawn.T.reshape(*rows.shape[1:], DRAWS)
 
-
-def lead_estimate(
-    lead: float, low: float, high: float, clusters: int, n: int, p_value: float
-) -> Estimate:
-    """A difference with its bootstrap interval, widened where that is too sure of itself."""
-    if math.isclose(low, high):  # a share of unseen clusters may differ
-        unseen = wilson(0, clusters)[1]
-        low, high = lead - unseen * (1 + lead), lead + unseen * (1 - lead)
-    if p_value >= SIGNIFICANCE:  # with few differences the bootstrap is the bolder of the two
-        low, high = min(low, 0.0), max(high, 0.0)
-    return Estimate(lead, low, high, n)
-
-
-def _clustered(observations: Iterable[Observation]) -> Clusters:
-    clusters = defaultdict(list)
-    for name, value in observations:
-        clusters[name].append(value)
-    return np.fromiter(((math.fsum(c), len(c)) for c in clusters.values()), (float, 2))
-
-
-def wilson(rate: float, n: float) -> tuple[float, float]:
-    centre = rate + Z * Z / (2 * n)
-    reach = Z * math.sqrt(rate * (1 - rate) / n + Z * Z / (4 * n * n))
-    low, high = ((centre + side * reach) / (1 + Z * Z / n) for side in (-1, 1))
-    return (low if rate > 0 else 0.0), (high if rate < 1 else 1.0)
-
-
-def _bootstrap(clusters: Clusters) -> tuple[float, float]:
-    means = [drawn[:, 0] / drawn[:, 1] for drawn in resampled_totals(clusters)]
-    low, high = np.quantile(np.concatenate(means), [0.025, 0.975])
+    sizes = rows[:, 1]
+    size = np.maximum((sizes**2).sum(axis=0) / np.maximum(sizes.sum(axis=0), 1), 1)
+    # Groups of scores that come from different clusters err independently, so each needs only a
+    # part of an unseen cluster. Adding errors in quadrature would give a square root, but that is
+    # too little for means of two or three items, which understate their own spread.
+    holders = [np.packbits(score > 0).tobytes() for score in sizes.sum(axis=1).T]
+    groups, group = np.unique(holders, return_inverse=True)
+    parts = rng.standard_gamma(len(groups) ** (-1 / 3), (len(groups), DRAWS))
+    unseen = size[..., None] * parts[group]
+    low, high = (
+        np.nanquantile(metric(np.array([totals + unseen * end[..., None], weights + unseen])), tail)
+        for end, tail in ((1 - best, 0.025), (best, 0.975))
+    )
     return float(low), float(high)
 
 
-def resampled_totals(clusters: Clusters) -> Iterator[NDArray[np.float64]]:
-    """The columns' totals in each bootstrap sample of the rows, a batch at a time."""
-    # Drawing how often each kind of cluster recurs equals drawing clusters, and is quicker.
-    kinds, counts = np.unique(clusters, axis=0, return_counts=True)
-    rng = np.random.default_rng(0)
-    for batch in batches(RESAMPLES, len(kinds)):
-        yield rng.multinomial(len(clusters), counts / len(clusters), batch) @ kinds
+def wilson(rate: float, n: float) -> tuple[float, float]:
+    """With the continuity correction, without which it covers as little as 84% near 0 and 1."""
 
+    def bound(side: int) -> float:
+        near = min(max(rate + side / (2 * n), 0), 1)
+        reach = Z * math.sqrt(near * (1 - near) / n + Z * Z / (4 * n * n))
+        return (near + Z * Z / (2 * n) + side * reach) / (1 + Z * Z / n)
 
-def batches(rows: int, columns: int) -> list[int]:
-    step = max(1, _CELLS_AT_ONCE // columns)
-    return [min(step, rows - start) for start in range(0, rows, step)]
+    return (max(bound(-1), 0.0) if rate > 0 else 0.0), (min(bound(1), 1.0) if rate < 1 else 1.0)
