@@ -39,14 +39,14 @@ def images(tmp_path):
 def test_the_demo(cli, cold_cli):
     summary = cli.json(*DEMO)
     assert (summary["scored"], summary["strict_accuracy"]) == (12, 8 / 12)
-    assert summary["intervals"]["strict_accuracy"] == pytest.approx([0.391, 0.862], abs=0.001)
+    assert summary["intervals"]["strict_accuracy"] == pytest.approx([0.354, 0.901], abs=0.001)
     assert summary["by"]["complexity"]["3"]["strict_accuracy"]["value"] == 0.5
     assert summary["by"]["family"]["topology"]["strict_accuracy"]["n"] == 2
     # That picture fails for an extra object, although its sizes are right.
     larger = summary["by"]["criterion"]["larger_than"]
     assert (larger["strict_accuracy"]["value"], larger["part_passes"]["value"]) == (0, 1)
     shown = cold_cli(*DEMO).stdout
-    assert "Strict accuracy: 66.7% (95% interval 39.1% to 86.2%)" in shown
+    assert "Strict accuracy: 66.7% (95% interval 35.4% to 90.1%)" in shown
     assert "not an accuracy): 0.95" in shown
     assert "not VVR-Bench" in shown
     assert not list(Path().iterdir())
@@ -56,7 +56,7 @@ def test_the_demo(cli, cold_cli):
 def test_bad_files_are_named_and_counted_as_missing(cli, images, out):
     done = cli(*SCORE, *out)
     assert "Scored 2 of 5; 3 missing" in done.stdout
-    assert "50.0% (95% interval 9.5% to 90.5%); 20.0% with non-answers" in done.stdout
+    assert "50.0% (95% interval 1.3% to 98.5%); 20.0% with non-answers" in done.stdout
     for words in ("truncated", "is not an image", "t4: missing", "ignored: stray", "counts: t0"):
         assert words in done.stderr
     assert "3 missing" in cli(*SCORE, *out, "--require-complete", status=1).stderr

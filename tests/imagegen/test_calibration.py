@@ -81,7 +81,7 @@ def test_rates_a_routing_and_the_note_in_a_run(server, other_server):
     proposed = read_routing(PROPOSED)
     assert proposed.categories == {"Text Rendering": ["b"], "Truthfulness": ["a", "b"]}
     assert proposed.judges == read_routing(Path("routing.toml")).judges
-    assert "100% (4 of 4; 51% to 100%)" in command(*calibrate).stdout
+    assert "100% (4 of 4; 40% to 100%)" in command(*calibrate).stdout
     assert len(server.calls) == len(other_server.calls) == 16
 
     run = ("run", "imagegen", "--model", "baseline/blank", "--only", "subcategory=Photorealism")
