@@ -139,7 +139,7 @@ def test_run_with_repeats_and_a_variant(cli, server):
     comparison = cli.json("compare", "real", "plain")
     assert (comparison["a"], comparison["reality_score"]["difference"]) == (
         "openai/m, variant real-backend",
-        0.75,
+        0.25,  # one of two tasks solved, against one of four answers
     )
 
 
