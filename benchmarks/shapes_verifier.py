@@ -17,6 +17,8 @@ from PIL import Image
 from realitybench.core.images import as_rgb, encode_png
 from realitybench.shapes import verify
 
+published = partial(verify, rules="published")
+
 
 def cpu_seconds(work: Callable[[], object]) -> float:
     times = []
@@ -37,7 +39,7 @@ def against_decoding() -> None:
             method = Image.Resampling.NEAREST if flat else Image.Resampling.BICUBIC
             with Image.open(CONFORMANCE / case["image"]) as image:
                 png = encode_png(image.convert("RGB").resize((side, side), method))
-            verifying = cpu_seconds(partial(verify, as_rgb(png), case["spec"]))
+            verifying = cpu_seconds(partial(published, as_rgb(png), case["spec"]))
             decoding = cpu_seconds(partial(as_rgb, png))
             for name in totals if flat else ["all"]:
                 totals[name] += verifying, decoding, 1
@@ -66,13 +68,14 @@ def hard_images() -> None:
 
     makers = {"noise": noise} | {f"{n} px checks": partial(checkerboard, n) for n in (1, 4, 10)}
     for name, make in makers.items():
-        small, large = (cpu_seconds(partial(verify, make(side), task)) for side in (1024, 4096))
+        small, large = (cpu_seconds(partial(published, make(side), task)) for side in (1024, 4096))
         print(f"  {name}: {large / small / 16:.2f} ({large:.2f} s at 4096 px)")
 
 
 def start_up(folder: Path) -> None:
     case = cases()[0]
-    first = f"from realitybench.shapes import verify; verify({str(CONFORMANCE / case['image'])!r}, "
+    image = str(CONFORMANCE / case["image"])
+    first = f"from realitybench.shapes import score_image_spec as f; f({image!r}, "
     environment = os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")}
 
     def seconds(code: str) -> float:

@@ -279,7 +279,7 @@ def test_either_limit_takes_our_seeded_sample():
 
 
 def test_a_log_keeps_the_suites_options():
-    metadata = inspect_tasks.shapes(SHAPES, rules="sound", via="chat").dataset[0].metadata
+    metadata = inspect_tasks.shapes(SHAPES, via="chat").dataset[0].metadata
     forget_items()
     assert bench.bench_of(json.loads(json.dumps(metadata))).suite.grader["rules"] == "sound"
 
@@ -301,6 +301,9 @@ def test_a_log_is_not_graded_against_other_items(tmp_path):
         ("web", {"only": "login"}, "only takes NAME=VALUE"),
         ("photo", {"environment": ["tape_gap", "roof"]}, "no environment 'roof'"),
         ("shapes", {"rules": "loose"}, "loose"),
+        ("shapes", {"rule": "sound"}, "did you mean 'rules'"),
+        ("photo", {"rule": "strict"}, "did you mean 'rules'"),
+        ("web", {"varient": "x"}, "did you mean 'variant'"),
         ("shapes", {"via": "images"}, "via is 'images'"),
         ("shapes", {"size": 512}, "like 1024x1024"),
         ("shapes", {"via": "chat", "size": "64x64"}, "does not apply"),

@@ -9,7 +9,7 @@ import pytest
 from realitybench.core.registry import load_suite, option_names
 from realitybench.core.suite import Suite
 
-VERL = "rules='published', ray=None, **ignored)"
+VERL = "rules='sound', ray=None, **ignored)"
 VVR = "spec, reward_mode='default', *, rules='published')"
 
 PUBLIC = {
@@ -32,7 +32,7 @@ PUBLIC = {
         "generate_tasks": "(preset='fast', seed=0, *, complexity=None)",
         "score_image_spec": f"(image, {VVR}",
         "score_sample_spec": f"(sample, {VVR}",
-        "verify": "(image, task, *, rules='published')",
+        "verify": "(image, task, *, rules='sound')",
     },
     "realitybench.rewards": {
         "compute_score": "(data_source=None, solution_str=None, ground_truth=None, "

@@ -134,9 +134,9 @@ def test_verl_scores_images_and_svg_replies():
     module = runpy.run_path(rewards.__file__)  # verl loads it by its path
     one, many, truth = module["compute_score"], module["compute_score_batch"], json.dumps(task())
     image = RIGHT.transpose(2, 0, 1).view(Tensor)
-    found = one(data_source="x", solution_image=image, ground_truth=truth, rules="sound", more=1)
+    found = one(data_source="x", solution_image=image, ground_truth=truth, more=1)
     assert (found["score"], found["acc"], found["sound_rules"]) == (expected("sound")[0], 1, 1)
-    assert one(solution_image=WRONG, extra_info=ROWS[0])["score"] == expected()[1]
+    assert one(solution_image=WRONG, extra_info=ROWS[0])["score"] == expected("sound")[1]
     svg = 'Here: <svg viewBox="0 0 9 9"><circle cx="4" cy="4" r="2" fill="red"/></svg>'
     drawn, refused = many(["x"] * 2, [svg, "I cannot draw."], [truth] * 2, [None] * 2)
     assert (drawn["acc"], refused["score"]) == (1, 0)

@@ -1,6 +1,6 @@
 """Teach a small policy to draw from the reward alone, on one CPU core.
 
-    python examples/train/train.py --rules sound --out trained
+    python examples/train/train.py --out trained
 
 The policy never sees a correct picture. For each task it draws several, and moves towards those
 that earned more than the others, as GRPO does. It is tested on benchmark tasks, which no training
@@ -52,7 +52,7 @@ def test(policy, rows):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--out", type=Path, default=Path("trained"))
-    parser.add_argument("--rules", choices=REWARDS, default="published")
+    parser.add_argument("--rules", choices=REWARDS, default="sound")
     parser.add_argument("--steps", type=int, default=300)
     parser.add_argument("--held-out", type=int, default=60, help="tasks at each level, up to 250")
     parser.add_argument("--seed", type=int, default=0)

@@ -4,6 +4,7 @@ Every function is safe across threads, and none imports Torch.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from difflib import get_close_matches
 from functools import cache
 from typing import Any
 
@@ -12,7 +13,7 @@ from realitybench.core.workers import Cluster
 from realitybench.models.drawing import drawing
 from realitybench.shapes.datasets import export_prompts
 from realitybench.shapes.reward.batches import part_names, score_batch, spread
-from realitybench.shapes.verdict import Rules, check_rules
+from realitybench.shapes.verdict import RULES, Rules, check_rules
 
 __all__ = [
     "compute_score",
@@ -77,7 +78,7 @@ def compute_score(
     extra_info: object = None,
     *,
     solution_image: Any = None,
-    rules: Rules = "published",
+    rules: Rules = "sound",
     ray: str | None = None,
     **ignored: object,
 ) -> dict[str, float]:
@@ -85,6 +86,7 @@ def compute_score(
 
     The task is `ground_truth`, or else in `extra_info`.
     """
+    _refuse_near_misses(ignored, "solution_image")
     texts, images = [solution_str], None if solution_image is None else [solution_image]
     return compute_score_batch(
         None, texts, [ground_truth], [extra_info], solution_images=images, rules=rules, ray=ray
@@ -98,11 +100,12 @@ def compute_score_batch(
     extra_infos: Sequence[object] | None = None,
     *,
     solution_images: Any = None,
-    rules: Rules = "published",
+    rules: Rules = "sound",
     ray: str | None = None,
     **ignored: object,
 ) -> list[dict[str, float]]:
     """As `compute_score`, for verl's batch reward manager."""
+    _refuse_near_misses(ignored, "solution_images")
     check_rules(rules)
     cluster = None if ray is None else _cluster(ray)
     if solution_images is None:
@@ -123,6 +126,14 @@ def compute_score_batch(
         }
         for parts in score_batch(solution_images, tasks, rules, cluster)
     ]
+
+
+def _refuse_near_misses(ignored: Mapping[str, object], images: str) -> None:
+    """verl passes keywords of its own, so only one that looks meant for us can be an error."""
+    for name, value in ignored.items():
+        meant = get_close_matches(name.lower(), ("rules", "ray", images), 1, cutoff=0.8)
+        if meant or (isinstance(value, str) and value in RULES):
+            raise InputError(f"there is no option {name!r}; did you mean {[*meant, 'rules'][0]!r}?")
 
 
 def _scorer(prefix: str, rules: Rules, ray: str | None) -> Scorer:

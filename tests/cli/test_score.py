@@ -47,7 +47,7 @@ def test_the_demo(cli, cold_cli):
     assert (larger["strict_accuracy"]["value"], larger["part_passes"]["value"]) == (0, 1)
     shown = cold_cli(*DEMO).stdout
     assert "Strict accuracy: 66.7% (95% interval 35.4% to 90.1%)" in shown
-    assert "not an accuracy): 0.95" in shown
+    assert "not an accuracy): 0.927" in shown
     assert "not VVR-Bench" in shown
     assert not list(Path().iterdir())
 
@@ -81,7 +81,7 @@ def test_a_manifest_from_a_spreadsheet(cli, images):
 
 def test_explain_draws_the_regions_that_failed(cli):
     shown = cli(*DEMO, "--explain", "uninvited").stdout
-    assert "FAIL  extras: expected no other objects; seen: found 1" in shown
+    assert "FAIL  extras: expected no other objects or marks" in shown
     overlay = np.asarray(Image.open("uninvited.explained.png"))[:, :768]
     y, x = np.nonzero((overlay == (0xCF, 0x22, 0x2E)).all(axis=2))
     # Only the green triangle, which spans 450 to 630 at this scale, is marked.
@@ -98,11 +98,10 @@ def test_an_invalid_task_names_its_line_and_rule(cli, images):
     assert "tasks.jsonl, line 2: t1: the task breaks the rule 'groups'" in said
 
 
-def test_repeated_ids_get_a_warning_and_text_stays_text(cli, images):
+def test_a_row_given_twice_counts_once_and_text_stays_text(cli, images):
     rows = [{"id": name, "task": task()} for name in ("t0", "t0", "[red]\x1b[2J")]
     write_lines(Path("tasks.jsonl"), rows)
     done = cli(*SCORE)
-    assert "repeats ids" in done.stderr
     assert "[red]\\x1b[2J" in done.stderr
     assert "Scored 1 of 2" in done.stdout
 

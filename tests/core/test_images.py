@@ -4,9 +4,9 @@ import zlib
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageCms
 
-from realitybench.core.images import UnreadableImage, as_rgb
+from realitybench.core.images import UnreadableImage, as_png, as_rgb, as_shown
 from realitybench.shapes import verify
 from tests.support.scenes import RED_CIRCLE, RED_CIRCLE_PNG, task
 
@@ -51,7 +51,7 @@ KINDS = {
 def test_every_kind_of_file_gets_a_verdict_on_pillows_pixels(kind):
     content, passed = KINDS[kind]
     assert np.array_equal(as_rgb(content), Image.open(io.BytesIO(content)).convert("RGB"))
-    assert verify(content, task()).passed == passed
+    assert verify(content, task(), rules="published").passed == passed
 
 
 @pytest.mark.parametrize(
@@ -87,3 +87,55 @@ def test_other_number_types_are_rounded_and_clamped():
 def test_arrays_that_are_no_image(array):
     with pytest.raises(UnreadableImage):
         as_rgb(array)
+
+
+def swapping_red_and_blue():
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    return profile.replace(b"rXYZ", b"?XYZ").replace(b"bXYZ", b"rXYZ").replace(b"?XYZ", b"bXYZ")
+
+
+def turned(image, kind):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    return saved(image.transpose(Image.Transpose.ROTATE_90), kind, exif=exif.tobytes())
+
+
+COLOUR = np.full((6, 8, 3), 255, np.uint8)
+COLOUR[:2, :3] = 220, 30, 30
+GREY = COLOUR[:, :, [1, 1, 1]]
+LEVELS = GREY[:, :, 0].astype(np.uint16)
+CUT_OUT = np.dstack([COLOUR * (GREY < 255), np.uint8(255) * (LEVELS < 255)])
+SWAPPED = Image.fromarray(np.dstack([CUT_OUT[:, :, 2::-1], CUT_OUT[:, :, 3]]))
+SHOWN = {
+    "alpha": (saved(Image.fromarray(CUT_OUT)), COLOUR),
+    "a clear colour": (saved(Image.fromarray(CUT_OUT[:, :, :3]), transparency=(0, 0, 0)), COLOUR),
+    "turned": (turned(Image.fromarray(COLOUR), "PNG"), COLOUR),
+    "turned TIFF": (turned(Image.fromarray(COLOUR), "TIFF"), COLOUR),
+    "turned grey TIFF": (turned(Image.fromarray(GREY[:, :, 0]), "TIFF"), GREY),
+    "profile and alpha": (saved(SWAPPED, icc_profile=swapping_red_and_blue()), COLOUR),
+    "damaged profile": (saved(Image.fromarray(COLOUR), icc_profile=b"none"), COLOUR),
+    "CMYK": (saved(Image.fromarray(COLOUR).convert("CMYK"), "TIFF"), COLOUR),
+    "16 bits": (saved(Image.fromarray(LEVELS * 257)), GREY),
+    "16 bits, one clear": (saved(Image.fromarray(LEVELS % 255 * 257), transparency=0), GREY),
+    "16-bit PGM": (saved(Image.fromarray(LEVELS * 257), "PPM"), GREY),
+    "32 bits": (saved(Image.fromarray(LEVELS.astype(np.int32) * 8421504), "TIFF"), GREY),
+    "float file": (saved(Image.fromarray(LEVELS / np.float32(255)), "TIFF"), GREY),
+    "floats": (COLOUR / 255, COLOUR),
+    "overshoot": (COLOUR / 255 + 0.1 * (COLOUR == 255), COLOUR),
+    "floats to 255": (COLOUR.astype(np.float32), COLOUR),
+    "integers to 255": (COLOUR.astype(int), COLOUR),
+    "16-bit array": (COLOUR.astype(np.uint16) * 257, COLOUR),
+    "RGBA array": (CUT_OUT, COLOUR),
+    "RGBA floats, channels first": (CUT_OUT.transpose(2, 0, 1)[None] / 255, COLOUR),
+}
+
+
+@pytest.mark.parametrize("kind", SHOWN)
+def test_an_image_is_read_and_stored_as_a_viewer_shows_it(kind, tmp_path):
+    image, expected = SHOWN[kind]
+    if isinstance(image, bytes):
+        (tmp_path / "image").write_bytes(image)
+        assert as_shown(tmp_path / "image") == pytest.approx(expected.astype(int), abs=1)
+        image = Image.open(io.BytesIO(image))
+    for form in (image, as_png(image)):
+        assert as_shown(form) == pytest.approx(expected.astype(int), abs=1)

@@ -36,7 +36,9 @@ def test_the_documented_differences_are_real():
     for example in EXAMPLES:
         image = example.picture()
         assert sound(image, example.task).passed == example.correct, example.asked
-        assert verify(image, example.task).passed != example.correct, example.asked
+        assert verify(image, example.task, rules="published").passed != example.correct, (
+            example.asked
+        )
 
 
 def test_a_correct_scene_passes_in_every_style():
@@ -53,7 +55,7 @@ def test_no_cheat_passes():
 
 
 def test_every_result_names_its_rules():
-    assert verify(RED_CIRCLE, task()).rules == "published"
+    assert verify(RED_CIRCLE, task()).rules == "sound"
     assert sound(RED_CIRCLE, task()).rules == "sound"
     published = score_image_spec(RED_CIRCLE, task())[1]
     score, details = score_sample_spec(RED_CIRCLE, task(), rules="sound")

@@ -3,6 +3,7 @@ import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from realitybench.shapes.regions import pairs
 from realitybench.shapes.task.vocabulary import COLOURS, SHAPES
 from tests.support.scenes import CASES, CONFORMANCE, RED_CIRCLE, group, picture, relation, task
 
+published = partial(verify, rules="published")
 A, B = group("a"), group("b", "blue", "square")
 APART = picture(("red", "circle", 100, 256, 80), ("blue", "square", 300, 256, 80))
 
@@ -23,7 +25,7 @@ def constraint(verdict, name):
 
 
 def test_a_failure_says_what_was_expected_and_seen_and_where():
-    verdict = verify(APART, task(A, B, relations=[relation("right_of")]))
+    verdict = published(APART, task(A, B, relations=[relation("right_of")]))
     (failure,) = verdict.failures
     assert not verdict.passed
     assert (failure.name, failure.groups, failure.credit) == ("right_of", ("a", "b"), 0)
@@ -38,7 +40,7 @@ def test_a_failure_says_what_was_expected_and_seen_and_where():
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
 def test_a_picture_fails_exactly_when_a_constraint_says_why(case):
-    verdict = verify(CONFORMANCE / case["image"], case["spec"])
+    verdict = published(CONFORMANCE / case["image"], case["spec"])
     assert verdict.passed == (not verdict.failures) == case["published"]["strict"]
     assert all(c.expected and c.observed for c in verdict.constraints)
 
@@ -66,7 +68,7 @@ def test_the_four_further_relations(kind, parameters, passed, credit):
 def test_a_void_relation_fails_with_its_opposite():
     absent = group("b", "green")
     for kind in ("touching", "not_touching"):
-        found = constraint(verify(APART, task(A, absent, relations=[relation(kind)])), kind)
+        found = constraint(published(APART, task(A, absent, relations=[relation(kind)])), kind)
         assert (found.passed, found.credit, found.observed) == (False, 0, "found no green circle")
 
 
@@ -84,7 +86,7 @@ def test_a_void_relation_fails_with_its_opposite():
 )
 def test_layouts_in_a_line(kind, step, passed):
     circles = [("red", "circle", 256 + n * step[0], 256 + n * step[1], 70) for n in (-1, 0, 1)]
-    verdict = verify(picture(*circles), task(group(count=3, layout={"type": kind})))
+    verdict = published(picture(*circles), task(group(count=3, layout={"type": kind})))
     assert verdict.passed == constraint(verdict, kind).passed == passed
 
 
@@ -96,7 +98,7 @@ def test_the_reward_modes_and_the_training_reward():
         ("green", "circle", 400, 400, 80),
     )
     spec = task(group(count=2), B, relations=[relation("left_of")])
-    verdict = verify(image, spec)
+    verdict = published(image, spec)
     shape = np.mean([c.credit for c in verdict.constraints if c.name == "shape_attribute"])
     groups = 0.45 * 0.75 + 0.20 * shape + 0.20 + 0.15
     dense = 0.55 * groups + 0.15 * 0.5 + 0.15 + 0.10 * (2 / 3) + 0.05
@@ -108,8 +110,8 @@ def test_the_reward_modes_and_the_training_reward():
         assert details["visual_logic_loose"] == [score >= 0.75]
     training = dense * (0.4 + 0.6 * 0.75) * (0.4 + 0.6 * shape) * 0.75 / 1.2
     assert verdict.training_reward == pytest.approx(training)
-    assert verify(image, spec | {"forbidden": [{"color": "green"}]}).training_reward == 0
-    right = verify(RED_CIRCLE, task())
+    assert published(image, spec | {"forbidden": [{"color": "green"}]}).training_reward == 0
+    right = published(RED_CIRCLE, task())
     assert right.reward("sparse") == right.dense > 0.9
     with pytest.raises(ValueError, match="did you mean 'gated'"):
         score_image_spec(image, spec, "gate")
@@ -124,7 +126,9 @@ def test_verifying_leaves_the_array_alone_and_is_safe_across_threads():
     images = [np.array(APART), np.array(APART)[::-1, ::-1]] * 8
     spec = task(A, B, relations=[relation("left_of")])
     with ThreadPoolExecutor(8) as pool:
-        assert list(pool.map(lambda image: verify(image, spec).passed, images)) == [True, False] * 8
+        assert (
+            list(pool.map(lambda image: published(image, spec).passed, images)) == [True, False] * 8
+        )
     assert images[0].flags.writeable
     assert np.array_equal(images[0], APART)
 
@@ -139,7 +143,7 @@ FIGURES = st.tuples(
 
 @given(st.lists(FIGURES, max_size=12), st.sampled_from(CASES))
 def test_any_scene_gets_scores_in_range(figures, case):
-    verdict = verify(picture(*figures, side=160), case["spec"])
+    verdict = published(picture(*figures, side=160), case["spec"])
     assert all(0 <= c.credit <= 1 for c in verdict.constraints)
     assert 0 <= verdict.training_reward <= verdict.dense <= 1
     assert verdict.passed == (not verdict.failures)
@@ -169,7 +173,7 @@ def test_work_on_a_checkerboard_grows_with_its_pixels(monkeypatch):
     counts = []
     for side in (400, 1600):
         looked_at = 0
-        tiles = constraint(verify(checkerboard(side), spec), "exact_count").regions
+        tiles = constraint(published(checkerboard(side), spec), "exact_count").regions
         assert len(tiles) == 2 * (side // 40) ** 2
         counts.append(looked_at)
     assert math.isclose(counts[1] / counts[0], 16, rel_tol=0.3)

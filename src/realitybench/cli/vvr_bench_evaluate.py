@@ -4,12 +4,13 @@ import argparse
 import json
 import logging
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from realitybench.cli.console import plain_errors, progress_bar
 from realitybench.core.errors import name_some
 from realitybench.core.files import whole_file, write_whole
+from realitybench.core.nesting import parse_json
 from realitybench.core.safe_path import safe_path
 
 log = logging.getLogger(__name__)
@@ -53,7 +54,10 @@ def _evaluate(args: argparse.Namespace) -> None:
     from realitybench.core.workers import all_cores
     from realitybench.shapes.datasets import NOT_VVR_BENCH, PUBLISHED, sha256_of
     from realitybench.shapes.evaluator import Totals, read_examples, score_examples
+    from realitybench.shapes.outputs import check_replaceable
 
+    check_replaceable(args.output_dir / "per_example.jsonl", _are_records)
+    check_replaceable(args.output_dir / "summary.json", _is_summary)
     published = PUBLISHED[CONFIGS[args.config]]
     data = args.data or published.download()
     sha256 = sha256_of(data)
@@ -101,6 +105,14 @@ def _evaluate(args: argparse.Namespace) -> None:
         "In summary.json, by_difficulty is the dense score, which gives partial credit. "
         "The accuracy is strict_by_difficulty."
     )
+
+
+def _are_records(lines: Iterable[bytes]) -> bool:
+    return all({"id", "dense_vvr", "predicate_scores"} <= set(parse_json(line)) for line in lines)
+
+
+def _is_summary(lines: Iterable[bytes]) -> bool:
+    return set(PRINTED) <= set(parse_json(b"".join(lines)))
 
 
 def _require(missing: list[str]) -> None:

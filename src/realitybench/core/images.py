@@ -1,12 +1,14 @@
-"""Read images, refusing what is broken or too large."""
+"""Read images as they are stored or as a viewer shows them. Refuse the broken and the huge."""
 
 import io
 import os
-from typing import Any, Literal
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, BinaryIO, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
 
 from realitybench.core.errors import InputError
 
@@ -24,6 +26,8 @@ _TURNS = {  # by EXIF orientation
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+_CHANNELS = (1, 3, 4)
+_PNG_MODES = ("1", "L", "LA", "P", "RGB", "RGBA", "I;16")
 
 ImageFile = str | os.PathLike[str] | bytes
 ImageLike = ImageFile | Image.Image | NDArray[Any]
@@ -51,7 +55,9 @@ def check_header(source: ImageFile) -> None:
 def _read(source: ImageFile, depth: Literal["header", "checksums", "pixels"]) -> Image.Image:
     name = "the image" if isinstance(source, bytes) else os.fspath(source)
     try:
-        with _opened(io.BytesIO(source) if isinstance(source, bytes) else source) as image:
+        # Given a path, Pillow maps a grey TIFF into memory, and scrambles one that is turned.
+        file = io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb")  # noqa: SIM115
+        with file, _opened(file) as image:
             _check_size(*image.size, name)
             if depth == "checksums" and image.format == "PNG":
                 image.verify()
@@ -70,7 +76,7 @@ def _read(source: ImageFile, depth: Literal["header", "checksums", "pixels"]) ->
         raise UnreadableImage(f"{name} cannot be read: {error}") from None
 
 
-def _opened(file: str | os.PathLike[str] | io.BytesIO) -> Image.Image:
+def _opened(file: BinaryIO) -> Image.Image:
     try:
         return Image.open(file, formats=FORMATS)
     except UnidentifiedImageError:
@@ -85,31 +91,102 @@ def as_rgb(image: ImageLike) -> NDArray[np.uint8]:
     if isinstance(image, str | os.PathLike | bytes):
         image = open_image(image)
     if not isinstance(image, Image.Image):
-        return _array_as_rgb(np.asarray(image))
+        array = _checked(np.asarray(image))
+        return _rounded(array.repeat(3, axis=2) if array.shape[2] == 1 else array[:, :, :3])
     _check_size(*image.size, "the image")
     if image.mode == "P":
         image = image.convert("RGBA")  # straight to RGB, a palette with alpha draws a warning
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
 
 
+def as_shown(image: ImageLike) -> NDArray[np.uint8]:
+    """An H×W×3 array of what `upright` gives, from a file, a Pillow image, an array or a tensor."""
+    if isinstance(image, np.ndarray) and image.dtype == np.uint8 and image.shape[2:] == (3,):
+        return _checked(image)
+    image = _as_image(image)
+    is_plain = image.mode == "RGB" and not image.info.keys() & {"icc_profile", "transparency"}
+    return np.asarray(image if is_plain and _orientation(image) == 1 else upright(image))
+
+
 def upright(image: Image.Image) -> Image.Image:
-    """Servers disagree on whether EXIF rotation applies, and on what lies behind transparency."""
-    turned = _turned(image)
-    if turned.mode.startswith("I;16"):
-        turned = turned.point(lambda level: level / 256).convert("L")
-    rgba = turned.convert("RGBA")
+    """The picture as a viewer shows it: turned by its EXIF, in 8-bit sRGB, and on white.
+
+    It has no metadata left, on whose meaning servers and libraries would disagree.
+    """
+    orientation, profile = _orientation(image), image.info.get("icc_profile")
+    if orientation != 1:
+        image = image.transpose(_TURNS[orientation])
+    if image.mode.startswith(("I", "F")):
+        image = _grey_in_8_bits(image)
+    colours = rgba = image.convert("RGBA")
+    if profile:
+        with suppress(ImageCms.PyCMSError):  # viewers pass over a profile that is damaged
+            stored = image.convert({"CMYK": "CMYK", "L": "L", "LA": "L"}.get(image.mode, "RGBA"))
+            srgb = ImageCms.createProfile("sRGB")
+            colours = ImageCms.profileToProfile(stored, io.BytesIO(profile), srgb, outputMode="RGB")  # type: ignore[assignment]
     opaque = Image.new("RGB", rgba.size, "white")
-    opaque.paste(rgba, mask=rgba)
+    opaque.paste(colours, mask=rgba)
     return opaque
 
 
-def _turned(image: Image.Image) -> Image.Image:
-    """Pillow's own way writes the EXIF back, and fails on the odd tags of some cameras."""
-    try:
-        turn = _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
-    except Exception:  # damaged EXIF says nothing of which way is up
-        turn = None
-    return image if turn is None else image.transpose(turn)
+def as_png(image: ImageLike) -> bytes:
+    """A file that shows the same picture. It keeps alpha, depth, profile and orientation."""
+    image = _as_image(image)
+    if image.mode not in _PNG_MODES:
+        image = upright(image)
+    exif = Image.Exif()
+    if (orientation := _orientation(image)) != 1:
+        exif[ExifTags.Base.Orientation] = orientation
+    return encode_png(image, exif=exif)
+
+
+def in_8_bits(array: NDArray[Any]) -> NDArray[np.uint8]:
+    """White is 1, 255, 65535 or the type's largest number: the first that the values fit.
+
+    They fit up to twice that, since a decoder's output overshoots where it is not clamped.
+    """
+    if array.dtype == np.uint8:
+        return array
+    whites = (1, 255) if array.dtype.kind in "bf" else (255, 65535, np.iinfo(array.dtype).max)
+    peak = float(array.max(initial=0, where=np.isfinite(array)))
+    white = next((white for white in whites if peak <= 2 * white), whites[-1])
+    return _rounded(array * (255 / white))
+
+
+def channels_last(array: NDArray[Any]) -> NDArray[Any]:
+    """One image, from Torch's C×H×W or from a batch of one."""
+    if array.ndim == 4 and len(array) == 1:
+        array = array[0]
+    if array.ndim == 3 and array.shape[0] in _CHANNELS and array.shape[2] not in _CHANNELS:
+        return np.stack(list(array), axis=-1)
+    return array
+
+
+def _as_image(image: Any) -> Image.Image:
+    if isinstance(image, str | os.PathLike | bytes):
+        return open_image(image)
+    if isinstance(image, Image.Image):
+        _check_size(*image.size, "the image")
+        return image
+    if hasattr(image, "detach"):  # a Torch tensor, on any device. NumPy has no bfloat16.
+        image = (image.float() if image.is_floating_point() else image).detach().cpu().numpy()
+    array = in_8_bits(_checked(channels_last(np.asarray(image))))
+    return Image.fromarray(array[:, :, 0] if array.shape[2] == 1 else array)
+
+
+def _grey_in_8_bits(image: Image.Image) -> Image.Image:
+    levels = np.asarray(image)
+    grey = _rounded(levels / 257) if image.mode.startswith("I;16") else in_8_bits(levels)
+    return Image.fromarray(np.where(levels == image.info.get("transparency", np.nan), 255, grey))
+
+
+def _orientation(image: Image.Image) -> int:
+    """Pillow's own way to turn writes the EXIF back, and fails on the odd tags of some cameras."""
+    image.load()  # which turns a TIFF
+    with suppress(Exception):  # damaged EXIF says nothing of which way is up
+        if (orientation := image.getexif().get(ExifTags.Base.Orientation, 1)) in _TURNS:
+            return int(orientation)
+    return 1
 
 
 def file_ending(content: bytes) -> str:
@@ -118,22 +195,26 @@ def file_ending(content: bytes) -> str:
     return next((ending for magic, ending in endings.items() if content.startswith(magic)), ".img")
 
 
-def encode_png(image: Image.Image) -> bytes:
+def encode_png(image: Image.Image, **options: Any) -> bytes:
     encoded = io.BytesIO()
-    image.save(encoded, "PNG")
+    image.save(encoded, "PNG", **options)
     return encoded.getvalue()
 
 
-def _array_as_rgb(array: NDArray[Any]) -> NDArray[np.uint8]:
+def _checked(array: NDArray[Any]) -> NDArray[Any]:
+    """As H×W×C."""
     given = array.shape
     if array.ndim == 2:
         array = array[:, :, None]
-    if array.ndim != 3 or array.shape[2] not in (1, 3, 4) or array.dtype.kind not in "buif":
+    if array.ndim != 3 or array.shape[2] not in _CHANNELS or array.dtype.kind not in "buif":
         raise UnreadableImage(
             f"an image must be height × width × 3 numbers, not {given} of {array.dtype}"
         )
     _check_size(array.shape[1], array.shape[0], "the image")
-    array = array.repeat(3, axis=2) if array.shape[2] == 1 else array[:, :, :3]
+    return array
+
+
+def _rounded(array: NDArray[Any]) -> NDArray[np.uint8]:
     if array.dtype != np.uint8:
         if np.isnan(array).any():
             raise UnreadableImage("the image has NaN pixels")

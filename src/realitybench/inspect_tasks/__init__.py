@@ -3,6 +3,8 @@
 Inspect imports this at every start, so the library is loaded only once a task is made.
 """
 
+from collections.abc import Callable
+from inspect import signature
 from typing import Any
 
 from inspect_ai import Task, task
@@ -25,8 +27,10 @@ def photo(
     tape: bool = False,
     column: Names = None,
     workers: int | None = None,
+    **unknown: object,
 ) -> Task:
     """Review photos of solar and vehicle work."""
+    _refuse(unknown, photo)
     lists = {"environment": _listed(environment), "column": _listed(column)}
     options = {"rules": rules, "briefs": briefs, "tape": tape, **lists}
     return _task("photo", options, data=data, limit=limit, only=_listed(only), workers=workers)
@@ -40,8 +44,10 @@ def web(
     task: Names = None,
     variant: str | None = None,
     workers: int | None = None,
+    **unknown: object,
 ) -> Task:
     """Write small apps, for a simulated user whose server fails."""
+    _refuse(unknown, web)
     kept = [*_listed(only), *(f"task={name}" for name in _listed(task))]
     return _task("web", {}, data=data, limit=limit, only=kept, variant=variant, workers=workers)
 
@@ -51,14 +57,27 @@ def shapes(
     data: str | None = None,
     limit: int | None = None,
     only: Names = None,
-    rules: str = "published",
+    rules: str | None = None,
     via: str = "svg",
     size: str | None = None,
     workers: int | None = None,
+    **unknown: object,
 ) -> Task:
     """Draw scenes of shapes, for a pixel verifier."""
+    _refuse(unknown, shapes)
     given = {"data": data, "limit": limit, "only": _listed(only), "workers": workers}
     return _task("shapes", {"rules": rules}, via=via, size=size, **given)
+
+
+def _refuse(unknown: dict[str, object], function: Callable[..., Task]) -> None:
+    """Inspect itself only warns of an argument that a task lacks, and runs without it."""
+    from realitybench.core.errors import InputError, suggest
+    from realitybench.inspect_tasks.bench import plain_errors
+
+    *known, _ = signature(function).parameters
+    with plain_errors():
+        for name in unknown:
+            raise InputError(f"the task has no argument {name!r}; {suggest(name, known)}")
 
 
 def _listed(names: Names) -> list[str]:

@@ -43,6 +43,7 @@ def build_task(name: str, options: Mapping[str, Any], arguments: Mapping[str, An
     suite = load_suite(name, options)
     added, size = instruction(suite, given.variant), _svg_size(given)
     items = suite.items(given.data)
+    suite = suite.in_run(items, {}, {})  # so that the log names the rules
     # In the order of the seeded sample, so that Inspect's own --limit takes that too.
     chosen = _selection(given).slots(items).items
     if silent := sorted(item.id for item in chosen if not item.prompt):

@@ -12,12 +12,9 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from PIL import Image
-
 from realitybench.core.answers import IMAGE_ENDINGS
 from realitybench.core.errors import StopRun
-from realitybench.core.images import as_rgb, encode_png
+from realitybench.core.images import as_png
 from realitybench.core.reasoning import text_response
 from realitybench.core.types import FunctionModel, Medium, Outcome, Request, Response
 from realitybench.models.attachments import clean_files
@@ -97,13 +94,7 @@ def _as_response(result: Any, medium: Medium) -> Response:
             raise TypeError("the suite wants a string")
         if isinstance(result, str | os.PathLike):
             result = Path(result).read_bytes()
-        if not isinstance(result, bytes | Image.Image):
-            result = np.asarray(result)
-            if result.dtype.kind == "f" and result.max() <= 1:  # as Diffusers gives them
-                result = result * 255
-        if not isinstance(result, bytes):
-            result = encode_png(Image.fromarray(as_rgb(result)))
-        return image_response(result)
+        return image_response(result if isinstance(result, bytes) else as_png(result))
     except (TypeError, ValueError, OSError) as error:
         raise StopRun(f"the function returned a {type(result).__name__}: {error}") from None
 

@@ -9,28 +9,34 @@ from realitybench.shapes.task.parsing import parse_task
 from realitybench.shapes.verdict import Rules, Verdict, check_rules
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
     from realitybench.core.images import ImageLike
 
 
-def verify(
-    image: "ImageLike", task: Mapping[str, Any] | str, *, rules: Rules = "published"
-) -> Verdict:
+def verify(image: "ImageLike", task: Mapping[str, Any] | str, *, rules: Rules = "sound") -> Verdict:
     """Decide whether an image shows what a task asks for.
 
-    `image` is a file's path or bytes, a Pillow image, or an H×W×3 array on the 0-255 scale.
-    `task` is a dictionary or JSON text. `rules` are VVRBench's "published" ones, or the "sound"
-    ones of docs/shapes-sound.md. Raises InvalidTask, naming the rule that the task breaks,
-    or another ValueError for an image that cannot be read.
+    `image` is a file's path or bytes, a Pillow image, or an array. `task` is a dictionary or JSON
+    text. `rules` are the "sound" ones of docs/shapes-sound.md, or VVRBench's "published" ones.
+    Raises InvalidTask, naming the rule that the task breaks, or another ValueError for an image
+    that cannot be read.
     """
-    from realitybench.core.images import as_rgb
-
     check_rules(rules)
     if rules == "sound":
         from realitybench.shapes.sound.verifier import verify_pixels
     else:
         from realitybench.shapes.verifier import verify_pixels
     parsed = parse_task(task)
-    return verify_pixels(as_rgb(image), parsed)
+    return verify_pixels(graded_pixels(image, rules), parsed)
+
+
+def graded_pixels(image: "ImageLike", rules: Rules) -> "NDArray[np.uint8]":
+    """The sound rules see what a viewer shows, and the published ones what Pillow converts."""
+    from realitybench.core.images import as_rgb, as_shown
+
+    return as_shown(image) if rules == "sound" else as_rgb(image)
 
 
 def score_image_spec(

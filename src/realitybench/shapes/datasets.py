@@ -2,25 +2,25 @@
 
 import hashlib
 import json
-import logging
 import os
 import re
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from realitybench.core.errors import InputError, first_line, name_some, suggest
 from realitybench.core.files import whole_file
+from realitybench.core.nesting import parse_json
 from realitybench.core.tables import Row, Table
 from realitybench.core.types import Item, ItemSet, shelved
 from realitybench.shapes.generator import storage
 from realitybench.shapes.generator.identity import Identity, identify
 from realitybench.shapes.generator.sets import Recipe
+from realitybench.shapes.outputs import check_replaceable
 from realitybench.shapes.task.parsing import parse_task
+from realitybench.shapes.task.spelling import check_spelling
 from realitybench.shapes.task.vocabulary import families_of
-
-log = logging.getLogger(__name__)
 
 REPOSITORY = "stellalisy/VVRBench"
 NOT_VVR_BENCH = "These are not VVR-Bench's pinned tasks, so published scores do not compare."
@@ -30,6 +30,10 @@ NOT_COMPARABLE = (
 )
 GENERATED = "generated:"  # then a preset, and optionally a colon and a seed
 DEFAULT_SET = f"{GENERATED}fast"
+
+
+class PinnedSet(ItemSet):
+    """One of VVRBench's own sets, by its name or as a file with its SHA-256."""
 
 
 class Published(NamedTuple):
@@ -110,22 +114,29 @@ def read_items(data: str) -> ItemSet:
     if published and sha256 != published.sha256:
         raise InputError(f"{path} does not have the pinned SHA-256; delete it and try again")
     origin = storage.read_origin(path)
+    pinned = any(sha256 == known.sha256 for known in PUBLISHED.values())
 
     # A generated set has a formula for complexity. For others, the bin is the better known.
     columns = ("complexity",) if origin else ("difficulty_bin", "complexity")
     items: dict[str, Item] = {}
     repeated = []
-    for item in shelved(_read_item(row, columns) for row in task_table(path)):
-        if item.id in items:
+    for item in shelved(_read_item(row, columns, pinned) for row in task_table(path)):
+        earlier = items.get(item.id, item)
+        if (earlier.prompt, earlier.truth) != (item.prompt, item.truth):
             repeated.append(item.id)
         items[item.id] = item
-    if repeated:
-        log.warning("%s repeats ids, and the last of each counts: %s", path, name_some(repeated))
     if not items:
         raise InputError(f"{path} holds no tasks")
-    pinned = any(sha256 == known.sha256 for known in PUBLISHED.values())
-    notes = () if pinned else (NOT_COMPARABLE.format(**origin) if origin else NOT_VVR_BENCH,)
-    return ItemSet(data if published else str(path.resolve()), list(items.values()), notes)
+    source = data if published else str(path.resolve())
+    if pinned:
+        return PinnedSet(source, list(items.values()))
+    if repeated:
+        raise InputError(
+            f"{path} has different tasks under one id: {name_some(repeated)}; rename or delete "
+            "the earlier rows, as any stored answer is to the last"
+        )
+    note = NOT_COMPARABLE.format(**origin) if origin else NOT_VVR_BENCH
+    return ItemSet(source, list(items.values()), (note,))
 
 
 def read_identities(sets: Iterable[str]) -> frozenset[Identity]:
@@ -139,15 +150,25 @@ def export_prompts(data: str | os.PathLike[str], path: str | os.PathLike[str]) -
     `data` is anything that `--data` takes.
     """
     items, target = read_items(os.fspath(data)), Path(path)
-    if target.is_dir() or str(target.resolve()) == items.source:
-        raise InputError(f"{target} is a folder or the set itself; name a new file")
+    if str(target.resolve()) == items.source:
+        raise InputError(f"{target} is the set itself; name a new file")
+    check_replaceable(target, is_export)
     target.parent.mkdir(parents=True, exist_ok=True)
     with whole_file(target) as file:
         for item in items.items:
             if not item.prompt:
                 raise InputError(f"{item.id} of {items.source} has no prompt")
-            line = {"id": item.id, "prompt": item.prompt, "visual_spec": json.loads(item.truth)}
-            file.write(f"{json.dumps(line)}\n".encode())
+            file.write(_exported(item.id, item.prompt, json.loads(item.truth)))
+
+
+def is_export(lines: Iterable[bytes]) -> bool:
+    """To the byte, since a user's own task file may have the same keys."""
+    return all(line == _exported(**parse_json(line)) for line in lines)
+
+
+def _exported(id: str, prompt: str, visual_spec: Any) -> bytes:
+    line = {"id": id, "prompt": prompt, "visual_spec": visual_spec}
+    return f"{json.dumps(line, sort_keys=True)}\n".encode()
 
 
 def _generate(data: str) -> ItemSet:
@@ -168,10 +189,12 @@ def _generate(data: str) -> ItemSet:
     return ItemSet(f"{GENERATED}{preset}:{recipe.seed}", list(shelved(items)), (note,))
 
 
-def _read_item(row: Row, level_columns: tuple[str, ...]) -> Item:
+def _read_item(row: Row, level_columns: tuple[str, ...], pinned: bool) -> Item:
     name, spec = row.text("id"), row.json("task")
     try:
         criteria = tuple(parse_task(spec).criteria)
+        if not pinned:  # which no user could mend
+            check_spelling(spec)
     except InputError as error:
         raise row.error(f"{name}: {error}") from None
     levels = [

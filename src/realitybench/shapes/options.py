@@ -9,8 +9,11 @@ from realitybench.shapes.verdict import Rules, check_rules
 @dataclass(frozen=True)
 class Options:
     rules: Annotated[
-        Rules, "VVRBench's published rules, or sound ones that judge as a careful person would."
-    ] = "published"
+        Rules | None,
+        "By default a run keeps its rules, vvr: sets get VVRBench's published ones, "
+        "and all else the sound ones.",
+    ] = None
 
     def __post_init__(self) -> None:
-        check_rules(self.rules)
+        if self.rules is not None:
+            check_rules(self.rules)

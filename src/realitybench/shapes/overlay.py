@@ -6,7 +6,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 from realitybench.core.fonts import SANS
-from realitybench.core.images import ImageLike, as_rgb, encode_png
+from realitybench.core.images import ImageLike, encode_png
+from realitybench.shapes.api import graded_pixels
 from realitybench.shapes.verdict import Constraint, Region, Verdict
 
 SIDE, PANEL_WIDTH, PADDING, LINE_HEIGHT, LINE_LETTERS = 768, 470, 20, 22, 54
@@ -28,7 +29,7 @@ def draw_overlay(image: ImageLike, verdict: Verdict, prompt: str) -> bytes:
             shown.append(region)
     blamed = {numbers.get(id(region)) for c in verdict.failures for region in c.regions}
 
-    picture = _outlined(Image.fromarray(as_rgb(image)), list(used.values()))
+    picture = _outlined(Image.fromarray(graded_pixels(image, verdict.rules)), list(used.values()))
     scale = SIDE / max(picture.size)
     picture = picture.resize([max(1, round(side * scale)) for side in picture.size])
     lines = _panel(verdict, prompt, numbers)[:MOST_LINES]

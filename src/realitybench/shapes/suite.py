@@ -1,11 +1,13 @@
 """The shapes suite, as the harness sees it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, Self
 
+from realitybench.core.images import open_image
 from realitybench.core.progress import Progress
 from realitybench.core.selection import Selection
 from realitybench.core.statistics import by_tag, mean_score
-from realitybench.core.suite import Proof, Suite
+from realitybench.core.suite import Identities, Proof, Suite
 from realitybench.core.types import (
     Check,
     Estimate,
@@ -21,16 +23,21 @@ from realitybench.core.types import (
 from realitybench.core.workers import WorkerDied, work_through
 from realitybench.shapes import baselines
 from realitybench.shapes.api import verify
-from realitybench.shapes.datasets import DEFAULT_SET, read_items
+from realitybench.shapes.datasets import DEFAULT_SET, PinnedSet, read_items
 from realitybench.shapes.details import by_criterion
 from realitybench.shapes.options import Options as ShapesOptions
 from realitybench.shapes.overlay import draw_overlay
 from realitybench.shapes.selfcheck import prove
 from realitybench.shapes.task.vocabulary import FAMILIES, FAMILY_OF
-from realitybench.shapes.verdict import Constraint
+from realitybench.shapes.verdict import Constraint, Rules
 
 STRICT, DENSE, PART = "strict_accuracy", "dense_score", "part_passes"
+SOUND = "sound_accuracy"  # stands beside an accuracy under the published rules
 MOST_BOXES = 50  # kept as evidence for one check; a checkerboard has thousands
+_NOTES = {
+    "sound": "Graded by the sound rules.",
+    "published": "Graded by VVRBench's published rules, which pass many wrong pictures.",
+}
 
 _ORDER = {name: place for place, name in enumerate([*FAMILIES, *FAMILY_OF])}
 
@@ -40,8 +47,10 @@ class Shapes(Suite):
     medium: Medium = "image"
     max_tokens = 8192
     headline: tuple[str, ...] = (STRICT,)
+    percentages: tuple[str, ...] = (SOUND,)
     labels: Mapping[str, str] = {
         STRICT: "Strict accuracy",
+        SOUND: "Strict accuracy under the sound rules",
         DENSE: "Dense score (partial credit, not an accuracy)",
         PART: "This part passes",
     }
@@ -54,19 +63,30 @@ class Shapes(Suite):
     options: ShapesOptions
 
     @property
+    def rules(self) -> Rules:
+        return self.options.rules or "sound"
+
+    @property
     def grader(self) -> Mapping[str, str]:
-        return {**super().grader, "rules": self.options.rules}
+        return {**super().grader, "rules": self.rules}
+
+    def in_run(self, items: ItemSet, named: Identities, kept: Mapping[str, Any]) -> Self:
+        usual = "published" if isinstance(items, PinnedSet) else "sound"
+        return self.with_options({"rules": self.options.rules or kept.get("rules", usual)})
 
     def items(self, data: str | None) -> ItemSet:
         return read_items(DEFAULT_SET if data is None else data)
 
     def grade(self, item: Item, response: Response) -> Grade:
         if response.image is None:  # a text model answered, but not with a drawing
-            parts = dict.fromkeys((*item.tags["family"], *item.tags["criterion"]), 0.0)
+            parts = (*item.tags["family"], *item.tags["criterion"])
             check = Check("picture", False, "a picture", response.detail or "only text")
-            return Grade({STRICT: 0.0, DENSE: 0.0, **parts}, [check])
-        verdict = verify(response.image, item.truth, rules=self.options.rules)
+            return Grade(dict.fromkeys((*self._metrics, *parts), 0.0), [check])
+        image = open_image(response.image)
+        verdict = verify(image, item.truth, rules=self.rules)
         scores = {STRICT: float(verdict.passed), DENSE: verdict.dense}
+        if SOUND in self._metrics:
+            scores[SOUND] = float(verify(image, item.truth, rules="sound").passed)
         for criterion, constraints in by_criterion(verdict).items():
             scores[criterion] = passed = float(all(c.passed for c in constraints))
             if family := FAMILY_OF.get(criterion):
@@ -75,13 +95,14 @@ class Shapes(Suite):
 
     def summarize(self, scored: Sequence[Scored]) -> Figures:
         tables = {tag: _breakdown(scored, tag) for tag in ("complexity", "family", "criterion")}
-        metrics = {name: mean_score(scored, name) for name in (STRICT, DENSE)}
-        return Figures(metrics, {tag: rows for tag, rows in tables.items() if rows})
+        metrics = {name: mean_score(scored, name) for name in self._metrics}
+        breakdowns = {tag: rows for tag, rows in tables.items() if rows}
+        return Figures(metrics, breakdowns, notes=[_NOTES[self.rules]])
 
     def illustrate(self, item: Item, response: Response) -> bytes | None:
         if response.image is None:
             return None
-        verdict = verify(response.image, item.truth, rules=self.options.rules)
+        verdict = verify(response.image, item.truth, rules=self.rules)
         return draw_overlay(response.image, verdict, item.prompt)
 
     def selfcheck(
@@ -95,6 +116,10 @@ class Shapes(Suite):
                 proofs = [Proof(item.id, None, str(proofs))]
             yield from proofs
             progress.advance("Proving")
+
+    @property
+    def _metrics(self) -> tuple[str, ...]:
+        return (STRICT, DENSE) if self.rules == "sound" else (STRICT, SOUND, DENSE)
 
 
 def _check(constraint: Constraint) -> Check:

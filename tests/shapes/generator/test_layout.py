@@ -37,7 +37,9 @@ def test_the_most_crowded_oracles_pass():
 
 def test_the_selfcheck_notices_a_grader_that_ignores_a_relation_or_adds_one(monkeypatch):
     def problems(judged):
-        monkeypatch.setattr(selfcheck, "verify", lambda image, _, rules: verify(image, judged))
+        monkeypatch.setattr(
+            selfcheck, "verify", lambda image, _, rules: verify(image, judged, rules=rules)
+        )
         proofs = selfcheck.prove(item(task(*PAIR, relations=[relation("left_of")])), ["published"])
         return {proof.check: proof.problem for proof in proofs if proof.problem}
 
@@ -56,7 +58,7 @@ def test_most_tasks_from_elsewhere_get_an_oracle_too():
         except NoLayout:
             passed.append(False)
         else:
-            passed.append(verify(image, case["spec"]).passed)
+            passed.append(verify(image, case["spec"], rules="published").passed)
     assert sum(passed) > 0.85 * len(passed)
 
 

@@ -34,11 +34,14 @@ def shapes(
     Example: realitybench generate shapes --preset easy --seed 7 --out easy
     """
     from realitybench.core.workers import all_cores, choose_workers
-    from realitybench.shapes.datasets import export_prompts, read_identities
+    from realitybench.shapes.datasets import export_prompts, is_export, read_identities
     from realitybench.shapes.generator.sets import Recipe
     from realitybench.shapes.generator.storage import FILE, write_set
+    from realitybench.shapes.outputs import check_replaceable
 
     with plain_errors():
+        if flow_grpo:
+            check_replaceable(flow_grpo, is_export)
         recipe = Recipe(preset, seed, read_identities(exclude or []))
         pool = choose_workers(workers, ray, 1 if recipe.preset.size < FEW_TASKS else all_cores())
         with progress_bar() as progress:

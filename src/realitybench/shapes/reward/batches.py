@@ -37,7 +37,7 @@ def score_batch(
     if len(images) != len(metadata):
         raise InputError(f"there are {len(images)} images, and {len(metadata)} tasks for them")
     jobs = (
-        (None if image is None else pixels_of(image), image is not None, task)
+        (None if image is None else pixels_of(image, rules), image is not None, task)
         for image, task in zip(images, list(map(task_of, metadata)), strict=True)
     )
     done = list(spread(partial(_score, rules), jobs, cluster))

@@ -7,30 +7,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from realitybench.core.errors import InputError
-from realitybench.core.images import as_rgb
+from realitybench.core.images import channels_last, in_8_bits
 from realitybench.core.nesting import parse_json
+from realitybench.shapes.api import graded_pixels
+from realitybench.shapes.verdict import Rules
 
 TASK_KEYS = ("visual_spec", "visual_spec_json", "task", "spec")
-_CHANNELS = (1, 3, 4)
-# On the 0-255 scale, an image of floats that stays under this is black. So it is on the 0-1 scale.
-_UNIT_SCALE_UP_TO = 2.0
 
 
-def pixels_of(image: Any) -> NDArray[np.uint8] | None:
+def pixels_of(image: Any, rules: Rules) -> NDArray[np.uint8] | None:
     """H×W×3, or None if a pixel is NaN or infinite."""
     if hasattr(image, "detach"):  # a Torch tensor, on any device
         image = _from_tensor(image.detach())
     elif hasattr(image, "shape"):
         image = _from_array(np.asarray(image))
     else:
-        return as_rgb(image)
-    if image is None:
-        return None
-    if image.ndim == 4 and len(image) == 1:
-        image = image[0]
-    if image.ndim == 3 and image.shape[0] in _CHANNELS and image.shape[2] not in _CHANNELS:
-        image = np.stack(list(image), axis=-1)
-    return as_rgb(image)
+        return graded_pixels(image, rules)
+    return None if image is None else graded_pixels(channels_last(image), rules)
 
 
 def _from_tensor(tensor: Any) -> Any:
@@ -47,9 +40,7 @@ def _from_array(array: NDArray[Any]) -> NDArray[Any] | None:
         return array
     if array.dtype.kind != "f":  # such as JAX's bfloat16
         array = array.astype(np.float32)
-    if not np.isfinite(array).all():
-        return None
-    return array * 255 if array.max() <= _UNIT_SCALE_UP_TO else array
+    return in_8_bits(array) if np.isfinite(array).all() else None
 
 
 def task_of(entry: object) -> Mapping[str, Any] | str:
