@@ -109,6 +109,12 @@ def test_interrupted_runs_are_named_and_not_ranked():
     assert "test/cut" in Path("site/index.html").read_text()
 
 
+def test_a_refusal_after_the_last_summary_makes_it_stale():
+    make_run("a", lambda item: None if item.id == "q0" else "yes")
+    run = make_run("a", lambda item: REFUSAL if item.id == "q0" else None, conclude=False)
+    assert "does not match its grades" in rankings(run)[0]["runs"][0]["not_ranked"]
+
+
 def test_runs_of_one_model_are_told_apart_and_a_run_counts_once():
     for place in ("monday/run", "tuesday/run"):
         make_run(place, solves(9), model="test/m")

@@ -14,6 +14,7 @@ from realitybench.core.errors import InputError
 from realitybench.core.grading import SCORED
 from realitybench.core.run import gradings, responses
 from realitybench.core.run.journal import Record, read_journal
+from realitybench.core.summary import UNFINISHED
 from realitybench.report.paths import label
 from realitybench.report.runs import StoredRun, blamed_on
 
@@ -22,11 +23,11 @@ _DIGITS = re.compile(r"[0-9]+")
 _TABLES = """
     CREATE TABLE responses (run, item, repeat, call, place, PRIMARY KEY (run, item, repeat))
         WITHOUT ROWID;
-    CREATE TABLE answers (run, item, repeat, grade, response, scored,
+    CREATE TABLE answers (run, item, repeat, grade, response, scored, counted,
         PRIMARY KEY (item, run, repeat)) WITHOUT ROWID;
 """
 _ADD_ANSWER = """
-    INSERT OR REPLACE INTO answers SELECT run, item, repeat, ?, place, ? FROM responses
+    INSERT OR REPLACE INTO answers SELECT run, item, repeat, ?, place, ?, ? FROM responses
     WHERE run = ? AND item = ? AND repeat = ? AND call = ?
 """
 
@@ -41,6 +42,7 @@ class Coverage(NamedTuple):
     items: int
     answers: int
     scored: int
+    counted: int  # those, and the non-answers
     digest: str  # of the items' ids
 
 
@@ -63,6 +65,7 @@ class Answers:
             (
                 place,
                 g["status"] == SCORED,
+                g["status"] not in UNFINISHED,
                 number,
                 _key(g["item"]),
                 int(g["repeat"]),
@@ -103,16 +106,17 @@ class Answers:
         self._index.close()
 
     def _coverage(self, number: int) -> Coverage:
-        items = answers = scored = 0
+        items = answers = scored = counted = 0
         digest = hashlib.sha256()
-        for key, repeats, of_them_scored in self._index.execute(
-            "SELECT item, count(*), sum(scored) FROM answers WHERE run = ? "
+        for key, repeats, of_them_scored, of_them_counted in self._index.execute(
+            "SELECT item, count(*), sum(scored), sum(counted) FROM answers WHERE run = ? "
             "GROUP BY item ORDER BY item",
             (number,),
         ):
             digest.update(b"%d %s" % (len(key), key))
             items, answers, scored = items + 1, answers + repeats, scored + of_them_scored
-        return Coverage(items, answers, scored, digest.hexdigest())
+            counted += of_them_counted
+        return Coverage(items, answers, scored, counted, digest.hexdigest())
 
 
 def _fit_to_show(run: StoredRun, grade: Record, response: Record) -> Answer:

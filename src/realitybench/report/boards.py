@@ -9,6 +9,7 @@ from functools import cached_property
 from realitybench.core.errors import name_some
 from realitybench.core.files import safe_name
 from realitybench.core.suite import Suite
+from realitybench.core.summary import UNFINISHED
 from realitybench.report.answers import Coverage
 from realitybench.report.profiles import PROFILES, Profile, in_words, installed_suite
 from realitybench.report.runs import StoredRun
@@ -98,7 +99,8 @@ class Board:
         return self.profile.short_labels.get(name) or self.label(name).partition(" (")[0]
 
     def _too_little(self, run: StoredRun) -> str | None:
-        if self.coverage[run].scored != run.scored:
+        covered, uncounted = self.coverage[run], sum(run.counts[s] for s in UNFINISHED)
+        if (covered.scored, covered.counted) != (run.scored, run.total - uncounted):
             return (
                 "Its summary does not match its grades, as when a later attempt is interrupted. "
                 "Resume it, or give it to 'realitybench score'."

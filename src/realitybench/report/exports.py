@@ -108,7 +108,9 @@ def _board(ranking: Ranking, boards: Sequence[Board]) -> list[str]:
     about = f"{formats.counted(board.items, 'item')} from {board.data}."
     if board.ranked:
         about += f" Ranked by {board.short_label(board.rank_by or '')}, with 95% intervals. " + (
-            "Ties could not be tested." if ranking.untested else "Ties are by a paired test."
+            "Ties could not be tested."
+            if ranking.untested
+            else "Ties are by paired tests that allow for the number of pairs."
         )
         about += " A non-answer counts as wrong."
     labels = map(board.short_label, board.metrics)
