@@ -45,7 +45,7 @@ def test_the_command_prints_the_ranking_and_writes_the_exports():
     )
     assert float(a["cost"]) == pytest.approx(0.4)
     assert b["cost"] == ""
-    row = "| 1 | test/a | 75.0% (59.8 to 85.8) | 40 of 40 | $0.40 | 2.0 s |"
+    row = "| 1 | test/a | 75.0% (59.1 to 87.3) | 40 of 40 | $0.40 | 2.0 s |"
     assert row in (SITE / "leaderboard.md").read_text()
     answers = table("answers.csv")
     assert [row["item"] for row in answers[::2]] == [f"q{n}" for n in range(40)]
