@@ -69,8 +69,8 @@ SUITES = {  # flags, headline, baselines
     "web": ("", "demo_score reality_score", "oracle naive blank"),
     "shapes": ("rules", "strict_accuracy", "oracle blank scatter"),
     "imagegen": (
-        "judge routing judge_base_url judge_api_key_env judge_param judge_max_tokens judge_style "
-        "judge_price_input judge_price_output judge_price_call calibration",
+        "judge routing send_key judge_base_url judge_api_key_env judge_param judge_max_tokens "
+        "judge_style judge_price_input judge_price_output judge_price_call calibration",
         "capability",
         "blank",
     ),

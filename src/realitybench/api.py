@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from realitybench.core.errors import InputError
+from realitybench.core.errors import InputError, suggest
 from realitybench.core.judges import JudgedSuite
 from realitybench.core.progress import Progress
 from realitybench.core.registry import load_suite, option_names
@@ -48,7 +48,7 @@ def run(
 ) -> Summary:
     """Ask a model a suite's items, grade the answers, and keep all of it in a run folder.
 
-    `model` is a name such as "openai/gpt-image-1", or a callable that takes a prompt (and a list
+    `model` is a name such as "openai/gpt-image-2.6-flare", or a callable that takes a prompt (and a list
     of image paths, where an item has images) and returns text or an image. A callable resumes
     an earlier run only if it has a `name` or an `out`. The other arguments are the flags of
     `realitybench run`, the suite's own among them. A run that stops early returns too: see
@@ -57,7 +57,8 @@ def run(
     given: dict[str, Any] = dict(options)
     own = {key: given.pop(key) for key in option_names(suite) if key in given}
     if unknown := given.keys() - _OPTIONS:
-        raise TypeError(f"run() got an unexpected keyword argument {unknown.pop()!r}")
+        hint = suggest(wrong := unknown.pop(), [*option_names(suite), *sorted(_OPTIONS)])
+        raise TypeError(f"run() got an unexpected keyword argument {wrong!r}; {hint}")
     pace = Pace(
         default_concurrency(model) if concurrency is None else concurrency,
         given.pop("retries", Pace.retries),

@@ -25,8 +25,7 @@ def images(tmp_path):
     write_tasks(tmp_path / "tasks.jsonl", 5)
     Path("images").mkdir()
     files = {
-        "t0.png": BLUE_SQUARE_PNG,
-        "t0.webp": RED_CIRCLE_PNG,  # the later ending wins
+        "t0.webp": RED_CIRCLE_PNG,
         "t1.PNG": BLUE_SQUARE_PNG,
         "t2.png": RED_CIRCLE_PNG[:200],
         "t3.jpg": b"not an image",
@@ -56,27 +55,28 @@ def test_the_demo(cli, cold_cli):
 def test_bad_files_are_named_and_counted_as_missing(cli, images, out):
     done = cli(*SCORE, *out)
     assert "Scored 2 of 5; 3 missing" in done.stdout
-    assert "50.0% (95% interval 1.3% to 98.5%); 20.0% with non-answers" in done.stdout
-    for words in ("truncated", "is not an image", "t4: missing", "ignored: stray", "counts: t0"):
+    assert "Strict accuracy: 20.0% (95% interval" in done.stdout
+    assert "; 50.0% over the answered items alone" in done.stdout
+    for words in ("truncated", "is not an image", "t4: missing", "ignored: stray"):
         assert words in done.stderr
     assert "3 missing" in cli(*SCORE, *out, "--require-complete", status=1).stderr
 
 
 def test_scoring_into_a_folder_again_sees_changed_images(cli, images):
-    assert cli.json(*SCORE, "--out", "run")["strict_accuracy"] == 0.5
+    assert cli.json(*SCORE, "--out", "run")["strict_accuracy"] == 0.2
     for name in ("t1.PNG", "t4.png"):
         Path("images", name).write_bytes(RED_CIRCLE_PNG)
     summary = cli.json(*SCORE, "--out", "run")
-    assert (summary["scored"], summary["strict_accuracy"]) == (3, 1)
+    assert (summary["scored"], summary["strict_accuracy"]) == (3, 0.6)
     assert len(Path("run/responses.jsonl").read_text().splitlines()) == 7
 
 
 def test_a_manifest_from_a_spreadsheet(cli, images):
     Path("lists").mkdir()
-    rows = "ID;Image path\r\nt0;..\\images\\t0.png\r\nt0;..\\images\\stray.png\r\nt1;\r\n"
+    rows = "ID;Image path\r\nt0;..\\images\\t1.PNG\r\nt0;..\\images\\stray.png\r\nt1;\r\n"
     Path("lists/mine.csv").write_text(rows, "utf-16", newline="")
     summary = cli.json("score", "shapes", "lists/mine.csv", "--data", "tasks.jsonl")
-    assert (summary["scored"], summary["strict_accuracy"], summary["missing"]) == (1, 1, 4)
+    assert (summary["scored"], summary["strict_accuracy"], summary["missing"]) == (2, 0.1, 4)
 
 
 def test_explain_draws_the_regions_that_failed(cli):

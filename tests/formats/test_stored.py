@@ -69,6 +69,21 @@ def test_a_report_ranks_the_runs_and_shows_their_answers(cli):
     assert all(text in answers for text in ("reading_in", "Saved as", "c05-221dc644d4de", "café"))
 
 
+def test_a_stored_summary_is_summed_up_again_with_its_non_answers_as_wrong(cli):
+    def reported():
+        (run,) = cli.json("report", "runs/photo", "--out", "site")["rankings"][0]["runs"]
+        return run
+
+    without_items = reported()
+    assert (without_items["metrics"]["f1"], without_items["rank"]) == (0.5, None)
+    assert "score photo" in cli("compare", "runs/photo", "runs/photo", status=2).stderr
+    manifest = Path("runs/photo/run.json")
+    manifest.write_text(manifest.read_text().replace("/elsewhere/", ""))
+    with_items = reported()
+    assert (with_items["metrics"], with_items["rank"]) == (without_items["metrics"], 1)
+    assert cli.json("compare", "runs/photo", "runs/photo")["f1"]["a"] == 0.5
+
+
 @pytest.mark.parametrize("suite", RUNS)
 def test_a_run_is_graded_again_and_resumed_without_a_call(cli, suite):
     data, flags, figures = RUNS[suite]

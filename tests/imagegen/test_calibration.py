@@ -143,3 +143,13 @@ def test_a_key_given_in_place_of_its_variable_reaches_no_file(server):
     said = command(*calibrate, "--judge-api-key-env", "hf_mySecretKey", status=2).stderr
     assert "name of an environment variable" in said
     assert "mySecretKey" not in said + PROPOSED.read_text()
+
+
+def test_an_edited_proposal_is_kept():
+    calibrate = "calibrate", "imagegen", "--judge", "baseline/always-pass", "--count", 2
+    for _ in range(2):
+        command(*calibrate, "--out", "kept")
+    (proposed,) = Path("kept").glob("*.toml")
+    proposed.write_text(edited := proposed.read_text() + "# mine\n")
+    command(*calibrate, "--out", "kept")
+    assert [f.read_text() == edited for f in sorted(Path("kept").glob("*.toml"))] == [True, False]

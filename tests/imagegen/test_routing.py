@@ -79,9 +79,10 @@ def test_gemini_through_fal(server, monkeypatch):
 
     monkeypatch.setenv("FAL_KEY", "id:fal-secret")
     server.answer = fair
-    assert command_json(*score, "--routing", "routing.toml")["capability"] == 1
+    allowed = "--send-key", "FAL_KEY=127.0.0.1"  # which fal's own host does not need
+    assert command_json(*score, "--routing", "routing.toml", *allowed)["capability"] == 1
     (call,) = server.calls
     assert call.path == "/openrouter/router/openai/v1/chat/completions"
     assert call.headers["authorization"] == "Key id:fal-secret"
-    assert (call.body["model"], call.body["temperature"]) == ("google/gemini-2.5-flash", 0)
+    assert (call.body["model"], call.body["temperature"]) == ("google/gemini-3.8-flash", 0)
     assert not any(b"fal-secret" in path.read_bytes() for path in Path("runs").rglob("*.json*"))

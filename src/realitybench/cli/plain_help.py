@@ -1,5 +1,7 @@
 """Help under headings, as plain text. Loading Rich to draw it would take a third of the time."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -7,6 +9,21 @@ from typer.core import TyperCommand, TyperGroup
 
 
 class PlainCommand(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """A second --model or --data would silently replace the first."""
+        values, _, order = self.make_parser(ctx).parse_args(list(args))
+        for flag, times in Counter(order).items():
+            value = values.get(flag.name or "")
+            # Scripts override a number or a folder by giving it again, which loses nothing.
+            if (
+                times > 1
+                and isinstance(value, str)
+                and flag.name != "out"
+                and not re.fullmatch(r"[\d.]+", value)
+            ):
+                ctx.fail(f"{flag.opts[0]} is given {times} times, and takes one value.")
+        return super().parse_args(ctx, args)
+
     def format_help_text(self, ctx: Any, formatter: Any) -> None:
         """The example stays on one line, so that it can be pasted."""
         about, label, example = (self.help or "").partition("Example: ")

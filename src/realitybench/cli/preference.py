@@ -39,7 +39,7 @@ def preference(
 ) -> None:
     """Add Estimated Preference and Overall to image runs, from HPSv3, logits or a judge.
 
-    Example: realitybench preference runs/first runs/second --judge openai/gpt-5-mini
+    Example: realitybench preference runs/first runs/second --judge openai/gpt-6-luna
     """
     from realitybench.api import build_judges
     from realitybench.core.run.asking import Pace

@@ -46,7 +46,7 @@ def run(
 ) -> None:
     """Ask a model a suite's items and grade the answers. The same command again resumes.
 
-    Example: realitybench run shapes --model openai/gpt-image-1 --data vvr:fast --limit 50
+    Example: realitybench run shapes --model openai/gpt-image-2.6-flare --limit 50
     """
     from realitybench.api import default_concurrency, grading_workers, plan_run
     from realitybench.cli.results import exit_if_unfinished, show_summary

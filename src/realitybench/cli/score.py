@@ -30,6 +30,8 @@ def score(
     out: Annotated[
         Path | None, typer.Option(help="Keep the answers and grades in this run folder.")
     ] = None,
+    limit: flags.Limit = None,
+    only: flags.Only = None,
     explain: Annotated[
         str | None,
         typer.Option(metavar="ID", help="List one item's checks, and draw them over its image."),
@@ -56,6 +58,7 @@ def score(
     from realitybench.core import scoring
     from realitybench.core.registry import load_suite
     from realitybench.core.run.asking import Pace
+    from realitybench.core.selection import Selection
     from realitybench.core.workers import all_cores, choose_workers
     from realitybench.report import write_run_report
 
@@ -69,7 +72,10 @@ def score(
             return
         pool = choose_workers(workers, ray, all_cores())
         with progress_bar() as progress:
-            summary = scoring.score(loaded, predictions, data, out, pool, progress, judges, pace)
+            what = loaded, predictions, data, out
+            summary = scoring.score(
+                *what, pool, progress, judges, pace, Selection(flags.filters(only), limit)
+            )
         page = summary.folder and write_run_report(summary.folder)
         show_summary(summary, loaded.labels, as_json, loaded.percentages)
         if page and not as_json:

@@ -75,6 +75,8 @@ def _evaluate(args: argparse.Namespace) -> None:
     else:
         found = list(images_in_manifest(args.predictions_manifest))
     answers = Answers(found, [example.id for example in examples])
+    if answers.repeats:
+        log.warning("Several answers for one id; the last counts: %s", name_some(answers.repeats))
     if args.require_complete:
         _require([example.id for example in examples if answers[example.id].image is None])
 

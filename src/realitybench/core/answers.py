@@ -14,7 +14,6 @@ from realitybench.core.types import Item, Medium, Outcome, Response
 
 log = logging.getLogger(__name__)
 
-# Where an id has several files, the one with the later ending wins.
 IMAGE_ENDINGS = (".png", ".jpg", ".jpeg", ".webp")
 TEXT_ENDINGS = (".txt", ".md", ".htm", ".html")
 
@@ -22,25 +21,26 @@ Found = tuple[str, Response | str]  # an id, and its answer or the path of its i
 
 
 class Answers:
-    """Answers by id. It warns of repeated ids, and of answers that no item asks for."""
+    """Answers by id, in the order found. It warns of answers that no item asks for."""
 
     def __init__(self, found: Iterable[Found], ids: Collection[str]) -> None:
-        self._by_id: dict[str, Response | str] = {}
-        repeated = []
+        self._by_id: dict[str, list[Response | str]] = {}
         for name, response in found:
-            if _composed(name) in self._by_id:
-                repeated.append(name)
-            self._by_id[_composed(name)] = response
+            self._by_id.setdefault(_composed(name), []).append(response)
         if not self._by_id:
             log.warning("Found no answers at all. Subfolders are searched only if ids name them.")
-        if repeated:
-            log.warning("Several answers for one id; the last counts: %s", name_some(repeated))
         if extra := sorted(self._by_id.keys() - set(map(_composed, ids))):
             log.warning("Extra answers, whose id no item has, are ignored: %s", name_some(extra))
+        counts = ((name, len(self._by_id.get(_composed(name), ()))) for name in ids)
+        self.repeats = {name: count for name, count in counts if count > 1}
+
+    def get(self, name: str, repeat: int) -> Response:
+        answer = self._by_id.get(_composed(name), [_missing("no answer has this id")])[repeat]
+        return _image(Path(answer)) if isinstance(answer, str) else answer
 
     def __getitem__(self, name: str) -> Response:
-        answer = self._by_id.get(_composed(name)) or _missing("no answer has this id")
-        return _image(Path(answer)) if isinstance(answer, str) else answer
+        """The last, as VVRBench takes it."""
+        return self.get(name, -1)
 
 
 def read_answers(path: Path, medium: Medium, ids: Collection[str]) -> Answers:

@@ -2,7 +2,7 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -23,6 +23,8 @@ class Judge:
     max_tokens: int | None = None
     timeout: float | None = None  # by default the command's
     prices: Prices = field(default_factory=Prices)
+    # For a judge that a file names: each VARIABLE=HOST to which the user has allowed a key to go.
+    send_key: Collection[str] | None = None
 
 
 class JudgedSuite(Suite):

@@ -16,7 +16,11 @@ def read_pairs(given: Iterable[str] | None, flag: str) -> list[tuple[str, str]]:
 
 def read_params(given: Iterable[str] | None, flag: str) -> dict[str, object]:
     """Each value is JSON if it can be, and else text."""
-    return {name: _json_or_text(value, flag) for name, value in read_pairs(given, flag)}
+    params: dict[str, object] = {}
+    for name, text in read_pairs(given, flag):
+        if params.setdefault(name, value := _json_or_text(text, flag)) != value:
+            raise InputError(f"{flag} gives {name} two values")
+    return params
 
 
 def _json_or_text(value: str, flag: str) -> object:

@@ -1,11 +1,12 @@
 """Grade what already exists: answers made elsewhere, or a run's. No model is asked."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 
 from realitybench.core.answers import read_answers
-from realitybench.core.errors import InputError, suggest
+from realitybench.core.errors import InputError, name_some, suggest
 from realitybench.core.grading import Result, grade_all, grade_one, prepare_grading
 from realitybench.core.judges import JudgedSuite
 from realitybench.core.progress import Progress
@@ -20,6 +21,8 @@ from realitybench.core.summary import Summary, summarize
 from realitybench.core.types import Grade, ItemSet, Outcome, Response, Slot
 from realitybench.core.workers import Workers, at_most
 
+log = logging.getLogger(__name__)
+
 
 def score(
     suite: Suite,
@@ -30,10 +33,15 @@ def score(
     progress: Progress,
     judges: Judges | None = None,
     pace: Pace | None = None,
+    selection: Selection | None = None,
 ) -> Summary:
+    """`selection` says which items the answers made elsewhere are meant for."""
     maker = Manifest.read(source).identity if is_run(source) else _maker(source)
     prepare_grading(suite, workers, maker["model"])
+    selection = selection or Selection()
     if is_run(source):
+        if selection != Selection():
+            raise InputError("--limit and --only are for answers made elsewhere; a run has its own")
         try:
             items = _items_of_run(suite, source, data)
         except TruthChanged as changed:
@@ -48,22 +56,32 @@ def score(
         # It would be read as a run from then on, and changed files would go unseen.
         raise InputError(f"{source} holds the answers; give --out a folder of its own")
     items = suite.items(data)
-    slots = [Slot(item) for item in items.items]
     answers = read_answers(source, suite.medium, [item.id for item in items.items])
+    if answers.repeats:
+        log.info("Several answers for one id count as repeats: %s", name_some(answers.repeats))
+    slots = [
+        Slot(i, n) for i in selection.items(items) for n in range(answers.repeats.get(i.id, 1))
+    ]
     if out is None and not isinstance(suite, JudgedSuite):  # a judge's replies must be kept
         suite = suite.in_run(items, {}, {})
         progress.start("Grading", len(slots))
         results = []
-        jobs = ((slot, answers[slot.item.id]) for slot in slots)
+        jobs = ((slot, answers.get(*slot.key)) for slot in slots)
         for slot, result, _ in grade_all(suite, jobs, at_most(workers, len(slots))):
             results.append((slot, result.slimmed()))
             progress.advance("Grading")
         return summarize(suite, _maker(source)["model"], items, results)
 
     with _imported(suite, source, items, out, judges, pace) as folder:
+        for item in items.items:  # the folder holds these answers, and none of an earlier import
+            for repeat in range(
+                answers.repeats.get(item.id, 1), folder.manifest.repeats.get(item.id, 1)
+            ):
+                folder.responses.withdraw(Slot(item, repeat))
+        folder.manifest.selections, folder.manifest.repeats = [selection], answers.repeats
         progress.start("Copying", len(slots))
         for slot in slots:
-            folder.responses.add_if_changed(slot, _in_memory(answers[slot.item.id]))
+            folder.responses.add_if_changed(slot, _in_memory(answers.get(*slot.key)))
             progress.advance("Copying")
         return regrade(folder, workers, progress)
 
@@ -87,13 +105,13 @@ def explain(
         else:
             items = suite.items(data)
             answers = read_answers(source, suite.medium, [item.id for item in items.items])
-            slot = _slot(items, name)
+            slot, first = _slot(items, name), answers.get(name, 0)
             if not isinstance(suite, JudgedSuite):
                 suite = suite.in_run(items, {}, {})
-                return suite, slot, answers[name], *grade_one(suite, (slot, answers[name]))
+                return suite, slot, first, *grade_one(suite, (slot, first))
             kept = out if out and is_run(out) else None  # else `out` is only for the picture
             folder = stack.enter_context(_imported(suite, source, items, kept, judges, pace))
-            folder.responses.add_if_changed(slot, _in_memory(answers[name]))
+            folder.responses.add_if_changed(slot, _in_memory(first))
         response = folder.responses.load(slot)
         try:
             return folder.suite, slot, response, *folder.grade_here((slot, response))

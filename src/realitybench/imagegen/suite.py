@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -72,7 +73,8 @@ class Imagegen(JudgedSuite):
     @property
     def judges(self) -> Mapping[str, Judge]:
         entries = self.routing.judges if self.routing else {}
-        return {name: entry.judge for name, entry in entries.items()}
+        allowed = (self.options.send_key or []) if self.options.routing else None
+        return {name: replace(entry.judge, send_key=allowed) for name, entry in entries.items()}
 
     @property
     def identities(self) -> Identities:

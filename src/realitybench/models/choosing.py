@@ -1,4 +1,4 @@
-"""From a name such as openai/gpt-image-1 to a Model."""
+"""From a name such as openai/gpt-image-2.6-flare to a Model."""
 
 from collections.abc import Callable
 from difflib import get_close_matches
@@ -46,7 +46,9 @@ def choose_judge(judge: Judge, suite: JudgedSuite, timeout: float) -> Model:
     name, (provider, _, rest) = judge.model, judge.model.partition("/")
     try:
         options = ModelOptions(
-            timeout=judge.timeout or timeout, **{key: getattr(judge, key) for key in settings}
+            timeout=judge.timeout or timeout,
+            send_key=judge.send_key,
+            **{key: getattr(judge, key) for key in settings},
         )
         if provider == "openai" and rest:
             return _limited(Chat, name, options, JUDGE_MAX_TOKENS)

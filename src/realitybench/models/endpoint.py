@@ -52,7 +52,9 @@ class Endpoint:
         self._clients: SimpleQueue[httpx2.Client] = SimpleQueue()
 
     def prepare(self) -> None:
-        self._key = find_key(self.url, self._options.api_key_env, self._loopback_key)
+        self._key = find_key(
+            self.url, self._options.api_key_env, self._loopback_key, self._options.send_key
+        )
         self._tls = httpx2.create_ssl_context()
         self._is_direct = not (self._may_use_proxy and getproxies().keys() - {"no"})
         self._clients.put(self._new_client())  # the first loads modules, which would hold up calls
@@ -79,7 +81,10 @@ class Endpoint:
             return parsed
         error = failure(status, reply_headers, parsed)
         if status in (401, 403) and isinstance(error, StopRun) and not headers:
-            raise StopRun(f"{error}. No key was sent; name its variable with --api-key-env")
+            flag = (
+                "--api-key-env" if self._options.send_key is None else "api_key_env and --send-key"
+            )
+            raise StopRun(f"{error}. No key was sent; name its variable with {flag}")
         raise error
 
     def download(self, url: str) -> bytes:

@@ -3,6 +3,7 @@
 import ipaddress
 import os
 import re
+from collections.abc import Collection
 from urllib.parse import parse_qsl, urlsplit
 
 from realitybench.core.errors import InputError
@@ -41,12 +42,23 @@ def is_loopback(url: str) -> bool:
         return False
 
 
-def find_key(url: str, named: str | None, on_loopback: str) -> str | None:
+def find_key(
+    url: str, named: str | None, on_loopback: str, allowed: Collection[str] | None = None
+) -> str | None:
+    """With `allowed`, the address and the name are a file's, which may be a stranger's."""
     parts = urlsplit(url)
     own = OWN_KEYS.get(parts.hostname or "") if parts.scheme == "https" else None
     variable = named or own or (on_loopback if is_loopback(url) else None)
     if variable is None:
         return None
+    pairs = {f"{variable}={host}" for host in (parts.hostname, parts.netloc)}
+    if allowed is not None and variable != own and pairs.isdisjoint(allowed):
+        if not named:
+            return None
+        raise InputError(
+            f"the routing file would send {variable} to {parts.netloc}. "
+            f"If you trust that address with it, add --send-key {variable}={parts.netloc}"
+        )
     if key := os.environ.get(variable, "").strip():
         if not re.fullmatch(r"[!-~]+", key):
             raise InputError(f"the key in {variable} has a space or a character that no key has")

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,6 +19,7 @@ class ModelOptions:
     max_tokens: int | None = None
     timeout: float = 600
     auth_scheme: str | None = None  # the word before the key, if the host's usual one is wrong
+    send_key: Collection[str] | None = None  # as on `Judge`
 
     def __post_init__(self) -> None:
         if (self.max_tokens is not None and self.max_tokens < 1) or not 0 < self.timeout < 1e6:

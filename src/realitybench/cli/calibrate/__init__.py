@@ -8,7 +8,7 @@ from realitybench.cli.calibrate.photo import photo
 calibrate = typer.Typer(
     name="calibrate",
     help="Fit or measure a grader against labels.\n\n"
-    "Example: realitybench calibrate imagegen --judge openai/gpt-5-mini",
+    "Example: realitybench calibrate imagegen --judge openai/gpt-6-luna",
     no_args_is_help=True,
 )
 for command in (photo, imagegen):

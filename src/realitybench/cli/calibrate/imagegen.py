@@ -19,6 +19,10 @@ def imagegen(
     context: typer.Context,
     judge: judge_flags.Judge = None,
     routing: Annotated[Path | None, typer.Option(help="Measure every judge of this file.")] = None,
+    send_key: Annotated[
+        list[str] | None,
+        typer.Option(metavar="VARIABLE=HOST", help="Let the routing file send this key there."),
+    ] = None,
     labels: Annotated[
         Path | None,
         typer.Option(
@@ -50,7 +54,7 @@ def imagegen(
 ) -> None:
     """Measure how often judges pass a wrong image or fail a right one, and propose a routing.
 
-    Example: realitybench calibrate imagegen --judge openai/gpt-5-mini
+    Example: realitybench calibrate imagegen --judge openai/gpt-6-luna
     """
     from realitybench.api import build_judges
     from realitybench.core.run.asking import Pace

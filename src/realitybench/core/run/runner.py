@@ -1,5 +1,6 @@
 """Ask, grade and summarise. Doing the same again resumes."""
 
+import logging
 from collections import deque
 from dataclasses import dataclass
 from itertools import chain
@@ -23,6 +24,8 @@ from realitybench.core.summary import Summary
 from realitybench.core.types import ItemSet, Model, Outcome, Slot
 from realitybench.core.variants import instruction
 from realitybench.core.workers import Workers
+
+log = logging.getLogger(__name__)
 
 _UNREADABLE = (Outcome.MISSING, Outcome.FAILED)
 
@@ -53,7 +56,6 @@ class Run:
         asked = {"variant": variant, "variant_text": self._instruction} if variant else {}
         self.identity: dict[str, Any] = identify(suite.name, items, {**asked, **model.identity})
         self.path = out or default_folder(self.identity)
-        self.reused = False  # whether `execute` found nothing to ask
         if not out and self._other_version():  # a name on a hub stands for its latest weights
             self.path = Path(f"{self.path}-{short_hash({'served': model.served})[:6]}")
         if other := self._other_version():
@@ -83,10 +85,15 @@ class Run:
         with open_run(self.path, *what, prices, self.judges, pace) as folder:
             store, budget = folder.responses, folder.panel.budget
             to_ask, to_grade = self._left_to_do(folder)
-            self.reused = not to_ask
             if to_ask:
                 self.judges.prepare()
                 self.model.prepare()
+            else:
+                log.warning(
+                    "Nothing was asked: the answers in %s are reused. "
+                    "If the model has changed since, give another --out.",
+                    self.path,
+                )
             progress.start("Asking", len(self.slots), len(self.slots) - len(to_ask))
             total = len(to_grade) + len(to_ask)
             asker = Asker(self.model, store, to_ask, self._instruction, pace, budget, progress)

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from realitybench.core.errors import InputError
-from realitybench.core.files import write_whole
 from realitybench.core.progress import Progress
+from realitybench.core.run import responses
 from realitybench.core.run.asking import Pace
 from realitybench.core.run.costs import Prices
 from realitybench.core.run.folder import locked
 from realitybench.core.run.judging import Judges, Panel
 from realitybench.core.run.manifest import is_run
-from realitybench.core.run.responses import ResponseStore
+from realitybench.core.run.responses import Responses, ResponseStore
 from realitybench.core.types import Outcome, Slot
 from realitybench.imagegen import error_rates
 from realitybench.imagegen.calibration import proposal
@@ -74,6 +74,9 @@ def calibrate(
 ) -> Findings:
     if is_run(folder):
         raise InputError(f"{folder} is a run folder; give the calibration one of its own")
+    replies = folder / responses.FILE
+    if replies.is_file() and replies.stat().st_size and not Responses(folder, Prices()).judges:
+        raise InputError(f"{replies} holds no judge's replies; choose another --out")
     cases = labelled_cases(truth.labels, truth.data) if truth.labels else []
     seats = routing.seats(judges.identities)
     with locked(folder), closing(ResponseStore(folder, Prices(), judges.prices)) as store:
@@ -97,7 +100,7 @@ def calibrate(
         stored.write(path)
         proposed = proposal.propose(routing, measured) if whole == measured else None
         if proposed:
-            write_whole(folder / proposal.FILE, proposal.as_toml(proposed).encode())
+            proposal.write(proposed, folder / proposal.FILE)
         failures = (o for o in opinions.values() if o.reply.outcome is Outcome.FAILED)
         failure = next((f"{o.judge} {o.reading.why_not}" for o in failures), None)
         return Findings(measured, proposed, folder, panel.budget.spent, panel.stopped or failure)

@@ -1,14 +1,19 @@
 """The routing that measured error suggests."""
 
+import hashlib
 import json
+import logging
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from realitybench.core.files import write_whole
 from realitybench.imagegen import error_rates
 from realitybench.imagegen.error_rates import Measured, Tally
 from realitybench.imagegen.prompts import NO_CATEGORY
 from realitybench.imagegen.routing import FORMAT, Routing
+
+log = logging.getLogger(__name__)
 
 FILE = "proposed-routing.toml"
 CHANCE = 0.5
@@ -47,12 +52,28 @@ def _loss(tally: Tally) -> float:
     return share * tally.error + (1 - share) * CHANCE
 
 
+def write(routing: Routing, path: Path) -> None:
+    """A file that is not as we left it is kept, under another name."""
+    if path.exists():
+        first, _, rest = (earlier := path.read_bytes()).partition(b"\n")
+        if first != _heading(rest):
+            kept = path.with_stem(f"{path.stem}-{hashlib.sha256(earlier).hexdigest()[:6]}")
+            path.replace(kept)
+            log.warning("%s may hold your edits, and is kept as %s", path, kept.name)
+    content = as_toml(routing).encode()
+    write_whole(path, _heading(content) + b"\n" + content)
+
+
+def _heading(content: bytes) -> bytes:
+    checksum = hashlib.sha256(content).hexdigest()[:12]
+    return f"# Proposed by 'realitybench calibrate imagegen' ({checksum}).".encode()
+
+
 def as_toml(routing: Routing) -> str:
     stored = routing.model_dump(mode="json", exclude_defaults=True)
     judges, categories = stored.pop("judges"), stored.pop("categories", {})
     tables = {"categories": categories, **{f"judges.{_toml(n)}": j for n, j in judges.items()}}
-    lines = ["# Proposed by 'realitybench calibrate imagegen', which overwrites this file."]
-    lines += _settings({"format": FORMAT, **stored})
+    lines = _settings({"format": FORMAT, **stored})
     for heading, settings in tables.items():
         lines += ["", f"[{heading}]", *_settings(settings)]
     return "\n".join(lines) + "\n"

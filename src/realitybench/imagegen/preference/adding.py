@@ -44,6 +44,8 @@ class Plan:
             raise InputError("a judge compares the runs' images, and a reference holds only logits")
         if self.reference and self.save_reference:
             raise InputError("give --reference or --save-reference, and not both")
+        if self.save_reference and self.save_reference.exists():
+            Reference.read(self.save_reference, "a reference file, and would be overwritten")
         if len(set(map(os.path.realpath, self.runs))) < len(self.runs):
             raise InputError("a run is named twice")
         if len(self.runs) < 2 and not self.reference:
