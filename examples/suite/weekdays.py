@@ -41,8 +41,7 @@ class Weekdays(Suite):
 
     @property
     def grader(self):
-        # Raise the version with any change to `grade`, or stored grades would be reused.
-        return {"version": "1", "bare": str(self.options.bare)}
+        return {**super().grader, "bare": str(self.options.bare)}
 
     def items(self, data):
         seed = data or "0"

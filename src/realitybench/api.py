@@ -48,7 +48,7 @@ def run(
 ) -> Summary:
     """Ask a model a suite's items, grade the answers, and keep all of it in a run folder.
 
-    `model` is a name such as "openai/gpt-image-2.6-flare", or a callable that takes a prompt (and a list
+    `model` is a name such as "openai/gpt-6-luna", or a callable that takes a prompt (and a list
     of image paths, where an item has images) and returns text or an image. A callable resumes
     an earlier run only if it has a `name` or an `out`. The other arguments are the flags of
     `realitybench run`, the suite's own among them. A run that stops early returns too: see

@@ -1,6 +1,7 @@
 """Grade what already exists: answers made elsewhere, or a run's. No model is asked."""
 
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
@@ -172,8 +173,12 @@ def _items_of_run(suite: Suite, path: Path, data: str | None) -> ItemSet:
     manifest = Manifest.read(path)
     if manifest.identity["suite"] != suite.name:
         raise InputError(f"{path} is a run of {manifest.identity['suite']}, not of {suite.name}")
+    # A set's name may end in the flags that it is read with, which a moved set still needs.
+    flags = re.search(r"\?\w+=[^?]*$", manifest.data)
     try:
-        items = suite.items(data or manifest.data)
+        items = suite.items(
+            data + flags[0] if data and flags and "?" not in data else data or manifest.data
+        )
     except InputError as error:
         hint = "" if data else ". If the run's items have moved, name them with --data"
         raise InputError(f"{error}{hint}") from None

@@ -150,7 +150,7 @@ def test_a_users_file_is_not_taken_for_a_runs(server, name):
     ],
 )
 def test_a_run_stores_no_credential_and_still_resumes(server, params, ending):
-    server.answer = lambda call: error(400, f"{call.path} {call.body}")
+    server.answer = lambda call: error(400, f"{call.path} {[*map(call.body.get, params)]}")
     given = {"params": params, "base_url": server.url + ending}
     assert run_quiz(server, OUT, 2, limit=1, **given).counts["failed"] == 1
     server.replies(chat())
