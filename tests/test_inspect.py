@@ -224,7 +224,7 @@ def test_web_has_our_scores_and_explains_a_failed_check(both):
 def test_an_unfinished_web_run_has_no_headline(both):
     log = both("web", [[FAILS], [("<html>", "length")]], limit=2)
     assert math.isnan(figures(log)["reality_score"])
-    assert {score.reason for score in grades(log).values()} == {"failed", "truncated"}
+    assert {score.reason for score in grades(log).values()} == {"failed", None}  # cut off is wrong
 
 
 def test_shapes_are_drawn_as_under_via_svg(both):

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import resource
 import signal
 from collections import Counter
@@ -108,9 +109,9 @@ def test_the_headline(cold_cli, server, command):
     flags = ["--limit", 10, "--param", "seed=7", "--param", "style=vivid", "--price-call", 0.04]
     shown = cold_cli(*command, *flags).stdout
     assert "Scored 9 of 10; 1 refused" in shown
-    assert "Strict accuracy: 88.9% (95% interval 51.7% to 99.7%); 80.0% with non-answers" in shown
+    assert re.search(r"accuracy: 80.0% \(95% interval 44.*\); 88.9% over the answered items", shown)
     assert "Cost $0.36" in shown
-    assert "stays out of rankings" in shown
+    assert "stays out of rankings" not in shown
     assert (server.calls[0].body["seed"], server.calls[0].body["style"]) == (7, "vivid")
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from realitybench.core.derived import Answers
 from realitybench.core.errors import InputError
-from realitybench.core.paired import Difference, difference
+from realitybench.core.paired import Difference, allowing_for_each_other, difference
 from realitybench.core.registry import load_suite
 from realitybench.core.run.gradings import read_summary
 from realitybench.core.run.manifest import Manifest
@@ -62,7 +62,7 @@ def compare(a: Path, b: Path) -> Comparison:
         name: difference(suite.labels[name], name, suite.formulas.get(name), pairs)
         for name in (suite.headline if pairs else ())
     }
-    differences = {name: one for name, one in found.items() if one}
+    differences = allowing_for_each_other({name: one for name, one in found.items() if one})
 
     notes = []
     if apart := shared - len(pairs):
