@@ -35,7 +35,7 @@ def test_a_callable_may_return_any_kind_of_image_or_none(data):
         lambda: 1 / 0,
     ]
     summary = realitybench.run("shapes", lambda prompt: answers[int(prompt[-1])](), data=data)
-    assert (summary.scored, summary.metrics["strict_accuracy"].value) == (7, 6 / 7)
+    assert (summary.scored, summary.metrics["strict_accuracy"].value) == (7, 6 / 9)
     problems = {problem["id"]: problem["status"] for problem in summary.problems}
     assert problems == {"t7": "empty", "t8": "refused", "t9": "failed"}
 

@@ -232,7 +232,7 @@ def test_shapes_are_drawn_as_under_via_svg(both):
     given = {"data": SHAPES, "size": "256x256"}
     ours = {**given, "via": "svg", "only": {"id": "one-circle"}}
     log = both("shapes", replies, ours, **given, only="id=one-circle")
-    assert figures(log)["strict_accuracy"] == 0.5
+    assert figures(log)["strict_accuracy"] == 1 / 3
     explanations = [sample.scores["realitybench_grade"].explanation for sample in log.samples]
     assert sum("no complete SVG" in explanation for explanation in explanations) == 1
 

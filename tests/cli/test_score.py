@@ -88,6 +88,9 @@ def test_explain_draws_the_regions_that_failed(cli):
     assert 430 < x.min() < 460
     assert 620 < x.max() < 650
     assert y.min() > 450
+    cli(*DEMO, "--explain", "uninvited")
+    Path("uninvited.explained.png").write_text("mine")
+    assert "overwritten" in cli(*DEMO, "--explain", "uninvited", status=2).stderr
     assert "did you mean 'uninvited'" in cli(*DEMO, "--explain", "invited", status=2).stderr
 
 

@@ -148,7 +148,10 @@ def test_a_judge_sees_each_pair_in_both_orders_and_a_taste_for_the_first_is_a_ti
     assert "--max-cost 3 is reached" in command(*preference, "--max-cost", 3, status=1).stderr
     assert len(server.calls) == 3
     result = command_json(*preference)
-    assert [run["preference"] for run in result["runs"]] == [0.75, 0.25]
+    assert [run["preference"] for run in result["runs"]] == [
+        0.75,
+        0.5 / 3,
+    ]  # black is never preferred
     assert sorted(map(levels, server.calls)) == [[100, 101], [101, 100], [150, 250], [250, 150]]
     assert "openai/judge" in result["source"]
     assert "In 1 its choice went with the order" in command(*preference).stdout

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from realitybench.core.suite import Suite
     from realitybench.core.types import Grade, Response, Slot
 
+_SIGNATURE = b"RealityBench"  # after the picture's end, where viewers do not look
+
 
 def score(
     suite: flags.SuiteName,
@@ -106,7 +108,10 @@ def _explain(
     path = None
     if picture := suite.illustrate(slot.item, response):
         folder.mkdir(parents=True, exist_ok=True)
-        write_whole(path := folder / f"{safe_name(name)}.explained{file_ending(picture)}", picture)
+        path = folder / f"{safe_name(name)}.explained{file_ending(picture)}"
+        if path.exists() and not path.read_bytes().endswith(_SIGNATURE):
+            raise InputError(f"{path} would be overwritten; move it, or choose another --out")
+        write_whole(path, picture + _SIGNATURE)
     if as_json:
         checks = [{k: v for k, v in vars(c).items() if k != "picture"} for c in grade.checks]
         say_json({"id": name, **grade.scores, "checks": checks, "picture": path and str(path)})

@@ -66,7 +66,7 @@ def compare(a: Path, b: Path) -> Comparison:
 
     notes = []
     if apart := shared - len(pairs):
-        notes.append(f"Left out: {apart:,} items, which different judges decided in A and B.")
+        notes.append(f"Left out: {apart:,} items, since different judges decided A and B.")
     for label, run, graded in (("A", a, left), ("B", b, right)):
         if Manifest.read(run).grading != grading:
             notes.append(f"{label} is taken under an earlier grading, which both runs share.")
@@ -84,23 +84,24 @@ def _name(run: Manifest) -> str:
 
 
 def pairs_of(a: Mapping[str, Answers], b: Mapping[str, Answers]) -> list[tuple[Answers, Answers]]:
-    """The items that both have. Where different judges decided one, it tells only of the judges."""
-    shared = ((answers, b[item]) for item, answers in a.items() if item in b)
-    return [pair for pair in shared if _are_judged_alike(*pair)]
+    """The items that both have, less those that different judges decided, which tell of the judges.
+
+    Non-answers have no judge. They are thinned by as much, or they alone would decide the test.
+    """
+    shared = [(answers, b[item]) for item, answers in sorted(a.items()) if item in b]
+    names = set().union(*(scores for _, repeats in a.values() for scores in repeats))
+    if not any(name.startswith(DECIDED_BY) for name in names):
+        return shared
+    alike = [_are_judged_alike(*pair) for pair in shared]
+    share = alike.count(True) / (len(alike) - alike.count(None)) if False in alike else 1
+    unjudged = [pair for pair, same in zip(shared, alike, strict=True) if same is None]
+    thinned = [pair for n, pair in enumerate(unjudged) if int((n + 1) * share) > int(n * share)]
+    return [pair for pair, same in zip(shared, alike, strict=True) if same] + thinned
 
 
-def _are_judged_alike(a: Answers, b: Answers) -> bool:
-    """Scores name the judge, and after an @ the model that served it. What is unknown agrees."""
-    for with_model in (False, True):
-        first, second = (
-            {
-                n
-                for one in repeats
-                for n in one
-                if n.startswith(DECIDED_BY) and ("@" in n) == with_model
-            }
-            for _, repeats in (a, b)
-        )
-        if first and second and first != second:
-            return False
-    return True
+def _are_judged_alike(*sides: Answers) -> bool | None:
+    """None if a side has no judge. Scores name it, and after an @ the model that served it."""
+    a, b = ({n for scores in side[1] for n in scores if n.startswith(DECIDED_BY)} for side in sides)
+    if not all(any("@" in name for name in side) for side in (a, b)):
+        a, b = ({name.partition("@")[0] for name in side} for side in (a, b))
+    return a == b if a and b else None

@@ -4,11 +4,16 @@ Any `--param`, and any part of a base URL, may be one. So only what is known to 
 A run stores a digest in place of the rest, which still tells it from another run.
 """
 
+import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import reduce
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
+from realitybench.core.files import whole_file
 from realitybench.core.fingerprint import data_sha256
 
 SHORTEST = 4  # characters; a shorter value is not looked for in messages
@@ -52,12 +57,33 @@ def scrubbed(text: str, identity: Mapping[str, Any]) -> str:
     def note(value: Any, harmless: bool) -> Any:
         if not harmless and len(plain := str(value)) >= SHORTEST:
             withheld.update((plain, quote(plain, safe=""), unquote(plain)))
+            withheld.update(re.findall(r"[\w.+/-]{12,}", plain))  # as in "Bearer TOKEN"
         return value
 
     _rewritten(identity, note)
     for value in sorted(withheld, key=len, reverse=True):
         text = text.replace(value, "[withheld]")
     return text
+
+
+def exposed(*files: Path) -> list[dict[str, Any]]:
+    """The identities with a credential in these JSON files, which an earlier version wrote."""
+    found: list[dict[str, Any]] = []
+    for file in files:
+        with suppress(FileNotFoundError, ValueError, RecursionError):
+            json.loads(file.read_bytes(), object_hook=lambda part: found.append(part) or part)  # type: ignore[func-returns-value]
+    return [identity for identity in found if sealed(identity) != identity]
+
+
+def scrub_details(file: Path, identities: Sequence[Mapping[str, Any]]) -> None:
+    """Rewrite a file of JSON without the credentials that its `detail` fields repeat."""
+
+    def clean(field: re.Match[str]) -> str:
+        return field[1] + json.dumps(reduce(scrubbed, identities, json.loads(field[2])))
+
+    with file.open(encoding="utf-8", errors="replace") as lines, whole_file(file) as copy:
+        for line in lines:
+            copy.write(re.sub(r'(?<!\\)("detail": ?)("(?:[^"\\]|\\.)*+")', clean, line).encode())
 
 
 def _seal(value: Any) -> str:

@@ -13,6 +13,7 @@ from urllib.request import getproxies
 
 import httpx2
 
+from realitybench.core import secrets
 from realitybench.core.errors import StopRun, TryAgain
 from realitybench.core.nesting import TooDeep, parse_json
 from realitybench.models.connection import Connection, Incoming
@@ -75,11 +76,11 @@ class Endpoint:
             if status < 300 and isinstance(fault, TooDeep):  # asking again would pay again
                 raise Rejected(status, f"the reply is {fault}") from None
             if status < 300:
-                raise TryAgain(f"the reply is not JSON: {text[:200]!r}") from None
+                raise TryAgain(f"the reply is not JSON: {self.scrubbed(text)[:200]!r}") from None
             parsed = text
         if status < 300 and not (errors and error_in(parsed)):
             return parsed
-        error = failure(status, reply_headers, parsed)
+        error = failure(status, reply_headers, parsed, self.scrubbed)
         if status in (401, 403) and isinstance(error, StopRun) and not headers:
             flag = (
                 "--api-key-env" if self._options.send_key is None else "api_key_env and --send-key"
@@ -115,7 +116,7 @@ class Endpoint:
             if isinstance(error, httpx2.UnsupportedProtocol):
                 raise Rejected(200, NOT_HTTP) from None
             cause = f"{type(error).__name__} at {url.split('/')[2]}: {error}"
-            raise TryAgain(self._without_key(cause)) from None
+            raise TryAgain(self.scrubbed(cause)) from None
         except (httpx2.InvalidURL, ValueError):  # not first: a bad certificate is one of these too
             raise Rejected(200, NOT_HTTP) from None
 
@@ -145,6 +146,11 @@ class Endpoint:
     def _new_client(self) -> httpx2.Client:
         timeout = httpx2.Timeout(self._options.timeout, connect=self._connect_seconds)
         return httpx2.Client(timeout=timeout, verify=self._tls, trust_env=self._may_use_proxy)
+
+    def scrubbed(self, message: str) -> str:
+        """A server's error may repeat a key, or a credential among the settings."""
+        settings = {"base_url": self.url, "params": self._options.params}
+        return secrets.scrubbed(self._without_key(message), settings)
 
     def _without_key(self, text: str) -> str:
         if self._key and len(self._key) >= SECRET_FROM:

@@ -60,11 +60,13 @@ def is_refusal(error: object) -> bool:
     return bool(_REFUSAL.search(json.dumps(error)))
 
 
-def failure(status: int, headers: Mapping[str, str], body: Any) -> Exception:
+def failure(
+    status: int, headers: Mapping[str, str], body: Any, scrub: Callable[[str], str] = str
+) -> Exception:
     error = error_in(body) or dig(body, "detail") or body
     whole = json.dumps(error)
     said = dig(error, "message") or dig(error, 0, "msg") or error
-    message = " ".join((said if isinstance(said, str) else whole).split())[:500]
+    message = " ".join(scrub(said if isinstance(said, str) else whole).split())[:500]
     if status < 300:  # the error's own code says what it is
         code = str(dig(error, "code"))
         status = int(code) if re.fullmatch(r"[45]\d\d", code) else 400 if is_refusal(error) else 502

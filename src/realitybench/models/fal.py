@@ -34,7 +34,7 @@ class Fal(RemoteModel):
             status = self._await(receipt, request)
             if error := dig(status, "error"):
                 outcome = Outcome.REFUSED if is_refusal(status) else Outcome.FAILED
-                return Response(outcome, detail=str(error)[:500])
+                return Response(outcome, detail=self.endpoint.scrubbed(str(error))[:500])
             result = self.endpoint.call(receipt["response_url"])
         except NotFound:
             return Response(Outcome.FAILED, detail="fal no longer has the request", billed=True)

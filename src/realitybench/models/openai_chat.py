@@ -17,6 +17,9 @@ from realitybench.models.replies import paid_image_response, with_served, with_u
 LEAST_MAX_TOKENS = 256  # a refused limit is not lowered past this
 
 _ABOUT_LIMIT = re.compile(r"max.(\w+.)?tokens|context.(length|window|size)", re.IGNORECASE)
+_BLOCKED = re.compile(
+    "content_filter|refusal|safety|recitation|prohibited|block|spii|sensitive|guardrail"
+)
 _CONTEXT = re.compile(r"context.(?:length|window|size|limit)\D{0,20}(\d+)", re.IGNORECASE)
 _STATED_LIMIT = re.compile(r"(?:at most|maximum|up to|less than|limit|[<>]|\[1,)\D{0,40}?(\d+)")
 _PROMPT_TOKENS = re.compile(r"(\d+) (?:input tokens|in the messages|of text input)")
@@ -101,9 +104,9 @@ def _read(reply: Any) -> Response:
         raise TryAgain("the server's reply holds no choice")
     message = dig(choice, "message")
     refusal = dig(message, "refusal")
-    if refusal or finish.startswith(("content_filter", "refusal")):
+    if refusal or _BLOCKED.search(finish):
         return Response(Outcome.REFUSED, detail=str(refusal or finish))
-    cut_off = bool(re.search("length|max_tokens|context", finish))
+    cut_off = bool(re.search("length|max_tokens|context|incomplete", finish))
     if not cut_off and not re.search("^none$|^$|stop|end|eos|complete|tool_call", finish):
         raise TryAgain(f"the server broke off its reply: {finish}")
     content = dig(message, "content")

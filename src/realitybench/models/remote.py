@@ -1,11 +1,11 @@
 """What all models behind an HTTP service share."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 from urllib.parse import urlsplit
 
-from realitybench.core.errors import StopRun, TryAgain
-from realitybench.core.secrets import scrubbed
 from realitybench.core.types import Model, Request, Response
 from realitybench.models.endpoint import Endpoint
 from realitybench.models.failures import Rejected
@@ -13,6 +13,7 @@ from realitybench.models.keys import checked_url
 from realitybench.models.options import ModelOptions
 
 OPENAI_URL = "https://api.openai.com/v1"
+_BASE = "{base_url}"
 
 
 def openai_endpoint(options: ModelOptions) -> Endpoint:
@@ -35,16 +36,20 @@ class RemoteModel(Model):
         self.endpoint.prepare()
 
     def respond(self, request: Request) -> Response:
-        try:
-            response = self._respond(request)
-        except Rejected as rejection:
-            response = rejection.as_response()
-        except (TryAgain, StopRun) as error:
-            error.args = (scrubbed(str(error), self.identity),)
-            raise
-        return replace(
-            response, detail=response.detail and scrubbed(response.detail, self.identity)
+        def swapped(receipt: Mapping[str, Any], old: str, new: str) -> dict[str, Any]:
+            return {n: v.replace(old, new) if isinstance(v, str) else v for n, v in receipt.items()}
+
+        # A receipt's links may lie under the base URL, and that may hold a credential.
+        base, keep = self.endpoint.url.partition("?")[0], request.keep_receipt
+        request = replace(
+            request,
+            receipt=request.receipt and swapped(request.receipt, _BASE, base),
+            keep_receipt=lambda receipt: keep(swapped(receipt, base, _BASE)),
         )
+        try:
+            return self._respond(request)
+        except Rejected as rejection:
+            return rejection.as_response()
 
     @abstractmethod
     def _respond(self, request: Request) -> Response: ...

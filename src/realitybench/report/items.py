@@ -6,7 +6,7 @@ from typing import Any
 from realitybench.core.grading import SCORED
 from realitybench.core.run.gradings import counted
 from realitybench.core.run.journal import Record
-from realitybench.core.summary import is_non_answer
+from realitybench.core.summary import DECIDED_BY, is_non_answer
 from realitybench.report.answers import Answer
 from realitybench.report.assets import as_json
 from realitybench.report.boards import Board
@@ -112,7 +112,8 @@ def _item(
 def _answer(board: Board, answer: Answer, pictures: Pictures) -> dict[str, Any]:
     run, grade, response = answer
     shown = {key: grade.get(key) for key in ("repeat", "status", "detail")}
-    shown["scores"] = counted(grade) or grade["scores"]
+    scores = counted(grade) or grade["scores"]  # a judge's served name may be a path
+    shown["scores"] = {n: v for n, v in scores.items() if not n.startswith(DECIDED_BY)}
     if (passed := has_passed(board, grade)) is not None:
         shown["passed"] = passed
     if passed is False and (cause := non_answer(grade)):

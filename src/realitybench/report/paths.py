@@ -5,7 +5,7 @@ import re
 
 # A folder's name may have spaces. Words after a file's name are the sentence going on.
 _FOLDER = r"""(?![^\\/\n]{0,255}\.(?:png|jpe?g|webp|html|csv|jsonl?|toml|py)[\s,;)])
-    (?:[^\\/\n"'<>|:*?]|'(?=\w)){1,255}+ (?<!\s) [\\/]+"""
+    (?:[^\\/\n"'<>|:*?]|[':](?=\w)){1,255}+ (?<!\s) [\\/]+"""
 _FOLDERS = re.compile(
     rf"""(?: (?<!\w) [A-Za-z]: (?:\\+|/(?!/))                    # a drive
            | (?<![\w\\]) \\{{2,}} (?:\?\\+[A-Za-z]:\\+)? (?=[\w.$-]+\\)   # a network share

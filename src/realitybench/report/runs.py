@@ -5,7 +5,7 @@ import logging
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import reduce
 from pathlib import Path
@@ -16,7 +16,7 @@ from realitybench.core.errors import InputError, name_some
 from realitybench.core.files import safe_name
 from realitybench.core.grading import SCORED
 from realitybench.core.run.folder import JUDGING
-from realitybench.core.run.manifest import Manifest, is_run
+from realitybench.core.run.manifest import FILE, Manifest, is_run
 from realitybench.core.run.stored import stored_summary
 from realitybench.core.selection import Selection
 from realitybench.core.summary import STATUSES
@@ -123,7 +123,7 @@ def read_run(folder: Path) -> StoredRun:
         model = str(manifest.identity["model"])
         name += f", variant {settings['variant']}" if "variant" in settings else ""
         asked, tried = map(_asked, (manifest.selections[: manifest.summed_up], manifest.selections))
-        data, exposed = str(manifest.data), _exposed(folder, manifest)
+        data, exposed = str(manifest.data), secrets.exposed(folder / FILE, folder / JUDGING)
         run = StoredRun(folder, suite, model, name, settings, data, item_set, asked, tried, exposed)
         if manifest.grading and (summary := stored_summary(folder, manifest.grading)):
             run.grading = manifest.grading
@@ -140,19 +140,6 @@ def blamed_on(folder: Path) -> Iterator[None]:
         raise
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
         raise InputError(f"{folder} is damaged: {error!r}") from None
-
-
-def _exposed(folder: Path, manifest: Manifest) -> list[Mapping[str, Any]]:
-    """Format 1 stored the model's and the judges' credentials as they were given."""
-    found = [manifest.identity]
-
-    def note(part: dict[str, Any]) -> dict[str, Any]:
-        found.append(part)
-        return part
-
-    with suppress(FileNotFoundError, ValueError):
-        json.loads((folder / JUDGING).read_bytes(), object_hook=note)
-    return [identity for identity in found if secrets.sealed(identity) != identity]
 
 
 def _add_figures(run: StoredRun, summary: Mapping[str, Any]) -> None:

@@ -95,7 +95,9 @@ class Shapes(Suite):
 
     def summarize(self, scored: Sequence[Scored]) -> Figures:
         tables = {tag: _breakdown(scored, tag) for tag in ("complexity", "family", "criterion")}
-        metrics = {name: mean_score(scored, name) for name in self._metrics}
+        graded = [one for one in scored if DENSE in one.scores]  # earlier versions lack SOUND
+        names = [name for name in self._metrics if all(name in one.scores for one in graded)]
+        metrics = {name: mean_score(scored, name) for name in names}
         breakdowns = {tag: rows for tag, rows in tables.items() if rows}
         return Figures(metrics, breakdowns, notes=[_NOTES[self.rules]])
 

@@ -18,6 +18,7 @@ from realitybench.core.types import Grade
 from realitybench.report import write_site
 from tests.support.judges import (
     LIGHT,
+    asked,
     command,
     command_json,
     fair,
@@ -163,12 +164,12 @@ def test_a_run_stores_no_credential_and_still_resumes(server, params, ending):
 
 
 def test_a_credential_that_an_earlier_version_stored_is_sealed_at_no_cost(server):
-    server.replies(chat())
+    server.replies(chat(None, refusal=f"I know {SECRET}"))
     run_quiz(server, OUT, params={"pass": SECRET})
     stored = json.loads((OUT / "run.json").read_text())
     stored["identity"]["params"] = {"pass": SECRET}
     (OUT / "run.json").write_text(json.dumps(stored))
-    assert run_quiz(server, OUT, params={"pass": SECRET}).scored == 1
+    assert run_quiz(server, OUT, params={"pass": SECRET}).counts["refused"] == 1
     assert (len(server.calls), holding(SECRET)) == (1, [])
 
 
@@ -221,6 +222,32 @@ def test_runs_are_not_ranked_apart_by_their_judges(server, other_server, first):
     compared = compare(Path("monday"), Path("tuesday"))
     assert not compared.differences
     assert "different judges" in compared.notes[0]
+
+
+def test_non_answers_alone_do_not_rank_runs_whose_judges_differ(server):
+    scoring = "score", "imagegen", "--data", write_suite(40), *judge_at(server)
+    server.replies(verdict(True) | {"model": "january"})
+    command(*scoring, write_images("some", *[LIGHT] * 28), "--out", "a")
+    server.answer = lambda call: (
+        verdict(int(asked(call).split("?")[0].split()[-1]) >= 28) | {"model": "june"}
+    )
+    command(*scoring, write_images("all", *[LIGHT] * 40), "--out", "b")
+    assert ranks("a", "b") == [1, 1]
+
+
+def test_part_of_a_credential_and_a_link_under_it_are_not_stored(server):
+    url = f"{server.url}/{SECRET}/v1"
+    link = {"data": [{"url": f"{url}/files/1.png"}]}
+    server.replies(error(400, "x" * 490 + SECRET), link, LIGHT)
+    given = {"base_url": url, "params": {"session": f"Bearer {SECRET}"}, "concurrency": 1}
+    assert run_quiz(server, OUT, 2, suite=Quiz(medium="image"), **given).scored == 1
+    assert (holding(SECRET[:9]), server.calls[-1].path) == ([], f"/{SECRET}/v1/files/1.png")
+
+
+@pytest.mark.parametrize(("finish", "status"), [("SAFETY", "refused"), ("incomplete", "truncated")])
+def test_a_block_under_any_name_is_a_non_answer(server, finish, status):
+    server.replies(chat("yes", finish))
+    assert run_quiz(server, OUT).counts[status] == 1
 
 
 def test_a_routing_file_alone_sends_no_key_to_a_strangers_address(server, monkeypatch):

@@ -72,7 +72,7 @@ def earlier_run(path: Path, identity: Mapping[str, Any], items: ItemSet) -> Path
         return None
     calls = {
         run: _paid_calls(run)
-        for run in sorted(path.parent.glob(f"{path.name.rpartition('-')[0]}-*"))
+        for run in sorted(path.parent.glob(f"{default_folder(identity).name.rpartition('-')[0]}-*"))
         if _has_other_truth(run, identity, items)
         and _follows_truth(run, Manifest.read(run).identity)
     }
@@ -85,8 +85,9 @@ def _follows_truth(run: Path, identity: Mapping[str, Any]) -> bool:
     """A baseline does not, since it may have read the old truth."""
     is_baseline = identity["model"].startswith("baseline/")
     # A stored identity may be sealed, and then does not give the hash in its folder's name.
+    # Six more digits stand for later weights under the same name.
     start = re.escape(default_folder(identity).name.rpartition("-")[0])
-    return bool(re.fullmatch(start + "-[0-9a-f]{12}", run.name)) and not is_baseline
+    return bool(re.fullmatch(start + "-[0-9a-f]{12}(-[0-9a-f]{6})?", run.name)) and not is_baseline
 
 
 def _has_other_truth(run: Path, identity: Mapping[str, Any], items: ItemSet) -> bool:

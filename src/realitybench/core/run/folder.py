@@ -19,9 +19,11 @@ from realitybench.core.run.asking import Pace
 from realitybench.core.run.costs import Prices
 from realitybench.core.run.gradings import Grading, read_summary
 from realitybench.core.run.judging import Judges, Panel
+from realitybench.core.run.manifest import FILE as MANIFEST
 from realitybench.core.run.manifest import Manifest, differences, is_run
 from realitybench.core.run.responses import FILE as RESPONSES
 from realitybench.core.run.responses import Responses, ResponseStore
+from realitybench.core.secrets import exposed, scrub_details
 from realitybench.core.selection import Selection, Slots
 from realitybench.core.suite import Suite
 from realitybench.core.summary import Spending, Summary, summarize
@@ -137,6 +139,9 @@ def open_run(
     with ExitStack() as stack:
         stack.enter_context(locked(path))
         manifest = read_if_same(path, identity) or Manifest(identity, items.source)
+        if earlier := exposed(path / MANIFEST, path / JUDGING):  # once sealed, they cannot be found
+            for file in (*path.glob(RESPONSES), *path.glob("gradings/*/*.json*")):
+                scrub_details(file, earlier)
         manifest.data, manifest.questions = items.source, items.questions
         if selection and selection not in manifest.selections:
             manifest.selections.append(selection)

@@ -79,7 +79,8 @@ class Run:
         prepare_grading(self.suite, workers, self.identity["model"])
         if isinstance(self.suite, JudgedSuite) and not self.judges.models:
             raise InputError(self.suite.no_judge)
-        if earlier := earlier_run(self.path, self.identity, self.items):
+        earlier = earlier_run(self.path, self.identity, self.items)
+        if earlier and not self._other_version(earlier):
             carry_over(earlier, self.items, self.path)
         what = self.suite, self.items, self.identity, self.selection
         with open_run(self.path, *what, prices, self.judges, pace) as folder:
@@ -104,8 +105,8 @@ class Run:
                 raise
             return folder.conclude(self.slots, asker.caller.stopped)
 
-    def _other_version(self) -> str | None:
-        held = Responses(self.path, Prices()).served if self.model.served else {}
+    def _other_version(self, run: Path | None = None) -> str | None:
+        held = Responses(run or self.path, Prices()).served if self.model.served else {}
         return next((name for name in held if name != self.model.served), None)
 
     def _left_to_do(self, folder: RunFolder) -> tuple[deque[Slot], list[Slot]]:
