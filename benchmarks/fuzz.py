@@ -28,18 +28,20 @@ from measure import cases
 from pyarrow import parquet
 
 import realitybench
-from realitybench.core import scoring
 from realitybench.core.comparison import compare
 from realitybench.core.errors import InputError
-from realitybench.core.reasoning import imported_response
-from realitybench.core.tables import Table
+from realitybench.core.io.reasoning import imported_response
+from realitybench.core.io.tables import Table
+from realitybench.core.run import scoring
+from realitybench.core.run.calls import Models
 from realitybench.core.types import Item, Outcome, Request, Response
 from realitybench.imagegen.routing import read_routing
 from realitybench.imagegen.verdicts import read_verdict
-from realitybench.models import svg, svg_renderer
+from realitybench.models import svg_renderer
+from realitybench.models.providers import svg
 from realitybench.photo import acceptability, baselines, briefs, grading, replies, tape
 from realitybench.photo.suite import Photo
-from realitybench.report import write_site
+from realitybench.report.site import write_site
 from realitybench.shapes.task.parsing import parse_task
 from realitybench.web.catalogue import read_task
 from realitybench.web.checks import plan_checks
@@ -217,7 +219,7 @@ def runs(rng: random.Random) -> Case:
         use(Path("run"))
 
     def resume(run: Path) -> None:
-        with scoring.reopened(Photo(), run, None) as folder:
+        with scoring.reopened(Photo(), run, None, Models()) as folder:
             slots = zip(range(2), folder.manifest.slots(folder.items), strict=False)
             for slot in (slot for _, slot in slots if folder.responses.call(slot.key)):
                 folder.grade_here((slot, folder.responses.load(slot)))

@@ -14,7 +14,7 @@ import numpy as np
 from scipy.stats import binom
 
 from realitybench.core import paired
-from realitybench.core.derived import Answers, Formula, derived_score
+from realitybench.core.formulas import Answers, Formula, derived_score
 from realitybench.core.registry import load_suite
 from realitybench.core.statistics import Values, mean_score, wilson
 from realitybench.core.types import Estimate, Item, Scored

@@ -14,13 +14,14 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 
-from realitybench.core.grading import grade_one
 from realitybench.core.registry import load_suite
-from realitybench.core.run.folder import open_run
-from realitybench.core.run.manifest import identify
-from realitybench.core.selection import Selection
+from realitybench.core.run.calls import Models
+from realitybench.core.run.grading import grade_one
+from realitybench.core.run.selection import Selection
+from realitybench.core.store.folder import open_run
+from realitybench.core.store.manifest import identify
 from realitybench.core.types import ItemSet, Request
-from realitybench.report import write_site
+from realitybench.report.site import write_site
 from realitybench.web.browser.chromium import find_chromium
 
 SIZES = [*map(int, sys.argv[1:])] or [100, 10_000, 100_000]
@@ -31,7 +32,7 @@ WRITE = """
 import json, sys, time
 from pathlib import Path
 import realitybench.shapes.suite
-from realitybench.report import write_run_report
+from realitybench.report.site import write_run_report
 start = time.process_time()
 assert write_run_report(Path(sys.argv[1]))
 peak = next(line for line in open("/proc/self/status") if line.startswith("VmHWM"))
@@ -68,7 +69,7 @@ def make_runs(root: Path) -> tuple[dict[int, Path], float]:
     for size, path in runs.items():
         items = ItemSet("copies", [replace(slots[n % 100].item, id=str(n)) for n in range(size)])
         identity = identify(suite.name, items, {"model": "baseline/scatter"})
-        with open_run(path, suite, items, identity, Selection()) as folder:
+        with open_run(path, suite, items, identity, Models(), Selection()) as folder:
             for slot in Selection().slots(items):
                 folder.responses.add(slot, answers[int(slot.item.id) % 100])
                 folder.grading.add(slot, *grades[int(slot.item.id) % 100])

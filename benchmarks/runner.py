@@ -20,7 +20,7 @@ from pathlib import Path
 
 from measure import Measured, cases, command, write_lines
 
-from realitybench.core.images import encode_png
+from realitybench.core.io.images import encode_png
 from realitybench.shapes.drawing import Figure, draw
 
 IN_FLIGHT, DELAY = 64, 0.2

@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 from measure import command
 
-from realitybench.core.images import as_rgb, encode_png
+from realitybench.core.io.images import as_rgb, encode_png
 from realitybench.core.types import Item
 from realitybench.rewards import vvr_score, vvr_sound_score
 from realitybench.shapes import generate_tasks, verify

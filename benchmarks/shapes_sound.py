@@ -20,7 +20,7 @@ from PIL import Image
 
 sys.path.insert(0, str(Path(__file__).parents[1]))  # for the painter, which tests use too
 
-from realitybench.core.images import as_rgb
+from realitybench.core.io.images import as_rgb
 from realitybench.shapes import verify
 from realitybench.shapes.verdict import RULES
 from tests.support.cheats import cheats, honest_scene

@@ -14,7 +14,7 @@ import numpy as np
 from measure import CONFORMANCE, cases, command, write_lines
 from PIL import Image
 
-from realitybench.core.images import as_rgb, encode_png
+from realitybench.core.io.images import as_rgb, encode_png
 from realitybench.shapes import verify
 
 published = partial(verify, rules="published")

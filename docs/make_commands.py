@@ -6,7 +6,7 @@ from pathlib import Path
 from typer.main import get_command
 
 from realitybench.cli.main import build_app
-from realitybench.cli.vvr_bench_evaluate import build_parser
+from realitybench.cli.shapes.vvr_bench_evaluate import build_parser
 
 PAGE = Path(__file__).with_name("commands.md")
 SUITES = ("photo", "web", "shapes", "imagegen")

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from realitybench.core.run import asking
+from realitybench.core.run import retries
 from realitybench.core.workers import pool
-from realitybench.models.keys import OWN_KEYS
+from realitybench.models.http.keys import OWN_KEYS
 from tests.support.server import Server
 from tests.support.warm import WarmWorkers, run_here
 
@@ -20,7 +20,7 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _isolated(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(asking, "FIRST_WAIT", 0.001)
+    monkeypatch.setattr(retries, "FIRST_WAIT", 0.001)
     # The tests write their own pages, and must pass where no sandbox can start.
     monkeypatch.setenv("REALITYBENCH_ALLOW_NO_SANDBOX", "1")
     for variable in OWN_KEYS.values():

@@ -27,10 +27,10 @@ from PIL import Image
 import realitybench
 from realitybench import inspect_tasks
 from realitybench.core.registry import load_suite
-from realitybench.core.selection import Selection
+from realitybench.core.run.selection import Selection
 from realitybench.core.types import Outcome, Response, Slot
 from realitybench.core.workers import pool
-from realitybench.inspect_tasks import bench, grader
+from realitybench.inspect_tasks import context, grader
 from realitybench.inspect_tasks.replies import response_of
 from realitybench.web import grading
 from tests.support.manual import ROOT, command_lines
@@ -70,15 +70,15 @@ PAGE = """<!doctype html><p id="out"></p><button onclick="fetch('/api/ping', {me
 def _contained(warm, monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))  # Inspect's traces and buffers
     monkeypatch.setattr(grader, "IDLE_SECONDS", 0.01)  # hands the warm workers back
-    monkeypatch.setattr(bench, "_OPEN", {})
+    monkeypatch.setattr(context, "_OPEN", {})
     yield
     forget_items()
 
 
 def forget_items():
     """As a new process has."""
-    wait_until(lambda: not any(one.grader._serving for one in bench._OPEN.values()))
-    bench._OPEN.clear()
+    wait_until(lambda: not any(one.grader._serving for one in context._OPEN.values()))
+    context._OPEN.clear()
 
 
 def output(content, stop="stop", **more):
@@ -281,7 +281,7 @@ def test_either_limit_takes_our_seeded_sample():
 def test_a_log_keeps_the_suites_options():
     metadata = inspect_tasks.shapes(SHAPES, via="chat").dataset[0].metadata
     forget_items()
-    assert bench.bench_of(json.loads(json.dumps(metadata))).suite.grader["rules"] == "sound"
+    assert context.context_of(json.loads(json.dumps(metadata))).suite.grader["rules"] == "sound"
 
 
 def test_a_log_is_not_graded_against_other_items(tmp_path):
@@ -289,7 +289,7 @@ def test_a_log_is_not_graded_against_other_items(tmp_path):
     forget_items()
     Image.new("RGB", (8, 8)).save(tmp_path / "set" / frame("a").image)
     with pytest.raises(PrerequisiteError, match="no longer holds the items"):
-        bench.bench_of(metadata)
+        context.context_of(metadata)
 
 
 @pytest.mark.parametrize(

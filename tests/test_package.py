@@ -48,7 +48,7 @@ def test_the_commands_the_suites_and_the_reward_import_no_extra():
 import sys
 sys.modules.update(dict.fromkeys({[name.replace("-", "_") for name in HEAVY]}))  # each now fails
 import realitybench.api, realitybench.cli.main, realitybench.doctor, realitybench.rewards
-import realitybench.models.local, realitybench.imagegen.preference.hpsv3
+import realitybench.models.providers.local, realitybench.imagegen.preference.hpsv3
 from realitybench.core.registry import load_suite
 print(*(load_suite(name).name for name in ("photo", "web", "shapes", "imagegen")))
 """

@@ -6,23 +6,34 @@ from importlib import import_module
 
 import pytest
 
+from realitybench.core.judges import JudgedSuite
 from realitybench.core.registry import load_suite, option_names
 from realitybench.core.suite import Suite
+from realitybench.shapes import drawing
 
 VERL = "rules='sound', ray=None, **ignored)"
 VVR = "spec, reward_mode='default', *, rules='published')"
 
 PUBLIC = {
     "realitybench": {
+        "Episode": "(suite, item, turns=1) conversation step",
         "InputError": "a ValueError",
         "Outcome": "answered truncated refused empty failed missing",
         "Response": "outcome text image reasoning detail input_tokens output_tokens cost billed "
-        "latency adjustments served",
+        "latency adjustments served site",
         "Summary": "suite model data grader counts metrics answered_only breakdowns ranges "
-        "tallies problems notes folder cost median_latency judges stopped headline served "
+        "tallies problems notes folder cost median_latency judges stopped headline served turns "
+        "report "
         "scored total finished rankable not_ranked as_json",
         "run": "(suite, model, *, data=None, out=None, name=None, variant=None, only=None, "
-        "limit=None, repeats=1, concurrency=None, **options)",
+        "limit=None, repeats=1, turns=1, workers=None, ray=None, progress=None, **options)",
+        "items": "(suite, data=None, *, only=None, limit=None, variant=None, **options)",
+        "grade": "(suite, item, answer, *, data=None, **options)",
+        "score": "(suite, answers, *, data=None, out=None, only=None, limit=None, workers=None, "
+        "ray=None, progress=None, **options)",
+        "compare": "(a, b)",
+        "generate": "(suite, out, *, progress=None, **options)",
+        "write_report": "(runs, out, *, reference=False)",
     },
     "realitybench.shapes": {
         "Constraint": "name groups passed credit expected observed regions decisive",
@@ -51,10 +62,12 @@ FOR_OUTSIDE_SUITES = {
     "types.ItemSet": "source items notes digest",
     "types.Request": "item repeat receipt keep_receipt stopping",
     "types.Check": "name passed expected observed evidence picture",
-    "types.Grade": "scores checks unscored refused",
+    "types.Grade": "scores checks unscored refused reward",
     "types.Scored": "item scores repeat",
     "types.Estimate": "value low high n",
     "types.Figures": "metrics breakdowns tallies notes",
+    "judges.Judge": "base_url api_key_env via size params max_tokens timeout auth_scheme send_key "
+    "model prices",
     "suite.Proof": "task check problem",
     "statistics.by_tag": "(scored, tag)",
     "statistics.mean_score": "(scored, name)",
@@ -86,6 +99,9 @@ def outline(thing):
     if is_dataclass(thing):
         names = dict.fromkeys([*(field.name for field in fields(thing)), *vars(thing)])
         return " ".join(name for name in names if not name.startswith("_"))
+    if thing.__name__ == "Episode":
+        methods = (name for name in vars(thing) if not name.startswith("_"))
+        return " ".join([outline(thing.__init__).replace("self, ", ""), *methods])
     return " ".join(getattr(thing, "_fields", thing))
 
 
@@ -101,10 +117,20 @@ def test_what_an_outside_suite_builds_on_stays():
         found = outline(getattr(import_module(f"realitybench.core.{module}"), name))
         assert found.startswith(wanted), path
     assert Suite.__abstractmethods__ == {"items", "grade", "summarize"}
+    assert JudgedSuite.__abstractmethods__ == Suite.__abstractmethods__
+    assert outline(JudgedSuite.grade) == "(self, item, response, judges={})"
+    assert outline(JudgedSuite.in_run) == "(self, items, named, kept)"
+    assert all(hasattr(JudgedSuite, name) for name in ("judges", "identities", "setup", "no_judge"))
+
+
+def test_what_draws_a_scene_stays():
+    assert outline(drawing.Figure).startswith("colour shape x y size")
+    assert outline(drawing.draw).startswith("(figures, background='white', side=512")
+    assert len(drawing.PAINTS["red"]) == 3
 
 
 @pytest.mark.parametrize("name", SUITES)
 def test_a_suites_flags_metrics_and_baselines_stay(name):
     suite = load_suite(name)
     found = option_names(name), suite.headline, suite.baselines
-    assert tuple(map(" ".join, found)) == SUITES[name]
+    assert list(map(set, found)) == [set(names.split()) for names in SUITES[name]]

@@ -4,27 +4,31 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from realitybench.api import run
+    from realitybench.api import compare, generate, grade, items, run, score, write_report
     from realitybench.core.errors import InputError
+    from realitybench.core.run.episode import Episode
     from realitybench.core.summary import Summary
     from realitybench.core.types import Outcome, Response
 
-__all__ = ["InputError", "Outcome", "Response", "Summary", "run"]
+__all__ = [
+    "Episode", "InputError", "Outcome", "Response", "Summary",
+    "compare", "generate", "grade", "items", "run", "score", "write_report",
+]  # fmt: skip
 
 _HOMES = {
+    "Episode": "core.run.episode",
     "InputError": "core.errors",
     "Outcome": "core.types",
     "Response": "core.types",
     "Summary": "core.summary",
-    "run": "api",
 }
 
 
 def _load(name: str) -> object:
     """Import on first use, so that `--help` and the shapes verifier do not load the runner."""
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'api')}"), name)
 
 
 def __dir__() -> list[str]:

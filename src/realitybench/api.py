@@ -1,135 +1,227 @@
-"""`realitybench.run`, and the wiring of suites and models that the command line shares."""
+"""The commands as functions. A suite is a name or an instance, and `options` are the flags."""
 
 import os
 import uuid
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+from realitybench.core import comparison
 from realitybench.core.errors import InputError, suggest
-from realitybench.core.judges import JudgedSuite
 from realitybench.core.progress import Progress
 from realitybench.core.registry import load_suite, option_names
-from realitybench.core.run.asking import Pace
-from realitybench.core.run.costs import Prices
-from realitybench.core.run.judging import Judges
-from realitybench.core.run.manifest import short_hash
+from realitybench.core.run import scoring
+from realitybench.core.run.calls import Models, judge_id
+from realitybench.core.run.episode import instruction, with_instruction
+from realitybench.core.run.grading import prepare_grading
 from realitybench.core.run.runner import Run
-from realitybench.core.selection import Selection
+from realitybench.core.run.selection import Selection
+from realitybench.core.settings import CallLimits, ModelOptions, Prices
+from realitybench.core.store.manifest import is_run
 from realitybench.core.suite import Suite
-from realitybench.core.summary import Summary
-from realitybench.core.workers import Workers, all_cores, choose_workers
-from realitybench.models.choosing import choose_judge, choose_model
-from realitybench.models.functions import from_callable
-from realitybench.models.options import ModelOptions
-from realitybench.report import write_run_report
+from realitybench.core.summary import Summary, is_non_answer
+from realitybench.core.types import Grade, Item, ItemSet, Outcome, Response, Slot
+from realitybench.core.workers.local import all_cores
+from realitybench.core.workers.pool import Threads, Workers, choose_workers
+from realitybench.models.names import choose_judge, choose_model
+from realitybench.models.providers.functions import as_response, from_callable
+from realitybench.report.site import write_run_report, write_site
 
+T = TypeVar("T")
 PathLike = str | os.PathLike[str]
-
-_OPTIONS = {
-    *("base_url", "api_key_env", "via", "size", "params", "max_tokens", "timeout"),
-    *("retries", "max_cost", "price_input", "price_output", "price_call", "workers", "ray"),
-}
+Only = Mapping[str, str | Sequence[str]]
 
 
 def run(
-    suite: str,
+    suite: str | Suite,
     model: str | Callable[..., object],
     *,
     data: PathLike | None = None,
     out: PathLike | None = None,
     name: str | None = None,
     variant: str | None = None,
-    only: Mapping[str, str | Sequence[str]] | None = None,
+    only: Only | None = None,
     limit: int | None = None,
     repeats: int = 1,
-    concurrency: int | None = None,
+    turns: int = 1,
+    workers: int | None = None,
+    ray: str | None = None,
+    progress: Progress | None = None,
     **options: Any,
 ) -> Summary:
     """Ask a model a suite's items, grade the answers, and keep all of it in a run folder.
 
-    `model` is a name such as "openai/gpt-6-luna", or a callable that takes a prompt (and a list
-    of image paths, where an item has images) and returns text or an image. A callable resumes
-    an earlier run only if it has a `name` or an `out`. The other arguments are the flags of
-    `realitybench run`, the suite's own among them. A run that stops early returns too: see
+    `model` is a name such as "openai/gpt-6-luna", or a callable that takes a prompt (and a list of
+    image paths, where an item has images) and returns text or an image. A callable resumes an
+    earlier run only if it has a `name` or an `out`. A run that stops early returns too: see
     `finished` and `stopped`.
     """
-    given: dict[str, Any] = dict(options)
-    own = {key: given.pop(key) for key in option_names(suite) if key in given}
-    if unknown := given.keys() - _OPTIONS:
-        hint = suggest(wrong := unknown.pop(), [*option_names(suite), *sorted(_OPTIONS)])
-        raise TypeError(f"run() got an unexpected keyword argument {wrong!r}; {hint}")
-    pace = Pace(
-        default_concurrency(model) if concurrency is None else concurrency,
-        given.pop("retries", Pace.retries),
-        given.pop("max_cost", None),
-    )
-    prices = Prices(*(given.pop(f"price_{unit}", None) for unit in ("input", "output", "call")))
-    workers = grading_workers(given.pop("workers", None), given.pop("ray", None))
-    tags = {
-        tag: [str(v) for v in (values if isinstance(values, list | tuple | set) else [values])]
-        for tag, values in (only or {}).items()
-    }
-    planned = plan_run(
-        load_suite(suite, own),
-        model,
-        ModelOptions(**given),
-        None if data is None else os.fspath(data),
-        Selection(tags, limit, repeats),
-        None if out is None else Path(out),
-        variant,
-        name,
-        concurrency,
-    )
-    summary = planned.execute(pace, prices, workers, Progress())
-    write_run_report(planned.path, planned.items)
-    return summary
+    selection = _selection(only, limit, repeats)
+    planned = plan_run(suite, model, data, out, selection, variant, turns, name, **options)
+    summary = planned.execute(grading_workers(workers, ray), progress or Progress())
+    return replace(summary, report=write_run_report(planned.path, planned.items))
+
+
+def items(
+    suite: str | Suite,
+    data: PathLike | None = None,
+    *,
+    only: Only | None = None,
+    limit: int | None = None,
+    variant: str | None = None,
+    **options: Any,
+) -> list[Item]:
+    """What a run with the same arguments would ask."""
+    loaded = load_suite(suite, options)
+    chosen = _selection(only, limit).items(loaded.items(_text(data)))
+    return [with_instruction(item, instruction(loaded, variant)) for item in chosen]
+
+
+def grade(
+    suite: str | Suite, item: Item, answer: object, *, data: PathLike | None = None, **options: Any
+) -> Grade:
+    """Grade anything that a callable model may return. For text, a path is a page or a site.
+
+    Give the item's `data` where the set decides how it is graded, as a `vvr:` set does.
+    """
+    loaded, models = suite_and_judges(suite, options)
+    prepare_grading(loaded, Threads(0))
+    if loaded.medium == "text" and isinstance(answer, os.PathLike):
+        answer = Response(Outcome.ANSWERED, site=Path(answer))
+    of = ItemSet("", [item]) if data is None else loaded.items(_text(data))
+    response = as_response(answer, loaded.medium)
+    loaded, (result, found) = scoring.grade_answer(loaded, of, Slot(item), response, models)
+    if is_non_answer(result.status, result.scores):
+        return replace(found, scores={**loaded.forfeit(item), **found.scores})
+    return found
+
+
+def score(
+    suite: str | Suite,
+    answers: PathLike,
+    *,
+    data: PathLike | None = None,
+    out: PathLike | None = None,
+    only: Only | None = None,
+    limit: int | None = None,
+    workers: int | None = None,
+    ray: str | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Summary:
+    """Grade a folder or a table of answers made elsewhere, or grade a run again."""
+    loaded, models = suite_and_judges(suite, options)
+    source, selection = Path(answers), _selection(only, limit)
+    how = _path(out), models, choose_workers(workers, ray, all_cores()), progress or Progress()
+    if not is_run(source):
+        summary = scoring.score_answers(loaded, source, loaded.items(_text(data)), selection, *how)
+    elif selection == Selection():
+        summary = scoring.score_run(loaded, source, _text(data), *how)
+    else:
+        raise InputError("--limit and --only are for answers made elsewhere; a run has its own")
+    return replace(summary, report=summary.folder and write_run_report(summary.folder))
+
+
+def compare(a: PathLike, b: PathLike) -> comparison.Comparison:
+    """Whether the difference between two run folders is real, by a paired test."""
+    return comparison.compare(Path(a), Path(b))
+
+
+def generate(
+    suite: str | Suite, out: PathLike, *, progress: Progress | None = None, **options: Any
+) -> dict[str, Any]:
+    """Write a fresh item set, which `data=out` reads. Gives what the command's --json prints."""
+    return load_suite(suite).generate(Path(out), progress or Progress(), **options)
+
+
+def write_report(
+    runs: PathLike | Sequence[PathLike], out: PathLike, *, reference: bool = False
+) -> dict[str, Any]:
+    """Write a site that ranks the runs. Gives what the command's --json prints."""
+    folders = [runs] if isinstance(runs, str | os.PathLike) else runs
+    return write_site(list(map(Path, folders)), Path(out), reference)
 
 
 def plan_run(
-    suite: Suite,
+    suite: str | Suite,
     model: str | Callable[..., object],
-    options: ModelOptions,
-    data: str | None,
+    data: PathLike | None,
+    out: PathLike | None,
     selection: Selection,
-    out: Path | None,
-    variant: str | None,
+    variant: str | None = None,
+    turns: int = 1,
     name: str | None = None,
-    concurrency: int | None = None,
+    **options: Any,
 ) -> Run:
-    judges = build_judges(suite, concurrency, options.timeout)
-    if isinstance(model, str):
-        if name:
-            raise InputError("name is for a callable; this model has its own")
-        chosen = choose_model(model, suite, options)
-        return Run(suite, chosen, suite.items(data), selection, out, variant, judges)
-    options.refuse("a callable", "base_url", "api_key_env", "via", "size", "params", "max_tokens")
-    chosen = from_callable(model, suite.medium, name)
-    run = Run(suite, chosen, suite.items(data), selection, out, variant, judges)
-    if not name and not out:  # the same code may hold other weights by now
-        run.path = run.path.with_name(f"{run.path.name}-{uuid.uuid4().hex[:6]}")
-    return run
+    settings, prices = model_settings(options)
+    loaded, models = suite_and_judges(suite, options)
+    if not isinstance(model, str):
+        settings.refuse(
+            "a callable", "base_url", "api_key_env", "via", "size", "params", "max_tokens"
+        )
+        tested = from_callable(model, loaded.medium, name)
+    elif name:
+        raise InputError("name is for a callable; this model has its own")
+    else:
+        tested = choose_model(model, loaded, settings)
+    models = replace(models, tested=tested, prices=prices)
+    planned = Run(loaded, models, loaded.items(_text(data)), selection, _path(out), variant, turns)
+    if not (isinstance(model, str) or name or out):  # the same code may hold other weights by now
+        planned.path = Path(f"{planned.path}-{uuid.uuid4().hex[:6]}")
+    return planned
 
 
-def build_judges(suite: Suite, concurrency: int | None, timeout: float) -> Judges:
-    """The suite names its judges as plain data, and cannot build them itself."""
-    if not isinstance(suite, JudgedSuite):
-        return Judges()
-    named = suite.judges
-    models = {name: choose_judge(judge, suite, timeout) for name, judge in named.items()}
+def model_settings(options: dict[str, Any]) -> tuple[ModelOptions, Prices]:
+    """Takes them out of the options, apart from those that are for judges too."""
+    settings = take(ModelOptions, dict(options, send_key=None))
+    for name in vars(settings).keys() - {"timeout", "send_key"}:
+        options.pop(name, None)
+    return settings, take(Prices, options, "price_")
+
+
+def suite_and_judges(suite: str | Suite, options: dict[str, Any]) -> tuple[Suite, Models]:
+    """A suite names its judges as plain data, and cannot build them itself."""
+    limits = take(CallLimits, options)
+    known = option_names(suite) if isinstance(suite, str) else []
+    for name in options.keys() - set(known):
+        known += [f.name for kind in (ModelOptions, CallLimits) for f in fields(kind)]
+        raise UnknownOption(f"there is no option {name!r} here; {suggest(name, known)}")
+    loaded = load_suite(suite, options)
+    named = loaded.judges
+    judges = {name: choose_judge(judge, loaded, limits.timeout) for name, judge in named.items()}
     prices = {
-        short_hash(models[name].identity): judge.prices
-        for name, judge in named.items()
-        if judge.prices != Prices()
+        judge_id(judges[n].identity): j.prices for n, j in named.items() if j.prices != Prices()
     }
-    usual = [default_concurrency(judge.model) for judge in named.values()]
-    return Judges(models, prices, concurrency or max(usual, default=1))
+    return loaded, Models(judges=judges, judge_prices=prices, limits=limits)
+
+
+class UnknownOption(InputError, TypeError):
+    """A TypeError too, as for any keyword that a function lacks."""
+
+
+def take(kind: type[T], options: dict[str, Any], prefix: str = "") -> T:
+    """A dataclass from those of the options that are its fields, which are removed."""
+    names = [field.name for field in fields(kind) if prefix + field.name in options]  # type: ignore[arg-type]
+    given = {name: options.pop(prefix + name) for name in names}
+    return kind(**{name: value for name, value in given.items() if value is not None})
 
 
 def grading_workers(count: int | None, ray: str | None) -> Workers:
     return choose_workers(count, ray, max(1, all_cores() - 1))  # one core is for asking
 
 
-def default_concurrency(model: object) -> int:
-    """What runs in this process may not be safe across threads, and gains little from them."""
-    return Pace.concurrency if isinstance(model, str) and not model.startswith("hf/") else 1
+def _selection(only: Only | None, limit: int | None, repeats: int = 1) -> Selection:
+    tags = {
+        tag: [str(v) for v in (values if isinstance(values, list | tuple | set) else [values])]
+        for tag, values in (only or {}).items()
+    }
+    return Selection(tags, limit, repeats)
+
+
+def _text(path: PathLike | None) -> str | None:
+    return None if path is None else os.fspath(path)
+
+
+def _path(path: PathLike | None) -> Path | None:
+    return None if path is None else Path(path)

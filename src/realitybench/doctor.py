@@ -16,7 +16,7 @@ from realitybench.core.extras import (
     typed,
 )
 from realitybench.core.registry import suite_class, suite_names
-from realitybench.models.keys import OWN_KEYS
+from realitybench.models.http.keys import OWN_KEYS
 
 LOCAL_PACKAGES = ("torch", "transformers", "diffusers", "accelerate")
 

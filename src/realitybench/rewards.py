@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any
 
 from realitybench.core.errors import InputError, suggest
-from realitybench.core.workers import Cluster
+from realitybench.core.workers.cluster import Cluster
 from realitybench.models.drawing import drawing
 from realitybench.shapes.datasets import export_prompts
 from realitybench.shapes.reward.batches import part_names, score_batch, spread

@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from realitybench.core import types
-from realitybench.core.grading import Result
-from realitybench.core.types import ITEMS_IN_MEMORY, Item, ItemSet, shelved
+from realitybench.core.run.grading import Result
+from realitybench.core.types import ITEMS_IN_MEMORY, Item, ItemSet, kept_on_disk
 from tests.support.quiz import run_quiz
 from tests.support.server import chat
 
@@ -28,7 +28,7 @@ def test_items_on_disk_are_the_items_that_went_in(monkeypatch):
 
 
 def test_a_large_set_holds_little_for_each_item():
-    stream = shelved(item(n) for n in range(ITEMS_IN_MEMORY + 500))
+    stream = kept_on_disk(item(n) for n in range(ITEMS_IN_MEMORY + 500))
     first = [next(stream) for _ in range(ITEMS_IN_MEMORY + 1)]
     tracemalloc.start()
     rest = list(stream)

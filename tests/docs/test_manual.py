@@ -11,14 +11,14 @@ import typer
 from typer.main import get_command
 
 from realitybench import InputError
-from realitybench.cli.flags import filters
 from realitybench.cli.main import build_app, check_names
-from realitybench.cli.suite_flags import named_suite
-from realitybench.cli.vvr_bench_evaluate import build_parser
+from realitybench.cli.option_flags import named_suite
+from realitybench.cli.shapes.vvr_bench_evaluate import build_parser
+from realitybench.core.io.params import read_filters
 from realitybench.core.registry import load_suite
-from realitybench.core.selection import Selection
-from realitybench.models.choosing import choose_model
-from realitybench.models.options import ModelOptions
+from realitybench.core.run.selection import Selection
+from realitybench.core.settings import ModelOptions
+from realitybench.models.names import choose_model
 from realitybench.web.catalogue import find_task
 from tests.support.manual import FENCE, PAGES, ROOT, blocks, command_lines
 
@@ -64,10 +64,10 @@ def check_values(given):
     if task := given.get("task"):
         find_task(task, ROOT)
     if given.get("suite") and (model := given.get("model")) and not model.startswith("hf/"):
-        options = ModelOptions(given["base_url"], via=given["via"])
+        options = ModelOptions(base_url=given["base_url"], via=given["via"])
         choose_model(model, load_suite(given["suite"]), options)
     if given.get("suite") == "web" and not given["data"]:
-        Selection(filters(given.get("only"))).items(load_suite("web").items(None))
+        Selection(read_filters(given.get("only"))).items(load_suite("web").items(None))
 
 
 def expanded(word):

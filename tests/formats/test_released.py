@@ -6,7 +6,7 @@ from itertools import islice
 
 import pytest
 
-from realitybench.core.fingerprint import data_sha256
+from realitybench.core.io.digests import data_sha256
 from realitybench.core.registry import load_suite
 from realitybench.core.types import Item, ItemSet
 from realitybench.photo.briefs import Key

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 import realitybench
-from realitybench.core.images import encode_png
+from realitybench.core.io.images import encode_png
 from realitybench.imagegen import judging, selfcheck
 from realitybench.imagegen.prompts import read_items
 from realitybench.imagegen.verdicts import Reading

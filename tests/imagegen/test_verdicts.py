@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from realitybench import Outcome, Response
-from realitybench.core.reasoning import text_response
+from realitybench.core.io.reasoning import text_response
 from realitybench.imagegen.preference import pairs
 from realitybench.imagegen.verdicts import INSTRUCTIONS, read_verdict
 

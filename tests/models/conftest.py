@@ -1,8 +1,8 @@
 import pytest
 
+from realitybench.core.settings import ModelOptions
 from realitybench.core.types import Item, Request
-from realitybench.models.choosing import choose_model
-from realitybench.models.options import ModelOptions
+from realitybench.models.names import choose_model
 from tests.support.quiz import Quiz
 
 

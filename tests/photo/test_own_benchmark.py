@@ -12,7 +12,7 @@ from realitybench.core.errors import InputError
 from realitybench.models.attachments import clean_files, data_urls
 from realitybench.photo.briefs import read_brief
 from realitybench.photo.suite import Photo
-from realitybench.report import write_site
+from realitybench.report.site import write_site
 from tests.support.photo_sets import command, scored
 from tests.support.reports import make_run
 from tests.support.server import chat

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from realitybench.photo.suite import Photo
-from realitybench.report import write_site
+from realitybench.report.site import write_site
 from tests.support.photo_sets import TAPE, frame, make_set
 from tests.support.reports import make_run
 

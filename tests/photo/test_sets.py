@@ -5,9 +5,9 @@ import pyarrow
 import pytest
 from pyarrow import parquet
 
-from realitybench.core.answers import read_answers
 from realitybench.core.errors import InputError
 from realitybench.core.registry import load_suite
+from realitybench.core.run.imported import read_answers
 from realitybench.photo import reading
 from realitybench.photo.sets import PARQUET
 from realitybench.photo.suite import Photo

@@ -6,7 +6,7 @@ import pytest
 
 from realitybench.core.comparison import compare
 from realitybench.core.types import Outcome, Response
-from realitybench.report import write_site
+from realitybench.report.site import write_site
 from tests.support.judges import command, write_images
 from tests.support.reports import Ratios, Riddles, make_run, png, solves
 

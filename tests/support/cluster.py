@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from realitybench.core.files import cache_folder
+from realitybench.core.io.files import cache_folder
 
 # For nodes and their clients alike. Ray listens on every interface, so it gets a token.
 SETTINGS = {

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from realitybench.core.images import encode_png
+from realitybench.core.io.images import encode_png
 from tests.support.server import chat
 from tests.support.warm import run_here
 

@@ -7,8 +7,8 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from realitybench.cli.main import build_app
-from realitybench.core.grading import grade_one
-from realitybench.core.reasoning import imported_response
+from realitybench.core.io.reasoning import imported_response
+from realitybench.core.run.grading import grade_one
 from realitybench.core.summary import summarize
 from realitybench.core.types import Slot
 from realitybench.photo.briefs import built_in_briefs

@@ -4,15 +4,14 @@ import os
 from dataclasses import dataclass
 
 from realitybench.core.progress import Progress
-from realitybench.core.run.asking import Pace
-from realitybench.core.run.costs import Prices
+from realitybench.core.run.calls import Models
 from realitybench.core.run.runner import Run
-from realitybench.core.selection import Selection
+from realitybench.core.run.selection import Selection
+from realitybench.core.settings import CallLimits, ModelOptions, Prices
 from realitybench.core.statistics import mean_score
 from realitybench.core.suite import Suite
 from realitybench.core.types import Check, Figures, Grade, Item, ItemSet
-from realitybench.models.choosing import choose_model
-from realitybench.models.options import ModelOptions
+from realitybench.models.names import choose_model
 
 
 @dataclass
@@ -42,20 +41,23 @@ class Quiz(Suite):
         right = response.image is not None or response.text == item.truth
         return Grade({"correct": float(right)}, [Check("answer", right, "yes", response.text)])
 
+    def feedback(self, item, grade):
+        return None if grade.scores["correct"] else f"You said {grade.checks[0].observed}."
+
     def summarize(self, scored):
         return Figures({"correct": mean_score(scored, "correct")})
 
 
-def run_quiz(server, out, items=1, model="openai/m", suite=None, **settings):
-    """The settings are fields of Pace, Prices, Selection and ModelOptions."""
+def run_quiz(server, out, items=1, model="openai/m", suite=None, turns=1, **settings):
+    """The settings are fields of CallLimits, Prices, Selection and ModelOptions."""
 
     def part(kind, **defaults):
         given = {name: settings.pop(name) for name in kind.__dataclass_fields__ if name in settings}
         return kind(**defaults | given)
 
     suite = suite or Quiz()
-    options, pace = part(ModelOptions, base_url=server.url + "/v1"), part(Pace)
-    prices, selection = part(Prices), part(Selection)
+    options, limits = part(ModelOptions, base_url=server.url + "/v1"), part(CallLimits)
+    models = Models(choose_model(model, suite, options), part(Prices), limits=limits)
+    run = Run(suite, models, suite.items(items), part(Selection), out, turns=turns)
     assert not settings
-    run = Run(suite, choose_model(model, suite, options), suite.items(items), selection, out)
-    return run.execute(pace, prices, 1, Progress())
+    return run.execute(1, Progress())

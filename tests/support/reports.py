@@ -6,13 +6,14 @@ from pathlib import Path
 
 from PIL import Image
 
-from realitybench.core.derived import derived_score
-from realitybench.core.grading import grade_one
-from realitybench.core.images import encode_png
-from realitybench.core.run.folder import open_run
-from realitybench.core.run.manifest import identify
-from realitybench.core.selection import Selection
+from realitybench.core.formulas import derived_score
+from realitybench.core.io.images import encode_png
+from realitybench.core.run.calls import Models
+from realitybench.core.run.grading import grade_one
+from realitybench.core.run.selection import Selection
 from realitybench.core.statistics import mean_score
+from realitybench.core.store.folder import open_run
+from realitybench.core.store.manifest import identify
 from realitybench.core.suite import Suite
 from realitybench.core.types import Check, Figures, Grade, Item, ItemSet, Outcome, Response
 
@@ -103,7 +104,7 @@ def make_run(path, answer, data=40, suite=None, model=None, conclude=True, **sel
     suite, path, selection = suite or Riddles(), Path(path), Selection(**selection)
     items = suite.items(data)
     identity = identify(suite.name, items, {"model": model or f"test/{path.name}"})
-    with open_run(path, suite, items, identity, selection) as folder:
+    with open_run(path, suite, items, identity, Models(), selection) as folder:
         for slot in selection.slots(items):
             if (given := answer(slot.item)) is not None:
                 response = Response(Outcome.ANSWERED, given) if isinstance(given, str) else given

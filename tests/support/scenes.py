@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from realitybench.core.images import encode_png
+from realitybench.core.io.images import encode_png
 from realitybench.shapes.drawing import Figure, draw
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "shapes"

@@ -18,10 +18,10 @@ def compare(
 
     Example: realitybench compare runs/first runs/second
     """
-    from realitybench.core import comparison
+    from realitybench import api
 
     with plain_errors():
-        result = comparison.compare(a, b)
+        result = api.compare(a, b)
         if as_json:
             say_json(result.as_json())
             return

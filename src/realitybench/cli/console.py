@@ -10,7 +10,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 from realitybench.core.errors import InputError
 from realitybench.core.progress import Progress
@@ -70,6 +70,18 @@ def plain_errors(resumable: bool = False) -> Iterator[None]:
     finally:
         log.removeHandler(handler)
         signal.signal(signal.SIGTERM, before)
+
+
+def end_unfinished(stopped: str | None, advice: str = "") -> NoReturn:
+    sys.stdout.flush()
+    why = f"Stopped: {stopped}." if stopped else "The run is unfinished."
+    sys.exit(printable(f"{why} The same command resumes, and pays only for the rest.{advice}"))
+
+
+def say_table(lines: list[list[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        say("   ".join(map(str.ljust, line, widths)).rstrip())
 
 
 def _end(message: str, status: int) -> None:

@@ -1,11 +1,8 @@
 """Arguments that several commands take."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
-
-from realitybench.core.params import read_pairs
 
 SuiteName = Annotated[
     str,
@@ -13,7 +10,9 @@ SuiteName = Annotated[
         metavar="SUITE", help="photo, web, shapes or imagegen. SUITE --help adds its own flags."
     ),
 ]
-SuiteOptions = Mapping[str, Any]  # those of the suite's own flags that were given
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Count what would be asked, and ask nothing.")
+]
 Data = Annotated[
     str | None,
     typer.Option(help="The item set: a file, a folder, or a published set such as vvr:fast."),
@@ -40,10 +39,3 @@ Only = Annotated[
     list[str] | None,
     typer.Option(metavar="TAG=VALUE", help="Keep the items with this tag or id. Can be repeated."),
 ]
-
-
-def filters(only: list[str] | None) -> dict[str, list[str]]:
-    wanted: dict[str, list[str]] = {}
-    for tag, value in read_pairs(only, "--only"):
-        wanted.setdefault(tag, []).append(value)
-    return wanted

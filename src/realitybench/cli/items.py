@@ -1,7 +1,10 @@
 """`realitybench items`."""
 
+from typing import Any
+
 from realitybench.cli import flags
 from realitybench.cli.console import plain_errors, say, say_json
+from realitybench.core.io.params import read_filters
 
 
 def items(
@@ -11,29 +14,29 @@ def items(
     only: flags.Only = None,
     variant: flags.Variant = None,
     as_json: flags.Json = False,
-    *,
-    suite_options: flags.SuiteOptions,
+    **options: Any,
 ) -> None:
     """List each item's id, expected file name and prompt, for answering elsewhere.
 
     Example: realitybench items shapes --data vvr:fast --json > prompts.json
     """
-    from realitybench.core.answers import file_name
+    from realitybench import api
     from realitybench.core.registry import load_suite
-    from realitybench.core.selection import Selection
-    from realitybench.core.variants import instruction, with_instruction
+    from realitybench.core.run.imported import file_name
 
     with plain_errors():
-        loaded = load_suite(suite, suite_options)
+        loaded = load_suite(suite, options)
         listed = [
             {
                 "id": item.id,
                 "file": file_name(item, loaded.medium),
-                "prompt": with_instruction(item, instruction(loaded, variant)).prompt,
+                "prompt": item.prompt,
                 "images": [str(path) for path in item.images],
                 "tags": item.tags,
             }
-            for item in Selection(flags.filters(only), limit).items(loaded.items(data))
+            for item in api.items(
+                loaded, data, only=read_filters(only), limit=limit, variant=variant
+            )
         ]
         if as_json:
             say_json(listed)

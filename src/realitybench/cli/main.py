@@ -7,29 +7,31 @@ from typing import Annotated
 
 import typer
 
-from realitybench.cli.baselines import baselines
-from realitybench.cli.calibrate import calibrate
 from realitybench.cli.compare import compare
 from realitybench.cli.console import plain_errors, say
 from realitybench.cli.demo import demo
 from realitybench.cli.doctor import doctor
-from realitybench.cli.generate import generate
-from realitybench.cli.grade import grade
-from realitybench.cli.install_blender import install_blender
+from realitybench.cli.imagegen.calibrate import imagegen as calibrate_imagegen
+from realitybench.cli.imagegen.preference import preference
 from realitybench.cli.items import items
+from realitybench.cli.option_flags import Command, named_suite, takes
+from realitybench.cli.photo.calibrate import photo as calibrate_photo
+from realitybench.cli.photo.generate import photo as generate_photo
+from realitybench.cli.photo.install_blender import install_blender
+from realitybench.cli.photo.review import review
 from realitybench.cli.plain_help import PlainCommand, PlainGroup
-from realitybench.cli.preference import preference
-from realitybench.cli.prompt import prompt
 from realitybench.cli.report import report
-from realitybench.cli.review import review
 from realitybench.cli.run import run
 from realitybench.cli.score import score
 from realitybench.cli.selfcheck import selfcheck
-from realitybench.cli.suite_flags import Command, named_suite, with_suite_flags
-from realitybench.cli.tasks import tasks
+from realitybench.cli.shapes.generate import shapes as generate_shapes
+from realitybench.cli.web.baselines import baselines
+from realitybench.cli.web.grade import grade
+from realitybench.cli.web.prompt import prompt
+from realitybench.cli.web.tasks import tasks
 from realitybench.core.errors import InputError, suggest
-from realitybench.core.registry import check_suite_name, suite_names
-from realitybench.core.safe_path import safe_path
+from realitybench.core.registry import check_suite_name, options_class, suite_names
+from realitybench.core.workers.safe_path import safe_path
 
 _PANELS: dict[str, tuple[Command, ...]] = {
     "Start here": (demo, doctor),
@@ -44,7 +46,18 @@ _COMMANDS = {
     for command in commands
 }
 _TAKE_A_SUITE = {command.__name__ for command in (run, score, items, selfcheck)}
-_GROUPS = {"generate": generate, "calibrate": calibrate}
+_GROUPS: dict[str, tuple[str, tuple[Command, ...]]] = {  # each has a command for some suites
+    "generate": (
+        "Make a fresh item set from a seed.\n\n"
+        "Example: realitybench generate shapes --preset fast --seed 7 --out tasks",
+        (generate_photo, generate_shapes),
+    ),
+    "calibrate": (
+        "Fit or measure a grader against labels.\n\n"
+        "Example: realitybench calibrate imagegen --judge openai/gpt-6-luna",
+        (calibrate_photo, calibrate_imagegen),
+    ),
+}
 
 
 def _show_version(wanted: bool) -> None:
@@ -76,11 +89,13 @@ def build_app(words: Sequence[str] = ()) -> typer.Typer:
     app.callback()(_own_flags)
     for name, (panel, command) in _COMMANDS.items():
         if name in _TAKE_A_SUITE:
-            command = with_suite_flags(command, named_suite(words) if name in words[:1] else None)
+            suite = named_suite(words) if name in words[:1] else None
+            command = takes(options_class(suite) if suite else None, f"The {suite} suite")(command)
         app.command(name, cls=PlainCommand, rich_help_panel=panel)(command)
-    for group in _GROUPS.values():
-        for inner in group.registered_commands:
-            inner.cls = PlainCommand
+    for name, (about, commands) in _GROUPS.items():
+        group = typer.Typer(name=name, help=about, no_args_is_help=True)
+        for command in commands:
+            group.command(cls=PlainCommand)(command)
         app.add_typer(group, cls=PlainGroup, rich_help_panel="Sets and graders")
     return app
 
@@ -98,7 +113,7 @@ def check_names(words: Sequence[str]) -> None:
     if first in _TAKE_A_SUITE:
         check_suite_name(second)
     elif group := _GROUPS.get(first):
-        suites = [getattr(known.callback, "__name__", "") for known in group.registered_commands]
+        suites = [command.__name__ for command in group[1]]
         if second not in suites:
             raise InputError(f"there is no '{first} {second}'; {suggest(second, suites)}")
 

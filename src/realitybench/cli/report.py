@@ -24,10 +24,10 @@ def report(
 
     Example: realitybench report runs/* --out site
     """
-    from realitybench.report import write_site
+    from realitybench.api import write_report
 
     with plain_errors():
-        site = write_site(runs, out, reference)
+        site = write_report(runs, out, reference=reference)
         if as_json:
             say_json(site)
             return

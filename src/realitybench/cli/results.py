@@ -1,12 +1,12 @@
 """A summary, as a person reads it."""
 
 import logging
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
-from realitybench.cli.asking import end_unfinished
-from realitybench.cli.console import dollars, say, say_json
+from realitybench.cli.console import dollars, end_unfinished, say, say_json, say_table
 from realitybench.core.errors import name_some
-from realitybench.core.grading import SCORED, UNSCORED
+from realitybench.core.run.grading import SCORED, UNSCORED
+from realitybench.core.suite import Suite
 from realitybench.core.summary import NO_VERDICT, NON_ANSWERS, Summary
 from realitybench.core.types import Estimate
 
@@ -16,9 +16,8 @@ MOST_PROBLEMS = 20
 MOST_LONG_COLUMNS = 3  # a table with more shortens its intervals
 
 
-def show_summary(
-    summary: Summary, labels: Mapping[str, str], as_json: bool, percentages: Collection[str] = ()
-) -> None:
+def show_summary(summary: Summary, suite: Suite, as_json: bool) -> None:
+    labels = suite.labels
     _name_problems(summary)
     if as_json:
         say_json(summary.as_json())
@@ -33,9 +32,12 @@ def show_summary(
     if wrong := sum(summary.counts[s] for s in NON_ANSWERS) + summary.tallies.get(NO_VERDICT, 0):
         say(f"Non-answers, which count as wrong: {wrong:,}")
     for name in dict.fromkeys([*summary.headline, *summary.metrics]):
-        say(f"{labels[name]}: {_headline(summary, name, name in percentages)}")
+        say(f"{labels[name]}: {_headline(summary, name, name in suite.percentages)}")
+    for turn, metrics in enumerate(summary.turns, 1):
+        shown = (f"{labels[n]} {metrics[n].value:.1%}" for n in summary.headline if n in metrics)
+        say(f"After turn {turn}: {', '.join(shown) or 'no figure yet'}")
     for name, count in summary.tallies.items():
-        say(f"{labels[name]}: {count:,}")
+        say(f"{labels.get(name, name.capitalize())}: {count:,}")
     if spent := _spending(summary.cost, summary.median_latency):
         say(("The model: " if summary.judges else "") + ". ".join(spent))
     for judge in summary.judges:
@@ -47,6 +49,8 @@ def show_summary(
         say(note)
     if summary.folder:
         say(f"Stored in {summary.folder}")
+    if summary.report:
+        say(f"Report: {summary.report}")
 
 
 def exit_if_unfinished(summary: Summary) -> None:
@@ -84,9 +88,7 @@ def _table(tag: str, rows: Mapping[str, Mapping[str, Estimate]], labels: Mapping
     for value, row in rows.items():
         cells = [_cell(row.get(name), is_wide) for name in metrics]
         lines.append([value, f"{max(e.n for e in row.values()):7,}", *cells])
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        say("   ".join(map(str.ljust, line, widths)).rstrip())
+    say_table(lines)
     say()
 
 

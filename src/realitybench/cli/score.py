@@ -2,23 +2,26 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from realitybench.cli import asking, flags
+from realitybench.cli import flags
 from realitybench.cli.console import UNFINISHED, plain_errors, progress_bar, say, say_json
+from realitybench.cli.option_flags import takes_limits
 from realitybench.core.errors import InputError
-from realitybench.core.files import safe_name, write_whole
+from realitybench.core.io.files import safe_name, write_whole
+from realitybench.core.io.params import read_filters
 
 if TYPE_CHECKING:
-    from realitybench.core.grading import Result
+    from realitybench.core.run.grading import Graded
     from realitybench.core.suite import Suite
-    from realitybench.core.types import Grade, Response, Slot
+    from realitybench.core.types import Response, Slot
 
 _SIGNATURE = b"RealityBench"  # after the picture's end, where viewers do not look
 
 
+@takes_limits
 def score(
     suite: flags.SuiteName,
     predictions: Annotated[
@@ -44,47 +47,30 @@ def score(
     workers: flags.Workers = None,
     ray: flags.Ray = None,
     as_json: flags.Json = False,
-    concurrency: asking.Concurrency = None,
-    retries: asking.Retries = asking.RETRIES,
-    timeout: asking.Timeout = asking.TIMEOUT,
-    max_cost: asking.MaxCost = None,
-    *,
-    suite_options: flags.SuiteOptions,
+    **options: Any,
 ) -> None:
     """Grade answers made elsewhere, or grade a run again. Only judges are asked.
 
     Example: realitybench score shapes images/ --data vvr:fast
     """
-    from realitybench.api import build_judges
+    from realitybench import api
     from realitybench.cli.results import exit_if_unfinished, show_summary
-    from realitybench.core import scoring
     from realitybench.core.registry import load_suite
-    from realitybench.core.run.asking import Pace
-    from realitybench.core.selection import Selection
-    from realitybench.core.workers import all_cores, choose_workers
-    from realitybench.report import write_run_report
+    from realitybench.core.run import scoring
 
     with plain_errors():
-        loaded = load_suite(suite, suite_options)
-        judges = build_judges(loaded, concurrency, timeout)
-        pace = Pace(retries=retries, max_cost=max_cost)
         if explain is not None:
-            explained = scoring.explain(loaded, predictions, data, out, explain, judges, pace)
+            loaded, models = api.suite_and_judges(suite, options)
+            explained = scoring.explain(loaded, predictions, data, out, explain, models)
             _explain(*explained, out or Path(), as_json)
             return
-        pool = choose_workers(workers, ray, all_cores())
-        with progress_bar() as progress:
-            what = loaded, predictions, data, out
-            summary = scoring.score(
-                *what, pool, progress, judges, pace, Selection(flags.filters(only), limit)
-            )
-        page = summary.folder and write_run_report(summary.folder)
-        show_summary(summary, loaded.labels, as_json, loaded.percentages)
-        if page and not as_json:
-            say(f"Report: {page}")
+        options |= {"only": read_filters(only), "limit": limit, "workers": workers, "ray": ray}
+        with progress_bar() as bar:
+            summary = api.score(suite, predictions, data=data, out=out, progress=bar, **options)
+        show_summary(summary, load_suite(suite), as_json)
         if require_complete and summary.counts["missing"]:
             sys.exit(f"--require-complete: {summary.counts['missing']:,} missing")
-        if judges.models:
+        if summary.judges:
             exit_if_unfinished(summary)
         if not summary.finished:
             sys.exit(UNFINISHED)
@@ -94,15 +80,14 @@ def _explain(
     suite: "Suite",
     slot: "Slot",
     response: "Response",
-    result: "Result",
-    grade: "Grade",
+    graded: "Graded",
     folder: Path,
     as_json: bool,
 ) -> None:
-    from realitybench.core.grading import SCORED
-    from realitybench.core.images import file_ending
+    from realitybench.core.io.images import file_ending
+    from realitybench.core.run.grading import SCORED
 
-    name = slot.item.id
+    name, (result, grade) = slot.item.id, graded
     if result.status != SCORED:
         raise InputError(f"{name} has no grade; it is {result.status}: {result.detail}")
     path = None

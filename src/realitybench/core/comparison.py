@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from realitybench.core.derived import Answers
 from realitybench.core.errors import InputError
+from realitybench.core.formulas import Answers
 from realitybench.core.paired import Difference, allowing_for_each_other, difference
 from realitybench.core.registry import load_suite
-from realitybench.core.run.gradings import read_summary
-from realitybench.core.run.manifest import Manifest
-from realitybench.core.run.stored import graded_answers, stored_summary
+from realitybench.core.store.gradings import read_summary
+from realitybench.core.store.manifest import Manifest
+from realitybench.core.store.summaries import graded_answers, stored_summary
 from realitybench.core.summary import DECIDED_BY
 
 
@@ -74,13 +74,8 @@ def compare(a: Path, b: Path) -> Comparison:
             notes.append(f"{label} stays out of rankings. {cause}")
         if len(graded) > shared:
             notes.append(f"Left out: {len(graded) - shared:,} graded only in {label}.")
-    models = (_name(first), _name(second))
+    models = (first.name, second.name)
     return Comparison(suite.name, models, len(pairs), differences, notes)
-
-
-def _name(run: Manifest) -> str:
-    variant = run.identity.get("variant")
-    return str(run.identity["model"]) + (f", variant {variant}" if variant else "")
 
 
 def pairs_of(a: Mapping[str, Answers], b: Mapping[str, Answers]) -> list[tuple[Answers, Answers]]:

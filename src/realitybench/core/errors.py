@@ -1,5 +1,6 @@
 """The errors that callers tell apart, and help with their wording."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -44,3 +45,8 @@ def name_some(names: Iterable[str], most: int = 5) -> str:
     listed = list(names)
     rest = f" and {len(listed) - most:,} more" if len(listed) > most else ""
     return ", ".join(listed[:most]) + rest
+
+
+def in_judge_terms(error: Exception) -> str:
+    """A model's complaint, with the flags that mend it for a judge."""
+    return re.sub(r"--(?=api-key-env|base-url|param\b|max-tokens)", "--judge-", str(error))

@@ -1,47 +1,27 @@
-"""What the harness asks of a suite whose answers are graded by models."""
+"""A suite whose answers are graded by models."""
 
-import re
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from realitybench.core.run.costs import Prices
-from realitybench.core.suite import Identities, Suite
-from realitybench.core.types import Grade, Item, Model, Request, Response
+from realitybench.core.settings import ModelOptions, Prices
+from realitybench.core.suite import Suite
+from realitybench.core.types import Grade, Item, Model, Response
 
 
 @dataclass(frozen=True)
-class Judge:
+class Judge(ModelOptions):
     """How to reach a judge. It is plain data, because a suite may not import `models`."""
 
     model: str
-    base_url: str | None = None
-    api_key_env: str | None = None
-    auth_scheme: str | None = None
-    params: Mapping[str, Any] = field(default_factory=dict)
-    max_tokens: int | None = None
-    timeout: float | None = None  # by default the command's
     prices: Prices = field(default_factory=Prices)
-    # For a judge that a file names: each VARIABLE=HOST to which the user has allowed a key to go.
-    send_key: Collection[str] | None = None
 
 
 class JudgedSuite(Suite):
-    """Graded in threads, since the time goes on waiting, and always in a run folder."""
+    """It gives its `judges` and their `identities`, and is graded in threads, in a run folder."""
 
-    judge_baselines: Mapping[str, Callable[[Request], Response]] = {}
-    no_judge: str  # what to tell a user who has named none
-
-    @property
-    @abstractmethod
-    def judges(self) -> Mapping[str, Judge]:
-        """Those that the user has named. With none, a run is graded from its stored replies."""
-
-    @property
-    @abstractmethod
-    def identities(self) -> Identities:
-        """In a run: the judges that `grade` gets, under names of the suite's choice."""
+    no_judge = "this suite needs a judge"
 
     @abstractmethod
     def grade(self, item: Item, response: Response, judges: Mapping[str, Model] = {}) -> Grade:
@@ -50,7 +30,8 @@ class JudgedSuite(Suite):
         A grade that is unscored or refused may still hold scores, and `summarize` gets those too.
         """
 
+    def grade_with(self, item: Item, response: Response, judges: Mapping[str, Model]) -> Grade:
+        return self.grade(item, response, judges)
 
-def in_judge_terms(error: Exception) -> str:
-    """A model's complaint, with the flags that mend it for a judge."""
-    return re.sub(r"--(?=api-key-env|base-url|param\b|max-tokens)", "--judge-", str(error))
+    def prepare_for(self, model: str, call: Callable[[Callable[[], Any]], Any]) -> None:
+        self.prepare()  # here, where the judges are asked

@@ -9,7 +9,7 @@ from operator import itemgetter
 import numpy as np
 from numpy.typing import NDArray
 
-from realitybench.core.derived import Answers, Formula, Metric, numbered, summed
+from realitybench.core.formulas import Answers, Formula, Metric, numbered, summed
 from realitybench.core.statistics import Values, interval
 from realitybench.core.types import Estimate
 

@@ -56,5 +56,9 @@ def _entry(name: str) -> EntryPoint:
     return found[name]
 
 
-def load_suite(name: str, options: Mapping[str, Any] | None = None) -> "Suite":
-    return suite_class(name).with_options(options or {})
+def load_suite(suite: "str | Suite", options: Mapping[str, Any] | None = None) -> "Suite":
+    if isinstance(suite, str):
+        return suite_class(suite).with_options(options or {})
+    if options:
+        raise InputError(f"a suite that is made already has its options: {', '.join(options)}")
+    return suite

@@ -4,14 +4,29 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields
-from typing import Any, NamedTuple, Self
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from realitybench.core.derived import Formula
 from realitybench.core.errors import InputError, suggest
-from realitybench.core.fingerprint import code_sha256
+from realitybench.core.formulas import Formula
+from realitybench.core.io.digests import code_sha256
+from realitybench.core.io.records import load
 from realitybench.core.progress import Progress
-from realitybench.core.selection import Selection
-from realitybench.core.types import Figures, Grade, Item, ItemSet, Medium, Request, Response, Scored
+from realitybench.core.run.selection import Selection
+from realitybench.core.types import (
+    Figures,
+    Grade,
+    Item,
+    ItemSet,
+    Medium,
+    Model,
+    Request,
+    Response,
+    Scored,
+)
+
+if TYPE_CHECKING:
+    from realitybench.core.judges import Judge
 
 Identities = Mapping[str, Mapping[str, Any]]  # each judge's `Model.identity`, by name
 
@@ -39,6 +54,8 @@ class Suite(ABC):
     variants: Mapping[str, str] = {}  # by name, an instruction that is added to every prompt
     formulas: Mapping[str, Formula] = {}  # for metrics that are not the mean of one score
     percentages: tuple[str, ...] = ()  # other metrics that are printed as the headline is
+    judge_baselines: Mapping[str, Callable[[Request], Response]] = {}
+    no_judge = ""  # for a suite that needs judges: what to tell a user who has named none
     needs_all = False  # whether a headline over part of the items would mislead
 
     # A frozen dataclass. Each field is `name: Annotated[type, "its help"] = default`, and
@@ -58,19 +75,11 @@ class Suite(ABC):
         """From options by name, as a command line or a keyword gives them."""
         if not given:
             return cls()
-        from pydantic import TypeAdapter, ValidationError
-
         known = [field.name for field in fields(cls.Options)]
         for name in given.keys() - set(known):
             hint = suggest(name, known) if known else "it has none"
             raise InputError(f"the {cls.name} suite has no option {name!r}; {hint}")
-        try:
-            suite = cls(TypeAdapter(cls.Options).validate_python(dict(given)))
-        except ValidationError as error:
-            first = error.errors()[0]
-            if isinstance(cause := first.get("ctx", {}).get("error"), InputError):
-                raise cause from None
-            raise InputError(f"{first['loc'][0]} is {first['input']!r}: {first['msg']}") from None
+        suite = cls(load(cls.Options, dict(given)))
         suite.given = frozenset(given)
         return suite
 
@@ -78,7 +87,17 @@ class Suite(ABC):
     def grader(self) -> Mapping[str, str]:
         """All that could change a grade. A subclass adds its rules and judges to its code."""
         modules = (kind.__module__ for kind in type(self).__mro__ if issubclass(kind, Suite))
-        return {"grader_sha256": code_sha256(*modules, "realitybench.core.grading")}
+        return {"grader_sha256": code_sha256(*modules, "realitybench.core.run.grading")}
+
+    @property
+    def judges(self) -> "Mapping[str, Judge]":
+        """Those that the user has named. With none, a run is graded from its stored replies."""
+        return {}
+
+    @property
+    def identities(self) -> Identities:
+        """In a run: the judges that `grade` gets, under names of the suite's choice."""
+        return {}
 
     def in_run(self, items: ItemSet, named: Identities, kept: Mapping[str, Any]) -> Self:
         """This suite, set up for one set and run. `kept` is the run's last `setup`, or empty.
@@ -121,6 +140,14 @@ class Suite(ABC):
     def grade(self, item: Item, response: Response) -> Grade:
         """Grade an answer. Runs in a worker process; may raise UnreadableImage."""
 
+    def grade_with(self, item: Item, response: Response, judges: Mapping[str, Model]) -> Grade:
+        """What the harness calls. Only a `JudgedSuite` has a use for the judges."""
+        return self.grade(item, response)
+
+    def feedback(self, item: Item, grade: Grade) -> str | None:
+        """For --turns: what a user would say is wrong with an answer, or None if it will do."""
+        return None
+
     def forfeit(self, item: Item) -> Mapping[str, float]:
         """The scores that a non-answer counts with. Any other score of it reads as 0."""
         return dict.fromkeys(self.headline, 0.0)
@@ -131,6 +158,10 @@ class Suite(ABC):
     def illustrate(self, item: Item, response: Response) -> bytes | None:
         """A picture that shows why an answer got its grade."""
         return None
+
+    def generate(self, out: Path, progress: Progress, **options: Any) -> dict[str, Any]:
+        """Write a fresh set into a folder, and say what was made, as JSON data."""
+        raise InputError(f"the {self.name} suite has no generator")
 
     def selfcheck(
         self, data: str | None, selection: Selection, workers: int, progress: Progress

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from realitybench.core.errors import name_some
-from realitybench.core.grading import SCORED, UNSCORED, Result
+from realitybench.core.run.grading import SCORED, UNSCORED, Result
 from realitybench.core.suite import Suite, grader_of
 from realitybench.core.types import Estimate, Figures, ItemSet, Outcome, Scored, Slot
 
@@ -52,6 +52,8 @@ class Summary:
     stopped: str | None = None  # why the run ended early
     headline: Sequence[str] = ()  # the metrics that runs are compared by
     served: Mapping[str, int] = field(default_factory=dict)  # replies, by the model that gave them
+    turns: Sequence[Mapping[str, Estimate]] = ()  # with several: the metrics after each
+    report: Path | None = None
 
     @property
     def scored(self) -> int:
@@ -92,11 +94,12 @@ class Summary:
             "model": self.model,
             "data": self.data,
             "grader": self.grader,
-            **{name: estimate.value for name, estimate in self.metrics.items()},
+            **_values(self.metrics),
             "intervals": {name: [e.low, e.high] for name, e in self.metrics.items()},
             "headline": list(self.headline),
-            "answered_only": {name: e.value for name, e in self.answered_only.items()},
+            "answered_only": _values(self.answered_only),
             "ranges": self.ranges,
+            **({"turns": [_values(metrics) for metrics in self.turns]} if self.turns else {}),
             **self.tallies,
             "total": self.total,
             **self.counts,
@@ -178,6 +181,37 @@ def summarize(
         notes=[*items.notes, *(subset if asked < len(items.items) else []), *figures.notes],
         headline=[name for name in suite.headline if name in figures.metrics],
     )
+
+
+def with_turns(
+    summary: Summary,
+    suite: Suite,
+    items: ItemSet,
+    after: Iterable[Iterable[tuple[Slot, Result | None]]],
+) -> Summary:
+    """`after` gives the results after each turn.
+
+    An answer is mended if it has full marks in the end and had not at first. It is broken if any of
+    its figures has fallen.
+    """
+    turns = [list(results) for results in after]
+    mended = broken = 0
+    for (_, first), (_, last) in zip(turns[0], turns[-1], strict=True):
+        if first and last and not {first.status, last.status} & set(UNFINISHED):
+            before, now = _Forfeited(first.scores), _Forfeited(last.scores)
+            was_right, is_right = (
+                all(s[name] == 1 for name in summary.headline) for s in (before, now)
+            )
+            mended += is_right and not was_right
+            broken += not is_right and any(now[name] < before[name] for name in summary.metrics)
+    figures = [summarize(suite, "", items, results).metrics for results in turns]
+    return replace(
+        summary, turns=figures, tallies={**summary.tallies, "mended": mended, "broken": broken}
+    )
+
+
+def _values(metrics: Mapping[str, Estimate]) -> dict[str, float]:
+    return {name: estimate.value for name, estimate in metrics.items()}
 
 
 def _ranges(suite: Suite, counted: Sequence[Scored]) -> dict[str, tuple[float, float]]:

@@ -15,8 +15,8 @@ from pathlib import Path
 from threading import Event
 from typing import Any, Literal, NamedTuple
 
-from realitybench.core.fingerprint import digested_fields
-from realitybench.core.shelf import Shelf
+from realitybench.core.io.digests import digested_fields
+from realitybench.core.io.disk_list import DiskList
 
 Medium = Literal["text", "image"]
 
@@ -33,24 +33,24 @@ class Item:
     cluster: str | None = None  # shared by items that are not independent of each other
 
 
-class _ShelvedItem(Item):
-    """Leaves its bulk unset, and reads that from a shelf at each use."""
+class _ItemOnDisk(Item):
+    """Leaves its bulk unset, and reads that from disk at each use."""
 
-    __slots__ = ("_place", "_shelf")
+    __slots__ = ("_disk", "_place")
     BULK = ("prompt", "truth", "images")
 
     @classmethod
-    def of(cls, item: Item, shelf: Shelf) -> Item:
-        shelved, place = object.__new__(cls), shelf.put((item.prompt, item.truth, item.images))
+    def of(cls, item: Item, disk: DiskList) -> Item:
+        lean, place = object.__new__(cls), disk.put((item.prompt, item.truth, item.images))
         kept = {"id": item.id, "tags": item.tags, "cluster": item.cluster}
-        for name, value in {**kept, "_shelf": shelf, "_place": place}.items():
-            object.__setattr__(shelved, name, value)
-        return shelved
+        for name, value in {**kept, "_disk": disk, "_place": place}.items():
+            object.__setattr__(lean, name, value)
+        return lean
 
     def __getattr__(self, name: str) -> Any:
         if name not in self.BULK:
             raise AttributeError(name)
-        return self._shelf.get(self._place)[self.BULK.index(name)]
+        return self._disk.get(self._place)[self.BULK.index(name)]
 
     def __eq__(self, other: object) -> bool:
         return Item(*self._fields()) == other
@@ -62,14 +62,14 @@ class _ShelvedItem(Item):
         return self.id, self.prompt, self.truth, self.images, self.tags, self.cluster
 
 
-def shelved(items: Iterable[Item]) -> Iterator[Item]:
+def kept_on_disk(items: Iterable[Item]) -> Iterator[Item]:
     """The same items in far less memory. A reader that goes through this never holds them all."""
-    rest, shelf = iter(items), None
+    rest, disk = iter(items), None
     yield from islice(rest, ITEMS_IN_MEMORY)
     for item in rest:
         if type(item) is Item:
-            shelf = shelf or Shelf()
-            item = _ShelvedItem.of(item, shelf)
+            disk = disk or DiskList()
+            item = _ItemOnDisk.of(item, disk)
         yield item
 
 
@@ -80,7 +80,7 @@ class ItemSet:
     notes: tuple[str, ...] = ()  # what every result on the set must say
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "items", list(shelved(self.items)))
+        object.__setattr__(self, "items", list(kept_on_disk(self.items)))
 
     @property
     def digest(self) -> str:
@@ -108,10 +108,20 @@ class Slot(NamedTuple):
 
     item: Item
     repeat: int = 0
+    turn: int = 0
 
     @property
-    def key(self) -> tuple[str, int]:
-        return self.item.id, self.repeat
+    def key(self) -> "Key":
+        return self.item.id, self.repeat, self.turn
+
+
+Key = tuple[str, int, int]
+
+
+class Message(NamedTuple):
+    role: Literal["user", "assistant"]
+    text: str
+    images: tuple[Path, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -123,6 +133,11 @@ class Request:
     receipt: Mapping[str, Any] | None = None
     keep_receipt: Callable[[Mapping[str, Any]], None] = lambda receipt: None
     stopping: Event = field(default_factory=Event)  # set when the run wants to end
+    history: Sequence[Message] = ()  # in a later turn: all that was said after the item's prompt
+
+    @property
+    def messages(self) -> list[Message]:
+        return [Message("user", self.item.prompt, self.item.images), *self.history]
 
 
 class Outcome(StrEnum):
@@ -148,6 +163,7 @@ class Response:
     latency: float | None = None  # in seconds
     adjustments: Mapping[str, str] = field(default_factory=dict)  # to what was asked for
     served: str | None = None  # the model that answered, as its server or its hub names it
+    site: Path | str | None = None  # in place of text: a folder of files, or a URL
 
 
 @dataclass(frozen=True)
@@ -166,6 +182,8 @@ class Grade:
     checks: Sequence[Check] = ()
     unscored: str | None = None  # why the grader could not decide
     refused: str | None = None  # why the answer is a refusal, although the provider did not say so
+    # From 0 to 1, and None if unscored. The harness fills in the first headline score.
+    reward: float | None = None
 
 
 class Scored(NamedTuple):
@@ -196,6 +214,7 @@ class Model(ABC):
     # The name under "model", and all else that could change the answers. Never a key.
     identity: Mapping[str, Any]
     served: str | None = None  # the `Response.served` of its answers, if known before asking
+    takes_turns = True  # whether it can be sent `Request.history`
 
     def prepare(self) -> None:
         """Find the key or load the weights. Called once, and only if there is something to ask."""

@@ -15,9 +15,9 @@ from pathlib import Path
 from PIL import Image, ImageDraw
 
 from realitybench.core.errors import InputError
-from realitybench.core.files import write_whole
-from realitybench.core.images import as_rgb, encode_png
-from realitybench.core.tables.writing import write_csv
+from realitybench.core.io.files import write_whole
+from realitybench.core.io.images import as_rgb, encode_png
+from realitybench.core.io.tables.writing import write_csv
 from realitybench.core.types import Outcome, Request, Response
 
 COLOURS = {

@@ -1,25 +1,23 @@
 """The demo's runs. They go through the same runner, graders and report as any other."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from realitybench.core.errors import InputError
 from realitybench.core.progress import Progress
 from realitybench.core.registry import load_suite
-from realitybench.core.run.asking import Pace
-from realitybench.core.run.costs import Prices
-from realitybench.core.run.judging import Judges
+from realitybench.core.run.calls import Models
 from realitybench.core.run.runner import Run
-from realitybench.core.selection import Selection
+from realitybench.core.run.selection import Selection
+from realitybench.core.settings import ModelOptions
 from realitybench.core.suite import Suite
 from realitybench.core.summary import Summary
 from realitybench.core.types import FunctionModel, ItemSet, Model
-from realitybench.core.workers import all_cores
+from realitybench.core.workers.local import all_cores
 from realitybench.demo import flags
-from realitybench.models.choosing import choose_model
-from realitybench.models.options import ModelOptions
-from realitybench.report import write_run_report, write_site
+from realitybench.models.names import choose_model
+from realitybench.report.site import write_run_report, write_site
 
 SUITES = ("photo", "web", "shapes", "imagegen")
 RUNS, SITE = "runs", "report"
@@ -45,14 +43,16 @@ class Contest:
     selection: Selection
     models: Sequence[Model]
     workers: int = 1  # more would each load Numba, and each compile the verifier the first time
-    judges: Judges | None = None
+    judges: Mapping[str, Model] = field(default_factory=dict)
 
     def play(self, out: Path) -> Iterator[Summary]:
         for model in self.models:
             name = model.identity["model"].partition("/")[2]
             folder = out / RUNS / f"{self.suite.name}-{name}"
-            run = Run(self.suite, model, self.items, self.selection, folder, None, self.judges)
-            summary = run.execute(Pace(1), Prices(), self.workers, Progress())
+            run = Run(
+                self.suite, Models(model, judges=self.judges), self.items, self.selection, folder
+            )
+            summary = run.execute(self.workers, Progress())
             write_run_report(folder, self.items)
             yield summary
 
@@ -100,7 +100,7 @@ def _flags(out: Path) -> Contest:
         *_baselines(suite, "blank"),
     ]
     judge = FunctionModel({"model": FLAGS_JUDGE}, flags.stripe_reader)
-    return Contest(suite, about, items, Selection(), models, judges=Judges({FLAGS_JUDGE: judge}))
+    return Contest(suite, about, items, Selection(), models, judges={FLAGS_JUDGE: judge})
 
 
 def _baselines(suite: Suite, *names: str) -> list[Model]:

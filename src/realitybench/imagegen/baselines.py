@@ -4,7 +4,7 @@ from functools import cache
 
 from PIL import Image
 
-from realitybench.core.images import encode_png
+from realitybench.core.io.images import encode_png
 from realitybench.core.types import Outcome, Request, Response
 
 ALWAYS_PASS = "baseline/always-pass"

@@ -84,7 +84,7 @@ class Measured(BaseModel):
 
 
 class Calibration(Stored):
-    judges: dict[str, Measured]  # by `Seat.key`
+    judges: dict[str, Measured]  # by `JudgeSetup.key`
 
     @classmethod
     def find(cls, path: Path | None) -> "Calibration":

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from realitybench.core.derived import derived_score
+from realitybench.core.formulas import derived_score
 from realitybench.core.statistics import mean_score
 from realitybench.core.summary import DECIDED_BY, MIN_COUNTED_TO_RANK, PROVISIONAL
 from realitybench.core.types import Estimate, Figures, Item, Scored
@@ -80,20 +80,20 @@ def _category(item: Item) -> str:
 
 def _judge_notes(judged: Sequence[Scored], setup: Setup) -> list[str]:
     notes = []
-    for key, seat in setup.seats.items():
+    for key, judge in setup.seats.items():
         if not (decided := _having(judged, DECIDED_BY + key)):
             continue
         error = "Its error is not measured; see 'realitybench calibrate imagegen'."
         if measured := setup.measured.get(key):
             error = measured.in_words(sorted({_category(one.item) for one in decided}))
-        elif seat.model == ALWAYS_PASS:
+        elif judge.model == ALWAYS_PASS:
             error = "It passes every image unseen, so this Capability says nothing of the model."
         start = f"{DECIDED_BY}{key}@"
         served = sorted(
             {n.removeprefix(start) for s in decided for n in s.scores if n.startswith(start)}
         )
         versions = f", served as {' and as '.join(served)}," if served else ""
-        notes.append(f"The judge {seat.model}{versions} decided {len(decided):,} images. {error}")
+        notes.append(f"The judge {judge.model}{versions} decided {len(decided):,} images. {error}")
     return notes
 
 

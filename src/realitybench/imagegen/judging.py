@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from realitybench.core.images import open_image
+from realitybench.core.io.images import open_image
 from realitybench.core.types import Check, Item, Model, Request, Response
 from realitybench.imagegen.verdicts import INSTRUCTIONS, Reading, Style, read_verdict
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from realitybench.core.errors import InputError
-from realitybench.core.tables import Row, Table
+from realitybench.core.io.tables import Row, Table
 from realitybench.core.types import Item, ItemSet
 
 BUILT_IN = "imagegen:v1"

@@ -4,68 +4,59 @@ import logging
 import os
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    model_validator,
+)
 
-from realitybench.core.errors import InputError, name_some, suggest
+from realitybench.core.errors import InputError, in_judge_terms, name_some, suggest
+from realitybench.core.io.params import read_params
+from realitybench.core.io.records import load
+from realitybench.core.io.toml_files import read_toml
 from realitybench.core.judges import Judge
-from realitybench.core.params import read_params
-from realitybench.core.run.costs import Prices
-from realitybench.core.run.manifest import short_hash
+from realitybench.core.store.manifest import short_hash
 from realitybench.core.suite import Identities
-from realitybench.core.toml_files import read_toml
 from realitybench.core.types import Item, ItemSet
 from realitybench.imagegen.options import Options
 from realitybench.imagegen.prompts import CATEGORIES
-from realitybench.imagegen.setup import Seat
+from realitybench.imagegen.setup import JudgeSetup
 from realitybench.imagegen.verdicts import Style
 
 log = logging.getLogger(__name__)
 
 FORMAT = 1
 
-Price = Annotated[float | None, Field(ge=0, allow_inf_nan=False)]
 Route = Annotated[list[str], Field(min_length=1)]  # the preferred judge, then its fallbacks
 
 
-class Entry(BaseModel):
+@dataclass(frozen=True)
+class Entry(Judge):
     """One judge of a routing."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    model: str
-    base_url: str | None = None
-    api_key_env: str | None = None
-    auth_scheme: Annotated[str | None, Field(pattern=r"^[A-Za-z]{1,20}$")] = None
-    params: dict[str, JsonValue] = {}
-    max_tokens: Annotated[int | None, Field(ge=1)] = None
-    timeout: Annotated[float | None, Field(gt=0)] = None
     style: Style = "reasoned"
-    price_input: Price = None
-    price_output: Price = None
-    price_call: Price = None
 
-    @model_validator(mode="after")
-    def _has_both_prices(self) -> Self:
-        if (self.price_input is None) != (self.price_output is None):
-            raise ValueError("a judge's input and output prices go together; one may be 0")
-        return self
-
-    @model_validator(mode="after")
-    def _holds_no_key(self) -> Self:
+    def __post_init__(self) -> None:
         """A proposed routing repeats the entry, also where no call had to look the key up."""
+        super().__post_init__()
         name = self.api_key_env
         if name and name not in os.environ and not re.fullmatch(r"[A-Z_][A-Z0-9_]{0,39}", name):
             raise ValueError("api_key_env takes the name of an environment variable that is set")
-        return self
 
-    @property
-    def judge(self) -> Judge:
-        prices = Prices(self.price_input, self.price_output, self.price_call)
-        rest = self.model_dump(exclude={"style", "price_input", "price_output", "price_call"})
-        return Judge(**rest, prices=prices)
+
+def _nested(entry: Any) -> Any:
+    """A file gives the prices as price_input and so on."""
+    if not isinstance(entry, dict):
+        return entry
+    prices = {n.removeprefix("price_"): v for n, v in entry.items() if n.startswith("price_")}
+    return {n: v for n, v in entry.items() if not n.startswith("price_")} | {"prices": prices}
 
 
 class Routing(BaseModel):
@@ -74,7 +65,7 @@ class Routing(BaseModel):
     default: Route | None = None
     vlm_column: bool = True  # whether a judge that a row names in its file goes first
     calibration: Path | None = None
-    judges: Annotated[dict[str, Entry], Field(min_length=1)]
+    judges: Annotated[dict[str, Annotated[Entry, BeforeValidator(_nested)]], Field(min_length=1)]
     categories: dict[str, Route] = {}
     rows: dict[str, Route] = {}  # by the id of a prompt, or of a test
 
@@ -86,7 +77,7 @@ class Routing(BaseModel):
                     raise ValueError(f"no judge is called {name!r}; {suggest(name, self.judges)}")
         return self
 
-    def seats(self, identities: Identities) -> dict[str, Seat]:
+    def setups(self, identities: Identities) -> dict[str, JudgeSetup]:
         first: dict[str, str] = {}
         for name, entry in self.judges.items():
             twin = first.setdefault(short_hash(identities[name]), name)
@@ -96,7 +87,7 @@ class Routing(BaseModel):
                     *(twin, name, twin),
                 )
         return {
-            name: Seat(identity=dict(identities[name]), style=entry.style)
+            name: JudgeSetup(identity=dict(identities[name]), style=entry.style)
             for name, entry in self.judges.items()
         }
 
@@ -135,26 +126,16 @@ def chosen_routing(options: Options) -> Routing | None:
     }
     params = read_params(flags.pop("param", []), "--judge-param")
     judges = {options.judge: {"model": options.judge, "params": params, **flags}}
-    return _validated({"judges": judges, "default": [options.judge], "vlm_column": False})
+    try:
+        return load(Routing, {"judges": judges, "default": [options.judge], "vlm_column": False})
+    except InputError as error:
+        raise InputError(in_judge_terms(error)) from None
 
 
 def read_routing(path: Path) -> Routing:
-    routing = read_toml(path, "a routing file", FORMAT, _validated)
+    routing = read_toml(path, "a routing file", FORMAT, partial(load, Routing))
     routing.calibration = routing.calibration and path.parent / routing.calibration
     return routing
-
-
-def _validated(stored: dict[str, Any]) -> Routing:
-    try:
-        return Routing.model_validate(stored)
-    except ValidationError as error:
-        first = error.errors()[0]  # without its value, which may be a key put in the wrong place
-        place = ".".join(map(str, first["loc"]))
-        cause = first["msg"].removeprefix("Value error, ")
-        if first["type"] == "extra_forbidden":
-            known = (Entry if len(first["loc"]) > 1 else Routing).model_fields
-            cause = f"there is no such setting; {suggest(first['loc'][-1], known)}"
-        raise InputError(f"{place}: {cause}" if place else cause) from None
 
 
 def _tagged(items: Sequence[Item], tag: str) -> list[str]:

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from realitybench.core.grading import SCORED, UNSCORED, grade_one
 from realitybench.core.judges import JudgedSuite
 from realitybench.core.progress import Progress
+from realitybench.core.run.grading import SCORED, UNSCORED, grade_one
 from realitybench.core.suite import Proof
 from realitybench.core.types import FunctionModel, Item, ItemSet, Outcome, Request, Response, Slot
 from realitybench.imagegen.names import CAPABILITY
-from realitybench.imagegen.setup import Seat, Setup
+from realitybench.imagegen.setup import JudgeSetup, Setup
 
 Script = Callable[[Request], Response]
 
@@ -51,7 +51,9 @@ CASES: Mapping[str | None, Case] = {
 
 
 def prove_all(kind: type[JudgedSuite], items: ItemSet, progress: Progress) -> Iterator[Proof]:
-    seats = {name: Seat(identity={"model": name}, style="reasoned") for name in ("first", "second")}
+    seats = {
+        name: JudgeSetup(identity={"model": name}, style="reasoned") for name in ("first", "second")
+    }
     kept = Setup(seats=seats, routes={item.id: list(seats) for item in items.items})
     suite = kind().in_run(items, {}, kept.model_dump())
     progress.start("Proving", len(items.items))
@@ -72,6 +74,6 @@ def _problem(suite: JudgedSuite, item: Item, case: Case, folder: Path) -> str | 
     scripts = zip(suite.identities.items(), (case.preferred, case.fallback), strict=True)
     judges = {key: FunctionModel(identity, script or looks) for (key, identity), script in scripts}
     response = Response(Outcome.ANSWERED, image=folder / f"{case.colour}.png")
-    result, _ = grade_one(suite, (Slot(item), response), judges)
+    result, _ = grade_one(suite, (Slot(item), response), lambda slot: judges)
     found, wanted = (result.status, result.scores.get(CAPABILITY)), (case.status, case.capability)
     return None if found == wanted else "it is {} with {}, not {} with {}".format(*found, *wanted)

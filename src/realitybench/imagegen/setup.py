@@ -5,15 +5,15 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, Field, field_serializer, model_validator
 
-from realitybench.core.run.judging import judge_id
-from realitybench.core.run.manifest import short_hash
-from realitybench.core.secrets import sealed
+from realitybench.core.run.calls import judge_id
+from realitybench.core.store.manifest import short_hash
+from realitybench.core.store.secrets import sealed
 from realitybench.imagegen.error_rates import Measured
 from realitybench.imagegen.stored import Stored
 from realitybench.imagegen.verdicts import INSTRUCTIONS, Style
 
 
-class Seat(BaseModel):
+class JudgeSetup(BaseModel):
     """A judge by what decides its replies, whatever a routing calls it."""
 
     identity: dict[str, Any]
@@ -43,7 +43,7 @@ class Preference(BaseModel):
 
 
 class Setup(Stored):
-    seats: dict[str, Seat] = Field(default_factory=dict)  # by key
+    seats: dict[str, JudgeSetup] = Field(default_factory=dict)  # the judges, by key
     routes: dict[str, list[str]] = Field(default_factory=dict)  # by item, the keys of its judges
     measured: dict[str, Measured] = Field(default_factory=dict)  # by key
     preference: Preference | None = None
@@ -57,7 +57,7 @@ class Setup(Stored):
     @property
     def grader(self) -> Mapping[str, str]:
         grader = {
-            "judges": ", ".join(sorted({seat.model for seat in self.seats.values()})),
+            "judges": ", ".join(sorted({judge.model for judge in self.seats.values()})),
             "routing": short_hash(self.routes),
         }
         if self.preference:

@@ -3,12 +3,13 @@
 from pathlib import Path
 from typing import Self
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from realitybench.core.errors import InputError
-from realitybench.core.files import write_json
-from realitybench.core.nesting import STORED_LEVELS, parse_json
-from realitybench.core.tables.text import open_text
+from realitybench.core.io.files import write_json
+from realitybench.core.io.json_text import STORED_LEVELS, parse_json
+from realitybench.core.io.records import load
+from realitybench.core.io.text import open_text
 
 FORMAT = 1
 MOST_BYTES = 100 * 2**20
@@ -34,14 +35,9 @@ class Stored(BaseModel):
 
     @classmethod
     def checked(cls, data: object, complaint: str) -> Self:
-        try:
-            if Stored.model_validate(data).format > FORMAT:
-                raise InputError(f"{complaint} of this version; upgrade RealityBench to read it")
-            return cls.model_validate(data)
-        except ValidationError as error:
-            first = error.errors()[0]
-            place = ".".join(map(str, first["loc"]))
-            raise InputError(": ".join(filter(None, [complaint, place, first["msg"]]))) from None
+        if load(Stored, data, complaint).format > FORMAT:
+            raise InputError(f"{complaint} of this version; upgrade RealityBench to read it")
+        return load(cls, data, complaint)
 
     def write(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)

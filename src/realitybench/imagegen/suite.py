@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 from realitybench.core.errors import InputError
 from realitybench.core.judges import Judge, JudgedSuite
 from realitybench.core.progress import Progress
-from realitybench.core.selection import Selection
+from realitybench.core.run.selection import Selection
 from realitybench.core.suite import Identities, Proof
 from realitybench.core.summary import DECIDED_BY, PROVISIONAL
 from realitybench.core.types import (
@@ -74,11 +74,11 @@ class Imagegen(JudgedSuite):
     def judges(self) -> Mapping[str, Judge]:
         entries = self.routing.judges if self.routing else {}
         allowed = (self.options.send_key or []) if self.options.routing else None
-        return {name: replace(entry.judge, send_key=allowed) for name, entry in entries.items()}
+        return {name: replace(entry, send_key=allowed) for name, entry in entries.items()}
 
     @property
     def identities(self) -> Identities:
-        return {key: seat.identity for key, seat in self._in_run.seats.items()}
+        return {key: judge.identity for key, judge in self._in_run.seats.items()}
 
     @property
     def setup(self) -> Mapping[str, Any]:
@@ -95,8 +95,8 @@ class Imagegen(JudgedSuite):
         setup = Setup.checked(kept, "the run's judging.json is not a record of its judges")
         calibration = self.options.calibration
         if routing := self.routing:
-            seats = routing.seats(named)
-            keys = {name: seat.key for name, seat in seats.items()}
+            seats = routing.setups(named)
+            keys = {name: judge.key for name, judge in seats.items()}
             routes = routing.routes(items)
             setup.routes = {i: [*dict.fromkeys(map(keys.__getitem__, routes[i]))] for i in routes}
             setup.seats = {keys[name]: seats[name] for route in routes.values() for name in route}

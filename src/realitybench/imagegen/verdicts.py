@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
-from realitybench.core.normalizing import compatible
+from realitybench.core.io.normalizing import compatible
 from realitybench.core.types import Outcome, Response
 
 Style = Literal["reasoned", "one-word"]

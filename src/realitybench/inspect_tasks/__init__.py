@@ -72,7 +72,7 @@ def shapes(
 def _refuse(unknown: dict[str, object], function: Callable[..., Task]) -> None:
     """Inspect itself only warns of an argument that a task lacks, and runs without it."""
     from realitybench.core.errors import InputError, suggest
-    from realitybench.inspect_tasks.bench import plain_errors
+    from realitybench.inspect_tasks.context import plain_errors
 
     *known, _ = signature(function).parameters
     with plain_errors():

@@ -7,10 +7,10 @@ from inspect_ai.scorer import SampleScore, Score
 from inspect_ai.solver import TaskState
 
 from realitybench.core.errors import InputError
-from realitybench.core.grading import Result
+from realitybench.core.run.grading import Result
 from realitybench.core.summary import summarize
 from realitybench.core.types import Slot
-from realitybench.inspect_tasks.bench import bench_of, plain_errors
+from realitybench.inspect_tasks.context import context_of, plain_errors
 
 FIRST = "reality_score"  # Inspect lists a log by its first metric, and web's own first is Demo
 
@@ -30,15 +30,15 @@ def status_of(state: TaskState) -> Score:
 def figures_of(samples: Sequence[SampleScore]) -> dict[str, float]:
     if not samples:
         return {}
-    bench, results = bench_of(samples[0].sample_metadata), []
+    context, results = context_of(samples[0].sample_metadata), []
     for sample in samples:
         kept = sample.score.metadata or {}
-        slot = Slot(bench.by_id[str(sample.sample_id)], kept["repeat"])
+        slot = Slot(context.by_id[str(sample.sample_id)], kept["repeat"])
         results.append((slot, Result(sample.score.as_str(), kept["scores"])))
-    summary = summarize(bench.suite, "", bench.items, results)
+    summary = summarize(context.suite, "", context.items, results)
 
     values = {name: estimate.value for name, estimate in summary.metrics.items()}
-    values = values or dict.fromkeys(bench.suite.headline, math.nan)
+    values = values or dict.fromkeys(context.suite.headline, math.nan)
     figures = dict(sorted(values.items(), key=lambda pair: pair[0] != FIRST))
     for name, estimate in summary.metrics.items():
         figures |= {f"{name}_low": estimate.low, f"{name}_high": estimate.high}

@@ -2,10 +2,10 @@
 
 from inspect_ai.model import ContentImage, ContentText, ModelOutput
 
-from realitybench.core.reasoning import text_response
+from realitybench.core.io.reasoning import text_response
 from realitybench.core.types import Medium, Outcome, Response
-from realitybench.models.replies import encoded_image_response
-from realitybench.models.svg import drawn
+from realitybench.models.http.replies import encoded_image_response
+from realitybench.models.providers.svg import drawn
 
 
 def response_of(output: ModelOutput, medium: Medium, svg_size: tuple[int, int] | None) -> Response:

@@ -6,22 +6,19 @@ import re
 from inspect_ai.scorer import Score
 from inspect_ai.solver import TaskState
 
-from realitybench.core.grading import SCORED, grade_one
+from realitybench.core.run.grading import SCORED
 from realitybench.core.summary import is_non_answer
-from realitybench.core.types import Check, Grade, Outcome, Slot
-from realitybench.inspect_tasks.bench import bench_of
+from realitybench.core.types import Check, Grade, Slot
+from realitybench.inspect_tasks.context import context_of
 from realitybench.inspect_tasks.replies import response_of
 
 
 def score_of(state: TaskState) -> Score:
     """Blocks while the answer is drawn and graded."""
-    bench = bench_of(state.metadata)
-    suite, slot = bench.suite, Slot(bench.by_id[str(state.sample_id)], state.epoch - 1)
-    response = response_of(state.output, suite.medium, bench.setup.svg_size)
-    if response.outcome is Outcome.ANSWERED:
-        result, grade = bench.grader.grade(slot, response)
-    else:
-        result, grade = grade_one(suite, (slot, response))
+    context = context_of(state.metadata)
+    suite, slot = context.suite, Slot(context.by_id[str(state.sample_id)], state.epoch - 1)
+    response = response_of(state.output, suite.medium, context.setup.svg_size)
+    result, grade = context.graders.submit((slot, response)).result()
     kept = {"status": result.status, "scores": dict(result.scores), "detail": result.detail}
     scores = dict(result.scores)
     why = _explanation(grade) if result.status == SCORED else f"{result.status}: {result.detail}"

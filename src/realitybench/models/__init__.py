@@ -1,1 +1,1 @@
-"""The ways to reach a model: one file for each, and the pieces that they share."""
+"""The ways to reach a model."""

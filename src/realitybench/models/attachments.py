@@ -9,8 +9,7 @@ from tempfile import TemporaryDirectory
 
 from PIL import Image
 
-from realitybench.core.images import encode_png, open_image
-from realitybench.core.images import upright as upright  # a local model takes its images so
+from realitybench.core.io.images import encode_png, open_image, upright
 
 MAX_BYTES = 3_750_000  # 5 MB as base64
 MAX_SIDE = 8000

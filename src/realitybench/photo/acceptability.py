@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from realitybench.core.errors import InputError, suggest
-from realitybench.core.files import write_whole
-from realitybench.core.fingerprint import data_sha256
-from realitybench.core.tables.text import open_text
-from realitybench.core.toml_files import MOST_BYTES, read_toml
+from realitybench.core.io.digests import data_sha256
+from realitybench.core.io.files import write_whole
+from realitybench.core.io.text import open_text
+from realitybench.core.io.toml_files import MOST_BYTES, read_toml
 
 FORMAT = 1
 BUILT_IN = Path(__file__).with_name("environments")

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from realitybench.core.errors import InputError, suggest
-from realitybench.core.toml_files import read_toml
+from realitybench.core.io.toml_files import read_toml
 
 FORMAT = 1
 BUILT_IN = Path(__file__).with_name("environments")

@@ -8,7 +8,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from realitybench.core.fonts import SANS
-from realitybench.core.images import open_image
+from realitybench.core.io.images import open_image
 from realitybench.photo.acceptability import default_rules, judge
 from realitybench.photo.sets import Frame
 

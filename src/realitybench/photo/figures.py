@@ -6,7 +6,7 @@ from operator import itemgetter
 
 import numpy as np
 
-from realitybench.core.derived import Formula, Values, derived_score
+from realitybench.core.formulas import Formula, Values, derived_score
 from realitybench.core.statistics import by_tag, mean_score
 from realitybench.core.summary import NO_VERDICT
 from realitybench.core.types import Estimate, Figures, Scored

@@ -1,20 +1,21 @@
 """Render a set into a folder. Doing the same again resumes."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import filelock
+from typing_extensions import TypedDict
 
 from realitybench.core.errors import InputError
-from realitybench.core.files import write_json, write_whole
-from realitybench.core.nesting import parse_json
+from realitybench.core.io.files import lock_folder, write_json, write_whole
+from realitybench.core.io.json_text import parse_json
 from realitybench.core.progress import Progress
-from realitybench.core.run.journal import Journal, read_journal
-from realitybench.core.workers import Cluster, WorkerDied, Workers, at_most, work_through
+from realitybench.core.store.journal import Journal, read_journal
+from realitybench.core.workers.cluster import Cluster
+from realitybench.core.workers.pool import WorkerDied, Workers, at_most, work_through
 from realitybench.photo import sets
 from realitybench.photo.acceptability import default_rules, judge
 from realitybench.photo.briefs import built_in_briefs
@@ -52,7 +53,7 @@ def generate(
     about = {"preset": preset, "seed": recipes[0].seed, "generator": VERSION}
     if missing(recipes, out) and not isinstance(workers, Cluster):
         require_python()
-    with _locked(out):
+    with lock_folder(out):
         due = missing(recipes, out)
         write_json(out / sets.ABOUT, {"format": sets.FORMAT, **about})
         (out / RENDERED).touch()  # the two mark the folder as ours
@@ -94,7 +95,7 @@ def _render(
     due: Iterable[Recipe], out: Path, workers: Workers, progress: Progress
 ) -> dict[str, str]:
     failures, in_a_row = {}, 0
-    make = _on_node if isinstance(workers, Cluster) else partial(make_frame, threads_each(workers))
+    make = partial(make_frame, threads_each(workers)) if isinstance(workers, int) else _on_node
     with closing(Journal(out / RENDERED)) as journal:
         for recipe, made in work_through(make, due, workers):
             if isinstance(made, WorkerDied | RenderFailed):
@@ -110,10 +111,15 @@ def _render(
     return failures
 
 
+class _Rendered(TypedDict):
+    frame: Facts
+    bytes: int
+
+
 def _stored(out: Path) -> dict[str, Frame]:
     """The frames whose images are whole."""
     frames = {}
-    for _, record in read_journal(out / RENDERED, ("frame", "bytes")):
+    for _, record in read_journal(out / RENDERED, _Rendered):
         frame = _judged(record["frame"])
         if (image := out / frame.image).is_file() and image.stat().st_size == record["bytes"]:
             frames[frame.id] = frame
@@ -146,13 +152,3 @@ def _check_folder(out: Path, seed: int) -> None:
             raise InputError(
                 f"{out} holds a set of {key} {about.get(key)}, not {wanted}; choose another --out"
             )
-
-
-@contextmanager
-def _locked(out: Path) -> Iterator[None]:
-    out.mkdir(parents=True, exist_ok=True)
-    try:
-        with filelock.FileLock(out / ".lock", blocking=False):
-            yield
-    except filelock.Timeout:
-        raise InputError(f"another process is writing {out}") from None

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Hashable
 from typing import Any
 
-from realitybench.core.normalizing import compatible
+from realitybench.core.io.normalizing import compatible
 from realitybench.photo.briefs import Key
 
 SLACK = 1e-9  # so that a difference of exactly the tolerance is right, whatever binary makes of it

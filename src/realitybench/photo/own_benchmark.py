@@ -8,7 +8,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from realitybench.core.errors import InputError, name_some, suggest
-from realitybench.core.tables import Row, Table
+from realitybench.core.io.tables import Row, Table
 from realitybench.core.types import Item
 from realitybench.photo.briefs import VERDICT, Brief, Key, brief_files, briefs_in, built_in_briefs
 from realitybench.photo.marking import entry_of, plain_text

@@ -10,9 +10,9 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from unicodedata import normalize
 
 from realitybench.core.errors import InputError, name_some, suggest
-from realitybench.core.files import cache_folder
-from realitybench.core.images import UnreadableImage, check_image
-from realitybench.core.tables import Row
+from realitybench.core.io.files import cache_folder
+from realitybench.core.io.images import UnreadableImage, check_image
+from realitybench.core.io.tables import Row
 
 ENDINGS = (
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".heic", ".heif", ".hif"),

@@ -7,9 +7,9 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 from realitybench.core.errors import InputError, name_some
-from realitybench.core.images import file_ending
-from realitybench.core.selection import Selection
-from realitybench.core.tables import Table
+from realitybench.core.io.images import file_ending
+from realitybench.core.io.tables import Table
+from realitybench.core.run.selection import Selection
 from realitybench.core.types import ItemSet
 from realitybench.photo.briefs import VERDICT, built_in_briefs
 from realitybench.photo.pages import check_page, write_page

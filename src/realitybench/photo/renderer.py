@@ -12,7 +12,7 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from realitybench.core.workers import all_cores
+from realitybench.core.workers.local import all_cores
 from realitybench.photo.packing import pack
 from realitybench.photo.scene.place import Array
 from realitybench.photo.scene.pose import Pose

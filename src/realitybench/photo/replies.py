@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
-from realitybench.core.nesting import TooDeep, check_nesting, parse_json
+from realitybench.core.io.json_text import TooDeep, check_nesting, parse_json
 
 MOST_TRIES = 200  # each may read to the reply's end, so a reply of braces alone would take hours
 

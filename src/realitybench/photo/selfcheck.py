@@ -6,7 +6,7 @@ from itertools import count, islice
 
 from realitybench.core.progress import Progress
 from realitybench.core.suite import Proof
-from realitybench.core.workers import WorkerDied, work_through
+from realitybench.core.workers.pool import WorkerDied, work_through
 from realitybench.photo.acceptability import Measurements, Rule, Rules, judge
 from realitybench.photo.camera import Capture
 from realitybench.photo.frames import (

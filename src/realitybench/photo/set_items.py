@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from realitybench.core.errors import InputError, describe, name_some, suggest
-from realitybench.core.nesting import parse_json
-from realitybench.core.tables import Row, Table
+from realitybench.core.io.json_text import parse_json
+from realitybench.core.io.records import check_format
+from realitybench.core.io.tables import Row, Table
 from realitybench.core.types import Item
-from realitybench.core.versions import check_format
 from realitybench.photo import sets
 from realitybench.photo.briefs import VERDICT, Brief, Key, built_in_briefs
 from realitybench.photo.marking import entry_of, is_a

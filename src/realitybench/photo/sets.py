@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from realitybench.core.files import whole_file, write_json, write_whole
+from realitybench.core.io.files import whole_file, write_json, write_whole
 from realitybench.photo.edits import set_aside
 
 FORMAT = 1

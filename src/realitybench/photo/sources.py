@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from realitybench.core.errors import InputError, first_line
-from realitybench.core.files import cache_folder, write_whole
-from realitybench.core.images import file_ending
-from realitybench.core.tables import Row
+from realitybench.core.io.files import cache_folder, write_whole
+from realitybench.core.io.images import file_ending
+from realitybench.core.io.tables import Row
 from realitybench.photo.sets import ITEMS
 
 ORIGINAL = "relantic/realitybench"

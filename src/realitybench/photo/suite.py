@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from realitybench.core.errors import InputError, name_some, suggest
-from realitybench.core.fingerprint import data_sha256
+from realitybench.core.io.digests import data_sha256
 from realitybench.core.progress import Progress
-from realitybench.core.selection import Selection
+from realitybench.core.run.selection import Selection
 from realitybench.core.suite import Identities, Proof, Suite
 from realitybench.core.summary import NO_VERDICT
 from realitybench.core.types import Figures, Grade, Item, ItemSet, Medium, Response, Scored

@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from realitybench.core.errors import InputError, suggest
-from realitybench.core.normalizing import compatible
+from realitybench.core.io.normalizing import compatible
+from realitybench.core.io.tables import Row, Table
 from realitybench.core.summary import NO_VERDICT
-from realitybench.core.tables import Row, Table
 from realitybench.core.types import Check, Grade, Item
 from realitybench.photo.briefs import Key
 from realitybench.photo.figures import TAPE

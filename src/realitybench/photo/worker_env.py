@@ -10,7 +10,7 @@ from pathlib import Path
 import filelock
 
 from realitybench.core.errors import InputError
-from realitybench.core.files import cache_folder
+from realitybench.core.io.files import cache_folder
 
 log = logging.getLogger(__name__)
 

@@ -1,34 +1,26 @@
 """The runs' answers, joined by item. The index is on disk, so memory does not grow with a run."""
 
 import hashlib
-import json
 import re
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from itertools import groupby
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import NamedTuple
 
 from realitybench.core.errors import InputError
-from realitybench.core.grading import SCORED
-from realitybench.core.run import gradings, responses
-from realitybench.core.run.journal import Record, read_journal
+from realitybench.core.run.grading import SCORED
+from realitybench.core.store import gradings, responses
+from realitybench.core.store.journal import Record, read_record
+from realitybench.core.store.schemas import GradeLine
 from realitybench.core.summary import UNFINISHED
 from realitybench.report.paths import label
 from realitybench.report.runs import StoredRun, blamed_on
 
-_GRADE_KEYS = ("call", "status", "scores", "prompt", "tags", "checks")
 _DIGITS = re.compile(r"[0-9]+")
-_TABLES = """
-    CREATE TABLE responses (run, item, repeat, call, place, PRIMARY KEY (run, item, repeat))
-        WITHOUT ROWID;
-    CREATE TABLE answers (run, item, repeat, grade, response, scored, counted,
-        PRIMARY KEY (item, run, repeat)) WITHOUT ROWID;
-"""
-_ADD_ANSWER = """
-    INSERT OR REPLACE INTO answers SELECT run, item, repeat, ?, place, ?, ? FROM responses
-    WHERE run = ? AND item = ? AND repeat = ? AND call = ?
+_TABLE = """
+    CREATE TABLE answers (run, item, repeat, grade, scored, counted,
+        PRIMARY KEY (item, run, repeat)) WITHOUT ROWID
 """
 
 
@@ -49,58 +41,38 @@ class Coverage(NamedTuple):
 class Answers:
     def __init__(self) -> None:
         self._index = sqlite3.connect("")  # a temporary file
-        self._index.executescript(_TABLES)
+        self._index.execute(_TABLE)
         self._numbers: dict[StoredRun, int] = {}
 
     def add(self, run: StoredRun) -> Coverage:
-        """The last response of a slot stands, with the last grade that was given for it."""
+        """Each episode's last response stands, with the last grade that was given for it."""
         number = self._numbers[run] = len(self._numbers)
-        grades, replies = _files(run)
-        calls = (
-            (number, _key(r["item"]), int(r["repeat"]), str(r["call"]), place)
-            for place, r in read_journal(replies, ("role", "call", "outcome"))
-            if r["role"] == responses.MODEL_ROLE
-        )
-        graded = (
+        for path in (_grades(run), run.folder / responses.FILE):
+            if not path.is_file():
+                raise InputError(f"{run.folder} is not whole: {path} is missing")
+        rows = (
             (
+                number,
+                _key(g["item"]),
+                g["repeat"],
                 place,
                 g["status"] == SCORED,
                 g["status"] not in UNFINISHED,
-                number,
-                _key(g["item"]),
-                int(g["repeat"]),
-                str(g["call"]),
             )
-            for place, g in read_journal(grades, _GRADE_KEYS)
+            for place, g in gradings.final_grades(run.folder, run.grading, run.responses)
         )
-        with blamed_on(run.folder):
-            self._index.executemany("INSERT OR REPLACE INTO responses VALUES (?,?,?,?,?)", calls)
-            self._index.executemany(_ADD_ANSWER, graded)
-        self._index.execute("DELETE FROM responses")
+        self._index.executemany("INSERT OR REPLACE INTO answers VALUES (?,?,?,?,?,?)", rows)
         return self._coverage(number)
 
     def by_item(self, runs: Sequence[StoredRun]) -> Iterator[list[Answer]]:
         """Each item's answers, in the order of the ids."""
         by_number = {self._numbers[run]: run for run in runs}
         rows = self._index.execute(
-            "SELECT item, run, grade, response FROM answers "
+            "SELECT item, run, grade FROM answers "
             f"WHERE run IN ({','.join(map(str, by_number))}) ORDER BY item, run, repeat"
         )
-        with ExitStack() as stack:
-            files: dict[Path, BinaryIO] = {}
-            paths = {number: _files(run) for number, run in by_number.items()}
-
-            def read(path: Path, place: int) -> Any:
-                if path not in files:
-                    files[path] = stack.enter_context(path.open("rb"))
-                files[path].seek(place)
-                return json.loads(files[path].readline())
-
-            for _, found in groupby(rows, key=lambda row: row[0]):
-                yield [
-                    _fit_to_show(by_number[number], *map(read, paths[number], places))
-                    for _, number, *places in found
-                ]
+        for _, found in groupby(rows, key=lambda row: row[0]):
+            yield [_read(by_number[number], place) for _, number, place in found]
 
     def close(self) -> None:
         self._index.close()
@@ -119,8 +91,10 @@ class Answers:
         return Coverage(items, answers, scored, counted, digest.hexdigest())
 
 
-def _fit_to_show(run: StoredRun, grade: Record, response: Record) -> Answer:
+def _read(run: StoredRun, place: int) -> Answer:
     """The prompt and the reply stay as they are. All else was written on the author's machine."""
+    grade = read_record(_grades(run), place, GradeLine)
+    response = run.responses.record(responses.key_of(grade)) or {}
     with blamed_on(run.folder):
         public = f"{grade['prompt']}\n{response.get('text')}"
         grade["detail"] = run.shown(grade.get("detail"))
@@ -132,13 +106,8 @@ def _fit_to_show(run: StoredRun, grade: Record, response: Record) -> Answer:
     return Answer(run, grade, response)
 
 
-def _files(run: StoredRun) -> tuple[Path, Path]:
-    grades = gradings.grading_folder(run.folder, run.grading) / gradings.GRADES
-    paths = grades, run.folder / responses.FILE
-    for path in paths:
-        if not path.is_file():
-            raise InputError(f"{run.folder} is not whole: {path} is missing")
-    return paths
+def _grades(run: StoredRun) -> Path:
+    return gradings.grading_folder(run.folder, run.grading) / gradings.GRADES
 
 
 def _key(item: str) -> bytes:

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from realitybench.core.images import file_ending
+from realitybench.core.io.images import file_ending
 
 FOLDER = "report-files"
 INLINE_BYTES = 1_000_000  # with no more data than this, a page needs no file but its images

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from realitybench.core.errors import name_some
-from realitybench.core.files import safe_name
+from realitybench.core.io.files import safe_name
 from realitybench.core.suite import Suite
 from realitybench.core.summary import UNFINISHED
 from realitybench.report.answers import Coverage

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, BinaryIO
 
-from realitybench.core.run.gradings import counted
-from realitybench.core.tables.writing import write_csv
+from realitybench.core.io.tables.writing import write_csv
+from realitybench.core.store.gradings import counted
 from realitybench.report import formats
 from realitybench.report.answers import Answers
 from realitybench.report.boards import NO_SUMMARY, Board, why_apart

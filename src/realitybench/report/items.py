@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from realitybench.core.grading import SCORED
-from realitybench.core.run.gradings import counted
-from realitybench.core.run.journal import Record
+from realitybench.core.run.grading import SCORED
+from realitybench.core.store.gradings import counted
+from realitybench.core.store.journal import Record
 from realitybench.core.summary import DECIDED_BY, is_non_answer
 from realitybench.report.answers import Answer
 from realitybench.report.assets import as_json

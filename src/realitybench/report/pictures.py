@@ -14,8 +14,8 @@ from urllib.parse import quote
 from PIL import Image
 
 from realitybench.core.errors import first_line
-from realitybench.core.images import UnreadableImage, as_rgb, encode_png, open_image, upright
-from realitybench.core.run.artifacts import FOLDER, find_artifact
+from realitybench.core.io.images import UnreadableImage, as_rgb, encode_png, open_image, upright
+from realitybench.core.store.artifacts import FOLDER, find_artifact
 from realitybench.core.types import Item, ItemSet
 from realitybench.models.attachments import clean_content
 from realitybench.report.assets import Assets

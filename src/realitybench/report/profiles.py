@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from realitybench.core.derived import Formula
 from realitybench.core.errors import first_line
+from realitybench.core.formulas import Formula
 from realitybench.core.registry import load_suite
 from realitybench.core.suite import Suite
 

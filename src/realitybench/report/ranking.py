@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from realitybench.core.comparison import pairs_of
 from realitybench.core.paired import Difference, differences
-from realitybench.core.run.stored import graded_answers
+from realitybench.core.store.summaries import graded_answers
 from realitybench.report.boards import Board
 from realitybench.report.runs import StoredRun, blamed_on
 

@@ -7,18 +7,19 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any
 
-from realitybench.core import secrets
 from realitybench.core.errors import InputError, name_some
-from realitybench.core.files import safe_name
-from realitybench.core.grading import SCORED
-from realitybench.core.run.folder import JUDGING
-from realitybench.core.run.manifest import FILE, Manifest, is_run
-from realitybench.core.run.stored import stored_summary
-from realitybench.core.selection import Selection
+from realitybench.core.io.files import safe_name
+from realitybench.core.run.grading import SCORED
+from realitybench.core.run.selection import Selection
+from realitybench.core.store import secrets
+from realitybench.core.store.folder import JUDGING
+from realitybench.core.store.manifest import FILE, Manifest, is_run
+from realitybench.core.store.responses import Responses
+from realitybench.core.store.summaries import stored_summary
 from realitybench.core.summary import STATUSES
 from realitybench.core.types import Estimate
 from realitybench.report.formats import percent
@@ -76,6 +77,10 @@ class StoredRun:
             return None
         return value if percent(value) != percent(self.metrics[name].value) else None
 
+    @cached_property
+    def responses(self) -> Responses:
+        return Responses(self.folder)
+
     @property
     def scored(self) -> int:
         return self.counts.get(SCORED, 0)
@@ -119,9 +124,9 @@ def read_run(folder: Path) -> StoredRun:
     with blamed_on(folder):
         identity = secrets.shown(manifest.identity)
         settings = {key: without_folders(_text(value)) for key, value in identity.items()}
-        suite, item_set, name = (settings.pop(key) for key in ("suite", "items", "model"))
+        suite, item_set, _ = (settings.pop(key) for key in ("suite", "items", "model"))
         model = str(manifest.identity["model"])
-        name += f", variant {settings['variant']}" if "variant" in settings else ""
+        name = without_folders(manifest.name)
         asked, tried = map(_asked, (manifest.selections[: manifest.summed_up], manifest.selections))
         data, exposed = str(manifest.data), secrets.exposed(folder / FILE, folder / JUDGING)
         run = StoredRun(folder, suite, model, name, settings, data, item_set, asked, tried, exposed)

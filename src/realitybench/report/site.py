@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from realitybench.core.errors import InputError, first_line
-from realitybench.core.files import whole_file, write_whole
-from realitybench.core.run.manifest import is_run
+from realitybench.core.io.files import whole_file, write_whole
+from realitybench.core.store.manifest import is_run
 from realitybench.core.types import ItemSet
 from realitybench.report import exports, page
 from realitybench.report.answers import Answers

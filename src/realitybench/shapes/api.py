@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from realitybench.core.images import ImageLike
+    from realitybench.core.io.images import ImageLike
 
 
 def verify(image: "ImageLike", task: Mapping[str, Any] | str, *, rules: Rules = "sound") -> Verdict:
@@ -34,7 +34,7 @@ def verify(image: "ImageLike", task: Mapping[str, Any] | str, *, rules: Rules = 
 
 def graded_pixels(image: "ImageLike", rules: Rules) -> "NDArray[np.uint8]":
     """The sound rules see what a viewer shows, and the published ones what Pillow converts."""
-    from realitybench.core.images import as_rgb, as_shown
+    from realitybench.core.io.images import as_rgb, as_shown
 
     return as_shown(image) if rules == "sound" else as_rgb(image)
 

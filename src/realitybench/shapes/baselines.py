@@ -3,7 +3,7 @@
 import math
 import random
 
-from realitybench.core.images import encode_png
+from realitybench.core.io.images import encode_png
 from realitybench.core.types import Outcome, Request, Response
 from realitybench.shapes.drawing import Figure, draw
 from realitybench.shapes.generator.layout import SIDE, NoLayout, lay_out

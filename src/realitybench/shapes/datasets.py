@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from realitybench.core.errors import InputError, first_line, name_some, suggest
-from realitybench.core.files import whole_file
-from realitybench.core.nesting import parse_json
-from realitybench.core.tables import Row, Table
-from realitybench.core.types import Item, ItemSet, shelved
+from realitybench.core.io.files import whole_file
+from realitybench.core.io.json_text import parse_json
+from realitybench.core.io.tables import Row, Table
+from realitybench.core.types import Item, ItemSet, kept_on_disk
 from realitybench.shapes.generator import storage
 from realitybench.shapes.generator.identity import Identity, identify
 from realitybench.shapes.generator.sets import Recipe
@@ -120,7 +120,7 @@ def read_items(data: str) -> ItemSet:
     columns = ("complexity",) if origin else ("difficulty_bin", "complexity")
     items: dict[str, Item] = {}
     repeated = []
-    for item in shelved(_read_item(row, columns, pinned) for row in task_table(path)):
+    for item in kept_on_disk(_read_item(row, columns, pinned) for row in task_table(path)):
         earlier = items.get(item.id, item)
         if (earlier.prompt, earlier.truth) != (item.prompt, item.truth):
             repeated.append(item.id)
@@ -186,7 +186,7 @@ def _generate(data: str) -> ItemSet:
         for row in recipe.rows()
     )
     note = NOT_COMPARABLE.format(**recipe.describe())
-    return ItemSet(f"{GENERATED}{preset}:{recipe.seed}", list(shelved(items)), (note,))
+    return ItemSet(f"{GENERATED}{preset}:{recipe.seed}", list(kept_on_disk(items)), (note,))
 
 
 def _read_item(row: Row, level_columns: tuple[str, ...], pinned: bool) -> Item:

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from realitybench.core.answers import Answers
 from realitybench.core.errors import InputError, name_some
-from realitybench.core.images import UnreadableImage
-from realitybench.core.tables import Row
+from realitybench.core.io.images import UnreadableImage
+from realitybench.core.io.tables import Row
+from realitybench.core.run.imported import Answers
 from realitybench.core.types import Response
-from realitybench.core.workers import WorkerDied, work_through
+from realitybench.core.workers.pool import WorkerDied, work_through
 from realitybench.shapes.api import score_image_spec
 from realitybench.shapes.datasets import Published, task_table
 from realitybench.shapes.details import PREFIX

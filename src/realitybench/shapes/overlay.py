@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 from realitybench.core.fonts import SANS
-from realitybench.core.images import ImageLike, encode_png
+from realitybench.core.io.images import ImageLike, encode_png
 from realitybench.shapes.api import graded_pixels
 from realitybench.shapes.verdict import Constraint, Region, Verdict
 

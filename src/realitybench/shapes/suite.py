@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
-from realitybench.core.images import open_image
+from realitybench.core.io.images import open_image
 from realitybench.core.progress import Progress
-from realitybench.core.selection import Selection
+from realitybench.core.run.selection import Selection
 from realitybench.core.statistics import by_tag, mean_score
 from realitybench.core.suite import Identities, Proof, Suite
 from realitybench.core.types import (
@@ -20,7 +20,7 @@ from realitybench.core.types import (
     Response,
     Scored,
 )
-from realitybench.core.workers import WorkerDied, work_through
+from realitybench.core.workers.pool import WorkerDied, work_through
 from realitybench.shapes import baselines
 from realitybench.shapes.api import verify
 from realitybench.shapes.datasets import DEFAULT_SET, PinnedSet, read_items

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from realitybench.core.nesting import parse_json
+from realitybench.core.io.json_text import parse_json
 from realitybench.web.browser.server import HttpReply, HttpRequest
 from realitybench.web.site import HTML, Site
 from realitybench.web.task import Expected, Task

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from realitybench.core.errors import InputError, suggest
-from realitybench.core.toml_files import read_toml
+from realitybench.core.io.toml_files import read_toml
 from realitybench.web.checks import plan_checks
 from realitybench.web.report import DEMO
 from realitybench.web.site import Site

@@ -9,12 +9,12 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from realitybench.core.errors import InputError
-from realitybench.core.files import safe_name, write_whole
-from realitybench.core.tables import Table
-from realitybench.core.workers import (
+from realitybench.core.io.files import safe_name, write_whole
+from realitybench.core.io.tables import Table
+from realitybench.core.workers.local import all_cores
+from realitybench.core.workers.pool import (
     WorkerDied,
     Workers,
-    all_cores,
     at_most,
     call_where_work_is,
     work_through,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from realitybench.core.suite import Proof
-from realitybench.core.workers import WorkerDied, work_through
+from realitybench.core.workers.pool import WorkerDied, work_through
 from realitybench.web.catalogue import find_task, oracle_page
 from realitybench.web.checks import plan_checks
 from realitybench.web.grading import BROWSER

@@ -9,8 +9,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from realitybench.core.errors import InputError
-from realitybench.core.reasoning import imported_response
-from realitybench.core.tables.text import open_text
+from realitybench.core.io.reasoning import imported_response
+from realitybench.core.io.text import open_text
 from realitybench.core.types import Outcome
 
 log = logging.getLogger(__name__)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from realitybench.core.errors import InputError
 from realitybench.core.progress import Progress
-from realitybench.core.selection import Selection
+from realitybench.core.run.selection import Selection
 from realitybench.core.statistics import by_tag, mean_score
 from realitybench.core.suite import Proof, Suite
 from realitybench.core.types import (

@@ -7,15 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from realitybench import InputError
+from realitybench import InputError, score
 from realitybench.core.comparison import compare
-from realitybench.core.progress import Progress
-from realitybench.core.scoring import score
-from realitybench.core.secrets import comparable, sealed, shown
-from realitybench.core.selection import Selection
+from realitybench.core.run.selection import Selection
+from realitybench.core.store.secrets import comparable, sealed, shown
 from realitybench.core.suite import Suite
 from realitybench.core.types import Grade
-from realitybench.report import write_site
+from realitybench.report.site import write_site
 from tests.support.judges import (
     LIGHT,
     asked,
@@ -43,7 +41,7 @@ def holding(text, folder=OUT):
 
 
 def scored(source, suite=None, data=None, out=None, **more):
-    return score(suite or Quiz(), Path(source), data, out, 1, Progress(), **more)
+    return score(suite or Quiz(), source, data=data, out=out, workers=1, **more)
 
 
 def test_a_run_stops_when_another_model_answers_and_is_not_ranked(server):
@@ -97,7 +95,7 @@ def test_answers_to_a_sample_are_scored_on_that_sample():
     rows = [{"id": item.id, "response": "yes"} for item in chosen.items(Quiz().items(12))]
     write_lines(Path("a.jsonl"), rows)
     assert scored("a.jsonl", data="12").metrics["correct"].value == 3 / 12
-    assert scored("a.jsonl", data="12", selection=chosen).metrics["correct"].value == 1
+    assert scored("a.jsonl", data="12", limit=3).metrics["correct"].value == 1
 
 
 class Strict(Suite):

@@ -7,9 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from realitybench import InputError
-from realitybench.core.progress import Progress
-from realitybench.core.scoring import score
+from realitybench import InputError, score
 from tests.support.quiz import Quiz, run_quiz
 from tests.support.scenes import read_lines
 from tests.support.server import HANG_UP, Reply, chat, error, wait_until
@@ -63,7 +61,7 @@ def test_limit_and_repeats_grow_without_paying_twice(server):
     assert run_quiz(server, OUT, 20, limit=8, repeats=2, concurrency=3).scored == 16
     assert run_quiz(server, OUT, 20, limit=2).total == 2
     assert list(Counter(call.prompt for call in server.calls).values()) == [2] * 8
-    assert score(Quiz(), OUT, None, None, 1, Progress()).scored == 16
+    assert score(Quiz(), OUT, workers=1).scored == 16
 
 
 @pytest.mark.parametrize(
@@ -122,11 +120,11 @@ def test_a_torn_record_is_asked_again_and_does_not_inherit_its_grade(server):
 def test_regrading_keeps_the_earlier_grading_and_asks_nothing(server):
     server.replies(chat())
     run_quiz(server, OUT, 3)
-    assert score(Quiz({"version": "2"}), OUT, None, None, 1, Progress()).scored == 3
+    assert score(Quiz({"version": "2"}), OUT, workers=1).scored == 3
     assert [len(read_lines(path)) for path in OUT.glob("gradings/*/grades.jsonl")] == [3, 3]
     assert len(server.calls) == 3
     with pytest.raises(InputError, match="does not hold the items"):
-        score(Quiz(), OUT, "4", None, 1, Progress())
+        score(Quiz(), OUT, data="4", workers=1)
 
 
 @pytest.mark.parametrize("text", ["crash the worker", "break the grader"])

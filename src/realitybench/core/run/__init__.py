@@ -1,1 +1,1 @@
-"""A run: its folder, asking the model, and grading what the folder holds."""
+"""A run: asking the model, and grading its answers."""

@@ -5,7 +5,7 @@ import threading
 from collections import Counter
 
 from realitybench.core.run.costs import Ledger
-from realitybench.core.run.responses import Responses
+from realitybench.core.store.responses import Responses
 
 log = logging.getLogger(__name__)
 
@@ -14,19 +14,37 @@ GRACE_LATENCIES, GRACE_SECONDS = 3, 15
 
 
 class Budget:
-    """Its methods are for those who hold `changed`."""
-
     def __init__(self, store: Responses, cap: float | None, exempt: float = 0.0) -> None:
         """`exempt` is spending from before, which the cap does not count."""
-        self.changed = threading.Condition()
-        self.in_flight: Counter[Ledger] = Counter()  # calls, by the ledger that they will go into
+        self.reached: str | None = None  # why a call was turned down
+        self._changed = threading.Condition()
+        self._in_flight: Counter[Ledger] = Counter()  # calls, by the ledger that they will go into
         self._store, self._cap, self._exempt = store, cap, exempt
 
     @property
     def spent(self) -> float:
         return self._store.spent - self._exempt
 
-    def objection(self, ledger: Ledger) -> str | None:
+    def admit(self, ledger: Ledger, stopping: threading.Event, is_paid_for: bool) -> bool:
+        """Wait until one more call fits, and count it as in flight. False if it never will."""
+        with self._changed:
+            while not stopping.is_set():
+                if is_paid_for or not (objection := self._objection(ledger)):
+                    self._in_flight[ledger] += 1
+                    return True
+                if not self._in_flight.total():  # else what they cost may change the picture
+                    self.reached = objection
+                    break
+                self._changed.wait()
+            return False
+
+    def release(self, ledger: Ledger) -> None:
+        """The admitted call is over, and its response is stored."""
+        with self._changed:
+            self._in_flight[ledger] -= 1
+            self._changed.notify_all()
+
+    def _objection(self, ledger: Ledger) -> str | None:
         """Why one more call cannot start, counting those in flight at the mean cost so far."""
         if self._cap is None:
             return None
@@ -38,7 +56,7 @@ class Budget:
                 f"states no cost; give {flag}-input and {flag}-output, or {flag}-call"
                 + (" (or the same in the routing file)" if is_judge else "")
             )
-        owed = self.in_flight | Counter({self._store.ledger: self._store.uncollected})
+        owed = self._in_flight | Counter({self._store.ledger: self._store.uncollected})
         spent = self.spent
         left = self._cap - spent - sum(n * (by.mean_cost or 0) for by, n in owed.items())
         if ledger.mean_cost is None:
@@ -52,8 +70,9 @@ class Budget:
 
     def wind_down(self) -> None:
         """Give the calls in flight, which are paid for, time to be stored."""
-        if awaited := list(+self.in_flight):
-            usual = max(ledger.median_latency or 0 for ledger in awaited)
-            grace = max(GRACE_SECONDS, GRACE_LATENCIES * usual)
-            log.info("Waiting up to %d s for replies in flight; Ctrl-C ends now.", grace)
-            self.changed.wait_for(lambda: not self.in_flight.total(), grace)
+        with self._changed:
+            if awaited := list(+self._in_flight):
+                usual = max(ledger.median_latency or 0 for ledger in awaited)
+                grace = max(GRACE_SECONDS, GRACE_LATENCIES * usual)
+                log.info("Waiting up to %d s for replies in flight; Ctrl-C ends now.", grace)
+                self._changed.wait_for(lambda: not self._in_flight.total(), grace)

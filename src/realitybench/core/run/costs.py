@@ -2,32 +2,19 @@
 
 import statistics
 from array import array
-from dataclasses import dataclass
 
-from realitybench.core.errors import InputError
+from realitybench.core.settings import Prices
 from realitybench.core.types import Outcome, Response
 
 
-@dataclass(frozen=True)
-class Prices:
-    """In US dollars. They count only where the provider states no cost."""
-
-    input: float | None = None  # per million tokens
-    output: float | None = None
-    call: float | None = None
-
-    def __post_init__(self) -> None:
-        if (self.input is None) != (self.output is None):
-            raise InputError("--price-input and --price-output go together; one may be 0")
-
-    def of(self, response: Response) -> float | None:
-        if response.cost is not None:
-            return response.cost
-        tokens = ((self.input, response.input_tokens), (self.output, response.output_tokens))
-        parts = [price * n / 1e6 for price, n in tokens if price is not None and n is not None]
-        if self.call is not None:
-            parts.append(self.call)
-        return sum(parts) if parts else None
+def cost_of(response: Response, prices: Prices) -> float | None:
+    if response.cost is not None:
+        return response.cost
+    tokens = ((prices.input, response.input_tokens), (prices.output, response.output_tokens))
+    parts = [price * n / 1e6 for price, n in tokens if price is not None and n is not None]
+    if prices.call is not None:
+        parts.append(prices.call)
+    return sum(parts) if parts else None
 
 
 class Ledger:
@@ -42,7 +29,7 @@ class Ledger:
         is_paid = response.billed or response.cost or response.output_tokens
         if response.outcome is Outcome.FAILED and not is_paid:
             return
-        cost = self._prices.of(response)
+        cost = cost_of(response, self._prices)
         if cost is None:
             self.unpriced_calls += 1
         elif cost or response.outcome is not Outcome.REFUSED:  # a free refusal is not typical

@@ -7,13 +7,13 @@ import socket
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from concurrent.futures import BrokenExecutor, Future
 from functools import cache, partial
 from typing import Any, NamedTuple
 
 from realitybench.core.errors import InputError, first_line
 from realitybench.core.extras import import_extra
-from realitybench.core.workers import parcels
+from realitybench.core.workers import remote_files
 
 log = logging.getLogger(__name__)
 
@@ -69,12 +69,10 @@ class Tasks:
         self._out: dict[Future[Any], _Out] = {}
 
     def submit(self, function: Callable[..., Any], *args: Any) -> Future[Any]:
-        parcel = parcels.pack(function, args)
-        while self._is_full():
-            wait(self._out, return_when=FIRST_COMPLETED)
-        task = _remote(self._ray).remote(parcels.source_digest(), parcel)
+        packed = remote_files.pack(function, args)
+        task = _remote(self._ray).remote(remote_files.source_digest(), packed)
         future: Future[Any] = Future()
-        self._out[future] = _Out(task, len(parcel))
+        self._out[future] = _Out(task, len(packed))
         task.future().add_done_callback(partial(self._settle, future))
         return future
 
@@ -83,7 +81,7 @@ class Tasks:
             if not future.done():
                 self._ray.cancel(out.task, force=kill_workers)
 
-    def _is_full(self) -> bool:
+    def is_full(self) -> bool:
         self._out = {future: out for future, out in self._out.items() if not future.done()}
         is_heavy = sum(out.size for out in self._out.values()) > MOST_BYTES_OUT
         return is_heavy or (self._most is not None and len(self._out) >= self._most)
@@ -95,10 +93,10 @@ class Tasks:
             *(errors.NodeDiedError, errors.ObjectLostError),
         )
         try:
-            future.set_result(parcels.result_of(done.result()))
+            future.set_result(remote_files.result_of(done.result()))
         except deaths as error:
             future.set_exception(BrokenExecutor(first_line(error)))
-        except errors.RayTaskError as error:  # a job's own error is in its parcel
+        except errors.RayTaskError as error:  # a job's own error is in its result
             future.set_exception(InputError(f"a Ray node cannot do the work: {error.cause}"))
         except errors.RayError as error:
             future.set_exception(InputError(f"the Ray cluster failed: {first_line(error)}"))
@@ -109,16 +107,16 @@ class Tasks:
 @cache
 def _remote(ray: Any) -> Any:
     # Nested, and so sent whole: it must start on a node that lacks RealityBench to say so.
-    def realitybench_work(digest: str, parcel: bytes) -> bytes:
+    def realitybench_work(digest: str, packed: bytes) -> bytes:
         import socket
 
         try:
-            from realitybench.core.workers.parcels import do, source_digest
+            from realitybench.core.workers.remote_files import do, source_digest
         except ImportError as error:
             raise ImportError(f"install RealityBench on {socket.gethostname()} ({error})") from None
         if source_digest() != digest:  # its grades would be filed under our grader's name
             raise ImportError(f"{socket.gethostname()} has another version of RealityBench")
-        return do(parcel)
+        return do(packed)
 
     return ray.remote(num_cpus=1, max_retries=RETRIES)(realitybench_work)
 

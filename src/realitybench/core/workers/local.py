@@ -15,7 +15,7 @@ from typing import Any
 import loky
 from loky.backend import resource_tracker as loky_tracker
 
-from realitybench.core.safe_path import safe_path
+from realitybench.core.workers.safe_path import safe_path
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # A worker starts without the current folder in its path, and is then given its parent's path.

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from realitybench.core.errors import InputError, suggest
-from realitybench.core.images import UnreadableImage, check_image, encode_png
-from realitybench.core.run.artifacts import FOLDER, store_artifact
-from realitybench.core.tables import Row, Table
+from realitybench.core.io.images import UnreadableImage, check_image, encode_png
+from realitybench.core.io.tables import Row, Table
+from realitybench.core.store.artifacts import FOLDER, store_artifact
 from realitybench.core.types import Item
 from realitybench.imagegen.calibration.known_images import known_images
 from realitybench.imagegen.prompts import NO_CATEGORY, Spellings, read_items

@@ -8,13 +8,11 @@ from typing import Any
 
 from realitybench.core.errors import InputError
 from realitybench.core.progress import Progress
-from realitybench.core.run import responses
-from realitybench.core.run.asking import Pace
-from realitybench.core.run.costs import Prices
-from realitybench.core.run.folder import locked
-from realitybench.core.run.judging import Judges, Panel
-from realitybench.core.run.manifest import is_run
-from realitybench.core.run.responses import Responses, ResponseStore
+from realitybench.core.run.calls import Calls, Models
+from realitybench.core.store import responses
+from realitybench.core.store.folder import locked
+from realitybench.core.store.manifest import is_run
+from realitybench.core.store.responses import Responses, ResponseStore
 from realitybench.core.types import Outcome, Slot
 from realitybench.imagegen import error_rates
 from realitybench.imagegen.calibration import proposal
@@ -22,11 +20,11 @@ from realitybench.imagegen.calibration.cases import Case, drawn_cases, labelled_
 from realitybench.imagegen.error_rates import Calibration, Measured, Tally
 from realitybench.imagegen.judging import Opinion, ask
 from realitybench.imagegen.routing import Routing
-from realitybench.imagegen.setup import Seat
+from realitybench.imagegen.setup import JudgeSetup
 
 
 @dataclass(frozen=True)
-class Truth:
+class Labels:
     """A user's labels, or else so many pictures drawn from a seed."""
 
     labels: Path | None
@@ -70,53 +68,53 @@ class Findings:
 
 
 def calibrate(
-    routing: Routing, judges: Judges, truth: Truth, folder: Path, pace: Pace, progress: Progress
+    routing: Routing, models: Models, truth: Labels, folder: Path, progress: Progress
 ) -> Findings:
     if is_run(folder):
         raise InputError(f"{folder} is a run folder; give the calibration one of its own")
     replies = folder / responses.FILE
-    if replies.is_file() and replies.stat().st_size and not Responses(folder, Prices()).judges:
+    if replies.is_file() and replies.stat().st_size and not Responses(folder).judges:
         raise InputError(f"{replies} holds no judge's replies; choose another --out")
     cases = labelled_cases(truth.labels, truth.data) if truth.labels else []
-    seats = routing.seats(judges.identities)
-    with locked(folder), closing(ResponseStore(folder, Prices(), judges.prices)) as store:
+    setups = routing.setups(models.identities)
+    with locked(folder), closing(ResponseStore(folder, None, models.judge_prices)) as store:
         path = folder / error_rates.FILE
         stored = Calibration.find(path) if path.exists() else Calibration(judges={})
         cases = cases or drawn_cases(truth.count, truth.seed, folder)
-        with closing(Panel(store, judges, pace, exempt=store.spent)) as panel:
-            opinions = dict(_opinions(panel, {s.key: s for s in seats.values()}, cases, progress))
+        with closing(Calls(store, models, exempt=store.spent)) as calls:
+            opinions = dict(_opinions(calls, {s.key: s for s in setups.values()}, cases, progress))
 
         kind = f"images labelled in {truth.labels.name}" if truth.labels else "drawn pictures"
         measured = {
             name: Measured(
-                model=seat.model,
+                model=judge.model,
                 truth=f"{len(cases):,} {kind}",
-                categories=_tallies(cases, [opinions.get((seat.key, c.item.id)) for c in cases]),
+                categories=_tallies(cases, [opinions.get((judge.key, c.item.id)) for c in cases]),
             )
-            for name, seat in seats.items()
+            for name, judge in setups.items()
         }
         whole = {name: one for name, one in measured.items() if not one.overall.unanswered}
-        stored.judges |= {seats[name].key: one for name, one in whole.items()}
+        stored.judges |= {setups[name].key: one for name, one in whole.items()}
         stored.write(path)
         proposed = proposal.propose(routing, measured) if whole == measured else None
         if proposed:
             proposal.write(proposed, folder / proposal.FILE)
         failures = (o for o in opinions.values() if o.reply.outcome is Outcome.FAILED)
         failure = next((f"{o.judge} {o.reading.why_not}" for o in failures), None)
-        return Findings(measured, proposed, folder, panel.budget.spent, panel.stopped or failure)
+        return Findings(measured, proposed, folder, calls.budget.spent, calls.stopped or failure)
 
 
 def _opinions(
-    panel: Panel, seats: Mapping[str, Seat], cases: Sequence[Case], progress: Progress
+    calls: Calls, setups: Mapping[str, JudgeSetup], cases: Sequence[Case], progress: Progress
 ) -> Iterator[tuple[tuple[str, str], Opinion]]:
     def consult(job: tuple[Case, str]) -> Opinion:
-        case, seat = job[0], seats[job[1]]
-        return ask(panel.seat(seat.identity, Slot(case.item)), seat.style, case.item, case.image)
+        case, judge = job[0], setups[job[1]]
+        return ask(calls.judge(judge.identity, Slot(case.item)), judge.style, case.item, case.image)
 
-    jobs = [(case, key) for case in cases for key in seats]
+    jobs = [(case, key) for case in cases for key in setups]
     progress.start("Judging", len(jobs))
-    for (case, key), opinion in panel.work_through(consult, jobs):
-        progress.advance("Judging", panel.budget.spent)
+    for (case, key), opinion in calls.each(consult, jobs):
+        progress.advance("Judging", calls.budget.spent)
         yield (key, case.item.id), opinion
 
 

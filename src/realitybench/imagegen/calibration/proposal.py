@@ -7,7 +7,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from realitybench.core.files import write_whole
+import tomli_w
+
+from realitybench.core.io.files import write_whole
 from realitybench.imagegen import error_rates
 from realitybench.imagegen.error_rates import Measured, Tally
 from realitybench.imagegen.prompts import NO_CATEGORY
@@ -70,26 +72,13 @@ def _heading(content: bytes) -> bytes:
 
 
 def as_toml(routing: Routing) -> str:
-    stored = routing.model_dump(mode="json", exclude_defaults=True)
-    judges, categories = stored.pop("judges"), stored.pop("categories", {})
-    tables = {"categories": categories, **{f"judges.{_toml(n)}": j for n, j in judges.items()}}
-    lines = _settings({"format": FORMAT, **stored})
-    for heading, settings in tables.items():
-        lines += ["", f"[{heading}]", *_settings(settings)]
-    return "\n".join(lines) + "\n"
+    stored = routing.model_dump(mode="json", exclude_defaults=True, exclude_none=True)
+    for judge in stored["judges"].values():
+        judge |= {f"price_{name}": price for name, price in judge.pop("prices", {}).items()}
+        if params := judge.pop("params", None):  # TOML has no null
+            judge["params"] = json.loads(json.dumps(params), object_hook=_without_nulls)
+    return tomli_w.dumps({"format": FORMAT, **stored})
 
 
-def _settings(settings: Mapping[str, Any]) -> list[str]:
-    return [
-        f"{name if name.isidentifier() and name.isascii() else _toml(name)} = {_toml(value)}"
-        for name, value in settings.items()
-        if value is not None  # TOML has no null
-    ]
-
-
-def _toml(value: object) -> str:
-    if isinstance(value, Mapping):
-        return "{ " + ", ".join(_settings(value)) + " }"
-    if isinstance(value, list):
-        return "[" + ", ".join(map(_toml, value)) + "]"
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
+def _without_nulls(table: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in table.items() if value is not None}

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from realitybench.core.images import UnreadableImage
-from realitybench.core.run.folder import RunFolder
+from realitybench.core.io.images import UnreadableImage
+from realitybench.core.store.folder import RunFolder
 from realitybench.core.types import Item, Outcome, Slot
 from realitybench.imagegen.judging import is_black
 
@@ -14,20 +14,20 @@ Values = Mapping[Key, float]  # of one run's images
 
 
 @dataclass(frozen=True)
-class Entrant:
+class RatedRun:
     folder: RunFolder
     images: Mapping[Key, Path]  # a refusal or a blocked image is not among them
     items: Mapping[str, Item]
 
     @classmethod
-    def of(cls, folder: RunFolder) -> "Entrant":
+    def of(cls, folder: RunFolder) -> "RatedRun":
         images = {}
         for slot in folder.manifest.slots(folder.items):
             if folder.responses.is_settled(slot):
                 response = folder.responses.load(slot)
                 image = response.image if response.outcome is Outcome.ANSWERED else None
                 if isinstance(image, Path) and _is_picture(image):
-                    images[slot.key] = image
+                    images[slot.item.id, slot.repeat] = image
         return cls(folder, images, {item.id: item for item in folder.items.items})
 
     @property

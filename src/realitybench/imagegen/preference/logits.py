@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 
 from realitybench.core.errors import InputError, name_some
-from realitybench.core.tables import Table
-from realitybench.imagegen.preference.field import Entrant, Key
+from realitybench.core.io.tables import Table
+from realitybench.imagegen.preference.field import Key, RatedRun
 
 log = logging.getLogger(__name__)
 
@@ -17,7 +17,7 @@ LARGEST = 1e9
 _OPTIONAL = {"run": ("model",), "repeat": (), "source": ()}
 
 
-def read_logits(path: Path, field: Sequence[Entrant]) -> tuple[str, list[dict[Key, float]]]:
+def read_logits(path: Path, field: Sequence[RatedRun]) -> tuple[str, list[dict[Key, float]]]:
     """The reward model's name, and the logits of each run's images. Other rows are passed over."""
 
     @cache

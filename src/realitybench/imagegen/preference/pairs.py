@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 
 from realitybench.core.types import Item, Response
-from realitybench.imagegen.preference.field import Entrant, Key
+from realitybench.imagegen.preference.field import Key, RatedRun
 from realitybench.imagegen.verdicts import read_verdict
 
 INSTRUCTION = (
@@ -19,7 +19,7 @@ INSTRUCTION = (
 Pair = tuple[Key, int, int]  # the places in the field of the run shown first, and of the other
 
 
-def questions(field: Sequence[Entrant], first: int) -> dict[Pair, Item]:
+def questions(field: Sequence[RatedRun], first: int) -> dict[Pair, Item]:
     """Those in which one run's image is shown first."""
     run = field[first]
     return {

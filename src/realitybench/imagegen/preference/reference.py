@@ -8,9 +8,9 @@ from statistics import fmean
 from pydantic import BaseModel, FiniteFloat
 
 from realitybench.core.errors import InputError, name_some
-from realitybench.core.run.manifest import short_hash
+from realitybench.core.store.manifest import short_hash
 from realitybench.core.types import Item
-from realitybench.imagegen.preference.field import Entrant, Key, Values
+from realitybench.imagegen.preference.field import Key, RatedRun, Values
 from realitybench.imagegen.stored import Stored
 
 
@@ -25,7 +25,7 @@ class Reference(Stored):
     prompts: dict[str, Level]
 
     @classmethod
-    def of(cls, source: str, field: Sequence[Entrant], logits: Sequence[Values]) -> "Reference":
+    def of(cls, source: str, field: Sequence[RatedRun], logits: Sequence[Values]) -> "Reference":
         """Each run weighs the same. A prompt that only one run has drawn has no field."""
         means = defaultdict(list)
         for run in logits:
@@ -45,7 +45,7 @@ class Reference(Stored):
     def id(self) -> str:
         return short_hash(self.model_dump(include={"source", "prompts"}))
 
-    def check_fits(self, source: str, run: Entrant) -> None:
+    def check_fits(self, source: str, run: RatedRun) -> None:
         if source.casefold() != self.source.casefold():
             raise InputError(
                 f"the reference holds logits from {self.source}, and these are from {source}; "

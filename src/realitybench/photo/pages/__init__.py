@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from realitybench.core.errors import InputError
-from realitybench.core.files import write_whole
+from realitybench.core.io.files import write_whole
 
 INDEX = "index.html"
 

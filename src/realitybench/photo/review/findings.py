@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from realitybench.core.files import write_whole
-from realitybench.core.run.journal import Record, read_journal
-from realitybench.core.run.responses import FILE, MODEL_ROLE
-from realitybench.core.tables.writing import write_csv
+from realitybench.core.io.files import write_whole
+from realitybench.core.io.tables.writing import write_csv
+from realitybench.core.store.journal import Record
+from realitybench.core.store.responses import Responses
 from realitybench.core.types import Outcome
 from realitybench.photo.briefs import VERDICT
 from realitybench.photo.edits import set_aside
@@ -47,9 +47,8 @@ class Finding:
 
 
 def read_findings(photos: Iterable[Photo], run: Path) -> list[Finding]:
-    journal = read_journal(run / FILE, ("role", "outcome"))
-    replies = {record["item"]: record for _, record in journal if record["role"] == MODEL_ROLE}
-    return [_finding(photo, replies.get(photo.question)) for photo in photos]
+    stored = Responses(run)
+    return [_finding(photo, stored.record((photo.question or "", 0, 0))) for photo in photos]
 
 
 def count(findings: Iterable[Finding]) -> dict[str, int]:

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from realitybench.core.errors import InputError, name_some
-from realitybench.core.files import write_json, write_whole
-from realitybench.core.images import UnreadableImage, check_header, open_image, upright
-from realitybench.core.nesting import parse_json
+from realitybench.core.io.files import write_json, write_whole
+from realitybench.core.io.images import UnreadableImage, check_header, open_image, upright
+from realitybench.core.io.json_text import parse_json
+from realitybench.core.io.tables import Table
 from realitybench.core.progress import Progress
-from realitybench.core.tables import Table
-from realitybench.core.workers import all_cores
+from realitybench.core.workers.local import all_cores
 from realitybench.photo import photo_folder as folders
 from realitybench.photo.briefs import Brief, brief_files, briefs_in, built_in_briefs
 from realitybench.photo.photo_folder import ENVIRONMENT, PHOTO, PhotoFolder, environment_named

@@ -13,7 +13,7 @@ from realitybench.shapes.generator.levels import TaskRow, level_rows
 from realitybench.shapes.generator.presets import VERSION, Preset, find_preset
 
 if TYPE_CHECKING:
-    from realitybench.core.workers import Workers
+    from realitybench.core.workers.pool import Workers
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +65,7 @@ class Recipe:
             for level in self.preset.quotas:
                 yield from self.level(level)
             return
-        from realitybench.core.workers import WorkerDied, work_through
+        from realitybench.core.workers.pool import WorkerDied, work_through
 
         for level, rows in work_through(self._whole_level, self.preset.quotas, workers):
             yield from self.level(level) if isinstance(rows, WorkerDied) else rows

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from realitybench.core.errors import InputError
-from realitybench.core.files import whole_file
-from realitybench.core.nesting import parse_json
+from realitybench.core.io.files import whole_file
+from realitybench.core.io.json_text import parse_json
+from realitybench.core.io.records import check_format
 from realitybench.core.progress import Progress
-from realitybench.core.versions import check_format
 from realitybench.shapes.generator.sets import Recipe
 
 if TYPE_CHECKING:
-    from realitybench.core.workers import Workers
+    from realitybench.core.workers.pool import Workers
 
 FORMAT = 1
 FILE = "tasks.parquet"

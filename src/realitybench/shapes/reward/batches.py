@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from realitybench.core.errors import InputError
-from realitybench.core.workers import Cluster, WorkerDied, work_through
+from realitybench.core.workers.cluster import Cluster
+from realitybench.core.workers.pool import WorkerDied, work_through
 from realitybench.shapes.api import verify
 from realitybench.shapes.reward.inputs import pixels_of, task_of
 from realitybench.shapes.task.model import InvalidTask

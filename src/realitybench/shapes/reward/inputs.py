@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from realitybench.core.errors import InputError
-from realitybench.core.images import channels_last, in_8_bits
-from realitybench.core.nesting import parse_json
+from realitybench.core.io.images import channels_last, in_8_bits
+from realitybench.core.io.json_text import parse_json
 from realitybench.shapes.api import graded_pixels
 from realitybench.shapes.verdict import Rules
 

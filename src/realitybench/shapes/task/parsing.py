@@ -6,7 +6,7 @@ from dataclasses import fields
 from typing import Any
 
 from realitybench.core.errors import InputError, suggest
-from realitybench.core.nesting import TooDeep, parse_json
+from realitybench.core.io.json_text import TooDeep, parse_json
 from realitybench.shapes.task import vocabulary as words
 from realitybench.shapes.task.consistency import check_consistency
 from realitybench.shapes.task.model import Group, InvalidTask, Layout, Relation, Task

@@ -1,0 +1,1 @@
+"""The shapes suite's own commands."""

@@ -1,0 +1,1 @@
+"""The web suite's own commands."""

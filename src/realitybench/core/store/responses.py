@@ -1,0 +1,250 @@
+"""responses.jsonl: every call that was made, and every message of a later turn.
+
+Of several records for one slot and role, the last wins.
+"""
+
+import random
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from realitybench.core.run.costs import Ledger
+from realitybench.core.settings import Prices
+from realitybench.core.store import artifacts
+from realitybench.core.store.journal import Journal, Record, read_journal, read_record
+from realitybench.core.store.schemas import PENDING, ResponseLine
+from realitybench.core.store.syncing import Syncer
+from realitybench.core.types import Key, Outcome, Response, Slot
+
+FILE = "responses.jsonl"
+MODEL_ROLE = "model"  # the model under test, as opposed to a judge
+USER_ROLE = "user"  # the message that opens a later turn. One without text ends the episode.
+
+_OFFSET_BYTES = 6
+_IDS = random.Random()  # our own, which a user's seed does not reach
+_PLAIN_FIELDS = [f.name for f in fields(Response) if f.name not in ("outcome", "image", "site")]
+
+
+def key_of(record: Record) -> Key:
+    return record["item"], record["repeat"], record.get("turn", 0)
+
+
+def fields_of(slot: Slot) -> Record:
+    """What `key_of` reads."""
+    return {"item": slot.item.id, "repeat": slot.repeat} | (
+        {"turn": slot.turn} if slot.turn else {}
+    )
+
+
+def _is_given(value: object) -> bool:
+    return value is not None and value is not False and value != {}
+
+
+def _response(record: Record, image: Path | None) -> Response:
+    given = {name: record[name] for name in _PLAIN_FIELDS if name in record}
+    return Response(Outcome(record["outcome"]), image=image, **given)
+
+
+class Responses:
+    """The file's one reader. Memory holds only an index of it."""
+
+    def __init__(
+        self, folder: Path, prices: Prices | None = None, judge_prices: Mapping[str, Prices] = {}
+    ) -> None:
+        self.ledger = Ledger(prices or Prices())  # the model's own
+        self.judges: dict[str, str] = {}  # the name of each that has been called, by its id
+        self.adjustments: set[str] = set()
+        self.served: Counter[str] = Counter()  # the model's replies, by the name that they give
+        self.without_served = 0
+        self.holds_paid_calls = False
+        self._folder, self._judge_prices = folder, judge_prices
+        self._judge_ledgers: dict[str, Ledger] = {}
+        # The model's, by repeat and turn and then by item. Offset and call are packed into one.
+        self._entries: defaultdict[tuple[int, int], dict[str, bytes]] = defaultdict(dict)
+        self._others: dict[tuple[Key, str], int] = {}  # offsets, by key and role
+        self._is_opened: dict[Key, bool] = {}  # for each later turn that has been decided on
+        self._unsettled: set[Key] = set()  # stored, but to be asked again
+        self._receipts: dict[Key, Mapping[str, Any]] = {}
+        for offset, record in self._records():
+            image = self._image(record)
+            lost = image is not None and not artifacts.is_whole(image, record.get("image_bytes", 0))
+            self._index(offset, record, lost)
+
+    def entry(self, key: Key) -> bytes | None:
+        """Stands for the slot's response, and changes when another takes its place."""
+        return self._entries[key[1:]].get(key[0])
+
+    def call(self, key: Key) -> str | None:
+        """The record's own id, which its grade refers to."""
+        entry = self.entry(key)
+        return entry[_OFFSET_BYTES:].decode() if entry else None
+
+    def record(self, key: Key, role: str = MODEL_ROLE) -> Record | None:
+        offset = self._others.get((key, role))
+        if role == MODEL_ROLE and (entry := self.entry(key)):
+            offset = int.from_bytes(entry[:_OFFSET_BYTES])
+        return None if offset is None else read_record(self._folder / FILE, offset, ResponseLine)
+
+    def get(self, key: Key, role: str = MODEL_ROLE) -> Response | None:
+        record = self.record(key, role)
+        return _response(record, self._image(record)) if record else None
+
+    def load(self, slot: Slot) -> Response:
+        """For a slot that has a response."""
+        response = self.get(slot.key)
+        assert response
+        return response
+
+    def is_settled(self, slot: Slot) -> bool:
+        return self.entry(slot.key) is not None and slot.key not in self._unsettled
+
+    def is_damaged(self, slot: Slot) -> bool:
+        image = self.load(slot).image
+        return isinstance(image, Path) and not artifacts.is_intact(image)
+
+    def last_turn(self, item: str, repeat: int) -> int:
+        """The latest that has been opened, whether or not it has its response yet."""
+        turn = 0
+        while self._is_opened.get((item, repeat, turn + 1)):
+            turn += 1
+        return turn
+
+    def has_message(self, slot: Slot) -> bool:
+        """Whether it is settled what opens this turn, or that the episode ended before it."""
+        return slot.key in self._is_opened
+
+    def exchanges(self, slot: Slot) -> Iterator[tuple[Response, str]]:
+        """Each earlier answer of the slot's episode, with the message that followed it."""
+        for turn in range(slot.turn):
+            answer = self.get(slot._replace(turn=turn).key) or Response(Outcome.MISSING)
+            yield answer, (self.record(slot._replace(turn=turn + 1).key, USER_ROLE) or {})["text"]
+
+    def paid_calls(self) -> set[str]:
+        unpaid = (Outcome.FAILED, USER_ROLE)
+        records = (record for _, record in self._records())
+        return {
+            r["call"] for r in records if r["outcome"] not in unpaid and r["role"] not in unpaid
+        }
+
+    @property
+    def uncollected(self) -> int:
+        """Calls that are paid for, and not yet in the ledger."""
+        return len(self._receipts)
+
+    def receipt(self, slot: Slot) -> Mapping[str, Any] | None:
+        return self._receipts.get(slot.key)
+
+    def judge_ledger(self, judge: str) -> Ledger:
+        if judge not in self._judge_ledgers:
+            self._judge_ledgers[judge] = Ledger(self._judge_prices.get(judge, Prices()))
+        return self._judge_ledgers[judge]
+
+    @property
+    def spent_on_judges(self) -> float:
+        """As far as it is known."""
+        return sum(ledger.total or 0.0 for ledger in list(self._judge_ledgers.values()))
+
+    @property
+    def spent(self) -> float:
+        return (self.ledger.total or 0.0) + self.spent_on_judges
+
+    def _records(self) -> Iterator[tuple[int, Record]]:
+        return read_journal(self._folder / FILE, ResponseLine)
+
+    def _index(self, offset: int, record: Record, lost: bool = False) -> None:
+        key, role = key_of(record), record["role"]
+        response = None if record["outcome"] == PENDING else _response(record, None)
+        if not response or response.outcome is not Outcome.FAILED:
+            self.holds_paid_calls = True
+        if role == MODEL_ROLE:
+            self._index_answer(key, offset, record, response, lost)
+        elif role == USER_ROLE:
+            self._others[key, role], self._is_opened[key] = offset, bool(record.get("text"))
+        elif response and (judge := str(record.get("judge", ""))):
+            self.judges[judge] = str(record.get("model", judge))
+            self.judge_ledger(judge).add(response)
+            self._others[key, role] = offset
+
+    def _index_answer(
+        self, key: Key, offset: int, record: Record, response: Response | None, lost: bool
+    ) -> None:
+        self._receipts.pop(key, None)
+        self._unsettled.discard(key)
+        if receipt := record.get("receipt"):
+            self._receipts[key] = receipt
+        if not response:
+            self._entries[key[1:]].pop(key[0], None)
+            return
+        self._entries[key[1:]][key[0]] = offset.to_bytes(_OFFSET_BYTES) + record["call"].encode()
+        self.ledger.add(response)
+        self.adjustments.update(response.adjustments)
+        if response.outcome is Outcome.FAILED or lost:
+            self._unsettled.add(key)
+        elif response.served:
+            self.served[response.served] += 1
+        elif response.outcome is Outcome.ANSWERED:
+            self.without_served += 1
+
+    def _image(self, record: Record) -> Path | None:
+        name = record.get("image")
+        return artifacts.find_artifact(self._folder, name) if name else None
+
+
+class ResponseStore(Responses):
+    """The index, with the file open for writing. Safe across threads."""
+
+    def __init__(
+        self, folder: Path, prices: Prices | None = None, judge_prices: Mapping[str, Prices] = {}
+    ) -> None:
+        (folder / artifacts.FOLDER).mkdir(exist_ok=True)
+        self._journal = Journal(folder / FILE)
+        self._lock = threading.Lock()
+        super().__init__(folder, prices, judge_prices)
+        self._syncer = Syncer()
+
+    def withdraw(self, slot: Slot) -> None:
+        self._append(slot, {"outcome": PENDING})
+
+    def unsettle(self, slot: Slot) -> None:
+        self._unsettled.add(slot.key)
+
+    def keep_receipt(self, slot: Slot, receipt: Mapping[str, Any]) -> None:
+        self._append(slot, {"outcome": PENDING, "receipt": dict(receipt)})
+
+    def add(self, slot: Slot, response: Response, **more: object) -> None:
+        record = self._record(slot, response) | {n: v for n, v in more.items() if v}
+        if "image" in record and response.cost != 0:
+            self._syncer.add(f"{self._folder}/{record['image']}")
+        self._append(slot, record)
+
+    def add_message(self, slot: Slot, text: str | None) -> None:
+        self.add(slot, Response(Outcome.ANSWERED if text else Outcome.EMPTY, text), role=USER_ROLE)
+
+    def add_if_changed(self, slot: Slot, response: Response) -> None:
+        record = self._record(slot, response)
+        if not self.is_settled(slot) or self.load(slot) != _response(record, self._image(record)):
+            self._append(slot, record)
+
+    def close(self) -> None:
+        self._journal.close()
+        self._syncer.close()
+
+    def _record(self, slot: Slot, response: Response) -> Record:
+        record: Record = {"outcome": response.outcome.value}
+        record |= {n: v for n in _PLAIN_FIELDS if _is_given(v := getattr(response, n))}
+        if (image := response.image) is not None:
+            content = image.read_bytes() if isinstance(image, Path) else image
+            record["image"] = artifacts.store_artifact(self._folder, slot.item.id, content)
+            record["image_bytes"] = len(content)
+        return record
+
+    def _append(self, slot: Slot, content: Record) -> None:
+        call = f"{_IDS.getrandbits(64):016x}"
+        record = {**fields_of(slot), "role": MODEL_ROLE, "call": call, **content}
+        offset = self._journal.append(record)
+        self._syncer.add(str(self._journal.path))
+        with self._lock:
+            self._index(offset, record)

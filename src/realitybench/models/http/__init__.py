@@ -1,0 +1,1 @@
+"""What the routes over HTTP share: keys, errors and replies."""
