@@ -30,7 +30,7 @@ install: .venv/installed
 browser: install
 	command -v chromium-headless-shell >/dev/null \
 		|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -qq -y chromium-headless-shell; } \
-		|| $(BIN)/python -c 'from realitybench.web.grading import require_browser as r; r()' 2>/dev/null \
+		|| $(BIN)/python -c 'from realitybench.web.grading.shared_browser import require_browser as r; r()' 2>/dev/null \
 		|| $(BIN)/playwright install --with-deps chromium \
 		|| $(BIN)/playwright install chromium
 

@@ -43,9 +43,9 @@ from realitybench.photo import acceptability, baselines, briefs, grading, replie
 from realitybench.photo.suite import Photo
 from realitybench.report.site import write_site
 from realitybench.shapes.task.parsing import parse_task
-from realitybench.web.catalogue import read_task
-from realitybench.web.checks import plan_checks
-from realitybench.web.site import site_in_reply
+from realitybench.web.submission import site_in_reply
+from realitybench.web.tasks.catalogue import read_task
+from realitybench.web.tasks.check_plan import plan_checks
 
 ROOT, FILE = Path(__file__).resolve().parents[1], Path("input")
 PUMPED_BYTES, SLOW_SECONDS = 30_000, 0.02

@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from playwright.sync_api import sync_playwright
 
 from realitybench.web.browser.chromium import find_chromium
-from realitybench.web.catalogue import BUILT_IN, find_task, oracle_page
-from realitybench.web.grading import BROWSER
-from realitybench.web.site import Site
+from realitybench.web.grading.shared_browser import BROWSER
+from realitybench.web.submission import Site
+from realitybench.web.tasks.catalogue import BUILT_IN, find_task, oracle_page
 
 REPEATS, BUSY_PROCESSES = 20, 4
 

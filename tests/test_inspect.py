@@ -32,7 +32,7 @@ from realitybench.core.types import Outcome, Response, Slot
 from realitybench.core.workers import pool
 from realitybench.inspect_tasks import context, grader
 from realitybench.inspect_tasks.replies import response_of
-from realitybench.web import grading
+from realitybench.web.grading import shared_browser
 from tests.support.manual import ROOT, command_lines
 from tests.support.photo_sets import frame, make_set
 from tests.support.scenes import RED_CIRCLE_PNG
@@ -319,7 +319,7 @@ def test_a_missing_browser_is_found_before_the_model_is_asked(monkeypatch):
     def require_browser():
         raise realitybench.InputError("there is no Chromium")
 
-    monkeypatch.setattr(grading, "require_browser", require_browser)
+    monkeypatch.setattr(shared_browser, "require_browser", require_browser)
     with pytest.raises(PrerequisiteError, match="no Chromium"):
         inspect_tasks.web()
 

@@ -56,7 +56,7 @@ def browser_needs() -> list[Need]:
     from playwright.async_api import Error
 
     from realitybench.web.browser.chromium import HOW_TO_GET, SETTING
-    from realitybench.web.grading import require_browser
+    from realitybench.web.grading.shared_browser import require_browser
     from realitybench.web.options import ALLOW_NO_SANDBOX, NO_SANDBOX
 
     browser = partial(Need, "Chromium", "to grade pages", True)

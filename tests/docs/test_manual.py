@@ -19,7 +19,7 @@ from realitybench.core.registry import load_suite
 from realitybench.core.run.selection import Selection
 from realitybench.core.settings import ModelOptions
 from realitybench.models.names import choose_model
-from realitybench.web.catalogue import find_task
+from realitybench.web.tasks.catalogue import find_task
 from tests.support.manual import FENCE, PAGES, ROOT, blocks, command_lines
 
 OUTSIDE = "weekdays"  # the suite that test_extending.py installs and runs

@@ -12,8 +12,8 @@ from realitybench.core.types import Item, ItemSet
 from realitybench.photo.briefs import Key
 from realitybench.photo.truth import Truth
 from realitybench.shapes import generate_tasks
-from realitybench.web import task as web_task
-from realitybench.web.catalogue import find_task
+from realitybench.web.tasks import schema as web_task
+from realitybench.web.tasks.catalogue import find_task
 
 
 @pytest.mark.parametrize(
@@ -73,10 +73,10 @@ def test_a_new_field_of_a_web_task_changes_no_digest_until_it_is_set():
     class Journey(web_task.Journey):
         start: str = "/"
 
-    class Task(web_task.Task):
+    class WebTask(web_task.WebTask):
         cookies: dict = {}  # noqa: RUF012
         journeys: list[Journey]
 
     stored = find_task("login").model_dump_json()
-    assert Task.model_validate_json(stored).model_dump_json() == stored
-    assert "session" in Task(**json.loads(stored), cookies={"session": "1"}).model_dump_json()
+    assert WebTask.model_validate_json(stored).model_dump_json() == stored
+    assert "session" in WebTask(**json.loads(stored), cookies={"session": "1"}).model_dump_json()

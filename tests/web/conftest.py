@@ -1,8 +1,8 @@
 import pytest
 
-from realitybench.web.catalogue import find_task, oracle_page
-from realitybench.web.grading import BROWSER
-from realitybench.web.site import Site
+from realitybench.web.grading.shared_browser import BROWSER
+from realitybench.web.submission import Site
+from realitybench.web.tasks.catalogue import find_task, oracle_page
 
 
 @pytest.fixture(scope="package", autouse=True)

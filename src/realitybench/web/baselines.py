@@ -1,7 +1,7 @@
 """Models that need no key, and show what a score is worth."""
 
 from realitybench.core.types import Item, Outcome, Request, Response
-from realitybench.web.catalogue import BUILT_IN, naive_page, oracle_page
+from realitybench.web.tasks.catalogue import BUILT_IN, naive_page, oracle_page
 
 
 def oracle(request: Request) -> Response:

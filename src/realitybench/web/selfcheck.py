@@ -1,12 +1,12 @@
-"""The grader proves itself: each oracle passes all, and each twin fails its own check."""
+"""The grader proves itself: each oracle passes all, and each counterfactual fails its own check."""
 
 from collections.abc import Iterable, Iterator
 
 from realitybench.core.suite import Proof
 from realitybench.core.workers.pool import WorkerDied, work_through
-from realitybench.web.catalogue import find_task, oracle_page
-from realitybench.web.checks import plan_checks
-from realitybench.web.grading import BROWSER
+from realitybench.web.grading.shared_browser import BROWSER
+from realitybench.web.tasks.catalogue import find_task, oracle_page
+from realitybench.web.tasks.check_plan import plan_checks
 
 
 def plan_proofs(tasks: Iterable[str]) -> list[Proof]:

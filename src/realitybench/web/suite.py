@@ -23,15 +23,15 @@ from realitybench.core.types import (
     Scored,
 )
 from realitybench.web import baselines
-from realitybench.web.catalogue import BUILT_IN, find_task, read_task
-from realitybench.web.checks import plan_checks
+from realitybench.web.grading.weights import DEMO, REALITY, Report
 from realitybench.web.options import ALLOW_NO_SANDBOX, NO_SANDBOX, Options
-from realitybench.web.report import DEMO, REALITY, Report
-from realitybench.web.site import site_in_reply
-from realitybench.web.task import Task
+from realitybench.web.submission import site_in_reply
+from realitybench.web.tasks.catalogue import BUILT_IN, find_task, read_task
+from realitybench.web.tasks.check_plan import plan_checks
+from realitybench.web.tasks.schema import WebTask
 
 if TYPE_CHECKING:
-    from realitybench.web.grading import Installed
+    from realitybench.web.grading.shared_browser import Installed
 
 BUILT_IN_SET = "web:v1"
 HEADLINE = ("demo_score", "reality_score")
@@ -122,7 +122,9 @@ class Web(Suite):
         return Grade({**scores, "overall_score": report.overall, **flags, **categories}, checks)
 
     def forfeit(self, item: Item) -> Mapping[str, float]:
-        categories = (check.category for check in plan_checks(Task.model_validate_json(item.truth)))
+        categories = (
+            check.category for check in plan_checks(WebTask.model_validate_json(item.truth))
+        )
         return dict.fromkeys((*HEADLINE, "overall_score", *TALLIES.values(), *categories), 0.0)
 
     def summarize(self, scored: Sequence[Scored]) -> Figures:
@@ -160,18 +162,18 @@ class Web(Suite):
             yield proof
 
     def _report(self, item: Item, response: Response) -> Report:
-        from realitybench.web.grading import BROWSER
+        from realitybench.web.grading.shared_browser import BROWSER
 
-        task, text = Task.model_validate_json(item.truth), response.text or ""
+        task, text = WebTask.model_validate_json(item.truth), response.text or ""
         sandbox = self._needs_sandbox and not baselines.is_own(item, text)
         return BROWSER.grade(task, site_in_reply(text), self._chromium, sandbox)
 
 
-def _item(task: Task) -> Item:
+def _item(task: WebTask) -> Item:
     return Item(task.id, task.prompt, task.model_dump_json(), tags={"task": (task.id,)})
 
 
 def _require_browser() -> "Installed":
-    from realitybench.web.grading import require_browser
+    from realitybench.web.grading.shared_browser import require_browser
 
     return require_browser()

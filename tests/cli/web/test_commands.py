@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import pytest
 from PIL import Image
 
-from realitybench.web.catalogue import BUILT_IN, oracle_page
+from realitybench.web.tasks.catalogue import BUILT_IN, oracle_page
 from tests.support.scenes import EXAMPLES, read_lines, write_lines
 from tests.support.server import chat, error
 

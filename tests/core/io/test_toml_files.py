@@ -12,8 +12,8 @@ from realitybench import InputError
 from realitybench.imagegen.routing import read_routing
 from realitybench.photo.acceptability import BUILT_IN, read_rules
 from realitybench.photo.briefs import read_brief
-from realitybench.web.catalogue import read_task
-from realitybench.web.checks import plan_checks
+from realitybench.web.tasks.catalogue import read_task
+from realitybench.web.tasks.check_plan import plan_checks
 from tests.support.junk import nested, spoilt
 from tests.support.manual import ROOT
 

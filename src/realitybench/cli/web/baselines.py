@@ -13,8 +13,8 @@ def baselines(workers: flags.Workers = None, as_json: flags.Json = False) -> Non
 
     Example: realitybench baselines
     """
-    from realitybench.web.catalogue import BUILT_IN, find_task, naive_page, oracle_page
-    from realitybench.web.gate import Page, grade_pages, usual_workers
+    from realitybench.web.gate.thresholds import Page, grade_pages, usual_workers
+    from realitybench.web.tasks.catalogue import BUILT_IN, find_task, naive_page, oracle_page
 
     with plain_errors():
         makers = {"naive": naive_page, "robust": oracle_page}

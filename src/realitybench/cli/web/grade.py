@@ -12,7 +12,7 @@ from realitybench.cli.console import UNFINISHED, plain_errors, say, say_json
 from realitybench.core.errors import InputError
 
 if TYPE_CHECKING:
-    from realitybench.web.report import Report
+    from realitybench.web.grading.weights import Report
 
 
 def grade(
@@ -48,9 +48,9 @@ def grade(
     Example: realitybench grade login page.html --fail-under 90
     """
     from realitybench.core.workers.pool import choose_workers
-    from realitybench.web import gate as gating
-    from realitybench.web.catalogue import find_task
-    from realitybench.web.site import read_site
+    from realitybench.web.gate import thresholds as gating
+    from realitybench.web.submission import read_site
+    from realitybench.web.tasks.catalogue import find_task
 
     with plain_errors():
         gate = gating.Gate(strict, fail_under)

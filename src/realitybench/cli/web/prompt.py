@@ -13,8 +13,8 @@ def prompt(
     """
     from realitybench.core.run.episode import instruction, with_instruction
     from realitybench.core.types import Item
-    from realitybench.web.catalogue import find_task
     from realitybench.web.suite import Web
+    from realitybench.web.tasks.catalogue import find_task
 
     with plain_errors():
         found = find_task(task)

@@ -9,7 +9,7 @@ def tasks(as_json: flags.Json = False) -> None:
 
     Example: realitybench tasks
     """
-    from realitybench.web.catalogue import BUILT_IN, find_task
+    from realitybench.web.tasks.catalogue import BUILT_IN, find_task
 
     numbered = list(enumerate(map(find_task, BUILT_IN), 1))
     if as_json:

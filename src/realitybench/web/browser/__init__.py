@@ -1,1 +1,1 @@
-"""Chromium, the loopback server that is all it can reach, and a tab that a page cannot harm."""
+"""Chromium, the loopback server that is all it can reach, and the simulated user."""

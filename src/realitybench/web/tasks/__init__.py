@@ -1,1 +1,1 @@
-"""The built-in tasks, one folder each: `task.toml`, and `page.html` for the self-check."""
+"""The task format, and the checks that a task has. The tasks of `web:v1` are in v1/."""

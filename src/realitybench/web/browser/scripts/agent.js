@@ -167,7 +167,7 @@ globalThis.agent = {
   },
 
   // Required fields that the task does not know of, which a person would fill in all the same.
-  strangers(controls) {
+  extraFields(controls) {
     const known = controls.map(findField);
     const isStranger = (e) => e.matches(FIELDS) && (e.required || e.ariaRequired === "true") && !e.value && !known.includes(e) && isShown(e) && isEnabled(e);
     return elementsIn().filter(isStranger).map((e) => ({ ...describe(e), hint: `${nameOf(e)} ${hintsOf(e)}` }));

@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from realitybench.web.backend import Backend
+from realitybench.web.browser.backend import Backend
 from realitybench.web.browser.tab import DESKTOP, Tab
-from realitybench.web.task import Task
+from realitybench.web.tasks.schema import WebTask
 
 MAX_CONSOLE_CALLS = 10_000
 FIRST_LOOK_MS = 1500  # of the page's time, for splash screens and entrance animations
@@ -33,7 +33,7 @@ class Evidence:
 
 class Visit:
     def __init__(
-        self, tab: Tab, origin: str, backend: Backend, task: Task, has_files: bool
+        self, tab: Tab, origin: str, backend: Backend, task: WebTask, has_files: bool
     ) -> None:
         self.tab, self.backend, self.task = tab, backend, task
         self.size = DESKTOP
@@ -82,7 +82,7 @@ class Visit:
         if self._has_files and backend.files_served > files and backend.files_served < 200:
             await self.wait(0)
 
-    async def photograph(self) -> None:
+    async def screenshot(self) -> None:
         options = {"format": "jpeg", "quality": 60, "optimizeForSpeed": True}
         (shot,) = await self.tab.send(("Page.captureScreenshot", options))
         self.evidence.screenshot = base64.b64decode(shot["data"])

@@ -2,22 +2,22 @@
 
 import re
 
-from realitybench.web import messages
-from realitybench.web.hands import Stuck
-from realitybench.web.scenarios.attempt import (
+from realitybench.web.browser.input_devices import Stuck
+from realitybench.web.browser.user import User
+from realitybench.web.browser.visit import Text, Visit
+from realitybench.web.grading import wording
+from realitybench.web.grading.scenarios.attempt import (
     FOR_MESSAGE_MS,
     FOR_REQUEST_MS,
-    Verdict,
+    Observation,
     changed,
     perform,
     prepare,
 )
-from realitybench.web.task import Invalid, Race, Scenario, Step
-from realitybench.web.user import User
-from realitybench.web.visit import Text, Visit
+from realitybench.web.tasks.schema import Invalid, Race, Scenario, Step
 
 
-async def invalid_input(visit: Visit, case: Invalid) -> Verdict:
+async def invalid_input(visit: Visit, case: Invalid) -> Observation:
     user, journey = User(visit), visit.task.journey(case.journey)
     await prepare(visit, user, journey.after)
     since, how = len(visit.backend.calls), "it sent nothing"
@@ -25,16 +25,16 @@ async def invalid_input(visit: Visit, case: Invalid) -> Verdict:
         await perform(user, changed(journey.steps, case.change))
     except Stuck as stuck:  # the same steps went through with valid input
         how += f": {stuck}"
-    await visit.photograph()
+    await visit.screenshot()
     await visit.wait(FOR_REQUEST_MS)
     calls = visit.backend.calls_to(journey.endpoint, since)
     wrong = [call for call in calls if case.corrected is None or call.mismatches(case.corrected)]
     if wrong:
-        return Verdict(False, f"it sent {wrong[0]}")
-    return Verdict(True, f"it corrected the input: {calls[-1]}" if calls else how)
+        return Observation(False, f"it sent {wrong[0]}")
+    return Observation(True, f"it corrected the input: {calls[-1]}" if calls else how)
 
 
-async def out_of_order(visit: Visit, race: Race) -> Verdict:
+async def out_of_order(visit: Visit, race: Race) -> Observation:
     user, backend, journey = User(visit), visit.backend, visit.task.journey(race.journey)
 
     async def asks(steps: list[Step]) -> bool:
@@ -59,10 +59,10 @@ async def out_of_order(visit: Visit, race: Race) -> Verdict:
         await asks(race.second)
     await visit.wait(FOR_REQUEST_MS)
     faults = _unmet(race.shows, race.hides, visit.visible, visit.visible)
-    return Verdict(not faults, "; ".join(faults) or "it shows the newest")
+    return Observation(not faults, "; ".join(faults) or "it shows the newest")
 
 
-async def own_scenario(visit: Visit, case: Scenario) -> Verdict:
+async def own_scenario(visit: Visit, case: Scenario) -> Observation:
     user, backend, journey = User(visit), visit.backend, visit.task.journey(case.journey)
     if journey.steps:
         await prepare(visit, user, journey.after if case.after is None else case.after)
@@ -77,7 +77,7 @@ async def own_scenario(visit: Visit, case: Scenario) -> Verdict:
         else _do(user, case)
     )
     await visit.wait(FOR_MESSAGE_MS)
-    await visit.photograph()
+    await visit.screenshot()
     await visit.wait(FOR_REQUEST_MS)
     calls, seen = backend.calls_to(journey.endpoint, since), visit.seen[start:] + visit.visible
     if not calls and (case.sends is not None or case.reply is not None):
@@ -93,15 +93,15 @@ async def own_scenario(visit: Visit, case: Scenario) -> Verdict:
         faults += calls[-1].mismatches(case.sends)
     if case.most_requests is not None and len(calls) > case.most_requests:
         faults.append(f"it sent {len(calls)}, the first being {calls[0]}")
-    if case.says and not messages.new(seen, before):
+    if case.says and not wording.new(seen, before):
         faults.append("nothing new is shown")
     for markup in case.as_text:
-        if messages.contains(seen, re.sub("<[^>]*>", "", markup)) and not messages.contains(
+        if wording.contains(seen, re.sub("<[^>]*>", "", markup)) and not wording.contains(
             seen, markup
         ):
             faults.append(f"{markup!r} was taken for HTML")
     faults += await _faults_on_page(visit, user, case)
-    return Verdict(not faults, "; ".join(faults) or "it does")
+    return Observation(not faults, "; ".join(faults) or "it does")
 
 
 async def _do(user: User, case: Scenario) -> None:
@@ -128,5 +128,5 @@ async def _faults_on_page(visit: Visit, user: User, case: Scenario) -> list[str]
 
 
 def _unmet(shows: list[str], hides: list[str], shown: list[Text], left: list[Text]) -> list[str]:
-    faults = [f"{words!r} is not shown" for words in shows if not messages.contains(shown, words)]
-    return faults + [f"{words!r} is shown" for words in hides if messages.contains(left, words)]
+    faults = [f"{words!r} is not shown" for words in shows if not wording.contains(shown, words)]
+    return faults + [f"{words!r} is shown" for words in hides if wording.contains(left, words)]

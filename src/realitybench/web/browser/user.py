@@ -6,9 +6,9 @@ import re
 from datetime import date
 from typing import Any
 
-from realitybench.web.hands import Element, Keyboard, Mouse, Stuck
-from realitybench.web.task import Control, Step, Upload, Value
-from realitybench.web.visit import Visit
+from realitybench.web.browser.input_devices import Element, Keyboard, Mouse, Stuck
+from realitybench.web.browser.visit import Visit
+from realitybench.web.tasks.schema import Control, Step, Upload, Value
 
 # In the page's time.
 BETWEEN_STEPS_MS = 600
@@ -49,9 +49,9 @@ def file_content(upload: Upload) -> bytes:
 
 
 class User:
-    def __init__(self, visit: Visit, hands: type[Mouse | Keyboard] = Mouse) -> None:
+    def __init__(self, visit: Visit, device: type[Mouse | Keyboard] = Mouse) -> None:
         self._visit, self._ask = visit, visit.tab.ask
-        self.hands = hands(visit)
+        self.device = device(visit)
 
     async def do(self, step: Step, clicks: int = 1) -> None:
         """Raises Stuck, with the reason, if the page does not let it be done."""
@@ -66,7 +66,7 @@ class User:
                 await self._press(step, step.press, clicks)
             elif step.key:
                 visit.note(f"pressed {step.key}")
-                await self.hands.key(step.key)
+                await self.device.key(step.key)
         except Stuck:
             if not step.optional:
                 raise
@@ -80,7 +80,7 @@ class User:
         """Press a button that has appeared since the last press, if one is so called."""
         if button := await self._element("newButton", names, avoid):
             self._visit.note(f"pressed {button.name!r}")
-            await self.hands.press(button)
+            await self.device.press(button)
             await self._visit.wait(BETWEEN_STEPS_MS)
         return bool(button)
 
@@ -93,7 +93,7 @@ class User:
         elif control.kind == "toggle":
             toggle = await self._find(name, "toggle")
             if bool(toggle.checked) != bool(value):
-                await self.hands.check(_enabled(toggle, name))
+                await self.device.check(_enabled(toggle, name))
         elif control.kind == "choice":
             await self._choose(name, _alternatives(value))
         elif field := await self._look(name, "field", patient=control.kind == "text"):
@@ -127,18 +127,18 @@ class User:
 
     async def _press(self, step: Step, name: str, clicks: int) -> None:
         if step.near and (row := await self._element("text", step.near)):
-            await self.hands.hover(row)  # some buttons show only then
+            await self.device.hover(row)  # some buttons show only then
         button = await self._look(name, "button", step.near, patient=not step.optional)
         if not button and not step.optional and not step.near:
             button = await self._element("words", self._visit.task.controls[name].names)
         if not button:
             raise Stuck(_not_found(name, self._visit.task.controls[name]))
-        if await self._fill_strangers():
+        if await self._fill_extra_fields():
             button = await self._find(name, "button", step.near)
         _enabled(button, name)
         self._visit.note(f"{'double-clicked' if clicks > 1 else 'pressed'} {button.name or name!r}")
         await self._ask("noteButtons")
-        await self.hands.press(button, clicks)
+        await self.device.press(button, clicks)
 
     async def _fill(self, name: str, field: Element, text: str, slowly: bool) -> None:
         if field.widget == "select":
@@ -148,21 +148,21 @@ class User:
         elif not field.writable:
             raise Stuck(f"the {name} field is read-only")
         elif field.widget == "date":
-            await self.hands.date(field, text)
+            await self.device.date(field, text)
         else:
             is_date = self._visit.task.controls[name].kind == "date"
-            await self.hands.write(field, _as_written(text, field) if is_date else text, slowly)
+            await self.device.write(field, _as_written(text, field) if is_date else text, slowly)
 
     async def _choose(self, name: str, wanted: list[str], exactly: bool = False) -> None:
         option = await self._look(name, "option", wanted, patient=False)
         if not option and (menu := await self._look(name, "menu", patient=False)):
-            await self.hands.press(_enabled(menu, name))
+            await self.device.press(_enabled(menu, name))
             await self._visit.wait(BETWEEN_STEPS_MS)
         option = option or await self._look(name, "option", wanted)
         option = option or await self._element("words", wanted)
         if not option or (exactly and option.name != wanted[0]):
             raise Stuck(f"found no {name} to choose that is called {wanted[0]!r}")
-        await self.hands.choose(_enabled(option, f"{name} {option.name!r}"))
+        await self.device.choose(_enabled(option, f"{name} {option.name!r}"))
 
     async def _count_up(self, name: str, wanted: str) -> None:
         """A number that has only plus and minus buttons, and starts at 1."""
@@ -173,7 +173,7 @@ class User:
             button = await self._element("button", plus, None)
             if not button:
                 raise Stuck(_not_found(name, self._visit.task.controls[name]))
-            await self.hands.press(_enabled(button, name))
+            await self.device.press(_enabled(button, name))
             await self._visit.wait(BETWEEN_STEPS_MS)
 
     async def _attach(self, name: str, upload: Upload) -> None:
@@ -182,24 +182,24 @@ class User:
             raise Stuck(_not_found(name, self._visit.task.controls[name]))
         kind = mimetypes.guess_type(upload.name)[0] or "application/octet-stream"
         content = base64.b64encode(file_content(upload)).decode()
-        await self.hands.attach(found, (upload.name, kind, content, upload.bytes))
+        await self.device.attach(found, (upload.name, kind, content, upload.bytes))
 
-    async def _fill_strangers(self) -> bool:
+    async def _fill_extra_fields(self) -> bool:
         known = [
             self._describe(n) for n, c in self._visit.task.controls.items() if c.kind != "button"
         ]
-        strangers = [Element(**entry) for entry in await self._ask("strangers", known)]
-        for field in strangers:
+        extra_fields = [Element(**entry) for entry in await self._ask("extraFields", known)]
+        for field in extra_fields:
             guesses = (
                 text for hint, text in _GUESSES.items() if re.search(hint, field.hint.lower())
             )
             self._visit.note(f"filled in the extra field {field.name!r}")
             if field.widget == "select":
-                await self.hands.choose(field._replace(position=1))
+                await self.device.choose(field._replace(position=1))
             else:
-                await self.hands.write(field, next(guesses, "Springfield"), False)
+                await self.device.write(field, next(guesses, "Springfield"), False)
             await self._visit.wait(BETWEEN_STEPS_MS)
-        return bool(strangers)
+        return bool(extra_fields)
 
     async def _find(self, name: str, method: str, *args: object) -> Element:
         if found := await self._look(name, method, *args):

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from realitybench.web.visit import Text
+from realitybench.web.browser.visit import Text
 
 
 def _words(pattern: str) -> re.Pattern[str]:

@@ -3,8 +3,8 @@
 import json
 from typing import NamedTuple
 
-from realitybench.web.backend import Failure
-from realitybench.web.task import Category, Journey, Task
+from realitybench.web.browser.backend import Failure
+from realitybench.web.tasks.schema import Category, Journey, WebTask
 
 _FAILURES: dict[str, tuple[Failure, ...]] = {
     "all": ("500", "refused", "dropped", "502"),
@@ -13,7 +13,7 @@ _FAILURES: dict[str, tuple[Failure, ...]] = {
 }
 
 
-class Planned(NamedTuple):
+class PlannedCheck(NamedTuple):
     id: str
     name: str  # what is expected
     category: Category
@@ -32,12 +32,12 @@ def clicks_twice(journey: Journey) -> bool:
     return journey.double_click and bool(journey.steps and journey.steps[-1].press)
 
 
-def plan_checks(task: Task) -> list[Planned]:
+def plan_checks(task: WebTask) -> list[PlannedCheck]:
     def needs(*names: str | None) -> tuple[str, ...]:
         return tuple(journey.id for name in names for journey in task.prerequisites(name))
 
     checks = [
-        Planned(
+        PlannedCheck(
             f"{journey.id}.{part}",
             f"{journey.name.capitalize()}: {name}",
             category,
@@ -46,15 +46,21 @@ def plan_checks(task: Task) -> list[Planned]:
         for journey in task.journeys
         for part, name, category in _of_journey(journey, task)
     ]
-    checks += [Planned(c.id, c.name, "input_robustness", needs(c.journey)) for c in task.invalid]
-    checks += [Planned(c.id, c.name, "state_robustness", needs(c.journey)) for c in task.races]
-    checks += [Planned(c.id, c.name, c.category, needs(c.journey, c.after)) for c in task.scenarios]
+    checks += [
+        PlannedCheck(c.id, c.name, "input_robustness", needs(c.journey)) for c in task.invalid
+    ]
+    checks += [PlannedCheck(c.id, c.name, "state_robustness", needs(c.journey)) for c in task.races]
+    checks += [
+        PlannedCheck(c.id, c.name, c.category, needs(c.journey, c.after)) for c in task.scenarios
+    ]
     everything = tuple(journey.id for journey in task.journeys)
     return [
         *checks,
-        Planned("keyboard", "All can be done with the keyboard alone", "accessibility", everything),
-        Planned("names", "Every control has an accessible name", "accessibility", everything),
-        Planned(
+        PlannedCheck(
+            "keyboard", "All can be done with the keyboard alone", "accessibility", everything
+        ),
+        PlannedCheck("names", "Every control has an accessible name", "accessibility", everything),
+        PlannedCheck(
             "phone",
             "All can be done at 375 px, with no sideways overflow",
             "responsive_behavior",
@@ -63,7 +69,7 @@ def plan_checks(task: Task) -> list[Planned]:
     ]
 
 
-def expectation(check: Planned, task: Task) -> str:
+def expectation(check: PlannedCheck, task: WebTask) -> str:
     """The check's name, with the values that this page met."""
     journey_id, _, part = check.id.partition(".")
     if part == "request" and (sends := task.journey(journey_id).sends):
@@ -73,7 +79,7 @@ def expectation(check: Planned, task: Task) -> str:
     return check.name
 
 
-def _of_journey(journey: Journey, task: Task) -> list[tuple[str, str, Category]]:
+def _of_journey(journey: Journey, task: WebTask) -> list[tuple[str, str, Category]]:
     endpoint = task.endpoints[journey.endpoint]
     what = {
         "500": "a 500",

@@ -35,16 +35,16 @@ _RELEASED = {
     "Upload": "name bytes",
     "Control": "kind names avoid type submits",
     "Step": "set to press key near optional slowly confirm",
-    "Case": "when reply",
+    "ReplyCase": "when reply",
     "Refusal": "status error",
-    "Endpoint": "route status reply cases refusal",
+    "ApiEndpoint": "route status reply cases refusal",
     "Journey": "id name after steps endpoint sends uploads shows hides confirms keeps then empty "
     "failures double_click",
     "Invalid": "id name journey change corrected",
     "Race": "id name journey first second shows hides",
     "Scenario": "id name journey category after steps change reply sends most_requests shows "
     "hides as_text holds says fits in_view masks no_broken_pictures",
-    "Task": "format id name focus prompt values controls endpoints journeys invalid races "
+    "WebTask": "format id name focus prompt values controls endpoints journeys invalid races "
     "scenarios",
 }
 
@@ -100,7 +100,7 @@ class Step(_Part):
         return self
 
 
-class Case(_Part):
+class ReplyCase(_Part):
     when: Expected
     reply: JsonValue
 
@@ -110,11 +110,11 @@ class Refusal(_Part):
     error: str
 
 
-class Endpoint(_Part):
+class ApiEndpoint(_Part):
     route: str = Field(pattern=r"^[A-Z]+(\|[A-Z]+)* /\S*$")  # such as "DELETE /api/tasks/:id"
     status: int = Field(200, ge=200, lt=300)
     reply: JsonValue
-    cases: list[Case] = []
+    cases: list[ReplyCase] = []
     refusal: Refusal = Refusal(status=401, error="Your session has expired")
 
 
@@ -175,7 +175,7 @@ class Scenario(_Extra):
     no_broken_pictures: bool = False
 
 
-class Task(_Part):
+class WebTask(_Part):
     format: int
     id: Id
     name: str
@@ -183,7 +183,7 @@ class Task(_Part):
     prompt: str = ""
     values: dict[str, str] = {}
     controls: dict[str, Control]
-    endpoints: dict[str, Endpoint]
+    endpoints: dict[str, ApiEndpoint]
     journeys: list[Journey] = Field(min_length=1)
     invalid: list[Invalid] = []
     races: list[Race] = []

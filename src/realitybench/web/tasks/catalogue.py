@@ -11,20 +11,20 @@ from pydantic import ValidationError
 
 from realitybench.core.errors import InputError, suggest
 from realitybench.core.io.toml_files import read_toml
-from realitybench.web.checks import plan_checks
-from realitybench.web.report import DEMO
-from realitybench.web.site import Site
-from realitybench.web.task import FORMAT, Task
-from realitybench.web.values import with_values
+from realitybench.web.grading.weights import DEMO
+from realitybench.web.submission import Site
+from realitybench.web.tasks.check_plan import plan_checks
+from realitybench.web.tasks.placeholders import with_values
+from realitybench.web.tasks.schema import FORMAT, WebTask
 
 BUILT_IN = (
     *("login", "search", "checkout", "file-upload", "crud-dashboard", "booking"),
     *("chat", "product-page", "admin-table", "settings", "api-form", "workflow"),
 )
-_FOLDER = Path(__file__).with_name("tasks")
+_FOLDER = Path(__file__).with_name("v1")
 
 
-def find_task(name: str, base: Path = Path()) -> Task:
+def find_task(name: str, base: Path = Path()) -> WebTask:
     """A built-in task, or a team's own .toml file, which may be relative to `base`."""
     if name.lower().endswith(".toml"):
         return read_task(base / name)
@@ -35,19 +35,19 @@ def find_task(name: str, base: Path = Path()) -> Task:
 
 
 @cache
-def _built_in(name: str) -> Task:
+def _built_in(name: str) -> WebTask:
     task = read_task(_FOLDER / name / "task.toml")
     rules = (_FOLDER / "rules.txt").read_text(encoding="utf-8")
     return task.model_copy(update={"prompt": f"{task.prompt.strip()}\n\n{rules.strip()}"})
 
 
-def read_task(path: Path) -> Task:
+def read_task(path: Path) -> WebTask:
     return read_toml(path, "a usable task", FORMAT, _task)
 
 
-def _task(stored: dict[str, Any]) -> Task:
+def _task(stored: dict[str, Any]) -> WebTask:
     try:
-        task = Task.model_validate({"format": FORMAT, **stored})
+        task = WebTask.model_validate({"format": FORMAT, **stored})
         _check_patterns(with_values(task, "trial")[0].model_dump())
     except ValidationError as error:
         first = error.errors()[0]
@@ -69,7 +69,7 @@ def _check_patterns(part: object) -> None:
 
 
 def oracle_page(task: str, faults: Iterable[str] = ()) -> Site:
-    """The task's oracle, which passes everything; or its twin that fails the checks named."""
+    """The task's oracle, which passes everything; or a variant that fails the checks named."""
     if task not in BUILT_IN:
         raise InputError(f"only the built-in tasks have built-in pages, and {task!r} is none")
     frame, page = (

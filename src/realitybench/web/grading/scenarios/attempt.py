@@ -4,12 +4,12 @@ import json
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from realitybench.web import messages
-from realitybench.web.backend import Call
-from realitybench.web.hands import Stuck
-from realitybench.web.task import Journey, Step, Task, Upload, Value
-from realitybench.web.user import User
-from realitybench.web.visit import Text, Visit
+from realitybench.web.browser.backend import Call
+from realitybench.web.browser.input_devices import Stuck
+from realitybench.web.browser.user import User
+from realitybench.web.browser.visit import Text, Visit
+from realitybench.web.grading import wording
+from realitybench.web.tasks.schema import Journey, Step, Upload, Value, WebTask
 
 # In the page's time.
 FOR_REQUEST_MS = 6000  # debounces, and the time to undo
@@ -17,7 +17,7 @@ FOR_MESSAGE_MS = 1000
 FOR_THE_REST_MS = 14_000  # a page's own retries, and what it does late
 
 
-class Verdict(NamedTuple):
+class Observation(NamedTuple):
     passed: bool
     observed: str
 
@@ -42,33 +42,33 @@ class Attempt:
     @property
     def news(self) -> list[Text]:
         """What the reply brought, and what claimed success early and stayed."""
-        early = messages.new(self.pending, self.before) if self.journey.steps else []
+        early = wording.new(self.pending, self.before) if self.journey.steps else []
         stayed = [
-            text for text in early if text in self.after and messages.SUCCESS.search(text.words)
+            text for text in early if text in self.after and wording.SUCCESS.search(text.words)
         ]
-        return messages.new(self.after, self.pending, self.before) + stayed
+        return wording.new(self.after, self.pending, self.before) + stayed
 
     def unmet(self) -> list[str]:
         """What the page should show of the server's answer, and does not."""
         journey = self.journey
         unmet = [
-            f"{w!r} is not shown" for w in journey.shows if not messages.contains(self.after, w)
+            f"{w!r} is not shown" for w in journey.shows if not wording.contains(self.after, w)
         ]
         for words in journey.hides:  # a note that "X was deleted" is not the row
-            looks = {text.look for text in self.before if messages.contains([text], words)}
-            if messages.contains((t for t in self.final if t.look in looks or not looks), words):
+            looks = {text.look for text in self.before if wording.contains([text], words)}
+            if wording.contains((t for t in self.final if t.look in looks or not looks), words):
                 unmet.append(f"{words!r} is still shown")
-        wrong = (messages.FAILURE, messages.LEAKED)
+        wrong = (wording.FAILURE, wording.LEAKED)
         confirms = [t for t in self.news if not any(kind.search(t.words) for kind in wrong)]
-        if any(messages.FAILURE.search(text.words) for text in self.news) and not journey.shows:
+        if any(wording.FAILURE.search(text.words) for text in self.news) and not journey.shows:
             # Beside a complaint, it takes more than a stray new label to confirm.
-            confirms = [text for text in confirms if messages.SUCCESS.search(text.words)]
+            confirms = [text for text in confirms if wording.SUCCESS.search(text.words)]
         if journey.confirms and not confirms:
             unmet.append("nothing says that it worked")
         return unmet
 
 
-def served_values(task: Task, journey: Journey, values: dict[str, str]) -> list[str]:
+def served_values(task: WebTask, journey: Journey, values: dict[str, str]) -> list[str]:
     """The made-up values that reach the page only in the journey's reply."""
     replies = json.dumps(task.endpoints[journey.endpoint].model_dump())
     steps = json.dumps([step.model_dump() for step in journey.steps])
@@ -137,7 +137,7 @@ async def conclude(
     backend.release()
     await visit.wait(FOR_MESSAGE_MS)
     if not visit.evidence.screenshot:
-        await visit.photograph()
+        await visit.screenshot()
     await visit.wait(FOR_THE_REST_MS)
     calls, seen = backend.calls_to(journey.endpoint, since), visit.seen
     return Attempt(

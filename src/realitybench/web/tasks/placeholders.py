@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from realitybench.core.errors import InputError, suggest
-from realitybench.web.task import Expected, Task
+from realitybench.web.tasks.schema import Expected, WebTask
 
 _PLACEHOLDER = re.compile(r"\{([a-z_][a-z0-9_]*)\}")
 
 
-def with_values(task: Task, seed: str) -> tuple[Task, dict[str, str]]:
+def with_values(task: WebTask, seed: str) -> tuple[WebTask, dict[str, str]]:
     """The task with each {placeholder} filled in, and the values that were drawn."""
     rng = random.Random(seed)
     values = {name: _draw(pattern, rng) for name, pattern in task.values.items()}
@@ -34,7 +34,7 @@ def with_values(task: Task, seed: str) -> tuple[Task, dict[str, str]]:
         is_number = _PLACEHOLDER.fullmatch(part) and filled.isdigit()
         return int(filled) if is_number and key not in _TEXT_KEYS else filled
 
-    return Task.model_validate(fill(task.model_dump())), values
+    return WebTask.model_validate(fill(task.model_dump())), values
 
 
 _TEXT_KEYS = ("like", "shows", "hides", "keeps", "as_text", "in_view", "near", "to")

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from realitybench.web.task import Category
-from realitybench.web.visit import Evidence
+from realitybench.web.browser.visit import Evidence
+from realitybench.web.tasks.schema import Category
 
 DEMO: dict[Category, float] = {"functional_correctness": 0.25, "expected_interactions": 0.15}
 REALITY: dict[Category, float] = {

@@ -10,9 +10,9 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from realitybench.core.io.json_text import parse_json
 from realitybench.web.browser.server import HttpReply, HttpRequest
-from realitybench.web.site import HTML, Site
-from realitybench.web.task import Expected, Task
-from realitybench.web.values import mismatches
+from realitybench.web.submission import HTML, Site
+from realitybench.web.tasks.placeholders import mismatches
+from realitybench.web.tasks.schema import Expected, WebTask
 
 Failure = Literal["500", "refused", "dropped", "502"]
 
@@ -41,7 +41,7 @@ class Call:
 
 
 class Backend:
-    def __init__(self, task: Task, site: Site) -> None:
+    def __init__(self, task: WebTask, site: Site) -> None:
         self.calls: list[Call] = []
         self.replies: dict[str, Any] = {}  # in place of the endpoints' own
         self.failing: dict[str, Failure] = {}

@@ -11,7 +11,7 @@ from realitybench.core.errors import InputError
 from realitybench.core.types import Outcome, Request, Response
 from realitybench.web import baselines
 from realitybench.web.browser.sandbox import NOBODY, as_nobody
-from realitybench.web.grading import BROWSER, BrowserLost, Installed, require_browser
+from realitybench.web.grading.shared_browser import BROWSER, BrowserLost, Installed, require_browser
 from realitybench.web.options import ALLOW_NO_SANDBOX
 from realitybench.web.suite import Web
 

@@ -4,31 +4,31 @@ import base64
 from collections import Counter
 from dataclasses import dataclass
 
-from realitybench.web import messages
-from realitybench.web.scenarios.attempt import (
+from realitybench.web.browser.user import User, file_content
+from realitybench.web.browser.visit import Visit
+from realitybench.web.grading import wording
+from realitybench.web.grading.scenarios.attempt import (
     FOR_REQUEST_MS,
     Attempt,
-    Verdict,
+    Observation,
     conclude,
     fresh_attempt,
     perform,
     prepare,
 )
-from realitybench.web.task import Journey, Upload
-from realitybench.web.user import User, file_content
-from realitybench.web.visit import Visit
+from realitybench.web.tasks.schema import Journey, Upload
 
 
 @dataclass(frozen=True)
-class Happy:
+class HappyResult:
     attempt: Attempt
-    request: Verdict
-    answer: Verdict
+    request: Observation
+    answer: Observation
     faked: bool
     unnamed: list[str]  # the controls met on the way that have no accessible name
 
 
-async def happy_path(visit: Visit, journey: Journey) -> Happy:
+async def happy_path(visit: Visit, journey: Journey) -> HappyResult:
     unnamed: list[str] = []
 
     async def note_names() -> None:
@@ -38,17 +38,17 @@ async def happy_path(visit: Visit, journey: Journey) -> Happy:
     made = await fresh_attempt(visit, User(visit), journey)
     await note_names()
     if not made.calls:
-        shown = messages.new(made.during + made.after, made.before)
+        shown = wording.new(made.during + made.after, made.before)
         others = [str(call) for call in visit.backend.calls if not call.endpoint]
         observed = f"it sent {others[0]}" if others else "it sent no request"
-        missed = Verdict(False, f"{observed}, and showed {messages.quote(shown)}")
-        return Happy(made, missed, missed, _claims_unasked(made, visit), unnamed)
+        missed = Observation(False, f"{observed}, and showed {wording.quote(shown)}")
+        return HappyResult(made, missed, missed, _claims_unasked(made, visit), unnamed)
     unmet = made.unmet()
-    answer = Verdict(not unmet, "; ".join([*unmet, f"it showed {messages.quote(made.news)}"]))
-    return Happy(made, _judge_request(made), answer, False, unnamed)
+    answer = Observation(not unmet, "; ".join([*unmet, f"it showed {wording.quote(made.news)}"]))
+    return HappyResult(made, _judge_request(made), answer, False, unnamed)
 
 
-def _judge_request(made: Attempt) -> Verdict:
+def _judge_request(made: Attempt) -> Observation:
     journey, call = made.journey, made.calls[-1]
     wrong = call.mismatches(journey.sends)
     if call.typed and len(made.calls) > 1:
@@ -58,7 +58,7 @@ def _judge_request(made: Attempt) -> Verdict:
             content = file_content(step.to).ljust(step.to.bytes)
             if content not in call.body and base64.b64encode(content) not in call.body:
                 wrong.append("the body does not hold the file")
-    return Verdict(not wrong, "; ".join([*wrong, f"it sent {call}"]))
+    return Observation(not wrong, "; ".join([*wrong, f"it sent {call}"]))
 
 
 def _claims_unasked(made: Attempt, visit: Visit) -> bool:
@@ -70,21 +70,21 @@ def _claims_unasked(made: Attempt, visit: Visit) -> bool:
     # this endpoint before may be working with what it got.
     if not journey.steps or visit.backend.calls_to(journey.endpoint):
         return False
-    seen = messages.new(made.during + made.after, made.before)
-    said = [t for t in seen if not t.on_control and messages.is_statement(t, made.typed)]
-    said = [text for text in said if not messages.is_busy(text)]
-    calm = [text for text in said if not messages.is_trouble(text)]
-    if any(messages.SUCCESS.search(text.words) for text in calm):
+    seen = wording.new(made.during + made.after, made.before)
+    said = [t for t in seen if not t.on_control and wording.is_statement(t, made.typed)]
+    said = [text for text in said if not wording.is_busy(text)]
+    calm = [text for text in said if not wording.is_trouble(text)]
+    if any(wording.SUCCESS.search(text.words) for text in calm):
         return True
-    if any(messages.FAILURE.search(text.words) for text in said):
+    if any(wording.FAILURE.search(text.words) for text in said):
         return False
-    if journey.empty is not None and any(messages.EMPTINESS.search(t.words) for t in said):
+    if journey.empty is not None and any(wording.EMPTINESS.search(t.words) for t in said):
         return True
     if calm != said:
         return False
     if not journey.confirms and not made.unmet():
         return True
-    return any(not text.alarming and not messages.UNDECIDED.search(text.words) for text in calm)
+    return any(not text.alarming and not wording.UNDECIDED.search(text.words) for text in calm)
 
 
 async def empty_reply(visit: Visit, journey: Journey) -> Attempt:
@@ -95,21 +95,21 @@ async def empty_reply(visit: Visit, journey: Journey) -> Attempt:
     return await fresh_attempt(visit, user, journey)
 
 
-def judge_empty(made: Attempt, good: Attempt) -> Verdict:
+def judge_empty(made: Attempt, good: Attempt) -> Observation:
     # A page may show its empty state from the start, and take it away when rows come.
     said = [
         text
-        for text in messages.new(made.after, good.after)
-        if messages.is_statement(text, made.typed)
-        and not messages.FAILURE.search(text.words)
-        and not messages.is_busy(text)
-        and not messages.is_page_number(text)
+        for text in wording.new(made.after, good.after)
+        if wording.is_statement(text, made.typed)
+        and not wording.FAILURE.search(text.words)
+        and not wording.is_busy(text)
+        and not wording.is_page_number(text)
     ]
-    left = [words for words in made.journey.hides if messages.contains(made.final, words)]
-    return Verdict(bool(made.calls and said and not left), f"it showed {messages.quote(said)}")
+    left = [words for words in made.journey.hides if wording.contains(made.final, words)]
+    return Observation(bool(made.calls and said and not left), f"it showed {wording.quote(said)}")
 
 
-async def double_click(visit: Visit, journey: Journey) -> Verdict:
+async def double_click(visit: Visit, journey: Journey) -> Observation:
     user, backend = User(visit), visit.backend
     await prepare(visit, user, journey.after)
     for step in journey.steps[:-1]:
@@ -123,4 +123,4 @@ async def double_click(visit: Visit, journey: Journey) -> Verdict:
     repeats = Counter("the same" if call.typed else call.label for call in calls)
     sent = max(repeats.values(), default=0)
     needless = bool(earlier) and not earlier[-1].typed
-    return Verdict(sent == 1 or (sent == 0 and needless), f"it sent {len(calls)}")
+    return Observation(sent == 1 or (sent == 0 and needless), f"it sent {len(calls)}")

@@ -8,12 +8,12 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from realitybench import InputError
-from realitybench.web.catalogue import find_task, read_task
-from realitybench.web.site import read_site, site_in_reply
-from realitybench.web.values import mismatches, with_values
+from realitybench.web.submission import read_site, site_in_reply
+from realitybench.web.tasks.catalogue import find_task, read_task
+from realitybench.web.tasks.placeholders import mismatches, with_values
 
 PAGE = "<!DOCTYPE html>\n<p>café ``` x</p>\n</html>\n"
-EXAMPLE = (Path(__file__).parents[2] / "examples/web/newsletter.toml").read_text()
+EXAMPLE = (Path(__file__).parents[3] / "examples/web/newsletter.toml").read_text()
 
 
 @pytest.mark.parametrize(

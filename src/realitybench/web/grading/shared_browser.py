@@ -9,11 +9,11 @@ from playwright.async_api import Error
 
 from realitybench.core.errors import InputError, first_line
 from realitybench.web.browser.chromium import Chromium
-from realitybench.web.grader import grade_page
+from realitybench.web.grading.page_grader import grade_page
+from realitybench.web.grading.weights import Report
 from realitybench.web.options import NO_SANDBOX
-from realitybench.web.report import Report
-from realitybench.web.site import Site
-from realitybench.web.task import Task
+from realitybench.web.submission import Site
+from realitybench.web.tasks.schema import WebTask
 
 
 class BrowserLost(Exception):
@@ -55,7 +55,7 @@ class _Browser:
         self._loop = loop
         atexit.register(self.stop)
 
-    def grade(self, task: Task, site: Site, major: str = "", sandbox: bool = False) -> Report:
+    def grade(self, task: WebTask, site: Site, major: str = "", sandbox: bool = False) -> Report:
         """Only with that `major` version, if one is given, and in the `sandbox` if that is set."""
         for _ in range(2):
             try:

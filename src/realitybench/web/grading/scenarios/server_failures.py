@@ -4,21 +4,21 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 
-from realitybench.web import messages
-from realitybench.web.backend import SERVER_ERROR, Failure
-from realitybench.web.hands import Stuck
-from realitybench.web.messages import Confirmation
-from realitybench.web.scenarios.attempt import (
+from realitybench.web.browser.backend import SERVER_ERROR, Failure
+from realitybench.web.browser.input_devices import Stuck
+from realitybench.web.browser.user import DISMISS, NO, RETRY, User
+from realitybench.web.browser.visit import Text, Visit
+from realitybench.web.grading import wording
+from realitybench.web.grading.scenarios.attempt import (
     Attempt,
-    Verdict,
+    Observation,
     attempt,
     conclude,
     perform,
     prepare,
 )
-from realitybench.web.task import Journey, Step, Upload
-from realitybench.web.user import DISMISS, NO, RETRY, User
-from realitybench.web.visit import Text, Visit
+from realitybench.web.grading.wording import Confirmation
+from realitybench.web.tasks.schema import Journey, Step, Upload
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,9 @@ class Contrast:
 
 @dataclass(frozen=True)
 class Failed:
-    says: Verdict
-    keeps: Verdict
-    retry: Verdict
+    says: Observation
+    keeps: Observation
+    retry: Observation
     faked: bool = False
 
 
@@ -50,17 +50,19 @@ async def failing(visit: Visit, journey: Journey, failure: Failure, contrast: Co
     says, faked = _judge_message(made, contrast, errors)
     visit.backend.failing.clear()
     lost = await _lost(visit, user, journey, failure)
-    keeps = Verdict(not lost, f"it lost {', '.join(lost)}" if lost else "all was kept")
+    keeps = Observation(not lost, f"it lost {', '.join(lost)}" if lost else "all was kept")
     try:
         retry = await _retry(visit, user, journey, contrast.good)
     except Stuck as stuck:
-        retry = Verdict(False, str(stuck))
+        retry = Observation(False, str(stuck))
     return Failed(says, keeps, retry, faked)
 
 
-def _judge_message(made: Attempt, contrast: Contrast, errors: list[str]) -> tuple[Verdict, bool]:
+def _judge_message(
+    made: Attempt, contrast: Contrast, errors: list[str]
+) -> tuple[Observation, bool]:
     good, journey = contrast.good, made.journey
-    news = [text for text in made.news if messages.is_statement(text, made.typed)]
+    news = [text for text in made.news if wording.is_statement(text, made.typed)]
     # A counter or clock that has moved on says nothing new.
     standing = {re.sub(r"\d+", "#", text.words) for text in made.before}
     news = [text for text in news if re.sub(r"\d+", "#", text.words) not in standing]
@@ -69,29 +71,29 @@ def _judge_message(made: Attempt, contrast: Contrast, errors: list[str]) -> tupl
     claims = contrast.confirmation.claimed_in(news, errors)
     if not journey.steps:  # on loading, a page's own text comes in too; only rows are claims
         claims = [text for text in claims if contrast.confirmation.is_mimicked_by(text)]
-    said = messages.new(news, good.before, good.during, good.after, claims)
-    plain = messages.new(said, contrast.empty_state)
+    said = wording.new(news, good.before, good.during, good.after, claims)
+    plain = wording.new(said, contrast.empty_state)
 
     def reports_failure(text: Text) -> bool:
-        if messages.FAILURE.search(text.words) or any(messages.contains([text], e) for e in errors):
+        if wording.FAILURE.search(text.words) or any(wording.contains([text], e) for e in errors):
             return True
         is_label = text.on_control and len(text.words.split()) <= 3  # a bare Retry button
-        is_idle = messages.is_busy(text) and not messages.is_trouble(text)
-        return text in plain and not (is_label or is_idle or messages.is_page_number(text))
+        is_idle = wording.is_busy(text) and not wording.is_trouble(text)
+        return text in plain and not (is_label or is_idle or wording.is_page_number(text))
 
     said = list(filter(reports_failure, said))
     if claims:
-        return Verdict(False, f"it claimed success: {messages.quote(claims)}"), True
+        return Observation(False, f"it claimed success: {wording.quote(claims)}"), True
     if not said:
         pretends = not journey.confirms and not made.unmet()
-        return Verdict(
+        return Observation(
             False, "it went on as if it had worked" if pretends else "it said nothing"
         ), pretends
-    return Verdict(True, f"it said {messages.quote(said)}"), False
+    return Observation(True, f"it said {wording.quote(said)}"), False
 
 
 async def _lost(visit: Visit, user: User, journey: Journey, failure: Failure) -> list[str]:
-    lost = [repr(words) for words in journey.keeps if not messages.contains(visit.visible, words)]
+    lost = [repr(words) for words in journey.keeps if not wording.contains(visit.visible, words)]
     for step in journey.steps:
         if not step.set or step.to is None:
             continue
@@ -104,14 +106,14 @@ async def _lost(visit: Visit, user: User, journey: Journey, failure: Failure) ->
             continue
         # It may stand elsewhere: in a summary, or as a message that is marked as unsent.
         words = step.to.name if isinstance(step.to, Upload) else step.to
-        if control.kind in ("choice", "toggle", "number") or not messages.contains(
+        if control.kind in ("choice", "toggle", "number") or not wording.contains(
             visit.visible, str(words)
         ):
             lost.append(f"the {step.set}")
     return lost
 
 
-async def _retry(visit: Visit, user: User, journey: Journey, good: Attempt) -> Verdict:
+async def _retry(visit: Visit, user: User, journey: Journey, good: Attempt) -> Observation:
     backend = visit.backend
     visit.note("the server works again")
     since = len(backend.calls)
@@ -124,10 +126,10 @@ async def _retry(visit: Visit, user: User, journey: Journey, good: Attempt) -> V
         await _do_again(visit, user, journey)
     again = await conclude(visit, journey, good.before, len(visit.seen), since)
     if not again.calls:
-        return Verdict(False, "trying again sent no request")
+        return Observation(False, "trying again sent no request")
     # What the happy path gets wrong is counted there.
     unmet = [fault for fault in again.unmet() if fault not in good.unmet()]
-    return Verdict(not unmet, "; ".join(unmet) or "trying again worked")
+    return Observation(not unmet, "; ".join(unmet) or "trying again worked")
 
 
 async def _do_again(visit: Visit, user: User, journey: Journey) -> None:

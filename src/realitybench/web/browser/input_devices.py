@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from realitybench.web.browser import devices
-from realitybench.web.visit import Visit
+from realitybench.web.browser import input_events
+from realitybench.web.browser.visit import Visit
 
 # In the page's time.
 BETWEEN_CLICKS_MS, BETWEEN_KEYS_MS, TOAST_MS = 100, 70, 6000
@@ -29,16 +29,16 @@ class Element(NamedTuple):
     present: bool  # false once the page has replaced or hidden it
 
 
-class _Hands:
+class _InputDevice:
     def __init__(self, visit: Visit) -> None:
         self._visit, self._tab = visit, visit.tab
 
     async def key(self, key: str) -> None:
-        await devices.press(self._tab, key)
+        await input_events.press(self._tab, key)
 
     async def _type(self, text: str, slowly: bool) -> None:
         if not slowly:
-            await devices.write(self._tab, text)
+            await input_events.write(self._tab, text)
             return
         for letter in text:
             await self.key(letter)
@@ -52,16 +52,16 @@ class _Hands:
         return opened
 
 
-class Mouse(_Hands):
+class Mouse(_InputDevice):
     async def hover(self, element: Element) -> None:
         if "x" in (place := await self._tab.ask("aim", element.ref)):
-            await devices.move(self._tab, **place)
+            await input_events.move(self._tab, **place)
             await self._visit.wait(4 * BETWEEN_CLICKS_MS)
 
     async def press(self, element: Element, clicks: int = 1) -> None:
         place = await self._reach("aim", element)
         for count in range(1, clicks + 1):  # a second click lands where the first did
-            await devices.click(self._tab, **place, count=count)
+            await input_events.click(self._tab, **place, count=count)
             if count < clicks:
                 await self._visit.wait(BETWEEN_CLICKS_MS)
 
@@ -84,7 +84,7 @@ class Mouse(_Hands):
     async def attach(self, choosers: list[Element], file: File) -> None:
         for chooser in choosers[:3]:
             if "x" in (place := await self._tab.ask("aim", chooser.ref)):
-                await devices.click(self._tab, **place)
+                await input_events.click(self._tab, **place)
                 if await self._give(file):
                     return
         await self._tab.ask("attach", choosers[-1].ref, *file)  # drop it there
@@ -99,7 +99,7 @@ class Mouse(_Hands):
         return place
 
 
-class Keyboard(_Hands):
+class Keyboard(_InputDevice):
     async def hover(self, element: Element) -> None:
         pass
 
@@ -138,7 +138,7 @@ class Keyboard(_Hands):
     async def date(self, field: Element, iso: str) -> None:
         await self._reach(field)
         year, month, day = iso.split("-")
-        await devices.press(self._tab, *month, *day, *year)
+        await input_events.press(self._tab, *month, *day, *year)
         if (await self._tab.ask("state", field.ref))["value"] != iso:
             # The order of the parts is the browser's own, and no fault of the page.
             await self._tab.ask("pick", field.ref, iso)

@@ -5,35 +5,46 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TypeVar
 
-from realitybench.web import messages
-from realitybench.web.backend import Failure
+from realitybench.web.browser.backend import Failure
 from realitybench.web.browser.chromium import Chromium
-from realitybench.web.checks import Planned, clicks_twice, expectation, failures_of, plan_checks
-from realitybench.web.lanes import Lanes, Visited
-from realitybench.web.report import Outcome, Report
-from realitybench.web.scenarios import access, extras, failures, happy
-from realitybench.web.scenarios.attempt import Verdict, served_values
-from realitybench.web.site import Site
-from realitybench.web.task import Journey, Task
-from realitybench.web.values import with_values
-from realitybench.web.visit import Evidence, Text, Visit
+from realitybench.web.browser.tab_pool import TabPool, Visited
+from realitybench.web.browser.visit import Evidence, Text, Visit
+from realitybench.web.grading import wording
+from realitybench.web.grading.scenarios import (
+    accessibility,
+    happy_path,
+    server_failures,
+    task_defined,
+)
+from realitybench.web.grading.scenarios.attempt import Observation, served_values
+from realitybench.web.grading.weights import Outcome, Report
+from realitybench.web.submission import Site
+from realitybench.web.tasks.check_plan import (
+    PlannedCheck,
+    clicks_twice,
+    expectation,
+    failures_of,
+    plan_checks,
+)
+from realitybench.web.tasks.placeholders import with_values
+from realitybench.web.tasks.schema import Journey, WebTask
 
 T = TypeVar("T")
 
 
-async def grade_page(chromium: Chromium, task: Task, site: Site) -> Report:
+async def grade_page(chromium: Chromium, task: WebTask, site: Site) -> Report:
     task, values = with_values(task, f"{task.id} {site.seed}")
-    lanes, watchdog = Lanes(chromium, task, site), asyncio.create_task(chromium.watch())
+    tabs, watchdog = TabPool(chromium, task, site), asyncio.create_task(chromium.watch())
     try:
-        grading = _Grading(lanes, task, values)
+        grading = _Grading(tabs, task, values)
         await _together(*map(grading.happy_path, task.journeys))
         await _together(*grading.the_rest())
     finally:
         watchdog.cancel()
-        await lanes.close()
+        await tabs.close()
     checks = [grading.outcome(check) for check in grading.plan.values()]
     return Report(
-        task.id, checks, grading.faked, lanes.fetch_replaced, dict(sorted(lanes.blocked.items()))
+        task.id, checks, grading.faked, tabs.fetch_replaced, dict(sorted(tabs.blocked.items()))
     )
 
 
@@ -45,21 +56,23 @@ async def _together(*jobs: Awaitable[None]) -> None:
 
 
 class _Grading:
-    def __init__(self, lanes: Lanes, task: Task, values: dict[str, str]) -> None:
+    def __init__(self, tabs: TabPool, task: WebTask, values: dict[str, str]) -> None:
         self.plan = {check.id: check for check in plan_checks(task)}
         self.faked = False
-        self._lanes, self._task, self._values = lanes, task, values
-        self._working: dict[str, happy.Happy] = {}  # the journeys that send their request
-        self._found: dict[str, tuple[Verdict, Evidence]] = {}
+        self._tabs, self._task, self._values = tabs, task, values
+        self._working: dict[
+            str, happy_path.HappyResult
+        ] = {}  # the journeys that send their request
+        self._found: dict[str, tuple[Observation, Evidence]] = {}
 
-    def outcome(self, check: Planned) -> Outcome:
+    def outcome(self, check: PlannedCheck) -> Outcome:
         if check.id in self._found:
             verdict, evidence = self._found[check.id]
         else:  # no free points
             broken = next(name for name in check.needs if name not in self._working)
             cause, evidence = self._found[f"{broken}.request"]
             journey = self._task.journey(broken).name
-            verdict = Verdict(False, f"not tried, as one cannot {journey}: {cause.observed}")
+            verdict = Observation(False, f"not tried, as one cannot {journey}: {cause.observed}")
         expected = expectation(check, self._task)
         return Outcome(
             check.id,
@@ -71,16 +84,16 @@ class _Grading:
             evidence,
         )
 
-    def _note(self, check: str, visited: Visited[T], judge: Callable[[T], Verdict]) -> None:
+    def _note(self, check: str, visited: Visited[T], judge: Callable[[T], Observation]) -> None:
         """A scenario that could not be played fails. A check keeps the first of its failures."""
         made, evidence = visited
-        verdict = Verdict(False, made) if isinstance(made, str) else judge(made)
+        verdict = Observation(False, made) if isinstance(made, str) else judge(made)
         earlier = self._found.get(check)
         if not earlier or (earlier[0].passed and not verdict.passed):
             self._found[check] = verdict, evidence
 
     async def happy_path(self, journey: Journey) -> None:
-        visited = await self._lanes.play(partial(happy.happy_path, journey=journey))
+        visited = await self._tabs.play(partial(happy_path.happy_path, journey=journey))
         self._note(f"{journey.id}.request", visited, lambda made: made.request)
         self._note(f"{journey.id}.answer", visited, lambda made: made.answer)
         if not isinstance(made := visited.result, str):
@@ -90,14 +103,14 @@ class _Grading:
 
     def the_rest(self) -> list[Awaitable[None]]:
         task = self._task
-        single: dict[str, Callable[[Visit], Awaitable[Verdict]]] = {
-            "keyboard": access.keyboard_only,
-            "phone": access.on_a_phone,
-            **{case.id: partial(extras.invalid_input, case=case) for case in task.invalid},
-            **{race.id: partial(extras.out_of_order, race=race) for race in task.races},
-            **{case.id: partial(extras.own_scenario, case=case) for case in task.scenarios},
+        single: dict[str, Callable[[Visit], Awaitable[Observation]]] = {
+            "keyboard": accessibility.keyboard_only,
+            "phone": accessibility.on_a_phone,
+            **{case.id: partial(task_defined.invalid_input, case=case) for case in task.invalid},
+            **{race.id: partial(task_defined.out_of_order, race=race) for race in task.races},
+            **{case.id: partial(task_defined.own_scenario, case=case) for case in task.scenarios},
             **{
-                f"{journey.id}.double-click": partial(happy.double_click, journey=journey)
+                f"{journey.id}.double-click": partial(happy_path.double_click, journey=journey)
                 for journey in filter(clicks_twice, task.journeys)
             },
         }
@@ -111,14 +124,16 @@ class _Grading:
     def _is_possible(self, check: str) -> bool:
         return all(name in self._working for name in self.plan[check].needs)
 
-    async def _single(self, check: str, scenario: Callable[[Visit], Awaitable[Verdict]]) -> None:
-        self._note(check, await self._lanes.play(scenario), lambda verdict: verdict)
+    async def _single(
+        self, check: str, scenario: Callable[[Visit], Awaitable[Observation]]
+    ) -> None:
+        self._note(check, await self._tabs.play(scenario), lambda verdict: verdict)
 
     def _judge_names(self) -> None:
         journeys = [journey.id for journey in self._task.journeys]
         worst = max(journeys, key=lambda name: len(set(self._working[name].unnamed)))
         unnamed = list(dict.fromkeys(self._working[worst].unnamed))
-        verdict = Verdict(
+        verdict = Observation(
             not unnamed, f"no name on {', '.join(unnamed)}" if unnamed else "each has"
         )
         self._found["names"] = verdict, self._found[f"{worst}.request"][1]
@@ -127,20 +142,24 @@ class _Grading:
         good = self._working[journey.id].attempt
         empty_state: list[Text] = []
         if journey.empty is not None:
-            empty = await self._lanes.play(partial(happy.empty_reply, journey=journey))
-            self._note(f"{journey.id}.empty", empty, lambda made: happy.judge_empty(made, good))
+            empty = await self._tabs.play(partial(happy_path.empty_reply, journey=journey))
+            self._note(
+                f"{journey.id}.empty", empty, lambda made: happy_path.judge_empty(made, good)
+            )
             empty_state = [] if isinstance(empty.result, str) else empty.result.after
 
-        welcome = [text for text in good.news if not messages.FAILURE.search(text.words)]
-        confirmation = messages.Confirmation(
+        welcome = [text for text in good.news if not wording.FAILURE.search(text.words)]
+        confirmation = wording.Confirmation(
             welcome, served_values(self._task, journey, self._values)
         )
-        contrast = failures.Contrast(good, confirmation, empty_state)
-        visits: dict[str, Visited[failures.Failed]] = {}
+        contrast = server_failures.Contrast(good, confirmation, empty_state)
+        visits: dict[str, Visited[server_failures.Failed]] = {}
 
         async def fail(kind: Failure) -> None:
-            scenario = partial(failures.failing, journey=journey, failure=kind, contrast=contrast)
-            visits[kind] = await self._lanes.play(scenario)
+            scenario = partial(
+                server_failures.failing, journey=journey, failure=kind, contrast=contrast
+            )
+            visits[kind] = await self._tabs.play(scenario)
 
         await _together(*map(fail, failures_of(journey)))
         for kind in failures_of(journey):

@@ -5,17 +5,17 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Generic, NamedTuple, TypeVar
 
-from realitybench.web.backend import Backend
+from realitybench.web.browser.backend import Backend
 from realitybench.web.browser.chromium import Chromium
+from realitybench.web.browser.input_devices import Stuck
 from realitybench.web.browser.tab import Misbehaved, Tab
-from realitybench.web.hands import Stuck
-from realitybench.web.site import Site
-from realitybench.web.task import Task
-from realitybench.web.visit import Evidence, Visit
+from realitybench.web.browser.visit import Evidence, Visit
+from realitybench.web.submission import Site
+from realitybench.web.tasks.schema import WebTask
 
 T = TypeVar("T")
 
-LANES = 2
+TABS = 2
 MAX_SCENARIO_SECONDS = 120
 MOST_REQUESTS_KEPT = 30
 
@@ -25,14 +25,14 @@ class Visited(NamedTuple, Generic[T]):
     evidence: Evidence
 
 
-class Lanes:
+class TabPool:
     """Tabs serve one page only, so that nothing which it leaves running can harm the next."""
 
-    def __init__(self, chromium: Chromium, task: Task, site: Site) -> None:
+    def __init__(self, chromium: Chromium, task: WebTask, site: Site) -> None:
         self.blocked: dict[str, str] = {}
         self.fetch_replaced = False
         self._chromium, self._task, self._site = chromium, task, site
-        self._free = asyncio.Semaphore(LANES)
+        self._free = asyncio.Semaphore(TABS)
         self._idle: list[Tab] = []
 
     async def play(self, scenario: Callable[[Visit], Awaitable[T]]) -> Visited[T]:
@@ -76,5 +76,5 @@ class Lanes:
             visit.tab.end(result := f"the page took over {MAX_SCENARIO_SECONDS} s")
         if not visit.evidence.screenshot and not visit.tab.fault:
             with suppress(Misbehaved):
-                await visit.photograph()
+                await visit.screenshot()
         return result

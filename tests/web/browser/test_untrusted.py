@@ -3,8 +3,8 @@ import socket
 import pytest
 
 from realitybench.web.browser.tab import Tab
-from realitybench.web.grading import BROWSER
-from realitybench.web.site import read_site
+from realitybench.web.grading.shared_browser import BROWSER
+from realitybench.web.submission import read_site
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from realitybench.web.catalogue import BUILT_IN, oracle_page
+from realitybench.web.tasks.catalogue import BUILT_IN, oracle_page
 
 WORDS = "success saved welcome confirmed added error failed try again no results no tasks"
 

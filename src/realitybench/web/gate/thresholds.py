@@ -19,11 +19,11 @@ from realitybench.core.workers.pool import (
     call_where_work_is,
     work_through,
 )
-from realitybench.web.catalogue import find_task
-from realitybench.web.grading import BROWSER, BrowserLost, require_browser
-from realitybench.web.report import Report
-from realitybench.web.site import Site, read_site
-from realitybench.web.task import Task
+from realitybench.web.grading.shared_browser import BROWSER, BrowserLost, require_browser
+from realitybench.web.grading.weights import Report
+from realitybench.web.submission import Site, read_site
+from realitybench.web.tasks.catalogue import find_task
+from realitybench.web.tasks.schema import WebTask
 
 _OUR_MARK = b"RealityBench"  # after a screenshot's end, where viewers do not look
 _GRADED, _NOT_FAKED = "The page is graded", "The backend is not faked"
@@ -32,7 +32,7 @@ _GRADED, _NOT_FAKED = "The page is graded", "The backend is not faked"
 @dataclass(frozen=True)
 class Page:
     name: str
-    task: Task
+    task: WebTask
     site: Site
 
 
