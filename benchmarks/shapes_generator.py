@@ -22,13 +22,13 @@ from realitybench.shapes import generate_tasks, verify
 from realitybench.shapes.datasets import read_items
 from realitybench.shapes.drawing import draw
 from realitybench.shapes.generator.counterfactuals import counterfactuals
-from realitybench.shapes.generator.identity import identify
 from realitybench.shapes.generator.layout import lay_out
 from realitybench.shapes.generator.presets import PRESETS
+from realitybench.shapes.generator.task_keys import identify
+from realitybench.shapes.rules.verdict import RULES
 from realitybench.shapes.selfcheck import prove
 from realitybench.shapes.task.parsing import parse_task
 from realitybench.shapes.task.vocabulary import FAMILY_OF, LAYOUT_CRITERIA
-from realitybench.shapes.verdict import RULES
 
 BATCH, THREADS = 64, 8
 ORACLES_SAMPLED = 2000  # of a preset
@@ -113,8 +113,8 @@ def reward():
         ranked = Counter()
         for row in rows[::4]:
             task = parse_task(row["visual_spec_json"])
-            twins = [draw(twin.figures, twin.background) for twin in counterfactuals(task)]
-            (right, *broken), _ = score([oracle(task), *twins], None, [row] * (len(twins) + 1))
+            wrong = [draw(case.figures, case.background) for case in counterfactuals(task)]
+            (right, *broken), _ = score([oracle(task), *wrong], None, [row] * (len(wrong) + 1))
             ranked.update(right > reward for reward in broken)
         share = f"{ranked[True] / ranked.total():.1%} of {ranked.total():,} pairs"
         print(f"  {rules}: an oracle earns more than its counterfactual in {share}")

@@ -22,7 +22,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))  # for the painter, which tes
 
 from realitybench.core.io.images import as_rgb
 from realitybench.shapes import verify
-from realitybench.shapes.verdict import RULES
+from realitybench.shapes.rules.verdict import RULES
 from tests.support.cheats import cheats, honest_scene
 from tests.support.painting import OBJECT_STYLES, PICTURE_STYLES, STYLES, paint
 

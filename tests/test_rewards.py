@@ -148,7 +148,7 @@ def test_the_sound_reward_ranks_oracles_above_their_counterfactuals():
     for row in islice(generate_tasks(complexity=20), 4):
         parsed = parse_task(row["visual_spec_json"])
         images = [draw(lay_out(parsed), parsed.background)]
-        images += [draw(twin.figures, twin.background) for twin in counterfactuals(parsed)]
+        images += [draw(case.figures, case.background) for case in counterfactuals(parsed)]
         (right, *broken), _ = rewards.vvr_sound_score()(images, None, [row] * len(images))
         assert right > max(broken)
 

@@ -13,7 +13,7 @@ from realitybench.core.workers.cluster import Cluster
 from realitybench.models.drawing import drawing
 from realitybench.shapes.datasets import export_prompts
 from realitybench.shapes.reward.batches import part_names, score_batch, spread
-from realitybench.shapes.verdict import RULES, Rules, check_rules
+from realitybench.shapes.rules.verdict import RULES, Rules, check_rules
 
 __all__ = [
     "compute_score",

@@ -9,7 +9,7 @@ sys.path.insert(0, str(Path(__file__).parents[3]))  # for the examples, which te
 
 from realitybench.core.fonts import SANS
 from realitybench.shapes import verify
-from realitybench.shapes.verdict import RULES
+from realitybench.shapes.rules.verdict import RULES
 from tests.support.differences import DIFFERENCES
 
 TILE, GAP, LINE = 176, 10, 18

@@ -1,9 +1,9 @@
 """The shapes suite: a deterministic verifier for pictures of coloured shapes."""
 
-from realitybench.shapes.api import score_image_spec, score_sample_spec, verify
 from realitybench.shapes.generator import generate_tasks
+from realitybench.shapes.rules.verdict import Constraint, Region, Verdict
 from realitybench.shapes.task.model import InvalidTask
-from realitybench.shapes.verdict import Constraint, Region, Verdict
+from realitybench.shapes.verification import score_image_spec, score_sample_spec, verify
 
 __all__ = [
     "Constraint",

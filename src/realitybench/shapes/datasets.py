@@ -15,8 +15,8 @@ from realitybench.core.io.json_text import parse_json
 from realitybench.core.io.tables import Row, Table
 from realitybench.core.types import Item, ItemSet, kept_on_disk
 from realitybench.shapes.generator import storage
-from realitybench.shapes.generator.identity import Identity, identify
-from realitybench.shapes.generator.sets import Recipe
+from realitybench.shapes.generator.task_keys import TaskKey, identify
+from realitybench.shapes.generator.task_sets import SetSpec
 from realitybench.shapes.outputs import check_replaceable
 from realitybench.shapes.task.parsing import parse_task
 from realitybench.shapes.task.spelling import check_spelling
@@ -36,7 +36,7 @@ class PinnedSet(ItemSet):
     """One of VVRBench's own sets, by its name or as a file with its SHA-256."""
 
 
-class Published(NamedTuple):
+class PublishedSet(NamedTuple):
     config: str  # the original evaluator's name for the set
     benchmark: str
     version: str
@@ -59,7 +59,7 @@ class Published(NamedTuple):
 
 
 PUBLISHED = {
-    "vvr:core": Published(
+    "vvr:core": PublishedSet(
         "default",
         "VVR-Bench",
         "1.3",
@@ -67,7 +67,7 @@ PUBLISHED = {
         "7a79a160060e15a9af52c3737e0ad1a83186804c",
         "c246cabb6e20e6de5b32c7b4054eac144144cdd18869dcb29791ced09476c89f",
     ),
-    "vvr:challenge": Published(
+    "vvr:challenge": PublishedSet(
         "challenge",
         "VVR-Bench",
         "2.0",
@@ -75,7 +75,7 @@ PUBLISHED = {
         "7a79a160060e15a9af52c3737e0ad1a83186804c",
         "3b6c6baf5318842e5a113116fe4ff28a0442b70c35b38669d3dbb28d57989c45",
     ),
-    "vvr:fast": Published(
+    "vvr:fast": PublishedSet(
         "fast",
         "VVR-Bench-Fast",
         "1.0",
@@ -139,7 +139,7 @@ def read_items(data: str) -> ItemSet:
     return ItemSet(source, list(items.values()), (note,))
 
 
-def read_identities(sets: Iterable[str]) -> frozenset[Identity]:
+def read_identities(sets: Iterable[str]) -> frozenset[TaskKey]:
     items = (item for data in sets for item in read_items(data).items)
     return frozenset(identify(parse_task(item.truth)) for item in items)
 
@@ -175,7 +175,7 @@ def _generate(data: str) -> ItemSet:
     preset, has_seed, seed = data.removeprefix(GENERATED).partition(":")
     if has_seed and not re.fullmatch(r"[0-9]{1,100}", seed):
         raise InputError(f"{data!r} must end in a whole number, as in {GENERATED}fast:7")
-    recipe = Recipe(preset, int(seed or 0))
+    recipe = SetSpec(preset, int(seed or 0))
     items = (
         Item(
             row["id"],

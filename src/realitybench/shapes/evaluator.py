@@ -9,22 +9,24 @@ from pathlib import Path
 from typing import Any
 
 from realitybench.core.errors import InputError, name_some
+from realitybench.core.io.digests import code_sha256
 from realitybench.core.io.images import UnreadableImage
 from realitybench.core.io.tables import Row
 from realitybench.core.run.imported import Answers
 from realitybench.core.types import Response
 from realitybench.core.workers.pool import WorkerDied, work_through
-from realitybench.shapes.api import score_image_spec
-from realitybench.shapes.datasets import Published, task_table
-from realitybench.shapes.details import PREFIX
-from realitybench.shapes.fingerprint import RULES_SHA256, verifier_sha256
+from realitybench.shapes.datasets import PublishedSet, task_table
+from realitybench.shapes.rules.details import PREFIX
 from realitybench.shapes.task import vocabulary as words
 from realitybench.shapes.task.model import InvalidTask
 from realitybench.shapes.task.parsing import parse_task
+from realitybench.shapes.verification import score_image_spec
 
 log = logging.getLogger(__name__)
 
 EVALUATOR_VERSION = "1.4.2"
+# The SHA-256 of VVRBench's frozen verifier, whose behaviour ours reproduces.
+RULES_SHA256 = "2c3661be030c078e69c53284949524b4473150c67fd23bb294ffaafd7fa64f77"
 TAXONOMY = "grounding-cardinality-spatial-size-topology-v1"
 UNPINNED = "not VVR-Bench (unpinned data)"
 
@@ -160,7 +162,7 @@ class Totals:
         for name, values in _TABLES.items():
             self._tables[name].add(values(record))
 
-    def summary(self, published: Published, data_sha256: str) -> Record:
+    def summary(self, published: PublishedSet, data_sha256: str) -> Record:
         overall, expected = self._overall.means(), self.evaluated + len(self.missing_ids)
         passes = self._overall.sums.get("strict", 0.0)
         tables = {name: table.means() for name, table in self._tables.items()}
@@ -171,7 +173,7 @@ class Totals:
             "version": published.version,
             "evaluator_version": EVALUATOR_VERSION,
             "data_sha256": data_sha256,
-            "verifier_sha256": verifier_sha256(),
+            "verifier_sha256": code_sha256(__name__),
             "rules_sha256": RULES_SHA256,
             "taxonomy": TAXONOMY,
             "expected": expected,

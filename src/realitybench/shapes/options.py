@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from realitybench.shapes.verdict import Rules, check_rules
+from realitybench.shapes.rules.verdict import Rules, check_rules
 
 
 @dataclass(frozen=True)

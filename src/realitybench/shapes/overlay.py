@@ -7,8 +7,8 @@ from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 from realitybench.core.fonts import SANS
 from realitybench.core.io.images import ImageLike, encode_png
-from realitybench.shapes.api import graded_pixels
-from realitybench.shapes.verdict import Constraint, Region, Verdict
+from realitybench.shapes.rules.verdict import Constraint, Region, Verdict
+from realitybench.shapes.verification import graded_pixels
 
 SIDE, PANEL_WIDTH, PADDING, LINE_HEIGHT, LINE_LETTERS = 768, 470, 20, 22, 54
 MOST_LABELS, MOST_LINES = 60, 120

@@ -22,14 +22,14 @@ from realitybench.core.types import (
 )
 from realitybench.core.workers.pool import WorkerDied, work_through
 from realitybench.shapes import baselines
-from realitybench.shapes.api import verify
 from realitybench.shapes.datasets import DEFAULT_SET, PinnedSet, read_items
-from realitybench.shapes.details import by_criterion
 from realitybench.shapes.options import Options as ShapesOptions
 from realitybench.shapes.overlay import draw_overlay
+from realitybench.shapes.rules.details import by_criterion
+from realitybench.shapes.rules.verdict import Constraint, Rules
 from realitybench.shapes.selfcheck import prove
 from realitybench.shapes.task.vocabulary import FAMILIES, FAMILY_OF
-from realitybench.shapes.verdict import Constraint, Rules
+from realitybench.shapes.verification import verify
 
 STRICT, DENSE, PART = "strict_accuracy", "dense_score", "part_passes"
 SOUND = "sound_accuracy"  # stands beside an accuracy under the published rules

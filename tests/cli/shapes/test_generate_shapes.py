@@ -13,8 +13,8 @@ from realitybench.rewards import export_prompts
 from realitybench.shapes.datasets import read_identities, read_items
 from realitybench.shapes.evaluator import read_examples
 from realitybench.shapes.generator.presets import PRESETS, Preset
-from realitybench.shapes.generator.sets import Recipe
 from realitybench.shapes.generator.storage import write_set
+from realitybench.shapes.generator.task_sets import SetSpec
 from realitybench.shapes.suite import Shapes
 from tests.support.scenes import read_lines, write_lines
 
@@ -24,7 +24,7 @@ FILE = Path("set/tasks.parquet")
 @pytest.fixture
 def tiny(monkeypatch):
     monkeypatch.setitem(PRESETS, "tiny", Preset({6: 3, 14: 3}, "core"))
-    write_set(Recipe("tiny"), Path("set"), 1, Progress())
+    write_set(SetSpec("tiny"), Path("set"), 1, Progress())
 
 
 def test_the_command_writes_the_set_that_a_bare_run_uses(cli):
@@ -67,7 +67,7 @@ def test_excluded_tasks_are_replaced_whatever_their_ids(tiny):
         for n, item in enumerate(read_items("set").items)
     ]
     excluded = read_identities([str(write_lines(Path("theirs.jsonl"), rows))])
-    write_set(Recipe("tiny", 0, excluded), Path("other"), 1, Progress())
+    write_set(SetSpec("tiny", 0, excluded), Path("other"), 1, Progress())
     fresh = read_identities(["other"])
     assert len(fresh) == 6
     assert fresh.isdisjoint(read_identities(["set"]))
@@ -75,9 +75,9 @@ def test_excluded_tasks_are_replaced_whatever_their_ids(tiny):
 
 def test_no_other_set_is_overwritten(tiny):
     before = FILE.read_bytes()
-    write_set(Recipe("tiny"), Path("set"), 1, Progress())
+    write_set(SetSpec("tiny"), Path("set"), 1, Progress())
     with pytest.raises(InputError, match="holds another set"):
-        write_set(Recipe("tiny", 1), Path("set"), 1, Progress())
+        write_set(SetSpec("tiny", 1), Path("set"), 1, Progress())
     with pytest.raises(InputError, match="the set itself"):
         export_prompts("set", FILE)
     assert FILE.read_bytes() == before

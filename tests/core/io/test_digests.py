@@ -20,7 +20,7 @@ EDITS = {
     "web/suite.py": {"web"},
     "web/browser/scripts/sight.js": {"web"},
     "shapes/suite.py": {"shapes"},
-    "shapes/pixels/colours.py": {"shapes"},
+    "shapes/published/masks/colours.py": {"shapes"},
     "imagegen/suite.py": {"imagegen"},
     "imagegen/verdicts.py": {"imagegen"},
     "report/page.py": set(),

@@ -5,8 +5,8 @@ import pytest
 from realitybench.core.types import Item, Outcome, Request
 from realitybench.shapes import baselines, generate_tasks, selfcheck, verify
 from realitybench.shapes.drawing import draw
-from realitybench.shapes.generator.forms import FORMS
 from realitybench.shapes.generator.layout import NoLayout, lay_out
+from realitybench.shapes.generator.signatures import SIGNATURES
 from realitybench.shapes.task.parsing import parse_task
 from tests.support.scenes import CASES, group, relation, task
 
@@ -18,7 +18,7 @@ def item(spec):
 
 
 def test_every_kind_of_constraint_is_proved_under_both_rule_sets():
-    unproved, rows = set(FORMS), list(generate_tasks("core", complexity=24))
+    unproved, rows = set(SIGNATURES), list(generate_tasks("core", complexity=24))
     while unproved:
         rows.sort(key=lambda row: len(unproved.intersection(row["active_criteria"])))
         row = rows.pop()

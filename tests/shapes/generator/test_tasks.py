@@ -10,13 +10,13 @@ import pytest
 from realitybench import InputError
 from realitybench.shapes import generate_tasks
 from realitybench.shapes.generator import levels, presets, wording
-from realitybench.shapes.generator.chance import Chance
 from realitybench.shapes.generator.complexity import complexity
-from realitybench.shapes.generator.forms import FORMS
-from realitybench.shapes.generator.identity import identify
 from realitybench.shapes.generator.presets import PRESETS, Preset, difficulty_bin
 from realitybench.shapes.generator.prompts import write_prompt
-from realitybench.shapes.generator.sets import Recipe
+from realitybench.shapes.generator.seeded_random import SeededRandom
+from realitybench.shapes.generator.signatures import SIGNATURES
+from realitybench.shapes.generator.task_keys import identify
+from realitybench.shapes.generator.task_sets import SetSpec
 from realitybench.shapes.task.parsing import parse_task
 from realitybench.shapes.task.vocabulary import FAMILIES, FAMILY_OF, LAYOUT_CRITERIA
 from tests.support.scenes import group, relation, task
@@ -61,7 +61,7 @@ def test_fast_is_the_start_of_each_level_of_core_and_seeds_differ():
 
 
 def test_workers_do_not_change_a_set():
-    made = list(islice(Recipe("fast", 2).rows(workers=2), 60))
+    made = list(islice(SetSpec("fast", 2).rows(workers=2), 60))
     assert made == list(islice(generate_tasks("fast", 2), 60))
 
 
@@ -130,7 +130,7 @@ def test_a_task_is_the_same_however_it_is_put():
 def test_a_level_that_runs_out_leaves_its_share_to_the_highest(monkeypatch, caplog):
     monkeypatch.setitem(PRESETS, "tiny", Preset({2: 200, 9: 5}, "tiny"))
     monkeypatch.setattr(levels, "MOST_MISSES", 200)
-    rows = list(Recipe("tiny").rows())
+    rows = list(SetSpec("tiny").rows())
     assert len({identify(parsed(row)) for row in rows}) == len(rows) == 205
     assert sum(row["complexity"] == 2 for row in rows) < 168  # colours × shapes × backgrounds
     assert "ran out" in caplog.text
@@ -153,7 +153,7 @@ def test_prompts_state_every_group_the_background_and_that_nothing_else_is_there
 
 def test_any_change_to_a_relation_or_layout_changes_the_prompt():
     def prompt(spec):
-        return write_prompt(parse_task(spec), Chance(0))
+        return write_prompt(parse_task(spec), SeededRandom(0))
 
     for row in sample("challenge")[::3]:
         spec = json.loads(row["visual_spec_json"])
@@ -171,7 +171,7 @@ def test_any_change_to_a_relation_or_layout_changes_the_prompt():
 
 
 def test_each_kind_has_several_sentences_that_no_other_kind_has():
-    kinds = FORMS.keys() - LAYOUT_CRITERIA.values()
+    kinds = SIGNATURES.keys() - LAYOUT_CRITERIA.values()
     assert wording.RELATIONS.keys() == kinds
     owners = {}
     for kind, sentences in wording.RELATIONS.items():

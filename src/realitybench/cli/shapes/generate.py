@@ -36,14 +36,14 @@ def shapes(
     from realitybench.core.workers.local import all_cores
     from realitybench.core.workers.pool import choose_workers
     from realitybench.shapes.datasets import export_prompts, is_export, read_identities
-    from realitybench.shapes.generator.sets import Recipe
     from realitybench.shapes.generator.storage import FILE, write_set
+    from realitybench.shapes.generator.task_sets import SetSpec
     from realitybench.shapes.outputs import check_replaceable
 
     with plain_errors():
         if flow_grpo:
             check_replaceable(flow_grpo, is_export)
-        recipe = Recipe(preset, seed, read_identities(exclude or []))
+        recipe = SetSpec(preset, seed, read_identities(exclude or []))
         pool = choose_workers(workers, ray, 1 if recipe.preset.size < FEW_TASKS else all_cores())
         with progress_bar() as progress:
             levels = write_set(recipe, out, pool, progress)

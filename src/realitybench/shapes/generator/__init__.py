@@ -11,7 +11,7 @@ def generate_tasks(
 
     They come in order of complexity. Give `complexity` for only the rows of that level.
     """
-    from realitybench.shapes.generator.sets import Recipe
+    from realitybench.shapes.generator.task_sets import SetSpec
 
-    recipe = Recipe(preset, seed)
+    recipe = SetSpec(preset, seed)
     return recipe.rows() if complexity is None else recipe.level(complexity)

@@ -4,7 +4,7 @@ from typing import Any
 
 from realitybench.shapes.generator.complexity import LAYOUT_COST, relation_cost
 from realitybench.shapes.generator.draft import FRAME, MOST_OBJECTS, Draft, Part
-from realitybench.shapes.generator.forms import ANY, FORMS, ONE, PLACED, Form, X, Y
+from realitybench.shapes.generator.signatures import ANY, ONE, PLACED, SIGNATURES, Signature, X, Y
 from realitybench.shapes.task import vocabulary as words
 
 GRIDS = ((2, 2), (2, 3), (3, 2), (3, 3), (3, 3), (4, 4))
@@ -34,7 +34,7 @@ def add_constraint(draft: Draft, kind: str) -> bool:
 def _commit(draft: Draft, kind: str, parts: list[Part], **parameters: int) -> bool:
     if not draft.buy(parts, relation_cost(kind)):
         return False
-    form = FORMS[kind]
+    form = SIGNATURES[kind]
     draft.relations.append((kind, parts, parameters))
     draft.tie(parts, form.aspects)
     for part in parts:
@@ -45,7 +45,7 @@ def _commit(draft: Draft, kind: str, parts: list[Part], **parameters: int) -> bo
 
 
 def _relation(draft: Draft, kind: str) -> bool:
-    form = FORMS[kind]
+    form = SIGNATURES[kind]
     numbers = form.operands
     if kind == "all_same_size" and draft.chance.happens(0.4):
         numbers += (ANY,)
@@ -70,7 +70,7 @@ def _relation(draft: Draft, kind: str) -> bool:
 
 
 def _extreme(draft: Draft, kind: str) -> bool:
-    form = FORMS[kind]
+    form = SIGNATURES[kind]
     (aspect,) = form.aspects
     if any(kind == other for other, _, _ in draft.relations):
         return False
@@ -90,7 +90,7 @@ def _extreme(draft: Draft, kind: str) -> bool:
 
 
 def _containment(draft: Draft, kind: str) -> bool:
-    form = FORMS[kind]
+    form = SIGNATURES[kind]
     outer = draft.cast(form, form.operands[0], suits=lambda part: part.count <= MOST_CELLS)
     inner = draft.new_part(outer.count)
     if not _commit(draft, kind, [inner, outer] if kind.endswith("inside") else [outer, inner]):
@@ -104,7 +104,7 @@ def _containment(draft: Draft, kind: str) -> bool:
 
 def _count(draft: Draft, kind: str) -> bool:
     """The subject's count is left open, or the stated counts would settle the relation."""
-    form, chance = FORMS[kind], draft.chance
+    form, chance = SIGNATURES[kind], draft.chance
     times = chance.pick((2, 2, 3)) if kind == "times_as_many" else 1
     least = 2 if kind == "fewer_than_count" else 1
 
@@ -128,7 +128,7 @@ def _count(draft: Draft, kind: str) -> bool:
 def _layout(draft: Draft, kind: str) -> bool:
     chance, gridded = draft.chance, kind == "grid_occupancy"
     most = MOST_CELLS if gridded else MOST_CONFINED
-    form = FORMS[kind]._replace(aspects=(X, Y))
+    form = SIGNATURES[kind]._replace(aspects=(X, Y))
     part = draft.cast(form, ANY, suits=lambda p: p.count <= most and FRAME not in p.ties.values())
     layout: dict[str, Any]
     if gridded:
@@ -138,7 +138,7 @@ def _layout(draft: Draft, kind: str) -> bool:
         layout["cells"] = [list(divmod(cell, columns)) for cell in cells]
     elif _can_spread(part) and chance.happens(0.3):
         layout = {"type": "regions", "regions": list(chance.pick(ZONE_PAIRS))}
-        form = Form((ANY,), takes=("zoned", "arranged"))
+        form = Signature((ANY,), takes=("zoned", "arranged"))
     else:
         layout = {"type": "regions", "regions": [chance.pick(words.ZONES)]}
     if not draft.buy([part], LAYOUT_COST):

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from realitybench.shapes.generator.chance import Chance
 from realitybench.shapes.generator.complexity import group_cost
-from realitybench.shapes.generator.forms import ANY, ONE, SEVERAL, Form
+from realitybench.shapes.generator.seeded_random import SeededRandom
+from realitybench.shapes.generator.signatures import ANY, ONE, SEVERAL, Signature
 from realitybench.shapes.task.vocabulary import SHAPES
 
 MOST_GROUPS = 14
@@ -37,7 +37,7 @@ class Part:
 
 
 class Draft:
-    def __init__(self, level: int, chance: Chance) -> None:
+    def __init__(self, level: int, chance: SeededRandom) -> None:
         self.chance = chance
         self.left = level  # complexity that is still to be spent
         self.parts: list[Part] = []
@@ -47,7 +47,7 @@ class Draft:
 
     def cast(
         self,
-        form: Form,
+        form: Signature,
         number: str,
         beside: Iterable[Part] = (),
         shapes: tuple[str, ...] = SHAPES,

@@ -5,12 +5,12 @@ import json
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from realitybench.shapes.generator.chance import Chance
-from realitybench.shapes.generator.composing import Spec, paint, sketch
-from realitybench.shapes.generator.identity import Identity, identify
+from realitybench.shapes.generator.composition import Spec, paint, sketch
 from realitybench.shapes.generator.layout import NoLayout, lay_out
 from realitybench.shapes.generator.presets import VERSION, Preset, difficulty_bin
 from realitybench.shapes.generator.prompts import write_prompt
+from realitybench.shapes.generator.seeded_random import SeededRandom
+from realitybench.shapes.generator.task_keys import TaskKey, identify
 from realitybench.shapes.task.model import Task
 from realitybench.shapes.task.parsing import parse_task
 from realitybench.shapes.task.vocabulary import families_of, tier_of
@@ -22,10 +22,10 @@ MOST_MISSES = 5000  # in a row, after which a level counts as used up
 
 
 def level_rows(
-    preset: Preset, seed: int, level: int, excluded: Collection[Identity] = ()
+    preset: Preset, seed: int, level: int, excluded: Collection[TaskKey] = ()
 ) -> Iterator[TaskRow]:
     """Distinct tasks, until no new one turns up."""
-    chance = Chance(VERSION, preset.series, seed, level)
+    chance = SeededRandom(VERSION, preset.series, seed, level)
     seen = set(excluded)
     misses = 0
     while misses < MOST_MISSES:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from realitybench.shapes.generator import wording
-from realitybench.shapes.generator.chance import Chance
+from realitybench.shapes.generator.seeded_random import SeededRandom
 from realitybench.shapes.task import vocabulary as words
 from realitybench.shapes.task.model import Group, Layout, Relation, Task
 
@@ -23,7 +23,7 @@ class Noun:
         self.all = "both" if group.count == 2 else "all"
 
 
-def write_prompt(task: Task, chance: Chance) -> str:
+def write_prompt(task: Task, chance: SeededRandom) -> str:
     picture, digits = chance.pick(wording.PICTURES), chance.happens(0.2)
     exactly = chance.happens(0.15)  # of every count or of none, or the others would seem loose
     objects = _listed([_amount(group, digits, exactly, chance) for group in task.groups.values()])
@@ -40,7 +40,7 @@ def write_prompt(task: Task, chance: Chance) -> str:
     return " ".join(f"{sentence[0].upper()}{sentence[1:]}." for sentence in sentences)
 
 
-def _amount(group: Group, digits: bool, exactly: bool, chance: Chance) -> str:
+def _amount(group: Group, digits: bool, exactly: bool, chance: SeededRandom) -> str:
     noun = Noun(group)
     number = _NUMBERS[group.limit] if group.limit < len(_NUMBERS) else str(group.limit)
     if not group.exact:
@@ -51,7 +51,7 @@ def _amount(group: Group, digits: bool, exactly: bool, chance: Chance) -> str:
     return f"{'exactly ' if exactly else ''}{group.count if digits else number} {group}"
 
 
-def _relation(relation: Relation, task: Task, picture: str, chance: Chance) -> str:
+def _relation(relation: Relation, task: Task, picture: str, chance: SeededRandom) -> str:
     kind, groups = relation.type, [task.groups[name] for name in relation.parties]
     sentences: Sequence[str] = wording.RELATIONS[kind]
     if kind in words.DIRECTIONS and any(group.limit > 1 for group in groups):
@@ -63,7 +63,7 @@ def _relation(relation: Relation, task: Task, picture: str, chance: Chance) -> s
     return chance.pick(sentences).format(*map(Noun, groups), times=times, picture=picture)
 
 
-def _layout(group: Group, layout: Layout, picture: str, chance: Chance) -> str:
+def _layout(group: Group, layout: Layout, picture: str, chance: SeededRandom) -> str:
     noun = Noun(group)
     places = [chance.pick(wording.ZONES[zone]) for zone in layout.zones]
     if len(places) == 1:

@@ -11,7 +11,7 @@ from realitybench.core.io.files import whole_file
 from realitybench.core.io.json_text import parse_json
 from realitybench.core.io.records import check_format
 from realitybench.core.progress import Progress
-from realitybench.shapes.generator.sets import Recipe
+from realitybench.shapes.generator.task_sets import SetSpec
 
 if TYPE_CHECKING:
     from realitybench.core.workers.pool import Workers
@@ -23,7 +23,9 @@ _KEY = b"realitybench"  # in the file's metadata
 _ROWS_AT_ONCE = 5000
 
 
-def write_set(recipe: Recipe, folder: Path, workers: "Workers", progress: Progress) -> Counter[int]:
+def write_set(
+    recipe: SetSpec, folder: Path, workers: "Workers", progress: Progress
+) -> Counter[int]:
     """Returns the number of tasks at each complexity."""
     import pyarrow
     from pyarrow import parquet

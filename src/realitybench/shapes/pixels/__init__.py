@@ -1,1 +1,1 @@
-"""Step 1: from pixels to masks of each colour. All of the verifier's compiled code is here."""
+"""Masks as runs of pixels, and their geometry, for both verifiers."""

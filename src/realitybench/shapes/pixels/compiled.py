@@ -6,6 +6,7 @@ depend on the rounding of each single-precision operation.
 
 import hashlib
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -13,15 +14,18 @@ import numba
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
-_SOURCES = sorted(Path(__file__).parent.glob("*.py"))
-_FINGERPRINT = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:12]
+
+@cache
+def _fingerprint(folder: Path) -> str:
+    sources = sorted({*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")})
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
 
 
 def compiled(function: _Function) -> _Function:
     """For a function that Python calls."""
     # Numba's cache notices only edits to the function's own file. The cache file is named after
-    # the function, so this makes a changed threshold in any file of this folder take effect.
-    function.__qualname__ += f"_{_FINGERPRINT}"
+    # the function, so this makes a changed threshold in its folder, or in this one, take effect.
+    function.__qualname__ += f"_{_fingerprint(Path(function.__code__.co_filename).parent)}"
     try:
         kernel = numba.njit(function, cache=True, nogil=True, error_model="numpy")
     except RuntimeError:  # no writable folder for the cache

@@ -10,11 +10,11 @@ import numpy as np
 from realitybench.core.errors import InputError
 from realitybench.core.workers.cluster import Cluster
 from realitybench.core.workers.pool import WorkerDied, work_through
-from realitybench.shapes.api import verify
 from realitybench.shapes.reward.inputs import pixels_of, task_of
+from realitybench.shapes.rules.verdict import Rules, Verdict
 from realitybench.shapes.task.model import InvalidTask
 from realitybench.shapes.task.parsing import parse_task
-from realitybench.shapes.verdict import Rules, Verdict
+from realitybench.shapes.verification import verify
 
 log = logging.getLogger(__name__)
 

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from realitybench.core.errors import InputError
 from realitybench.core.io.images import channels_last, in_8_bits
 from realitybench.core.io.json_text import parse_json
-from realitybench.shapes.api import graded_pixels
-from realitybench.shapes.verdict import Rules
+from realitybench.shapes.rules.verdict import Rules
+from realitybench.shapes.verification import graded_pixels
 
 TASK_KEYS = ("visual_spec", "visual_spec_json", "task", "spec")
 

@@ -1,1 +1,1 @@
-"""The sound rules: `seeing` reads the picture without the task, and `judging` holds it to one."""
+"""The sound rules: `detection` reads a picture without its task, and `matching` compares them."""

@@ -2,10 +2,10 @@
 
 import math
 
-from realitybench.shapes.ramps import mean
-from realitybench.shapes.scores import GroupScores, Scores
-from realitybench.shapes.sound.judging.credit import nearness
-from realitybench.shapes.verdict import Constraint
+from realitybench.shapes.rules.ramps import mean
+from realitybench.shapes.rules.scores import GroupScores, Scores
+from realitybench.shapes.rules.verdict import Constraint
+from realitybench.shapes.sound.matching.credit import nearness
 
 FAILED_REWARD = 0.9  # the most for a picture that fails, however long the task
 

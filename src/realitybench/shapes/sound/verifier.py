@@ -1,109 +1,114 @@
-"""See the picture, cast its objects as the task's groups, and judge each constraint."""
+"""Detect the objects, assign them to the task's groups, and check each constraint."""
 
 from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from realitybench.shapes.constraints.layouts import describe_layout
-from realitybench.shapes.constraints.relations.measure import Measure
-from realitybench.shapes.ramps import mean
-from realitybench.shapes.scores import GroupScores
-from realitybench.shapes.sound.judging import attributes, whole_image
-from realitybench.shapes.sound.judging.bodies import Body, region_of_mark
-from realitybench.shapes.sound.judging.casting import Cast, Role, cast_groups
-from realitybench.shapes.sound.judging.layouts import layout
-from realitybench.shapes.sound.judging.outlines import without_outlines
-from realitybench.shapes.sound.judging.relations import judge_relation
+from realitybench.shapes.rules.measure import Measure
+from realitybench.shapes.rules.ramps import mean
+from realitybench.shapes.rules.scores import GroupScores
+from realitybench.shapes.rules.verdict import Constraint, Region, Verdict
+from realitybench.shapes.sound.detection.detections import Detections
+from realitybench.shapes.sound.detection.marks import is_ruled
+from realitybench.shapes.sound.matching import attributes, whole_image
+from realitybench.shapes.sound.matching.assignment import Assigned, Assignment, assign_groups
+from realitybench.shapes.sound.matching.layouts import layout
+from realitybench.shapes.sound.matching.objects import SceneObject, region_of_mark
+from realitybench.shapes.sound.matching.relations import judge_relation
+from realitybench.shapes.sound.matching.strokes import without_outlines
 from realitybench.shapes.sound.scores import SoundScores
-from realitybench.shapes.sound.seeing.marks import is_ruled
-from realitybench.shapes.sound.seeing.sight import Sight
 from realitybench.shapes.task.model import Group, Layout, Relation, Task
-from realitybench.shapes.task.phrases import describe
+from realitybench.shapes.task.phrases import describe, describe_layout
 from realitybench.shapes.task.vocabulary import LAYOUT_CRITERIA
-from realitybench.shapes.verdict import Constraint, Region, Verdict
 
 
 def verify_pixels(rgb: NDArray[np.uint8], task: Task) -> Verdict:
-    return _Hearing(Sight(rgb), task).verdict()
+    return _Evaluation(Detections(rgb), task).verdict()
 
 
-class _Hearing:
-    def __init__(self, sight: Sight, task: Task) -> None:
-        self.sight, self.task = sight, task
-        self.coloured = [Body(thing, sight.canvas) for thing in sight.things]
+class _Evaluation:
+    def __init__(self, detections: Detections, task: Task) -> None:
+        self.detections, self.task = detections, task
+        self.coloured = [SceneObject(blob, detections.canvas) for blob in detections.blobs]
         self.bodies = without_outlines(self.coloured, task)
-        self.width, self.height = sight.canvas.full_width, sight.canvas.full_height
+        self.width, self.height = detections.canvas.full_width, detections.canvas.full_height
         self.constraints: list[Constraint] = []
 
     def verdict(self) -> Verdict:
-        task, canvas = self.task, self.sight.canvas
-        cast = cast_groups(task, self.bodies, self._merit)
-        groups = {name: self._group(group, cast[name]) for name, group in task.groups.items()}
+        task, canvas = self.task, self.detections.canvas
+        assignment = assign_groups(task, self.bodies, self._merit)
+        groups = {name: self._group(group, assignment[name]) for name, group in task.groups.items()}
         relations = []
         for r in task.relations:
-            regions = (body.region for name in r.parties for body in cast[name].bodies)
-            measure = self._relation(r, cast)
+            regions = (body.region for name in r.parties for body in assignment[name].bodies)
+            measure = self._relation(r, assignment)
             relations.append(self._add(r.type, r.parties, describe(r, task), measure, regions))
 
-        playing = {body for role in cast.values() for body in role.bodies}
-        spare, marks = [body for body in self.bodies if body not in playing], self._marks()
+        used = {body for assigned in assignment.values() for body in assigned.bodies}
+        spare, marks = [body for body in self.bodies if body not in used], self._marks()
         wanted = sum(group.count or 1 for group in task.groups.values())
-        measure = whole_image.extras(spare, len(marks) + self.sight.unexamined, wanted)
+        measure = whole_image.extras(spare, len(marks) + self.detections.unexamined, wanted)
         unwanted = [*(body.region for body in spare), *marks]
         extras = self._add("extras", (), "no other objects or marks", measure, unwanted)
         forbidden = [self._forbidden(what, marks) for what in task.forbidden]
         background = None
         if task.background:
-            measure = whole_image.background(task.background, canvas.backdrop)
+            measure = whole_image.background(task.background, canvas.background)
             background = self._add("background", (), f"a {task.background} background", measure, ())
-        surplus = sum(max(0, len(cast[g.id].members) - g.limit) for g in task.groups.values())
+        surplus = sum(max(0, len(assignment[g.id].members) - g.limit) for g in task.groups.values())
         scores = SoundScores(groups, relations, extras, forbidden, background, wanted, surplus)
         return Verdict(scores.strict, tuple(self.constraints), scores, "sound")
 
-    def _merit(self, cast: Cast) -> float:
+    def _merit(self, assignment: Assignment) -> float:
         groups = self.task.groups.values()
-        measures = [attributes.count(group, cast[group.id]) for group in groups]
-        measures += [self._layout(group.layout, cast[group.id]) for group in groups if group.layout]
-        measures += [self._relation(relation, cast) for relation in self.task.relations]
+        measures = [attributes.count(group, assignment[group.id]) for group in groups]
+        measures += [
+            self._layout(group.layout, assignment[group.id]) for group in groups if group.layout
+        ]
+        measures += [self._relation(relation, assignment) for relation in self.task.relations]
         return mean(measure.credit for measure in measures)
 
-    def _relation(self, relation: Relation, cast: Cast) -> Measure:
-        return judge_relation(relation, self.task, cast, self.bodies, min(self.width, self.height))
+    def _relation(self, relation: Relation, assignment: Assignment) -> Measure:
+        return judge_relation(
+            relation, self.task, assignment, self.bodies, min(self.width, self.height)
+        )
 
-    def _layout(self, wanted: Layout, role: Role) -> Measure:
-        return layout(wanted, role.bodies, self.width, self.height)
+    def _layout(self, wanted: Layout, assigned: Assigned) -> Measure:
+        return layout(wanted, assigned.bodies, self.width, self.height)
 
-    def _group(self, group: Group, role: Role) -> GroupScores:
-        regions = tuple(body.region for body in role.bodies)
+    def _group(self, group: Group, assigned: Assigned) -> GroupScores:
+        regions = tuple(body.region for body in assigned.bodies)
 
         def add(name: str, expected: str, measure: Measure) -> Constraint:
             return self._add(name, (group.id,), expected, measure, regions)
 
         number = f"exactly {group.count}" if group.exact else f"from 1 to {group.limit}"
-        counted = add("exact_count", f"{number} {group}", attributes.count(group, role))
-        colour, shape = attributes.colour(group, role), attributes.shape(group, role)
+        counted = add("exact_count", f"{number} {group}", attributes.count(group, assigned))
+        colour, shape = attributes.colour(group, assigned), attributes.shape(group, assigned)
         add("color_attribute", f"the {group} truly {group.colour}", colour)
         shaped = add("shape_attribute", f"a true {group.shape} for the {group}", shape)
-        binding = attributes.binding(role, colour, shape)
+        binding = attributes.binding(assigned, colour, shape)
         add("color_shape_binding", f"the {group.colour} objects are the {group.shape}s", binding)
         placed = None
         if wanted := group.layout:
             name = LAYOUT_CRITERIA.get(wanted.type, wanted.type)
-            placed = add(name, f"the {group} {describe_layout(wanted)}", self._layout(wanted, role))
+            placed = add(
+                name, f"the {group} {describe_layout(wanted)}", self._layout(wanted, assigned)
+            )
         return GroupScores(
             counted,
             shaped,
             placed,
             chosen=regions,
-            shape_score=attributes.shape_score(group, role),
+            shape_score=attributes.shape_score(group, assigned),
             shape_in_any_colour=shape.credit,
             binding_holds=binding.passed,
             uniform=shape.passed,
         )
 
     def _marks(self) -> list[Region]:
-        marks, canvas = self.sight.marks, self.sight.canvas
+        marks, canvas = self.detections.marks, self.detections.canvas
         # Who is asked for a grid may draw its lines.
         if any(g.layout and g.layout.type == "grid_cells" for g in self.task.groups.values()):
             marks = [mark for mark in marks if not is_ruled(mark, canvas)]

@@ -1,6 +1,6 @@
-"""A relation in words, for the evidence in a verdict."""
+"""Layouts and relations in words, for the evidence in a verdict."""
 
-from realitybench.shapes.task.model import Relation, Task
+from realitybench.shapes.task.model import Layout, Relation, Task
 
 _PHRASES = {
     "same_count": "as many {0} as {1}",
@@ -25,6 +25,19 @@ _PHRASES = {
     "separate": "the {0} not touching the {1}",
     "far": "the {0} far from the {1}",
 }
+_LINES = {
+    "horizontal_row": "in a row",
+    "vertical_column": "in a column",
+    "diagonal_down": "on a falling diagonal",
+}
+
+
+def describe_layout(wanted: Layout) -> str:
+    if wanted.type == "regions":
+        return "at the " + " and ".join(zone.replace("_", " ") for zone in wanted.zones)
+    if wanted.type == "grid_cells":
+        return f"in cells {sorted(wanted.cells)} of a {wanted.rows}×{wanted.columns} grid"
+    return _LINES[wanted.type]
 
 
 def describe(relation: Relation, task: Task) -> str:

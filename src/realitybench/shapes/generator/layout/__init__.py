@@ -8,12 +8,16 @@ All arithmetic is exact or correctly rounded, so a task has one layout on every 
 from contextlib import suppress
 
 from realitybench.shapes.drawing import Figure
-from realitybench.shapes.generator.chance import Chance
-from realitybench.shapes.generator.identity import identify
-from realitybench.shapes.generator.layout.amounts import choose_counts, choose_sizes, in_pixels
 from realitybench.shapes.generator.layout.bodies import SIDE, NoLayout, assemble
-from realitybench.shapes.generator.layout.confining import confine
-from realitybench.shapes.generator.layout.placing import place
+from realitybench.shapes.generator.layout.counts_and_sizes import (
+    choose_counts,
+    choose_sizes,
+    in_pixels,
+)
+from realitybench.shapes.generator.layout.placement import place
+from realitybench.shapes.generator.layout.spans import confine
+from realitybench.shapes.generator.seeded_random import SeededRandom
+from realitybench.shapes.generator.task_keys import identify
 from realitybench.shapes.task import vocabulary as words
 from realitybench.shapes.task.model import Task
 
@@ -27,7 +31,7 @@ def lay_out(task: Task, attempts: int = 300) -> list[Figure]:
     if unknown := kinds & {*words.RANGES, *words.LAYOUTS} - words.LAYOUT_CRITERIA.keys():
         raise NoLayout(f"{min(unknown)} is not among the criteria")
     sizes = choose_sizes(task, choose_counts(task))
-    chance = Chance("layout", identify(task).scene.hex())
+    chance = SeededRandom("layout", identify(task).scene.hex())
     for attempt in range(attempts):
         bodies = assemble(task, in_pixels(sizes, attempt), chance)
         with suppress(NoLayout):

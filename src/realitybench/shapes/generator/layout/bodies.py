@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from realitybench.shapes.drawing import Figure
-from realitybench.shapes.generator.chance import Chance
+from realitybench.shapes.generator.seeded_random import SeededRandom
 from realitybench.shapes.task import vocabulary as words
 from realitybench.shapes.task.model import Relation, Task
 
@@ -43,7 +43,7 @@ class Body:
 Bodies = dict[str, list[Body]]  # the body of each object, by group
 
 
-def assemble(task: Task, sizes: dict[str, list[int]], chance: Chance) -> Bodies:
+def assemble(task: Task, sizes: dict[str, list[int]], chance: SeededRandom) -> Bodies:
     bodies = {
         name: [
             Body([Figure(group.colour, group.shape, 0, 0, size)], (size // 2, size // 2))
@@ -79,7 +79,7 @@ def _nest(relation: Relation, bodies: Bodies) -> None:
         inner[index] = container
 
 
-def _abut(relation: Relation, bodies: Bodies, chance: Chance) -> None:
+def _abut(relation: Relation, bodies: Bodies, chance: SeededRandom) -> None:
     if any(len(bodies[name]) > 1 for name in relation.parties):
         raise NoLayout("a group of several must touch")
     first, second = chance.shuffled(bodies[name][0].figures[0] for name in relation.parties)

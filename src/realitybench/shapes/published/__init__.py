@@ -1,0 +1,1 @@
+"""VVRBench's published rules, in four steps: masks, regions, grounding and constraints."""

@@ -1,0 +1,1 @@
+"""Step 1: from pixels to a mask of each colour."""

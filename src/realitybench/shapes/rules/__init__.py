@@ -1,0 +1,1 @@
+"""What both verifiers use: the verdict, the scores, and the margins of relations."""

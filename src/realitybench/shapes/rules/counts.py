@@ -1,0 +1,21 @@
+"""One group's count against another's."""
+
+from realitybench.shapes.rules.measure import Measure
+from realitybench.shapes.rules.ramps import EPSILON, clip
+from realitybench.shapes.task.model import Relation
+
+
+def compare_counts(relation: Relation, subject: int, other: int) -> Measure:
+    observed = f"counted {subject} and {other}"
+    if not subject or not other:
+        return Measure(0.0, False, observed)
+    most = max(subject, other)
+    if relation.type == "same_count":
+        return Measure(1 - abs(subject - other) / most, subject == other, observed)
+    if relation.type in ("more_than_count", "fewer_than_count"):
+        lead = subject - other if relation.type == "more_than_count" else other - subject
+        enough = lead >= int(relation.parameters.min_difference)
+        return Measure(clip(0.5 + lead / (2 * most)), enough, observed)
+    target = relation.parameters.multiplier * other
+    miss = abs(subject - target)
+    return Measure(max(0.0, 1 - miss / max(target, 1)), miss <= EPSILON, observed)

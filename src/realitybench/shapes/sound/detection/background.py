@@ -1,0 +1,87 @@
+"""The background: the smooth surface that most of the dull pixels lie on."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+SAMPLES = 24  # along each side
+CELL = 8  # the surface is tabulated once for each square of this side
+DULL_CHROMA, MIN_DULL_SHARE = 75, 0.04  # so a huge coloured object is not taken for the background
+DEGREE, STIFFNESS = 4, 0.02  # enough for a gradient and a vignette, too little for an object
+FIRST_REACH, MIN_REACH, ROUNDS = 30, 6, 4
+MAX_GRAIN = 9  # or a busy picture would hide its own clutter
+
+
+class BackgroundFit(NamedTuple):
+    surface: NDArray[np.float32]  # RGB for each cell
+    colour: tuple[float, float, float]
+    spread: float  # of its brightness, without the lightest and darkest tenth
+    grain: float  # the standard deviation of noise and texture around the surface
+
+
+def fit_background(rgb: NDArray[np.uint8]) -> BackgroundFit:
+    height, width = rgb.shape[:2]
+    places, terms = _samples(height, width)
+    samples = rgb.reshape(-1, 3).take(places, axis=0).astype(np.float64)
+    red, green, blue = samples.T
+    dull = _largest(samples) - np.minimum(np.minimum(red, green), blue) < DULL_CHROMA
+    if np.count_nonzero(dull) >= MIN_DULL_SHARE * len(dull):
+        samples, terms = samples.compress(dull, axis=0), terms.compress(dull, axis=0)
+
+    # A real sample, since the medians of the channels may make a colour that is not there.
+    middle = samples[np.argsort(samples @ np.ones(3), kind="stable")[len(samples) // 2]]
+    offsets = samples - middle
+    on_surface = _largest(np.abs(offsets)) <= FIRST_REACH
+    for _ in range(ROUNDS):
+        used = terms.compress(on_surface, axis=0)
+        weights = np.linalg.solve(used.T @ used + _RIDGE, (offsets.T * on_surface @ terms).T)
+        misses = _largest(np.abs(offsets - terms @ weights))
+        typical = _median(misses[on_surface])
+        before, on_surface = on_surface, misses <= max(MIN_REACH, 3.5 * typical)
+        if (before == on_surface).all():
+            break
+
+    shades = np.sort(used @ weights, axis=0) + middle
+    tenth = len(shades) // 10
+    table = np.zeros((DEGREE + 1, DEGREE + 1, 3), np.float32)
+    table[_Y_POWERS, _X_POWERS] = weights
+    table[0, 0] += middle
+    down, across = _cells(height), _cells(width)
+    surface = down @ (across @ table).reshape(DEGREE + 1, -1)
+    return BackgroundFit(
+        surface.reshape(len(down), -1, 3),
+        tuple(shades[len(shades) // 2].clip(0, 255).tolist()),
+        float((shades[-1 - tenth] - shades[tenth]).max()),
+        min(MAX_GRAIN, 1.2 * typical),
+    )
+
+
+def _largest(colours: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.maximum(np.maximum(colours[:, 0], colours[:, 1]), colours[:, 2])
+
+
+def _median(values: NDArray[np.float64]) -> float:
+    return float(np.sort(values)[len(values) // 2])
+
+
+_POWERS = [(i, j) for i in range(DEGREE + 1) for j in range(DEGREE + 1 - i)]
+_Y_POWERS, _X_POWERS = np.array(_POWERS).T
+_RIDGE = np.diag([STIFFNESS * (i + j) ** 2 + 1e-9 for i, j in _POWERS])
+
+
+@lru_cache(maxsize=8)
+def _samples(height: int, width: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """The pixels of an even grid, and the polynomial's terms at each."""
+    shares = (np.arange(SAMPLES) + 0.5) / SAMPLES
+    rows, columns = (shares * height).astype(np.int64), (shares * width).astype(np.int64)
+    terms = [np.outer((2 * shares - 1) ** i, (2 * shares - 1) ** j).ravel() for i, j in _POWERS]
+    return (rows[:, None] * width + columns).ravel(), np.stack(terms, axis=1)
+
+
+@lru_cache(maxsize=8)
+def _cells(length: int) -> NDArray[np.float32]:
+    """The powers of each cell's place along one side, which runs from -1 to 1."""
+    places = np.minimum(1, (np.arange(0, length, CELL) + CELL / 2) / length) * 2 - 1
+    return np.vander(places, DEGREE + 1, increasing=True).astype(np.float32)

@@ -1,0 +1,115 @@
+"""One coloured blob: its pixels, its colour and its shape."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from realitybench.shapes.pixels.runs import Runs
+from realitybench.shapes.sound.detection import colour_names, contours
+from realitybench.shapes.sound.detection.canvas import Canvas
+from realitybench.shapes.sound.detection.least_squares import Flags
+from realitybench.shapes.sound.detection.patches import Patches
+from realitybench.shapes.sound.detection.shape_fit import (
+    CLEAR_FIT,
+    NO_FIT,
+    Point,
+    ShapeFit,
+    fit_shape,
+)
+from realitybench.shapes.task.vocabulary import SHAPES
+
+MIN_SHAPE_AREA, MIN_SHAPE_SHARE = 36, 0.00025  # of the picture: a smaller blob is only a dot
+MIN_HUE_AGREEMENT = 0.93  # hues with a standard deviation of about 22°
+BARE_FILL = 0.3  # of the box
+MIN_SEEN = 0.45  # of the contour, to name a partly covered shape
+SURROUNDING = 0.6  # a neighbour along this much of the contour is behind the blob, not on it
+SEAM_SLACK = 1.25  # between two paints, an edge is found less exactly than against the background
+BLUR_SHARE, BLUR_PX = 0.3, 6  # of the size: an edge that takes longer to fade is no edge
+
+
+class Blob:
+    def __init__(self, runs: Runs, label: int, canvas: Canvas, patches: Patches) -> None:
+        self.runs, self.label = runs, label
+        self.contour, self.box, self.area, self.filled_area, x, y = contours.trace(runs)
+        self.centroid: Point = (x, y)
+        red, green, blue, self.tint, agreement = contours.paint_of(runs, canvas.rgb, canvas.tint)
+        self.rgb = (red, green, blue)
+        self.colour = (
+            colour_names.colour_name(self.rgb) if agreement >= MIN_HUE_AGREEMENT else "mottled"
+        )
+        x0, y0, x1, y1 = self.box
+        self._box_area = (x1 - x0 + 1) * (y1 - y0 + 1)
+        # Where something covers a bare outline, the contour drops to the outline's far side.
+        inside = self.box if self.area < BARE_FILL * self._box_area else (x1, y1, x0, y0)
+        self.beyond, self.bordered, self.step = contours.look_around(
+            self.contour, inside, label, patches.labels, patches.edges, canvas.rgb, canvas.tint
+        )
+        # How many pixels the tint takes to fade into the background, at its rate on the contour.
+        self.blur = 0 if self.bordered > SURROUNDING else 3 * self.tint / max(self.step, 1)
+        least = max(MIN_SHAPE_AREA, MIN_SHAPE_SHARE * min(canvas.height, canvas.width) ** 2)
+        self._is_dot = self.filled_area < least
+        self._forms: dict[str, ShapeFit] = {}
+        self.is_covered = False
+        self.swell = 0.0  # how far the mask reaches into the blur beyond the true edge
+        self.form = self._best_form()  # None if it has none of the three shapes
+        self.shape = self.form.shape if self.form else None
+
+    def __str__(self) -> str:
+        return f"{self.colour} {self.shape or 'patch'}"
+
+    @property
+    def is_solid_shape(self) -> bool:
+        return bool(self.shape) and 2 * self.area > self.filled_area
+
+    def meets(self, other: "Blob") -> bool:
+        """Whether their boxes do, or nearly."""
+        a, b = self.box, other.box
+        return a[0] - 2 <= b[2] and b[0] - 2 <= a[2] and a[1] - 2 <= b[3] and b[1] - 2 <= a[3]
+
+    def misfit(self, shape: str) -> float:
+        return NO_FIT if self._is_dot else self._fit(shape).misfit
+
+    @cached_property
+    def neighbours(self) -> dict[int, int]:
+        """For each patch along the contour, at how many points."""
+        if not self.bordered:
+            return {}
+        counts = np.bincount(self.beyond[self.beyond > 0])
+        return {label: int(counts[label]) for label in np.flatnonzero(counts).tolist()}
+
+    def _fit(self, shape: str) -> ShapeFit:
+        if shape not in self._forms:
+            self._forms[shape] = self._fit_to(shape, np.ones(len(self.contour), np.bool_))
+        return self._forms[shape]
+
+    def _fit_to(self, shape: str, seen: Flags) -> ShapeFit:
+        form = fit_shape(shape, self.contour, seen, self.centroid, self.filled_area)
+        is_on_another = self.bordered > SURROUNDING
+        return form._replace(misfit=form.misfit / SEAM_SLACK) if is_on_another else form
+
+    def _best_form(self) -> ShapeFit | None:
+        smudged = self.blur > BLUR_SHARE * math.sqrt(self.filled_area) + BLUR_PX
+        if self._is_dot or smudged:
+            return None
+        fill = self.filled_area / self._box_area
+        for shape in sorted(SHAPES, key=lambda shape: abs(_UPRIGHT_FILL[shape] - fill)):
+            if self._fit(shape).misfit <= CLEAR_FIT:
+                return self._fit(shape)
+        best = min(self._forms.values(), key=lambda form: form.misfit)
+        if self.bordered and (seen := self._in_plain_view()).mean() >= MIN_SEEN:
+            partial = min((self._fit_to(s, seen) for s in SHAPES), key=lambda form: form.misfit)
+            if partial.misfit < best.misfit:
+                best = self._forms[partial.shape] = partial
+                self.is_covered = best.misfit <= 1
+        return best if best.misfit <= 1 else None
+
+    def _in_plain_view(self) -> Flags:
+        seen: Flags = self.beyond == 0
+        for label, points in self.neighbours.items():
+            if points > SURROUNDING * len(self.contour):
+                seen |= self.beyond == label
+        return seen
+
+
+_UPRIGHT_FILL = {"circle": math.pi / 4, "square": 1.0, "triangle": 0.5}  # only to try one first

@@ -1,0 +1,91 @@
+"""From patches to blobs. One object is one blob, however it is lit, outlined or joined."""
+
+import numpy as np
+
+from realitybench.shapes.pixels.pieces import pieces
+from realitybench.shapes.sound.detection.blob import Blob
+from realitybench.shapes.sound.detection.canvas import Canvas
+from realitybench.shapes.sound.detection.contours import runs_of
+from realitybench.shapes.sound.detection.merging import join_parts
+from realitybench.shapes.sound.detection.patches import Patches
+from realitybench.shapes.sound.detection.splitting import split_at_necks
+
+MIN_AREA = 10
+MOST_BLOBS, MOST_SCRAPS = 600, 150  # more are counted, but not looked at
+SCRAP_AREA = 30
+MOST_SECOND_LOOKS = 24
+
+REAL_EDGE = 0.55  # of the step in colour at a patch's edge level, for a lower level to be used
+KEPT_SHARE = 0.35  # of the area at that lower level, that the edge level has too
+FAINT_TINT, HAZE_BLUR = 90, 10  # a glow, a reflection or a blush of the background
+TRACE_TINT, TRACE_AREA = 45, 150  # so weak a blob counts only if it is a shape, or else a mark
+ECHO_TINT, ECHO_REACH = 0.45, 16  # of its source's tint, and in pixels from that one's box
+
+
+def find_blobs(canvas: Canvas, patches: Patches) -> tuple[list[Blob], int]:
+    """The blobs, and how many patches were left unexamined."""
+    labels = np.flatnonzero(patches.areas[1:] >= MIN_AREA) + 1
+    largest = labels[np.argsort(-patches.areas[labels], kind="stable")].tolist()
+    blobs: list[Blob] = []
+    scraps = 0
+    for looked, label in enumerate(largest):
+        if len(blobs) >= MOST_BLOBS or scraps >= MOST_SCRAPS:
+            return blobs, len(largest) - looked
+        found = _of_patch(label, canvas, patches, MOST_BLOBS - len(blobs))
+        scraps += sum(not t.shape and t.tint >= FAINT_TINT and t.area > SCRAP_AREA for t in found)
+        blobs += found
+    blobs = [blob for blob in blobs if not _is_haze(blob) and not _is_echo(blob, blobs)]
+    blobs = join_parts(blobs, canvas, patches)
+    shapeless = [blob for blob in blobs if not blob.shape][:MOST_SECOND_LOOKS]
+    for blob in shapeless:
+        if parts := split_at_necks(blob, canvas, patches):
+            blobs.remove(blob)
+            blobs += parts
+    return blobs, 0
+
+
+def _of_patch(label: int, canvas: Canvas, patches: Patches, most: int) -> list[Blob]:
+    def above(level: int) -> list[Blob]:
+        mask = runs_of(patches.labels, canvas.tint, label, level, patches.boxes[label])
+        return [Blob(runs, label, canvas, patches) for runs in pieces(mask, MIN_AREA)[:most]]
+
+    edge = int(patches.edges[label])
+    blobs = above(edge)
+    if all(blob.shape for blob in blobs) and blobs:
+        return blobs
+    # Deep shade or a pale texture can reach below the edge's level, and bite into the shape.
+    main = max(blobs, key=lambda blob: blob.area, default=None)
+    if not main or edge <= canvas.min_tint or _is_haze(main):
+        return blobs
+    for level in ((edge + canvas.min_tint) // 2, canvas.min_tint):
+        if len(whole := above(level)) == 1:
+            kept = sum(blob.area for blob in blobs) >= KEPT_SHARE * whole[0].area
+            if kept and whole[0].shape and whole[0].step >= REAL_EDGE * main.step:
+                whole[0].swell = _swell(whole[0], blobs)
+                return whole
+    return blobs
+
+
+def _swell(whole: Blob, parts: list[Blob]) -> float:
+    """By how many pixels a blob reaches beyond its parts, on the sides that have no bite."""
+    growths = [min(part.box[i] for part in parts) - whole.box[i] for i in (0, 1)]
+    growths += [whole.box[i] - max(part.box[i] for part in parts) for i in (2, 3)]
+    return sum(sorted(growths)[:3]) / 3
+
+
+def _is_haze(blob: Blob) -> bool:
+    if blob.tint < TRACE_TINT and not (blob.shape and blob.filled_area > TRACE_AREA):
+        return True
+    return blob.tint < FAINT_TINT and blob.blur > HAZE_BLUR and not blob.is_solid_shape
+
+
+def _is_echo(blob: Blob, blobs: list[Blob]) -> bool:
+    """Glow, compression and sharpening leave faint bands of colour along a strong edge."""
+    if blob.tint >= FAINT_TINT or blob.is_solid_shape:
+        return False
+    return any(
+        blob.tint < ECHO_TINT * source.tint
+        and all(source.box[i] - ECHO_REACH <= blob.box[i] for i in (0, 1))
+        and all(source.box[i] + ECHO_REACH >= blob.box[i] for i in (2, 3))
+        for source in blobs
+    )

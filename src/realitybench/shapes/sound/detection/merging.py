@@ -1,0 +1,105 @@
+"""Parts of one object that came out as several blobs: facets, highlights, blends and seams."""
+
+import math
+from itertools import combinations
+
+import numpy as np
+
+from realitybench.shapes.pixels.runs import greatest_depth
+from realitybench.shapes.rules.ramps import hue_gap
+from realitybench.shapes.sound.detection.blob import SURROUNDING, Blob
+from realitybench.shapes.sound.detection.canvas import Canvas
+from realitybench.shapes.sound.detection.colour_names import hsv
+from realitybench.shapes.sound.detection.patches import Patches
+
+SAME_PAINT, RELATED_PAINT = 12, 40  # gaps in hue
+SOFT_STEP = 0.55  # of the whole difference in colour, across the border
+HIGHLIGHT_HUE, HIGHLIGHT_SHARE, WHITE_HIGHLIGHT_SHARE = 8, 0.05, 0.2  # of the object's area
+SEAM_DEPTH, SEAM_DETOUR = 3, 1.2
+FACET, CRUMB, SPECK = 0.5, 0.1, 0.02  # of the object's area
+MOST_NEIGHBOURS = 6
+
+
+def join_parts(blobs: list[Blob], canvas: Canvas, patches: Patches) -> list[Blob]:
+    """Join each part to its object, the smallest first."""
+    if not any(blob.neighbours for blob in blobs):
+        return blobs
+    blobs = sorted(blobs, key=lambda blob: blob.area)
+    holders: dict[int, list[int]] = {}  # the blobs that have pixels of each patch
+    for index, blob in enumerate(blobs):
+        holders.setdefault(blob.label, []).append(index)
+    kept = []
+    for index in range(len(blobs)):
+        part = blobs[index]
+        labels = sorted(part.neighbours, key=part.neighbours.__getitem__, reverse=True)
+        larger = (i for label in labels for i in holders.get(label, ()) if i > index)
+        near = [i for i in larger if part.meets(blobs[i])][:MOST_NEIGHBOURS] if labels else []
+        owner = next((i for i in near if _is_part(part, blobs[i], canvas, patches)), None)
+        if owner is None and near:
+            owner = _owner_of_seam(index, blobs)
+        if owner is None:
+            kept.append(index)
+            continue
+        blobs[owner] = _joined(part, blobs[owner], canvas, patches)
+        holders[part.label].append(owner)
+    return [blobs[index] for index in kept]
+
+
+def _union(part: Blob, whole: Blob, canvas: Canvas, patches: Patches) -> Blob:
+    runs = np.concatenate([part.runs, whole.runs])
+    return Blob(runs[np.argsort(runs[:, 0], kind="stable")], whole.label, canvas, patches)
+
+
+def _joined(part: Blob, whole: Blob, canvas: Canvas, patches: Patches) -> Blob:
+    joined = _union(part, whole, canvas, patches)
+    spoilt = whole.shape and not joined.shape and part.area < CRUMB * whole.area
+    return whole if spoilt else joined
+
+
+def _is_part(part: Blob, whole: Blob, canvas: Canvas, patches: Patches) -> bool:
+    gap = hue_gap(hsv(part.rgb)[0], hsv(whole.rgb)[0])
+    if gap >= RELATED_PAINT:
+        return False
+    both_shapes = part.shape and whole.shape and not part.is_covered
+    if not both_shapes and (gap < SAME_PAINT or part.colour == whole.colour):
+        return True
+    if not part.shape and part.area < SPECK * whole.area:
+        return True
+    within = part.neighbours.get(whole.label, 0) > SURROUNDING * len(part.contour)
+    if within and gap < HIGHLIGHT_HUE and min(part.rgb) > min(whole.rgb):
+        share = WHITE_HIGHLIGHT_SHARE if part.area < part.filled_area else HIGHLIGHT_SHARE
+        if part.filled_area < share * whole.filled_area:
+            return True
+    # Strong light shifts a facet's hue. It lies on the rim, and completes the shape.
+    on_rim = not within and not part.shape and part.area < FACET * whole.area
+    if on_rim and _union(part, whole, canvas, patches).shape:
+        return True
+    difference = max(abs(a - b) for a, b in zip(part.rgb, whole.rgb, strict=True))
+    return _border_step(part, whole, canvas) < SOFT_STEP * difference
+
+
+def _border_step(part: Blob, whole: Blob, canvas: Canvas) -> float:
+    """The step in colour over 7 pixels, where the two meet."""
+    points = part.contour[part.beyond == whole.label]
+    if not len(points):
+        return math.inf
+    limits = (canvas.width - 1, canvas.height - 1)
+    (x0, y0), (x1, y1) = (
+        (points[:, :2] + reach * points[:, 2:]).astype(np.int64).clip(0, limits).T
+        for reach in (-3.5, 3.5)
+    )
+    steps = np.abs(canvas.rgb[y0, x0].astype(np.int64) - canvas.rgb[y1, x1])
+    return float(steps.max(axis=1).mean())
+
+
+def _owner_of_seam(index: int, blobs: list[Blob]) -> int | None:
+    """A seam is a thin band between two blobs, in a mix of their colours."""
+    seam = blobs[index]
+    if seam.bordered < SURROUNDING or greatest_depth(seam.runs, SEAM_DEPTH) >= SEAM_DEPTH:
+        return None
+    near = [i for i in range(index + 1, len(blobs)) if seam.meets(blobs[i])][-MOST_NEIGHBOURS:]
+    away = {i: math.dist(seam.rgb, blobs[i].rgb) for i in near}
+    for a, b in combinations(near, 2):
+        if away[a] + away[b] < SEAM_DETOUR * math.dist(blobs[a].rgb, blobs[b].rgb):
+            return min(a, b, key=away.__getitem__)
+    return None

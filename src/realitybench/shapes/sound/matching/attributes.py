@@ -1,0 +1,61 @@
+"""Each group's count, colour and shape. Every object must be right, not just their mean."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from realitybench.shapes.rules.measure import Measure
+from realitybench.shapes.rules.ramps import mean
+from realitybench.shapes.sound.matching.assignment import Assigned, colour_nearness, shape_nearness
+from realitybench.shapes.sound.matching.credit import NEAR_MISS, graded
+from realitybench.shapes.sound.matching.objects import SceneObject
+from realitybench.shapes.task.model import Group
+
+SUBSTITUTE_WORTH = 0.6  # at most, towards the count
+MOST_KINDS_LISTED = 4
+
+
+def count(group: Group, assigned: Assigned) -> Measure:
+    number = len(assigned.members)
+    least, most = (group.count, group.count) if group.exact else (1, group.limit)
+    worth = sum(colour_nearness(b, group) * shape_nearness(b, group) for b in assigned.substitutes)
+    near = most / number if number > most else (number + SUBSTITUTE_WORTH * worth) / least
+    besides = f", and {listed(assigned.substitutes)}" if assigned.substitutes else ""
+    return graded(least <= number <= most, near, f"counted {number}{besides}")
+
+
+def colour(group: Group, assigned: Assigned) -> Measure:
+    wrong = [body for body in assigned.substitutes if body.colour != group.colour]
+    return _all_right(
+        assigned, wrong, mean(colour_nearness(body, group) for body in assigned.bodies)
+    )
+
+
+def shape(group: Group, assigned: Assigned) -> Measure:
+    wrong = [body for body in assigned.substitutes if body.shape != group.shape]
+    return _all_right(
+        assigned, wrong, mean(shape_nearness(body, group) for body in assigned.bodies)
+    )
+
+
+def shape_score(group: Group, assigned: Assigned) -> float:
+    """Over all wanted objects, so that a misshapen one is better than one left out."""
+    near = sum(NEAR_MISS * shape_nearness(b, group) for b in assigned.substitutes)
+    return (len(assigned.members) + near) / max(
+        len(assigned.bodies), group.count if group.exact else 1
+    )
+
+
+def binding(assigned: Assigned, coloured: Measure, shaped: Measure) -> Measure:
+    return _all_right(assigned, list(assigned.substitutes), min(coloured.credit, shaped.credit))
+
+
+def listed(bodies: Iterable[SceneObject]) -> str:
+    kinds = Counter(map(str, bodies))
+    names = [f"{n} × {kind}" for kind, n in kinds.most_common(MOST_KINDS_LISTED)]
+    return ", ".join(names) + (", and more" if len(kinds) > MOST_KINDS_LISTED else "")
+
+
+def _all_right(assigned: Assigned, wrong: list[SceneObject], near: float) -> Measure:
+    if not assigned.bodies:
+        return Measure(0.0, False, "no such object")
+    return graded(not wrong, near, f"found {listed(wrong)}" if wrong else "all are")

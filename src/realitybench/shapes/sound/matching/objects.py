@@ -1,0 +1,94 @@
+"""Objects as the constraints measure them: whole, even where partly covered, and at full scale."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from realitybench.shapes.pixels.moments import measure
+from realitybench.shapes.pixels.runs import COLUMN_MASK, ROW, ROW_SHIFT, Runs
+from realitybench.shapes.rules.verdict import Region
+from realitybench.shapes.sound.detection.blob import Blob
+from realitybench.shapes.sound.detection.canvas import Canvas
+from realitybench.shapes.sound.detection.contours import Box, Floats, gap_between
+from realitybench.shapes.sound.detection.marks import StrayMark, outline_width
+from realitybench.shapes.sound.detection.shape_fit import Point
+from realitybench.shapes.task.vocabulary import SHAPES
+
+# A size is the published extent of the solid, upright shape with the same area.
+EXTENT_PER_ROOT_AREA = {"circle": 0.908, "square": 0.9, "triangle": 1.013, None: 0.9}
+
+
+class SceneObject:
+    def __init__(self, blob: Blob, canvas: Canvas) -> None:
+        self.blob, self._canvas = blob, canvas
+        self.colour, self.shape = blob.colour, blob.shape
+        self.outline: Blob | None = None  # a coloured one
+        self.pixel = scale = canvas.scale  # how finely it was measured
+        (x, y), area = blob.centroid, float(blob.filled_area)
+        box: tuple[float, ...] = blob.box
+        if blob.form and blob.is_covered:
+            (x, y), area = blob.form.centre, blob.form.area
+            xs, ys = zip(*blob.form.outline, strict=True)
+            box = min(xs), min(ys), max(xs), max(ys)
+        shift = (scale - 1) / 2
+        self.centre: Point = (x * scale + shift, y * scale + shift)
+        self.box = [side * scale + shift for side in box]
+        root = max(1, math.sqrt(area) - 2 * blob.swell)
+        self.size = EXTENT_PER_ROOT_AREA[self.shape] * root * scale
+
+    def __str__(self) -> str:
+        return str(self.blob)
+
+    def gap_to(self, other: "SceneObject") -> float:
+        """The narrowest gap between the two, outlines counted as their objects'."""
+        gap = gap_between((self.outline or self.blob).runs, (other.outline or other.blob).runs)
+        return max(0.0, gap - self._outline_width - other._outline_width) * self.pixel
+
+    def sticks_out_of(self, outer: "SceneObject") -> float:
+        """How far its farthest point is beyond the other's outline. Negative if it is within."""
+        apart = math.dist(self.centre, outer.centre)
+        if apart > 2 * outer.size:
+            return apart + (self.size - outer.size) / 2
+        normals, offsets = outer._sides
+        return float((self.blob.contour[:, :2] @ normals - offsets).max()) * self.pixel
+
+    @cached_property
+    def region(self) -> Region:
+        blob = self.blob
+        holes = measure(blob.runs)[3] if blob.area < blob.filled_area else 0
+        scores = dict.fromkeys(SHAPES, 0.0)
+        if blob.form:
+            scores[blob.form.shape] = 1 / (1 + blob.form.misfit**4)
+        box, runs = _enlarged(blob.box, blob.runs, self.pixel)
+        area = blob.area * self.pixel**2
+        return Region(self.colour, box, self.centre, area, holes, scores, runs)
+
+    @cached_property
+    def _outline_width(self) -> float:
+        return outline_width(self.blob, self._canvas)
+
+    @cached_property
+    def _sides(self) -> tuple[Floats, Floats]:
+        """The outward normals of its outline, and their offsets, in the working picture."""
+        x0, y0, x1, y1 = self.blob.box
+        form = self.blob.form
+        corners = np.array(form.outline if form else [(x0, y0), (x1, y0), (x1, y1), (x0, y1)])
+        dx, dy = (np.roll(corners, -1, axis=0) - corners).T
+        normals = np.array([dy, -dx]) / np.maximum(np.hypot(dx, dy), 1e-9)
+        return normals, (corners.T * normals).sum(axis=0)
+
+
+def region_of_mark(mark: StrayMark, scale: int) -> Region:
+    box, runs = _enlarged(mark.box, mark.runs, scale)
+    centre = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+    return Region(None, box, centre, mark.area * scale**2, 0, dict.fromkeys(SHAPES, 0.0), runs)
+
+
+def _enlarged(box: Box, runs: Runs, scale: int) -> tuple[Box, Runs]:
+    if scale == 1:
+        return box, runs
+    top_rows = ((runs >> ROW_SHIFT) * ROW + (runs & COLUMN_MASK)) * scale
+    rows = np.concatenate([top_rows + row * ROW for row in range(scale)])
+    x0, y0, x1, y1 = (side * scale for side in box)
+    return (x0, y0, x1 + scale - 1, y1 + scale - 1), rows

@@ -1,0 +1,140 @@
+"""Directions, extremes of position, rows and columns, and distances."""
+
+import math
+from collections.abc import Sequence
+
+from realitybench.shapes.rules import margins
+from realitybench.shapes.rules.measure import Measure, X, Y
+from realitybench.shapes.rules.ramps import EPSILON, mean
+from realitybench.shapes.sound.detection.shape_fit import Point
+from realitybench.shapes.sound.matching.credit import at_least, graded, nearness
+from realitybench.shapes.sound.matching.objects import SceneObject
+from realitybench.shapes.sound.matching.operands import RelationSides
+
+REACH = 0.15  # of the picture's shorter side: the shortfall that halves a failure's credit
+MIN_PAIRS_IN_ORDER = 2 / 3  # so that one object far out cannot carry its group
+MOST_ASIDE = 0.5  # for each of several objects between two, of the distance between those
+
+
+def direction(operands: RelationSides) -> Measure:
+    axis, sign = margins.HEADINGS[operands.relation.type]
+    ours, theirs = ([sign * b.centre[axis] for b in side] for side in operands.sides)
+    lead = _lead(mean(ours) - mean(theirs), operands, margins.DIRECTION_MARGIN_PX)
+    if not lead.passed:
+        return lead
+    if len(ours) == len(theirs) == 1:
+        smaller, larger = sorted((side[0] for side in operands.sides), key=lambda body: body.size)
+        nested = smaller.sticks_out_of(larger) <= 0
+        return graded(False, 0.5, "one lies inside the other") if nested else lead
+    in_order = mean(a > b for a in ours for b in theirs)
+    observed = f"{lead.observed}; {in_order:.0%} of the pairs are in that order"
+    return graded(in_order >= MIN_PAIRS_IN_ORDER - EPSILON, 1.0, observed)
+
+
+def group_direction(operands: RelationSides) -> Measure:
+    axis, sign = margins.HEADINGS[operands.relation.type]
+    ours, theirs = ([sign * b.centre[axis] for b in side] for side in operands.sides)
+    return _lead(min(ours) - max(theirs), operands, margins.GROUP_DIRECTION_MARGIN_PX)
+
+
+def position_extreme(operands: RelationSides) -> Measure:
+    axis, sign = margins.HEADINGS[operands.relation.type]
+    edge = axis if sign < 0 else axis + 2  # in x0, y0, x1, y1
+    ours, theirs = (max(sign * body.box[edge] for body in side) for side in operands.sides)
+    size = operands.sides[0][0].size
+    margin = max(margins.EXTREME_MARGIN_PX, margins.EXTREME_MARGIN_SHARE * size)
+    return _lead(ours - theirs, operands, margin)
+
+
+def _lead(ahead: float, operands: RelationSides, default_margin: float) -> Measure:
+    given = operands.relation.parameters.margin_px
+    margin = default_margin if given is None else given
+    way = "that way" if ahead >= 0 else "the other way"
+    observed = f"{abs(ahead):.1f} px {way}; it takes {margin:.1f} px"
+    return at_least(ahead, margin, REACH * operands.picture_side, observed)
+
+
+def alignment(operands: RelationSides) -> Measure:
+    kind = operands.relation.type
+    return in_line(
+        [body for side in operands.sides for body in side],
+        Y if kind.endswith("row") else X,
+        operands.picture_side,
+        operands.relation.parameters.tolerance_px,
+        wanted=not kind.startswith("not_"),
+    )
+
+
+def in_line(
+    bodies: Sequence[SceneObject],
+    axis: int,
+    picture_side: int,
+    tolerance: float | None = None,
+    wanted: bool = True,
+) -> Measure:
+    if tolerance is None:  # by the mean size, so that one giant does not put everything in line
+        tolerance = max(
+            margins.ALIGNED_IMAGE_SHARE * picture_side,
+            margins.ALIGNED_EXTENT_SHARE * mean(body.size for body in bodies),
+        )
+    # A triangle's centroid is not the middle of its box, and people line up either.
+    centroids = [body.centre[axis] for body in bodies]
+    middles = [(body.box[axis] + body.box[axis + 2]) / 2 for body in bodies]
+    off = min(max(places) - min(places) for places in (centroids, middles))
+    over = off - tolerance - margins.ALIGNED_SLACK_PX
+    observed = f"{off:.1f} px out of line; the tolerance is {tolerance:.1f} px"
+    return graded((over <= 0) == wanted, nearness(abs(over), REACH * picture_side), observed)
+
+
+def between(operands: RelationSides) -> Measure:
+    subject, (ax, ay), (bx, by) = map(_middle, operands.sides)
+    length = math.hypot(bx - ax, by - ay)
+    if length < 1:
+        return Measure(0.0, False, "the two anchors are in one place")
+
+    def place(point: Point) -> Point:
+        """How far along and aside of the anchors' line, in units of its length."""
+        x, y, dx, dy = point[X] - ax, point[Y] - ay, bx - ax, by - ay
+        return (x * dx + y * dy) / length**2, abs(x * dy - y * dx) / length**2
+
+    along, aside = place(subject)
+    start, end = margins.BETWEEN_STRETCH
+    beyond = max(0.0, start - along, along - end)
+    score = max(0.0, 1 - aside / margins.BETWEEN_MAX_ASIDE)
+    score *= max(0.0, 1 - beyond / margins.BETWEEN_MAX_BEYOND)
+    places = [place(body.centre) for body in operands.sides[0]]
+    strays = sum(not (0 < t < 1 and off <= MOST_ASIDE) for t, off in places)
+    observed = (
+        f"{along:.0%} of the way from one to the other, {aside * length:.1f} px off their line"
+    )
+    if strays and len(places) > 1:
+        observed += f"; {strays} of {len(places)} not between them"
+    passed = score >= operands.relation.parameters.between_score_threshold and not strays
+    return graded(passed, nearness(math.hypot(aside, beyond), 0.3), observed)
+
+
+def distance_order(operands: RelationSides) -> Measure:
+    given, (subject, *anchors) = operands.relation.parameters, operands.sides
+    to_a, to_b = (least_gap(subject, anchor) for anchor in anchors)
+    near, far = (to_a, to_b) if operands.relation.type == "closer_than" else (to_b, to_a)
+    most = min(given.max_distance_ratio * far, far - given.min_margin_px)
+    observed = f"gaps of {to_a:.1f} px and {to_b:.1f} px"
+    return at_least(most, near, REACH * operands.picture_side, observed)
+
+
+def near_or_far(operands: RelationSides) -> Measure:
+    given, scale = operands.relation.parameters, REACH * operands.picture_side
+    apart = math.dist(*map(_middle, operands.sides))
+    if operands.relation.type == "near":
+        observed = f"{apart:.1f} px apart; near is up to {given.near_px:g} px"
+        return at_least(given.near_px, apart, scale, observed)
+    observed = f"{apart:.1f} px apart; far is from {given.far_px:g} px"
+    return at_least(apart, given.far_px, scale, observed)
+
+
+def least_gap(first: Sequence[SceneObject], second: Sequence[SceneObject]) -> float:
+    return min(a.gap_to(b) for a in first for b in second)
+
+
+def _middle(bodies: Sequence[SceneObject]) -> Point:
+    return mean(body.centre[X] for body in bodies), mean(body.centre[Y] for body in bodies)

@@ -1,0 +1,66 @@
+"""The verifier's public functions. NumPy and Numba load at the first call, not on import."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from realitybench.shapes.rules.details import Details, details, invalid_details
+from realitybench.shapes.rules.verdict import Rules, Verdict, check_rules
+from realitybench.shapes.task.model import InvalidTask
+from realitybench.shapes.task.parsing import parse_task
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from realitybench.core.io.images import ImageLike
+
+
+def verify(image: "ImageLike", task: Mapping[str, Any] | str, *, rules: Rules = "sound") -> Verdict:
+    """Decide whether an image shows what a task asks for.
+
+    `image` is a file's path or bytes, a Pillow image, or an array. `task` is a dictionary or JSON
+    text. `rules` are the "sound" ones of docs/shapes-sound.md, or VVRBench's "published" ones.
+    Raises InvalidTask, naming the rule that the task breaks, or another ValueError for an image
+    that cannot be read.
+    """
+    check_rules(rules)
+    if rules == "sound":
+        from realitybench.shapes.sound.verifier import verify_pixels
+    else:
+        from realitybench.shapes.published.verifier import verify_pixels
+    parsed = parse_task(task)
+    return verify_pixels(graded_pixels(image, rules), parsed)
+
+
+def graded_pixels(image: "ImageLike", rules: Rules) -> "NDArray[np.uint8]":
+    """The sound rules see what a viewer shows, and the published ones what Pillow converts."""
+    from realitybench.core.io.images import as_rgb, as_shown
+
+    return as_shown(image) if rules == "sound" else as_rgb(image)
+
+
+def score_image_spec(
+    image: "ImageLike",
+    spec: Mapping[str, Any] | str,
+    reward_mode: str = "default",
+    *,
+    rules: Rules = "published",
+) -> tuple[float, Details]:
+    """VVRBench's call of the same name: a score and its details. An invalid task scores 0."""
+    try:
+        verdict = verify(image, spec, rules=rules)
+    except InvalidTask:
+        return 0.0, invalid_details(rules)
+    score = verdict.reward(reward_mode)
+    return score, details(verdict, score)
+
+
+def score_sample_spec(
+    sample: "ImageLike",
+    spec: Mapping[str, Any] | str,
+    reward_mode: str = "default",
+    *,
+    rules: Rules = "published",
+) -> tuple[float, Details]:
+    """VVRBench's call of the same name, for still images."""
+    return score_image_spec(sample, spec, reward_mode, rules=rules)
