@@ -39,7 +39,9 @@ from realitybench.imagegen.routing import read_routing
 from realitybench.imagegen.verdicts import read_verdict
 from realitybench.models import svg_renderer
 from realitybench.models.providers import svg
-from realitybench.photo import acceptability, baselines, briefs, grading, replies, tape
+from realitybench.photo import briefs
+from realitybench.photo.grading import acceptability, baselines, replies, scoring
+from realitybench.photo.sets import tape
 from realitybench.photo.suite import Photo
 from realitybench.report.site import write_site
 from realitybench.shapes.task.parsing import parse_task
@@ -148,7 +150,7 @@ def frames() -> list[Item]:
 
 def answers(rng: random.Random) -> Case:
     def photo(text: str) -> None:
-        scores = grading.grade_reply(item.truth, item.prompt, text).scores
+        scores = scoring.grade_reply(item.truth, item.prompt, text).scores
         assert all(0 <= score <= 1 for score in scores.values())
         tape._given_reading("", text)
         torn = f'{{"adequate": true}} {text} \n{{"adequate": false}}'

@@ -18,7 +18,7 @@ from measure import cases, write_lines
 from PIL import Image
 from watching import Watched, watch
 
-from realitybench.photo.acceptability import default_rules, judge
+from realitybench.photo.grading.acceptability import default_rules, judge
 
 ROOT = Path(__file__).resolve().parents[1]
 SAMPLE = ROOT / "src" / "realitybench" / "photo" / "sample" / "items.jsonl"

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import ndimage, signal
 
-from realitybench.photo.scene.place import at
-from realitybench.photo.scene.stage import Shot
+from realitybench.photo.rendering.scene.place import at
+from realitybench.photo.rendering.scene.stage import Shot
 
 INCH = 0.0254
 STEPS = 128  # samples an inch

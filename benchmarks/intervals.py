@@ -18,7 +18,7 @@ from realitybench.core.formulas import Answers, Formula, derived_score
 from realitybench.core.registry import load_suite
 from realitybench.core.statistics import Values, mean_score, wilson
 from realitybench.core.types import Estimate, Item, Scored
-from realitybench.photo.figures import FORMULAS
+from realitybench.photo.grading.figures import FORMULAS
 from realitybench.report.profiles import PROFILES
 
 BAR = 0.93

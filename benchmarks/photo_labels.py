@@ -18,15 +18,21 @@ from instruments import read_gauge, read_tape
 from PIL import Image
 
 from realitybench.core.progress import Progress
-from realitybench.photo.acceptability import CHECKS, default_rules, judge
 from realitybench.photo.briefs import built_in_briefs
-from realitybench.photo.frames import POSITIVE, RANDOM, Recipe, promising_shots, random_shot
-from realitybench.photo.generator import generate, missing
-from realitybench.photo.measuring import measure_framing, measure_occlusion
+from realitybench.photo.environments.props.car.plates import STATES
+from realitybench.photo.grading.acceptability import CHECKS, default_rules, judge
 from realitybench.photo.presets import PRESETS
-from realitybench.photo.props.car.plates import STATES
-from realitybench.photo.renderer import usual_workers
-from realitybench.photo.sets import Frame
+from realitybench.photo.rendering.frames import (
+    POSITIVE,
+    RANDOM,
+    Recipe,
+    promising_shots,
+    random_shot,
+)
+from realitybench.photo.rendering.measuring import measure_framing, measure_occlusion
+from realitybench.photo.rendering.renderer import usual_workers
+from realitybench.photo.sets.generator import generate, missing
+from realitybench.photo.sets.set_folder import Frame
 
 # Of RealityBench v1's random frames.
 ORIGINAL_ACCEPTABLE = {

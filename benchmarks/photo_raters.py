@@ -6,8 +6,8 @@ python -m benchmarks.photo_raters
 import random
 from statistics import fmean
 
-from realitybench.photo.acceptability import judge
-from realitybench.photo.fitting import fit_rule
+from realitybench.photo.grading.acceptability import judge
+from realitybench.photo.raters.fitting import fit_rule
 from tests.support.raters import START, measurements, raters_rule, rating
 
 SEEDS, FRESH_FRAMES = 20, 500

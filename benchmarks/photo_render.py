@@ -11,10 +11,10 @@ import numpy as np
 import psutil
 from scipy import ndimage
 
-from realitybench.photo.acceptability import default_rules
-from realitybench.photo.camera import Capture
-from realitybench.photo.frames import RANDOM, Recipe, expose, random_shot
-from realitybench.photo.renderer import SAMPLES, Renderer
+from realitybench.photo.grading.acceptability import default_rules
+from realitybench.photo.rendering.camera import Capture
+from realitybench.photo.rendering.frames import RANDOM, Recipe, expose, random_shot
+from realitybench.photo.rendering.renderer import SAMPLES, Renderer
 
 FINE = 128
 FRAMES = 200

@@ -7,8 +7,8 @@ import json
 import sys
 from pathlib import Path
 
-from realitybench.photo.contact_sheet import contact_sheet
-from realitybench.photo.sets import ITEMS, Frame
+from realitybench.photo.sets.contact_sheet import contact_sheet
+from realitybench.photo.sets.set_folder import ITEMS, Frame
 
 DOCS = Path(__file__).parent
 MANIFEST = DOCS.parent / "examples" / "photo" / "full"

@@ -15,7 +15,7 @@ from packaging.utils import canonicalize_name
 
 from realitybench import InputError
 from realitybench.core import extras
-from realitybench.photo import worker_env
+from realitybench.photo.rendering import worker_env
 from tests.support.manual import ROOT
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]

@@ -91,7 +91,7 @@ def _needs_of(suite: str) -> list[Need]:
 
 
 def _blender() -> Need:
-    from realitybench.photo import worker_env
+    from realitybench.photo.rendering import worker_env
 
     name, purpose = "Blender", f"to render new sets ({worker_env.DOWNLOAD})"
     install = f"{our_command()} install-blender"

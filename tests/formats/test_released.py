@@ -10,7 +10,7 @@ from realitybench.core.io.digests import data_sha256
 from realitybench.core.registry import load_suite
 from realitybench.core.types import Item, ItemSet
 from realitybench.photo.briefs import Key
-from realitybench.photo.truth import Truth
+from realitybench.photo.grading.truth import Truth
 from realitybench.shapes import generate_tasks
 from realitybench.web.tasks import schema as web_task
 from realitybench.web.tasks.catalogue import find_task

@@ -15,8 +15,8 @@ import pytest
 from pyarrow import parquet
 
 from realitybench.core.registry import load_suite
-from realitybench.photo.ratings import read_ratings
-from realitybench.photo.sets import PARQUET
+from realitybench.photo.raters.ratings import read_ratings
+from realitybench.photo.sets.set_folder import PARQUET
 
 pytestmark = pytest.mark.usefixtures("warm")
 

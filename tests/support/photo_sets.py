@@ -12,7 +12,7 @@ from realitybench.core.run.grading import grade_one
 from realitybench.core.summary import summarize
 from realitybench.core.types import Slot
 from realitybench.photo.briefs import built_in_briefs
-from realitybench.photo.sets import Frame, write_set
+from realitybench.photo.sets.set_folder import Frame, write_set
 
 TAPE = {"reading_in": 4.88, "gap_in": 4.72, "tilted": False}
 

@@ -2,7 +2,7 @@
 
 import random
 
-from realitybench.photo.acceptability import CHECKS, Limit, judge
+from realitybench.photo.grading.acceptability import CHECKS, Limit, judge
 
 # Fixed here, so that tuning an environment does not change what is simulated.
 START = {

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from realitybench.core.errors import InputError, suggest
-from realitybench.photo.frames import POSITIVE, RANDOM, Recipe
+from realitybench.photo.rendering.frames import POSITIVE, RANDOM, Recipe
 
 # Random and positive frames, as many as RealityBench v1 has.
 _FULL = {

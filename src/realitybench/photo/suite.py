@@ -14,14 +14,14 @@ from realitybench.core.run.selection import Selection
 from realitybench.core.suite import Identities, Proof, Suite
 from realitybench.core.summary import NO_VERDICT
 from realitybench.core.types import Figures, Grade, Item, ItemSet, Medium, Response, Scored
-from realitybench.photo import baselines, figures, grading
-from realitybench.photo.acceptability import Rules, default_rules, parse_rules, rules_in
 from realitybench.photo.briefs import built_in_briefs
+from realitybench.photo.grading import baselines, figures, scoring
+from realitybench.photo.grading.acceptability import Rules, default_rules, parse_rules, rules_in
+from realitybench.photo.grading.proofs import prove_scorer
+from realitybench.photo.grading.truth import Truth
 from realitybench.photo.options import Options as PhotoOptions
-from realitybench.photo.proofs import prove_scorer
-from realitybench.photo.reading import Reading
-from realitybench.photo.tape import grade_reading
-from realitybench.photo.truth import Truth
+from realitybench.photo.sets.loading import Reading
+from realitybench.photo.sets.tape import grade_reading
 
 STORED = Path("stored")  # as --rules, for the verdicts that the set holds
 SETS_OWN = "the set's own"
@@ -95,12 +95,12 @@ class Photo(Suite):
     def grade(self, item: Item, response: Response) -> Grade:
         if not isinstance(item.truth, Truth):
             return grade_reading(item.truth, item.prompt, response.text or "")
-        return grading.grade_reply(item.truth.under(self._rules), item.prompt, response.text or "")
+        return scoring.grade_reply(item.truth.under(self._rules), item.prompt, response.text or "")
 
     def forfeit(self, item: Item) -> Mapping[str, float]:
         if not isinstance(item.truth, Truth):
             return {figures.TAPE: 0.0}
-        return grading.forfeit(item.truth.under(self._rules))
+        return scoring.forfeit(item.truth.under(self._rules))
 
     def summarize(self, scored: Sequence[Scored]) -> Figures:
         found = figures.figures(scored, lambda one: figures.RECALL in self.forfeit(one.item))
@@ -126,7 +126,7 @@ class Photo(Suite):
         for name in names:
             yield from prove_scorer(briefs[name])
 
-        from realitybench.photo.selfcheck import prove
+        from realitybench.photo.grading.selfcheck import prove
 
         yield from prove(names, {**default_rules(), **self._rules}, workers, progress)
 

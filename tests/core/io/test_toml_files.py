@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from realitybench import InputError
 from realitybench.imagegen.routing import read_routing
-from realitybench.photo.acceptability import BUILT_IN, read_rules
 from realitybench.photo.briefs import read_brief
+from realitybench.photo.grading.acceptability import BUILT_IN, read_rules
 from realitybench.web.tasks.catalogue import read_task
 from realitybench.web.tasks.check_plan import plan_checks
 from tests.support.junk import nested, spoilt

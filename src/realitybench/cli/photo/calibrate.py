@@ -11,7 +11,7 @@ from realitybench.core.errors import InputError
 
 if TYPE_CHECKING:
     from realitybench.core.types import Estimate
-    from realitybench.photo.calibration import Calibration
+    from realitybench.photo.raters.calibration import Calibration
 
 PAGE_FOLDER, RULE_FILE = Path("rating"), Path("fitted.rules.toml")
 
@@ -44,10 +44,10 @@ def photo(
     Example: realitybench calibrate photo ratings-*.csv --data sets/full --out ours.rules.toml
     """
     from realitybench.models.attachments import clean_content
-    from realitybench.photo.acceptability import write_fitted
-    from realitybench.photo.calibration import calibrate, check_measured
-    from realitybench.photo.ratings import read_ratings, write_rating_page
-    from realitybench.photo.reading import Reading
+    from realitybench.photo.grading.acceptability import write_fitted
+    from realitybench.photo.raters.calibration import calibrate, check_measured
+    from realitybench.photo.raters.ratings import read_ratings, write_rating_page
+    from realitybench.photo.sets.loading import Reading
 
     with plain_errors():
         if ratings and limit:
@@ -74,7 +74,7 @@ def photo(
 
 
 def _show(found: "Calibration") -> None:
-    from realitybench.photo.acceptability import default_rules
+    from realitybench.photo.grading.acceptability import default_rules
 
     for name, one in found.environments.items():
         say(f"{name}, {one.frames:,} frames: {_percent(one.held_out)} on held-out frames")

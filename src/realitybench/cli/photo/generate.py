@@ -39,8 +39,9 @@ def photo(
     """
     from realitybench.cli.photo.install_blender import offer_blender
     from realitybench.core.workers.pool import choose_workers
-    from realitybench.photo import generator, presets
-    from realitybench.photo.renderer import usual_workers
+    from realitybench.photo import presets
+    from realitybench.photo.rendering.renderer import usual_workers
+    from realitybench.photo.sets import generator
 
     with plain_errors(resumable=True):
         recipes = presets.plan(preset, environment or [], count, seed)

@@ -13,7 +13,7 @@ def install_blender(as_json: flags.Json = False) -> None:
 
     Example: realitybench install-blender
     """
-    from realitybench.photo.worker_env import install
+    from realitybench.photo.rendering.worker_env import install
 
     with plain_errors():
         python = install()
@@ -25,7 +25,7 @@ def install_blender(as_json: flags.Json = False) -> None:
 
 def offer_blender() -> None:
     """Asks first, where there is someone to ask."""
-    from realitybench.photo import worker_env
+    from realitybench.photo.rendering import worker_env
 
     question = f"Rendering needs Blender ({worker_env.DOWNLOAD}). Install it now?"
     can_ask = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()

@@ -5,8 +5,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from realitybench.photo.scene.place import Rng
-    from realitybench.photo.scene.stage import Stage
+    from realitybench.photo.rendering.scene.place import Rng
+    from realitybench.photo.rendering.scene.stage import Stage
 
 
 def stager(environment: str) -> "Callable[[Rng], Stage]":

@@ -1,15 +1,21 @@
 """An open service panel on the wall of a house."""
 
-from realitybench.photo.props import electrical, service_panel
-from realitybench.photo.props.circuits import CAPITAL, circuits, directory
-from realitybench.photo.props.service_panel import DEPTH, DIRECTORY, HEIGHT, RELIEF, WIDTH
-from realitybench.photo.props.side_yard import WALL, has_room, side_yard
-from realitybench.photo.scene.chance import chance, pick
-from realitybench.photo.scene.material import Material
-from realitybench.photo.scene.mesh import Prop
-from realitybench.photo.scene.place import Array, Rng, at
-from realitybench.photo.scene.pose import Grip, hand_held
-from realitybench.photo.scene.stage import Shot, Stage, Subject
+from realitybench.photo.environments.props.electrical import service_panel, wall_fixtures
+from realitybench.photo.environments.props.electrical.circuits import CAPITAL, circuits, directory
+from realitybench.photo.environments.props.electrical.service_panel import (
+    DEPTH,
+    DIRECTORY,
+    HEIGHT,
+    RELIEF,
+    WIDTH,
+)
+from realitybench.photo.environments.props.electrical.side_yard import WALL, has_room, side_yard
+from realitybench.photo.rendering.scene.material import Material
+from realitybench.photo.rendering.scene.mesh import Prop
+from realitybench.photo.rendering.scene.place import Array, Rng, at
+from realitybench.photo.rendering.scene.pose import Grip, hand_held
+from realitybench.photo.rendering.scene.sampling import chance, pick
+from realitybench.photo.rendering.scene.stage import Shot, Stage, Subject
 
 MAIN_AMPS = (100, 125, 150, 175, 200, 225)
 CAREFUL = Grip((0.32, 0.85), sideways=18, above=12, above_bias=4, wander=7)
@@ -20,7 +26,7 @@ AJAR_SHARE = 0.12
 
 
 def stage(rng: Rng) -> Stage:
-    main_amps, listed, steel = pick(rng, MAIN_AMPS), circuits(rng), electrical.enamel(rng)
+    main_amps, listed, steel = pick(rng, MAIN_AMPS), circuits(rng), wall_fixtures.enamel(rng)
     paper, names = directory(rng, listed)
     side = pick(rng, (-1, 1))
     swing = rng.uniform(15, 45) if chance(rng, AJAR_SHARE) else rng.uniform(115, 172)
@@ -28,7 +34,7 @@ def stage(rng: Rng) -> Stage:
     panel = (
         service_panel.enclosure(rng, steel)
         + service_panel.breakers(rng, main_amps, listed)
-        + electrical.sticker(paper, 0.75).within(DIRECTORY)
+        + wall_fixtures.sticker(paper, 0.75).within(DIRECTORY)
         + service_panel.door(rng, steel, side).within(hinge)
     )
     place = at(0, y, DEPTH)
@@ -62,15 +68,17 @@ def _service(rng: Rng, steel: Material, side: int, y: float) -> Prop:
         feed = [(x, level - 0.17, 0.04), (x, 0, 0.04)]
     nipple = [(side * WIDTH / 2, level - 0.08, 0.04), (x - side * 0.11, level - 0.08, 0.04)]
     low, far = foot - rng.uniform(0.15, 0.4), -side * 4
-    work = electrical.meter(rng, steel).at(x, level)
-    work += electrical.conduit(feed, 0.027) + electrical.conduit(nipple, 0.02)
-    work += electrical.conduit(
+    work = wall_fixtures.meter(rng, steel).at(x, level)
+    work += wall_fixtures.conduit(feed, 0.027) + wall_fixtures.conduit(nipple, 0.02)
+    work += wall_fixtures.conduit(
         [(-side * 0.1, foot, 0.03), (-side * 0.1, low, 0.014), (far, low, 0.014)]
     )
-    work += electrical.conduit([(0, foot, 0.03), (0, 0, 0.03)], 0.016)
-    work += electrical.ground_wire(rng, side * 0.11, foot + 0.01)
+    work += wall_fixtures.conduit([(0, foot, 0.03), (0, 0, 0.03)], 0.016)
+    work += wall_fixtures.ground_wire(rng, side * 0.11, foot + 0.01)
     if chance(rng, 0.6):
         work += (
-            electrical.cobweb(rng).at(WIDTH / 2, y + rng.choice([-0.16, 0.17])).scaled(side, 1, 1)
+            wall_fixtures.cobweb(rng)
+            .at(WIDTH / 2, y + rng.choice([-0.16, 0.17]))
+            .scaled(side, 1, 1)
         )
     return work

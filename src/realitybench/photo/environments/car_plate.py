@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from realitybench.photo.props.car.assembly import Car
-from realitybench.photo.props.car.plates import NAME_HEIGHT, plate
-from realitybench.photo.props.garage import premises
-from realitybench.photo.props.garage_equipment import cone
-from realitybench.photo.scene.chance import chance
-from realitybench.photo.scene.place import Array, Rng
-from realitybench.photo.scene.pose import Grip, hand_held
-from realitybench.photo.scene.stage import Shot, Stage, Subject
+from realitybench.photo.environments.props.car.assembly import Car
+from realitybench.photo.environments.props.car.plates import NAME_HEIGHT, plate
+from realitybench.photo.environments.props.repair_shop.garage import premises
+from realitybench.photo.environments.props.repair_shop.garage_equipment import cone
+from realitybench.photo.rendering.scene.place import Array, Rng
+from realitybench.photo.rendering.scene.pose import Grip, hand_held
+from realitybench.photo.rendering.scene.sampling import chance
+from realitybench.photo.rendering.scene.stage import Shot, Stage, Subject
 
 CLOSE = Grip((0.45, 2.2), sideways=35, above=11, above_bias=17, wander=14, portrait=0.3)
 OF_THE_CAR = Grip((2.9, 4.6), sideways=30, above=4, above_bias=13, wander=6, portrait=0.3)

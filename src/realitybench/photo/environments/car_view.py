@@ -4,16 +4,16 @@ from functools import cache
 
 import numpy as np
 
-from realitybench.photo.props.car.assembly import Car
-from realitybench.photo.props.car.panels import shell
-from realitybench.photo.props.car.plates import plate
-from realitybench.photo.props.car.styles import Style
-from realitybench.photo.props.garage import premises
-from realitybench.photo.props.garage_equipment import obstacle
-from realitybench.photo.scene.chance import chance, pick, spread
-from realitybench.photo.scene.place import Array, Panel, Rng, degrees_between, facing
-from realitybench.photo.scene.pose import Grip, Pose, unsteady
-from realitybench.photo.scene.stage import Shot, Stage, Subject
+from realitybench.photo.environments.props.car.assembly import Car
+from realitybench.photo.environments.props.car.panels import shell
+from realitybench.photo.environments.props.car.plates import plate
+from realitybench.photo.environments.props.car.styles import Style
+from realitybench.photo.environments.props.repair_shop.garage import premises
+from realitybench.photo.environments.props.repair_shop.garage_equipment import obstacle
+from realitybench.photo.rendering.scene.place import Array, Panel, Rng, degrees_between, facing
+from realitybench.photo.rendering.scene.pose import Grip, Pose, unsteady
+from realitybench.photo.rendering.scene.sampling import chance, pick, spread
+from realitybench.photo.rendering.scene.stage import Shot, Stage, Subject
 
 FACES = {"front": (-1, 0, 0), "rear": (1, 0, 0), "driver": (0, -1, 0), "passenger": (0, 1, 0)}
 END_GRIP = Grip((1.6, 4.4), sideways=19, wander=6, roll=3, portrait=0.3)

@@ -2,17 +2,23 @@
 
 import numpy as np
 
-from realitybench.photo.props.car.assembly import Car
-from realitybench.photo.props.car.damage import DENT, KINDS, SEVERE, SEVERITIES, damaged
-from realitybench.photo.props.car.plates import plate
-from realitybench.photo.props.garage import premises
-from realitybench.photo.props.garage_equipment import obstacle
-from realitybench.photo.scene.chance import chance, pick
-from realitybench.photo.scene.material import colour
-from realitybench.photo.scene.place import Array, Panel, Rng, at
-from realitybench.photo.scene.pose import Grip, Pose, hand_held
-from realitybench.photo.scene.rays import first_hits
-from realitybench.photo.scene.stage import Shot, Stage, Subject
+from realitybench.photo.environments.props.car.assembly import Car
+from realitybench.photo.environments.props.car.damage import (
+    DENT,
+    KINDS,
+    SEVERE,
+    SEVERITIES,
+    damaged,
+)
+from realitybench.photo.environments.props.car.plates import plate
+from realitybench.photo.environments.props.repair_shop.garage import premises
+from realitybench.photo.environments.props.repair_shop.garage_equipment import obstacle
+from realitybench.photo.rendering.scene.material import colour
+from realitybench.photo.rendering.scene.place import Array, Panel, Rng, at
+from realitybench.photo.rendering.scene.pose import Grip, Pose, hand_held
+from realitybench.photo.rendering.scene.rays import first_hits
+from realitybench.photo.rendering.scene.sampling import chance, pick
+from realitybench.photo.rendering.scene.stage import Shot, Stage, Subject
 
 GRIP = Grip((0.5, 2.9), sideways=25, above=11, above_bias=17, wander=9, portrait=0.3)
 CLEAR = (5.5, 3.6)

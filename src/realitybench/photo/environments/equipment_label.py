@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from realitybench.photo.props import electrical, equipment
-from realitybench.photo.props.nameplates import (
+from realitybench.photo.environments.props.electrical import wall_fixtures
+from realitybench.photo.environments.props.electrical.side_yard import WALL, has_room, side_yard
+from realitybench.photo.environments.props.solar import equipment
+from realitybench.photo.environments.props.solar.nameplates import (
     DEVICES,
     INVERTER,
     MICROINVERTER,
@@ -14,14 +16,13 @@ from realitybench.photo.props.nameplates import (
     Nameplate,
     nameplate,
 )
-from realitybench.photo.props.rooftop import Rooftop
-from realitybench.photo.props.side_yard import WALL, has_room, side_yard
-from realitybench.photo.scene.chance import chance, pick
-from realitybench.photo.scene.light import Sky
-from realitybench.photo.scene.mesh import Prop
-from realitybench.photo.scene.place import Array, Place, Rng, at
-from realitybench.photo.scene.pose import Grip, hand_held
-from realitybench.photo.scene.stage import Scene, Shot, Stage, Subject
+from realitybench.photo.environments.props.solar.rooftop import Rooftop
+from realitybench.photo.rendering.scene.light import Sky
+from realitybench.photo.rendering.scene.mesh import Prop
+from realitybench.photo.rendering.scene.place import Array, Place, Rng, at
+from realitybench.photo.rendering.scene.pose import Grip, hand_held
+from realitybench.photo.rendering.scene.sampling import chance, pick
+from realitybench.photo.rendering.scene.stage import Scene, Shot, Stage, Subject
 
 CAREFUL = Grip((0.17, 0.65), sideways=20, above=14, above_bias=5, wander=8)
 HASTY = Grip((0.09, 0.24), sideways=42, above=25, above_bias=10, wander=22, roll=9)
@@ -38,7 +39,7 @@ class Site(NamedTuple):
 
 def stage(rng: Rng) -> Stage:
     plate = nameplate(rng, pick(rng, DEVICES))
-    label = electrical.sticker(plate.art, rng.uniform(0.4, 0.6))
+    label = wall_fixtures.sticker(plate.art, rng.uniform(0.4, 0.6))
     if chance(rng, COVERED_SHARE):
         label += (equipment.hanging_tag if plate.device == INVERTER else equipment.stray_leads)(rng)
     sites = {MODULE: _in_the_yard, MICROINVERTER: _on_the_rail, INVERTER: _on_the_wall}
@@ -79,17 +80,17 @@ def _on_the_rail(rng: Rng, plate: Nameplate, label: Prop) -> Site:
 
 
 def _on_the_wall(rng: Rng, plate: Nameplate, label: Prop) -> Site:
-    y, steel = rng.uniform(1.15, 1.4), electrical.enamel(rng)
+    y, steel = rng.uniform(1.15, 1.4), wall_fixtures.enamel(rng)
     place, foot = at(0, y, equipment.INVERTER_DEPTH), y - equipment.INVERTER_FOOT
     work = (equipment.inverter(rng, plate) + label).within(place)
-    work += electrical.disconnect(rng, steel).at(0.32, y + 0.05)
-    work += electrical.meter(rng, steel).at(0.72, y + 0.2)
+    work += wall_fixtures.disconnect(rng, steel).at(0.32, y + 0.05)
+    work += wall_fixtures.meter(rng, steel).at(0.72, y + 0.2)
     low = foot - 0.16
     for corners in (
         [(0.02, foot, 0.07), (0.02, low, 0.07), (0.29, low, 0.04), (0.29, y - 0.08, 0.04)],
         [(0.36, y - 0.08, 0.04), (0.36, low, 0.04), (0.72, low, 0.04), (0.72, y + 0.03, 0.04)],
         [(-0.2, foot, 0.07), (-0.2, low, 0.07), (-0.45, low, 0.015), (-0.45, 3.1, 0.015)],
     ):
-        work += electrical.conduit(corners)
-    work += electrical.ground_wire(rng, -0.09, foot + 0.03)
+        work += wall_fixtures.conduit(corners)
+    work += wall_fixtures.ground_wire(rng, -0.09, foot + 0.03)
     return Site(side_yard(rng, work), WALL @ place, has_room)

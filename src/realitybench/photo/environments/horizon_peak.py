@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from realitybench.photo.props.house import chimney, house, roof_vent
-from realitybench.photo.props.landscape import open_country, woods
-from realitybench.photo.props.neighbourhood import neighbourhood
-from realitybench.photo.props.roofing import Roofing
-from realitybench.photo.props.trees import tree
-from realitybench.photo.scene.chance import chance, pick
-from realitybench.photo.scene.light import Sky
-from realitybench.photo.scene.mesh import together
-from realitybench.photo.scene.place import Panel, Rng, at
-from realitybench.photo.scene.pose import Grip, Pose, unsteady
-from realitybench.photo.scene.stage import Scene, Shot, Stage, Subject
+from realitybench.photo.environments.props.residential.house import chimney, house, roof_vent
+from realitybench.photo.environments.props.residential.landscape import open_country, woods
+from realitybench.photo.environments.props.residential.neighbourhood import neighbourhood
+from realitybench.photo.environments.props.residential.roofing import Roofing
+from realitybench.photo.environments.props.residential.trees import tree
+from realitybench.photo.rendering.scene.light import Sky
+from realitybench.photo.rendering.scene.mesh import together
+from realitybench.photo.rendering.scene.place import Panel, Rng, at
+from realitybench.photo.rendering.scene.pose import Grip, Pose, unsteady
+from realitybench.photo.rendering.scene.sampling import chance, pick
+from realitybench.photo.rendering.scene.stage import Scene, Shot, Stage, Subject
 
 GRIP = Grip((0, 0), wander=0, roll=0, portrait=0.15)
 NEAR = 12.0  # what is within this many metres is in the way

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from realitybench.photo.props.finishes import BLACK_ANODISED, GALVANISED, paint
-from realitybench.photo.props.racking import FLASHING_WIDTH
-from realitybench.photo.props.roofing import SHINGLE
-from realitybench.photo.props.rooftop import Rooftop
-from realitybench.photo.scene.chance import chance, pick
-from realitybench.photo.scene.light import Sky
-from realitybench.photo.scene.material import Material, colour
-from realitybench.photo.scene.place import Panel, Rng, at
-from realitybench.photo.scene.pose import Grip, hand_held
-from realitybench.photo.scene.solids import ball
-from realitybench.photo.scene.stage import Shot, Stage, Subject
+from realitybench.photo.environments.props.finishes import BLACK_ANODISED, GALVANISED, paint
+from realitybench.photo.environments.props.residential.roofing import SHINGLE
+from realitybench.photo.environments.props.solar.racking import FLASHING_WIDTH
+from realitybench.photo.environments.props.solar.rooftop import Rooftop
+from realitybench.photo.rendering.scene.light import Sky
+from realitybench.photo.rendering.scene.material import Material, colour
+from realitybench.photo.rendering.scene.place import Panel, Rng, at
+from realitybench.photo.rendering.scene.pose import Grip, hand_held
+from realitybench.photo.rendering.scene.sampling import chance, pick
+from realitybench.photo.rendering.scene.solids import ball
+from realitybench.photo.rendering.scene.stage import Shot, Stage, Subject
 
 GRIP = Grip((0.3, 3.0), sideways=36, above=20, wander=12, roll=8)
 BOLT = 0.0135  # across the lag bolt's head

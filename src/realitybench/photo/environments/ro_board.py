@@ -2,20 +2,26 @@
 
 import numpy as np
 
-from realitybench.photo.props.car.assembly import Car
-from realitybench.photo.props.car.boards import HEIGHT, THICKNESS, VIN_HEIGHT, WIDTH, board
-from realitybench.photo.props.car.plates import plate
-from realitybench.photo.props.car.skin import gradient
-from realitybench.photo.props.car.styles import PICKUP, VAN
-from realitybench.photo.props.finishes import RUBBER
-from realitybench.photo.props.garage import premises
-from realitybench.photo.scene.chance import chance, pick
-from realitybench.photo.scene.material import Material, colour
-from realitybench.photo.scene.mesh import Prop
-from realitybench.photo.scene.place import UP, Array, Panel, Place, Rng, at, facing, unit
-from realitybench.photo.scene.pose import Grip, hand_held
-from realitybench.photo.scene.solids import box, surface
-from realitybench.photo.scene.stage import Shot, Stage, Subject
+from realitybench.photo.environments.props.car.assembly import Car
+from realitybench.photo.environments.props.car.boards import (
+    HEIGHT,
+    THICKNESS,
+    VIN_HEIGHT,
+    WIDTH,
+    board,
+)
+from realitybench.photo.environments.props.car.plates import plate
+from realitybench.photo.environments.props.car.skin import gradient
+from realitybench.photo.environments.props.car.styles import PICKUP, VAN
+from realitybench.photo.environments.props.finishes import RUBBER
+from realitybench.photo.environments.props.repair_shop.garage import premises
+from realitybench.photo.rendering.scene.material import Material, colour
+from realitybench.photo.rendering.scene.mesh import Prop
+from realitybench.photo.rendering.scene.place import UP, Array, Panel, Place, Rng, at, facing, unit
+from realitybench.photo.rendering.scene.pose import Grip, hand_held
+from realitybench.photo.rendering.scene.sampling import chance, pick
+from realitybench.photo.rendering.scene.solids import box, surface
+from realitybench.photo.rendering.scene.stage import Shot, Stage, Subject
 
 GRIP = Grip((0.6, 4.6), sideways=34, above=13, wander=16, portrait=0.3)
 CLEAR = (6.4, 4.6)

@@ -1,13 +1,13 @@
 """A digital angle gauge stands on a module, or wrongly on the rail beside it."""
 
-from realitybench.photo.props.instruments import DIGIT, angle_gauge
-from realitybench.photo.props.modules import LENGTH
-from realitybench.photo.props.rooftop import Rooftop
-from realitybench.photo.scene.chance import chance
-from realitybench.photo.scene.light import Sky
-from realitybench.photo.scene.place import UP, Rng, at, degrees_between
-from realitybench.photo.scene.pose import Grip, hand_held
-from realitybench.photo.scene.stage import Shot, Stage, Subject
+from realitybench.photo.environments.props.solar.instruments import DIGIT, angle_gauge
+from realitybench.photo.environments.props.solar.modules import LENGTH
+from realitybench.photo.environments.props.solar.rooftop import Rooftop
+from realitybench.photo.rendering.scene.light import Sky
+from realitybench.photo.rendering.scene.place import UP, Rng, at, degrees_between
+from realitybench.photo.rendering.scene.pose import Grip, hand_held
+from realitybench.photo.rendering.scene.sampling import chance
+from realitybench.photo.rendering.scene.stage import Shot, Stage, Subject
 
 GRIP = Grip((0.16, 1.3), sideways=26, above=16, above_bias=27, wander=11, roll=6)
 

@@ -2,15 +2,25 @@
 
 import numpy as np
 
-from realitybench.photo.props.finishes import BLACK_ANODISED
-from realitybench.photo.props.instruments import BLADE_WIDTH, INCH, NUMERAL, tape_measure
-from realitybench.photo.props.roofing import METAL, SEAM_SPACING, SHINGLE, height_at
-from realitybench.photo.props.rooftop import Rooftop
-from realitybench.photo.scene.chance import chance, pick
-from realitybench.photo.scene.light import Sky
-from realitybench.photo.scene.place import Array, Panel, Rng, at
-from realitybench.photo.scene.pose import Grip, hand_held
-from realitybench.photo.scene.stage import Shot, Stage, Subject
+from realitybench.photo.environments.props.finishes import BLACK_ANODISED
+from realitybench.photo.environments.props.residential.roofing import (
+    METAL,
+    SEAM_SPACING,
+    SHINGLE,
+    height_at,
+)
+from realitybench.photo.environments.props.solar.instruments import (
+    BLADE_WIDTH,
+    INCH,
+    NUMERAL,
+    tape_measure,
+)
+from realitybench.photo.environments.props.solar.rooftop import Rooftop
+from realitybench.photo.rendering.scene.light import Sky
+from realitybench.photo.rendering.scene.place import Array, Panel, Rng, at
+from realitybench.photo.rendering.scene.pose import Grip, hand_held
+from realitybench.photo.rendering.scene.sampling import chance, pick
+from realitybench.photo.rendering.scene.stage import Shot, Stage, Subject
 
 GRIP = Grip((0.2, 0.72), sideways=14, above=10, above_bias=14, wander=6, portrait=0.6)
 

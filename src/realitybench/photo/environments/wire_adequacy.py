@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from realitybench.photo.props import wiring
-from realitybench.photo.props.racking import RAIL_HEIGHT, RAIL_WIDTH
-from realitybench.photo.props.roofing import SHINGLE, TILE
-from realitybench.photo.props.rooftop import Rooftop
-from realitybench.photo.scene.chance import chance, pick
-from realitybench.photo.scene.light import Sky
-from realitybench.photo.scene.place import Panel, Rng, at
-from realitybench.photo.scene.pose import Grip, hand_held
-from realitybench.photo.scene.stage import Shot, Stage, Subject
+from realitybench.photo.environments.props.residential.roofing import SHINGLE, TILE
+from realitybench.photo.environments.props.solar import wiring
+from realitybench.photo.environments.props.solar.racking import RAIL_HEIGHT, RAIL_WIDTH
+from realitybench.photo.environments.props.solar.rooftop import Rooftop
+from realitybench.photo.rendering.scene.light import Sky
+from realitybench.photo.rendering.scene.place import Panel, Rng, at
+from realitybench.photo.rendering.scene.pose import Grip, hand_held
+from realitybench.photo.rendering.scene.sampling import chance, pick
+from realitybench.photo.rendering.scene.stage import Shot, Stage, Subject
 
 GRIP = Grip((0.36, 1.1), sideways=18, above=9, above_bias=11, wander=8, portrait=0.15)
 SPAN = 0.4  # of the run that the photo must show

@@ -14,9 +14,9 @@ from realitybench.core.store.manifest import short_hash
 from realitybench.core.store.responses import Responses
 from realitybench.core.types import Item, ItemSet, Model, Request, Slot
 from realitybench.photo.pages import check_page
-from realitybench.photo.photo_folder import REVIEW_FILE
 from realitybench.photo.review.findings import CSV
 from realitybench.photo.review.survey import PREVIEWS, Photo, known_hashes
+from realitybench.photo.sets.photo_folder import REVIEW_FILE
 
 
 def review_folder(photos: Path, model: Model, out: Path | None) -> Path:

@@ -16,11 +16,11 @@ from realitybench.core.store.journal import Record
 from realitybench.core.store.responses import Responses
 from realitybench.core.types import Outcome
 from realitybench.photo.briefs import VERDICT
-from realitybench.photo.edits import set_aside
-from realitybench.photo.marking import is_a
+from realitybench.photo.grading.answer_matching import is_a
+from realitybench.photo.grading.replies import read_reply
 from realitybench.photo.pages import write_page
-from realitybench.photo.replies import read_reply
 from realitybench.photo.review.survey import Photo
+from realitybench.photo.sets.edits import set_aside
 
 CSV = "review.csv"
 WRITTEN = ".review.csv.sha256"

@@ -17,9 +17,9 @@ from realitybench.core.io.json_text import parse_json
 from realitybench.core.io.tables import Table
 from realitybench.core.progress import Progress
 from realitybench.core.workers.local import all_cores
-from realitybench.photo import photo_folder as folders
 from realitybench.photo.briefs import Brief, brief_files, briefs_in, built_in_briefs
-from realitybench.photo.photo_folder import ENVIRONMENT, PHOTO, PhotoFolder, environment_named
+from realitybench.photo.sets import photo_folder as folders
+from realitybench.photo.sets.photo_folder import ENVIRONMENT, PHOTO, PhotoFolder, environment_named
 
 log = logging.getLogger(__name__)
 

@@ -1,0 +1,88 @@
+"""Wheels, and the dark wells that they turn in."""
+
+import numpy as np
+
+from realitybench.photo.environments.props.car.finishes import ALLOY, CLADDING, GAP, PAINT, TYRE
+from realitybench.photo.environments.props.car.form import Form
+from realitybench.photo.environments.props.car.styles import PICKUP, SUV, VAN, Style
+from realitybench.photo.rendering.scene.material import Material, colour
+from realitybench.photo.rendering.scene.mesh import Prop, together
+from realitybench.photo.rendering.scene.solids import box, lathe, surface
+
+_BRAKE = Material(colour("#56524e"), 0.45, metallic=0.6)
+_WELL = Material(colour("#131313"), 0.9, specular=0.1)
+
+
+def running_gear(form: Form, design: int, is_coarse: bool) -> Prop:
+    """The passenger's half."""
+    style = form.style
+    wheel = _wheel(style, design, is_coarse)
+    parts = Prop()
+    for axle in style.axles:
+        well, lip = _well(form, axle, 9 if is_coarse else 31)
+        parts += well + wheel.at(rz=97 * axle).at(axle, lip - 0.012, style.tyre - 0.008, rx=-90)
+    top = style.tyre + form.arch_radius - 0.06
+    floor = box(style.length - 0.85, form.half - 0.33, top - style.sill, _WELL)
+    between = box(style.axles[1] - style.axles[0] - 1, form.half - 0.12, 0.06, _WELL)
+    return (
+        parts
+        + floor.at(style.length / 2 - 0.05, (form.half - 0.33) / 2, (top + style.sill) / 2 - 0.02)
+        + between.at(sum(style.axles) / 2, (form.half - 0.12) / 2, style.sill)
+    )
+
+
+def _well(form: Form, axle: float, steps: int) -> tuple[Prop, float]:
+    """Also how far out the arch's lip is."""
+    style, turn = form.style, np.linspace(0, np.pi, steps)
+    along, up = (
+        np.sign(v) * np.abs(v) ** (2 / form.squareness) for v in (np.cos(turn), np.sin(turn))
+    )
+    x = axle + (form.arch_radius + 0.001) * np.array([1, *along, -1])
+    z = np.array([style.sill + 0.04, *(style.tyre + form.arch_radius * up), style.sill + 0.04])
+    rim = form.on_side(x, np.maximum(z, style.sill + 0.07))
+    inner = rim - [0, 0.02, 0]
+    lip = surface([inner, rim], CLADDING if style in (SUV, PICKUP) else PAINT)
+    return lip + surface([inner * [1, 0, 1], inner], _WELL), float(np.median(rim[:, 1]))
+
+
+def _wheel(style: Style, design: int, is_coarse: bool) -> Prop:
+    """Its outer face is at z = 0."""
+    outer, sides = style.tyre, 14 if is_coarse else 44
+    rim = outer * {PICKUP: 0.6, VAN: 0.62, SUV: 0.66}.get(style, 0.7)
+    wall = outer - rim
+    tread = [
+        (outer - depth, z + step)
+        for z in (-0.18, -0.12, -0.06) * (not is_coarse)
+        for depth, step in ((0, -0.007), (0.009, 0), (0, 0.007))
+    ]
+    shoulder = [
+        (outer, -0.035),
+        (outer - 0.012, -0.012),
+        (rim + 0.55 * wall, 0.002),
+        (rim + 0.012, -0.004),
+        (rim, -0.014),
+    ]
+    tyre = lathe(
+        [(rim, -0.24), (outer - 0.02, -0.24), (outer, -0.21), *tread, *shoulder], TYRE, sides
+    )
+    lip = [(rim + 0.004, -0.014), (rim, -0.003), (rim - 0.012, -0.005), (rim - 0.02, -0.03)]
+    barrel = lathe([(rim - 0.02, -0.03), (rim - 0.025, -0.09), (0, -0.09)], GAP, sides)
+    disc = lathe([(0.68 * rim, -0.06), (0, -0.06)], _BRAKE, sides)
+    hub = lathe(
+        [(0.078, -0.04), (0.07, -0.012), (0.034, -0.014), (0.03, -0.004), (0, -0.002)],
+        ALLOY,
+        sides // 2,
+    )
+    count, width, forks = ((5, 0.026, (-7, 7)), (6, 0.05, (0,)), (10, 0.022, (0,)))[design]
+    if style is VAN or is_coarse:
+        count, width, forks = (8, 0.095, (0,)) if style is VAN else (5, 0.06, (0,))
+    across = np.array([1, 0.7, -0.7, -1])[:, None] * width / 2
+    reach, face = np.array([0.05, 0.6 * rim, rim - 0.008]), np.array([-0.016, -0.002, -0.009])
+    depth = face - np.array([0.025, 0, 0, 0.025])[:, None]
+    spoke = surface(
+        np.dstack(np.broadcast_arrays(reach, across * [1.1, 0.9, 1], depth))[::-1], ALLOY
+    )
+    spokes = together(spoke.at(rz=360 * n / count + fork) for n in range(count) for fork in forks)
+    nut = lathe([(0.009, -0.0115), (0, -0.0115)], GAP, 6).at(0.052)
+    nuts = together(nut.at(rz=72 * n) for n in range(0 if is_coarse else 5))
+    return tyre + lathe(lip, ALLOY, sides) + barrel + disc + hub + spokes + nuts

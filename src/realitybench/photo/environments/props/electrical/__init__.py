@@ -1,0 +1,1 @@
+"""A house's electrical service."""

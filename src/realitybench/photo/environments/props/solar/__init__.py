@@ -1,0 +1,1 @@
+"""A solar array, and the tools that measure it."""

@@ -1,0 +1,141 @@
+"""Whether a frame is acceptable: its stored measurements against a rule file's limits."""
+
+import math
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from realitybench.core.errors import InputError, suggest
+from realitybench.core.io.digests import data_sha256
+from realitybench.core.io.files import write_whole
+from realitybench.core.io.text import open_text
+from realitybench.core.io.toml_files import MOST_BYTES, read_toml
+
+FORMAT = 1
+BUILT_IN = Path(__file__).parents[1] / "environments"
+
+# By check. None where nothing could be measured, as when the subject is out of the frame.
+Measurements = Mapping[str, float | None]
+
+
+class Quantity(NamedTuple):
+    more_is_better: bool
+    meaning: str
+
+
+CHECKS = {
+    "in_frame": Quantity(True, "room between the subject and the photo's edge, in photo heights"),
+    "unoccluded": Quantity(True, "share of the subject that nothing hides"),
+    "distance": Quantity(False, "metres from the lens to the subject"),
+    "view_angle": Quantity(False, "degrees from square on"),
+    "resolution": Quantity(True, "pixels across the smallest detail that must be made out"),
+    "sharpness": Quantity(True, "share of that detail's edge strength that the photo keeps"),
+    "contrast": Quantity(True, "its light minus its dark, from 0 to 1"),
+    "lean": Quantity(False, "degrees by which a tape is out of square with the roof"),
+}
+
+
+class Limit(NamedTuple):
+    limit: float
+    margin: float  # a measurement this near the limit could be called either way
+
+    def room(self, check: str, measured: float | None) -> float:
+        """How far a measurement is on the good side of the limit."""
+        if measured is None:
+            return -math.inf
+        return measured - self.limit if CHECKS[check].more_is_better else self.limit - measured
+
+
+Rule = Mapping[str, Limit]  # by check
+Rules = Mapping[str, Rule]  # by environment
+
+
+class Verdict(NamedTuple):
+    failed: tuple[str, ...]
+    clear: bool  # False if it turns on a measurement within the margin of its limit
+
+    @property
+    def acceptable(self) -> bool:
+        return not self.failed
+
+
+def judge(measurements: Measurements, rule: Rule) -> Verdict:
+    room = {check: limit.room(check, measurements.get(check)) for check, limit in rule.items()}
+    plainly_fails = any(room[check] < -rule[check].margin for check in rule)
+    plainly_passes = all(room[check] >= rule[check].margin for check in rule)
+    return Verdict(tuple(c for c in rule if room[c] < 0), plainly_fails or plainly_passes)
+
+
+@cache
+def default_rules() -> Rules:
+    files = sorted(BUILT_IN.glob("*.rules.toml"))
+    return {name: rule for path in files for name, rule in _read(path).items()}
+
+
+def read_rules(path: Path) -> Rules:
+    """The file's environments replace the default ones, and the others stay."""
+    return {**default_rules(), **rules_in(path)}
+
+
+def rules_in(path: Path) -> Rules:
+    """Only the file's own environments."""
+    given = _read(path)
+    for name in given.keys() - default_rules().keys():
+        hint = suggest(name, default_rules())
+        raise InputError(f"{path}: there is no environment {name!r}; {hint}")
+    return given
+
+
+def parse_rules(tables: Mapping[str, Any]) -> Rules:
+    return {name: _rule(name, table) for name, table in tables.items()}
+
+
+def write_fitted(path: Path, fitted: Rules) -> None:
+    """Adds to the file. Of what it holds, only an earlier fit that nobody has edited gives way."""
+    held, text = dict[str, Rule](), f"format = {FORMAT}\n"
+    if path.exists():
+        held = dict(rules_in(path))
+        with open_text(path, "TOML", MOST_BYTES) as file:
+            text = file.read().replace("\r\n", "\n").rstrip() + "\n"
+    for name, rule in fitted.items():
+        table = _fitted_table(name, rule)
+        if name not in held:
+            text += f"\n{table}"
+        elif (earlier := _fitted_table(name, held[name])) in text:
+            text = text.replace(earlier, table)
+        elif earlier != table:
+            raise InputError(
+                f"{path} has limits for {name} that are not marked as fitted, or were edited "
+                f"since; choose another --out, or delete [{name}] from it"
+            )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_whole(path, text.encode())
+
+
+def _fitted_table(name: str, rule: Rule) -> str:
+    """The checksum in its heading no longer fits once a limit is edited."""
+    lines = ""
+    for check, (limit, margin) in rule.items():
+        side = "at least" if CHECKS[check].more_is_better else "at most"
+        lines += f"{check} = {{ limit = {limit:.6g}, margin = {margin:.6g} }}  # {side}\n"
+    return f"[{name}]  # fitted {data_sha256(lines):.8}\n{lines}"
+
+
+def _read(path: Path) -> Rules:
+    return read_toml(path, "a rule file", FORMAT, parse_rules)
+
+
+def _rule(name: str, table: Any) -> Rule:
+    if not isinstance(table, dict):
+        raise InputError(f"{name} must be a table of checks")
+    rule = {}
+    for check, entry in table.items():
+        if check not in CHECKS:
+            raise InputError(f"there is no check {check!r}; {suggest(check, CHECKS)}")
+        given = {"margin": 0} | (entry if isinstance(entry, dict) else {"limit": entry})
+        are_numbers = all(type(v) in (int, float) and math.isfinite(v) for v in given.values())
+        if given.keys() != {"limit", "margin"} or not are_numbers or given["margin"] < 0:
+            raise InputError(f"{name}.{check} must be like {{ limit = 0.5, margin = 0.05 }}")
+        rule[check] = Limit(float(given["limit"]), float(given["margin"]))
+    return rule

@@ -1,0 +1,110 @@
+"""Answers that need no model."""
+
+import json
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+from typing import Any
+
+from realitybench.core.types import Item, Outcome, Request, Response
+from realitybench.photo.briefs import VERDICT, Key
+from realitybench.photo.grading.answer_matching import SLACK, comparable, entry_of, mark
+from realitybench.photo.grading.truth import Truth
+from realitybench.photo.sets.tape import READING, READING_KEY
+
+MOST_ENTRIES = 60  # that the blind baseline tries in a list
+
+
+def always_adequate(request: Request) -> Response:
+    return _reply({VERDICT: True})
+
+
+def oracle(request: Request) -> Response:
+    return _reply(true_answers(request.item))
+
+
+def true_answers(item: Item) -> dict[str, Any]:
+    truth = item.truth
+    if not isinstance(truth, Truth):
+        return {READING: truth}
+    asked = truth.asked_keys(item.prompt)
+    answers = {name: truth.answers.get(name, key.placeholder) for name, key in asked.items()}
+    return {VERDICT: truth.acceptable, **answers}
+
+
+class Blind:
+    """For each environment, the one reply that scores best on the set."""
+
+    def __init__(self) -> None:
+        self.study([])
+
+    def study(self, items: Sequence[Item]) -> None:
+        self._items = items
+        self._replies: Mapping[str | None, Mapping[str, Any]] = {}
+
+    def __call__(self, request: Request) -> Response:
+        self._replies = self._replies or _best_replies(self._items)
+        truth = request.item.truth
+        return _reply(self._replies[truth.environment if isinstance(truth, Truth) else None])
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return Blind, ()  # the suite travels to each grading worker, which needs no items
+
+
+def _reply(values: Mapping[str, Any]) -> Response:
+    return Response(Outcome.ANSWERED, json.dumps(values))
+
+
+def _best_replies(items: Sequence[Item]) -> dict[str | None, dict[str, Any]]:
+    if not isinstance(items[0].truth, Truth):
+        return {None: {READING: _best_answer(READING_KEY, [item.truth for item in items])}}
+    accepted = _worth_accepting([item.truth for item in items])
+    asked: dict[str, dict[str, Key]] = defaultdict(dict)
+    truths = defaultdict(list)
+    for item in items:
+        truth = item.truth
+        asked[truth.environment] |= truth.asked_keys(item.prompt)
+        for name in truth.scored_keys():
+            truths[truth.environment, name].append(truth.answers[name])
+    return {
+        environment: {VERDICT: environment in accepted}
+        | {name: _best_answer(key, truths[environment, name]) for name, key in keys.items()}
+        for environment, keys in asked.items()
+    }
+
+
+def _worth_accepting(truths: Sequence[Truth]) -> set[str]:
+    """Starts by accepting every environment, and changes one at a time while F1 rises."""
+    scored = [truth for truth in truths if truth.acceptability_scored]
+    random = Counter(truth.environment for truth in scored if truth.random)
+    good = Counter(truth.environment for truth in scored if truth.acceptable)
+    both = Counter(truth.environment for truth in scored if truth.random and truth.acceptable)
+
+    def f1(accepted: set[str]) -> float:
+        said, found, right = (sum(n[name] for name in accepted) for n in (random, good, both))
+        return 2 / (said / right + good.total() / found) if right else 0.0
+
+    names = sorted({truth.environment for truth in truths})
+    accepted = set(names)
+    while f1(changed := max((accepted ^ {name} for name in names), key=f1)) > f1(accepted):
+        accepted = changed
+    return accepted
+
+
+def _best_answer(key: Key, truths: list[Any]) -> Any:
+    if not truths:
+        return key.placeholder
+    if key.type == "number":  # the middle of the window that holds the most
+        ordered = sorted(truths)
+        ends = [bisect_right(ordered, low + 2 * key.tolerance + SLACK) for low in ordered]
+        first = max(range(len(ordered)), key=lambda start: ends[start] - start)
+        return (ordered[first] + ordered[ends[first] - 1]) / 2
+    if key.type == "list":  # as many of the commonest entries as pay
+        entries = [entry for truth in truths for entry in truth]
+        by_form = {entry_of(key, entry): entry for entry in entries}
+        ranked = Counter(entry_of(key, entry) for entry in entries).most_common(MOST_ENTRIES)
+        lists = [[by_form[form] for form, _ in ranked[:n]] for n in range(len(ranked) + 1)]
+        return max(lists, key=lambda given: fmean(mark(key, truth, given) for truth in truths))
+    counts = Counter(comparable(key.type, truth) for truth in truths)
+    return max(truths, key=lambda truth: counts[comparable(key.type, truth)])

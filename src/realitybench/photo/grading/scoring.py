@@ -1,0 +1,92 @@
+"""Grade one reply to one photo."""
+
+import json
+from collections.abc import Mapping
+from statistics import fmean
+from typing import Any
+
+from realitybench.core.summary import NO_VERDICT
+from realitybench.core.types import Check, Grade
+from realitybench.photo.briefs import VERDICT, Key
+from realitybench.photo.grading.answer_matching import has_form, mark
+from realitybench.photo.grading.figures import (
+    DOCUMENTATION,
+    IN_GRAMMAR,
+    PRECISION,
+    RECALL,
+    key_score,
+)
+from realitybench.photo.grading.replies import Reply, read_reply
+from realitybench.photo.grading.truth import Truth
+
+MOST_SHOWN = 1000  # characters of a value, in a check
+
+
+def grade_reply(truth: Truth, prompt: str, text: str) -> Grade:
+    asked = truth.asked_keys(prompt)
+    reply = read_reply(text, [VERDICT, *asked])
+    said = reply.values.get(VERDICT)
+    fault = _grammar_fault(reply, asked, prompt)
+    scores = {IN_GRAMMAR: float(not fault), NO_VERDICT: float(not isinstance(said, bool))}
+    checks = []
+    if isinstance(said, bool):
+        scores |= _verdict_scores(truth, said)
+    if truth.acceptability_scored:
+        is_right = said is truth.acceptable
+        checks.append(Check(VERDICT, is_right, shown(truth.acceptable), _seen(reply, VERDICT)))
+
+    marks = {}
+    for name, key in truth.scored_keys().items():
+        marks[name] = credit = mark(key, truth.answers[name], reply.values.get(name))
+        expected = shown(truth.answers[name]) + (f" within {key.tolerance:g}" * bool(key.tolerance))
+        checks.append(Check(name, credit == 1, expected, _seen(reply, name), {"credit": credit}))
+    wanted = "one bare JSON object with the asked keys and types"
+    checks.append(Check(IN_GRAMMAR, not fault, wanted, fault or "that"))
+    return Grade(scores | _documentation_scores(truth, marks), checks)
+
+
+def forfeit(truth: Truth) -> dict[str, float]:
+    """The wrong verdict, and no right answer."""
+    marks = dict.fromkeys(truth.scored_keys(), 0.0)
+    wrong = _verdict_scores(truth, not truth.acceptable)
+    return {IN_GRAMMAR: 0.0, **wrong, **_documentation_scores(truth, marks)}
+
+
+def shown(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)[:MOST_SHOWN]
+
+
+def _verdict_scores(truth: Truth, said: bool) -> dict[str, float]:
+    """A frame has only the scores whose means it belongs in."""
+    scores = {}
+    if truth.acceptability_scored and truth.random and said:
+        scores[PRECISION] = float(truth.acceptable)
+    if truth.acceptability_scored and truth.acceptable:
+        scores[RECALL] = float(said)
+    return scores
+
+
+def _documentation_scores(truth: Truth, marks: Mapping[str, float]) -> dict[str, float]:
+    by_key = {key_score(truth.environment, name): credit for name, credit in marks.items()}
+    return {DOCUMENTATION: fmean(marks.values()), **by_key} if marks else {}
+
+
+def _seen(reply: Reply, name: str) -> str:
+    return shown(reply.values[name]) if name in reply.values else "no answer"
+
+
+def _grammar_fault(reply: Reply, asked: Mapping[str, Key], prompt: str) -> str | None:
+    if not reply.bare:
+        return "other text, or a key given twice" if reply.values else "no one JSON object"
+    keys = {VERDICT: Key("boolean"), **asked}
+    if extra := [name for name in reply.values if name not in keys]:
+        return f"{shown(extra[0])} was not asked for"
+    for name, key in keys.items():
+        if name not in reply.values:
+            return f"{shown(name)} is missing"
+        if not has_form(key, reply.values[name]):
+            return f"{shown(name)} has another type"
+        # Only our own prompt is known to offer these choices.
+        if key.choices and f"({key.form})" in prompt and reply.values[name] not in key.choices:
+            return f"{shown(name)} is none of its choices"
+    return None

@@ -1,0 +1,63 @@
+"""What a photo's reply is graded against, and which of its answers count."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from realitybench.photo.briefs import VERDICT, Key, built_in_briefs
+from realitybench.photo.grading.acceptability import Measurements, Rules, judge
+
+
+@dataclass(frozen=True)
+class Truth:
+    # A set's digest covers these whatever their values; see `digested_fields`.
+    RELEASED = (
+        *("environment", "random", "acceptable", "acceptability_scored"),
+        *("documentation_asked", "answers", "measurements", "own_keys"),
+    )
+
+    environment: str
+    random: bool  # False for a frame that was drawn because it is acceptable
+    acceptable: bool
+    acceptability_scored: bool
+    documentation_asked: bool
+    answers: Mapping[str, Any]  # by key; none is null
+    measurements: Measurements = field(default_factory=dict)
+    own_keys: Mapping[str, Key] | None = None  # from a user's brief, in place of the built-in one
+
+    def under(self, rules: Rules) -> "Truth":
+        if self.environment not in rules:
+            return self
+        verdict = judge(self.measurements, rules[self.environment])
+        return replace(self, acceptable=verdict.acceptable, acceptability_scored=verdict.clear)
+
+    def scored_keys(self) -> dict[str, Key]:
+        shows_no_damage = self.environment == "damage_view" and self.answers.get("kind") == "none"
+        documented = self.acceptable and self.documentation_asked and not shows_no_damage
+        wanted = ("always", "acceptable") if documented else ("always",)
+        keys = keys_for(self.environment, self.answers, self.own_keys)
+        return {n: key for n, key in keys.items() if n in self.answers and key.scored in wanted}
+
+    def asked_keys(self, prompt: str) -> dict[str, Key]:
+        """The brief's keys, less those that someone else's prompt plainly does not ask for."""
+        keys = keys_for(self.environment, self.answers, self.own_keys)
+        lists_its_keys = all(_names(prompt, name) for name in (VERDICT, *self.answers))
+        return {n: key for n, key in keys.items() if not lists_its_keys or _names(prompt, n)}
+
+
+def keys_for(
+    environment: str, names: Collection[str], own: Mapping[str, Key] | None
+) -> dict[str, Key]:
+    """The environment's keys, and for each other name the rule that some built-in brief has."""
+    briefs = built_in_briefs()
+    keys = dict(own or {})
+    if own is None and environment in briefs:
+        keys = dict(briefs[environment].keys)
+    for brief in briefs.values():
+        keys |= {name: brief.keys[name] for name in names if name in brief.keys.keys() - keys}
+    return keys
+
+
+def _names(prompt: str, key: str) -> bool:
+    return re.search(rf"(?<!\w){re.escape(key)}(?!\w)", prompt) is not None

@@ -1,0 +1,46 @@
+"""What an environment hands over: a scene, and shots of it with their truth."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from realitybench.photo.rendering.scene.light import Lamp, Sky
+from realitybench.photo.rendering.scene.mesh import Prop
+from realitybench.photo.rendering.scene.place import Panel, Rng
+from realitybench.photo.rendering.scene.pose import Pose
+
+
+@dataclass(frozen=True)
+class Scene:
+    things: Prop
+    sky: Sky
+    lamps: tuple[Lamp, ...] = ()
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What the photo must show."""
+
+    area: Panel  # must be in the frame, near, square on and not hidden
+    patch: Panel  # holds the finest detail; its resolution, sharpness and contrast count
+    detail: float  # the size of that detail, such as the height of a capital letter
+    printed: bool = True  # print is foreshortened, and needs contrast all along its line
+    relief: float = 0.003  # what stands no further than this before the area is part of it
+    edges: tuple[Panel, ...] = ()  # in one of these, the upper half must stand out from the lower
+
+
+@dataclass(frozen=True)
+class Shot:
+    pose: Pose
+    subject: Subject
+    truth: Mapping[str, Any]  # by answer key
+    measured: Mapping[str, float] = field(default_factory=dict)  # checks only the scene knows
+    documented: bool = True  # False if the photo cannot answer the documentation question
+
+
+@dataclass(frozen=True)
+class Stage:
+    """The work is settled before any shot is drawn, so faults and photo quality are independent."""
+
+    scene: Scene
+    shoot: Callable[[Rng], Shot]  # must be cheap: positive frames try hundreds

@@ -1,0 +1,1 @@
+"""Sets of photos: how they are generated, stored and read."""

@@ -1,0 +1,155 @@
+"""Render a set into a folder. Doing the same again resumes."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from typing_extensions import TypedDict
+
+from realitybench.core.errors import InputError
+from realitybench.core.io.files import lock_folder, write_json, write_whole
+from realitybench.core.io.json_text import parse_json
+from realitybench.core.progress import Progress
+from realitybench.core.store.journal import Journal, read_journal
+from realitybench.core.workers.cluster import Cluster
+from realitybench.core.workers.pool import WorkerDied, Workers, at_most, work_through
+from realitybench.photo.briefs import built_in_briefs
+from realitybench.photo.grading.acceptability import default_rules, judge
+from realitybench.photo.rendering.frames import Recipe, take
+from realitybench.photo.rendering.renderer import RenderFailed, own_renderer, threads_each
+from realitybench.photo.rendering.worker_env import install, require_python
+from realitybench.photo.sets import set_folder
+from realitybench.photo.sets.contact_sheet import contact_sheet
+from realitybench.photo.sets.set_folder import Frame
+
+VERSION = 1  # goes up with any change that gives a seed other frames
+RENDERED, SHEET = "rendered.jsonl", "contact-sheet.jpg"
+FAILURES_IN_A_ROW = 5  # then the fault is not the frames'
+
+Facts = dict[str, Any]  # a frame's fields, but for its prompt and verdict
+
+
+@dataclass(frozen=True)
+class Generated:
+    frames: Sequence[Frame]  # all that the folder holds
+    rendered: int  # of them, this time
+    failures: Mapping[str, str]  # the cause, by id
+
+
+def missing(recipes: Sequence[Recipe], out: Path) -> list[Recipe]:
+    """Those that the folder lacks. One that holds something else is refused."""
+    _check_folder(out, recipes[0].seed)
+    stored = _stored(out)
+    return [recipe for recipe in recipes if recipe.id not in stored]
+
+
+def generate(
+    recipes: Sequence[Recipe], out: Path, preset: str | None, workers: Workers, progress: Progress
+) -> Generated:
+    """Frames that an earlier command rendered into the folder stay in the set."""
+    about = {"preset": preset, "seed": recipes[0].seed, "generator": VERSION}
+    if missing(recipes, out) and not isinstance(workers, Cluster):
+        require_python()
+    with lock_folder(out):
+        due = missing(recipes, out)
+        write_json(out / set_folder.ABOUT, {"format": set_folder.FORMAT, **about})
+        (out / RENDERED).touch()  # the two mark the folder as ours
+        progress.start("Rendering", len(recipes), len(recipes) - len(due))
+        failures = _render(due, out, at_most(workers, len(due)), progress) if due else {}
+        stored = _stored(out)
+        frames = [stored[name] for name in sorted(stored)]  # an order that tells nothing
+        if not failures:
+            set_folder.write_set(out, frames, about, parquet=preset == "full")
+            write_whole(out / SHEET, contact_sheet(out, frames))
+        return Generated(frames, sum(recipe.id in stored for recipe in due), failures)
+
+
+def make_frame(threads: int, recipe: Recipe) -> tuple[Facts, bytes] | RenderFailed:
+    """Runs in a worker, and gives the JPEG too."""
+    rule = default_rules()[recipe.environment]
+    try:
+        taken = take(recipe, rule, own_renderer(threads))
+    except RenderFailed as failure:
+        return failure
+    facts = {
+        "id": recipe.id,
+        "image": f"images/{recipe.id}.jpg",
+        "environment": recipe.environment,
+        "stratum": recipe.stratum,
+        "documentation_asked": taken.shot.documented,
+        "ground_truth": taken.shot.truth,
+        "measurements": taken.measurements,
+    }
+    return facts, taken.photo.jpeg
+
+
+def _on_node(recipe: Recipe) -> tuple[Facts, bytes] | RenderFailed:
+    install()  # there is no one to ask
+    return make_frame(1, recipe)
+
+
+def _render(
+    due: Iterable[Recipe], out: Path, workers: Workers, progress: Progress
+) -> dict[str, str]:
+    failures, in_a_row = {}, 0
+    make = partial(make_frame, threads_each(workers)) if isinstance(workers, int) else _on_node
+    with closing(Journal(out / RENDERED)) as journal:
+        for recipe, made in work_through(make, due, workers):
+            if isinstance(made, WorkerDied | RenderFailed):
+                failures[recipe.id], in_a_row = str(made), in_a_row + 1
+                if in_a_row >= FAILURES_IN_A_ROW:
+                    break
+                continue
+            (facts, jpeg), in_a_row = made, 0
+            (out / facts["image"]).parent.mkdir(parents=True, exist_ok=True)
+            write_whole(out / facts["image"], jpeg)
+            journal.append({"item": recipe.id, "repeat": 0, "bytes": len(jpeg), "frame": facts})
+            progress.advance("Rendering")
+    return failures
+
+
+class _Rendered(TypedDict):
+    frame: Facts
+    bytes: int
+
+
+def _stored(out: Path) -> dict[str, Frame]:
+    """The frames whose images are whole."""
+    frames = {}
+    for _, record in read_journal(out / RENDERED, _Rendered):
+        frame = _judged(record["frame"])
+        if (image := out / frame.image).is_file() and image.stat().st_size == record["bytes"]:
+            frames[frame.id] = frame
+    return frames
+
+
+def _judged(facts: Facts) -> Frame:
+    """With today's prompt and rules, so that a resumed set does not mix two kinds."""
+    verdict = judge(facts["measurements"], default_rules()[facts["environment"]])
+    prompt = built_in_briefs()[facts["environment"]].prompt
+    judged = {"acceptable": verdict.acceptable, "acceptability_scored": verdict.clear}
+    return Frame(**dict[str, Any](facts, prompt=prompt, **judged))
+
+
+def _check_folder(out: Path, seed: int) -> None:
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out} is a file, and a set needs a folder")
+    if not any(
+        (out / name).exists()
+        for name in (set_folder.ITEMS, set_folder.ABOUT, set_folder.PARQUET, SHEET, RENDERED)
+    ):
+        return
+    try:
+        about: dict[str, Any] = dict(parse_json((out / set_folder.ABOUT).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        about = {}
+    if not about or not (out / RENDERED).exists():
+        raise InputError(f"{out} holds a set's files that cannot be added to; choose another --out")
+    for key, wanted in (("seed", seed), ("generator", VERSION)):
+        if about.get(key) != wanted:
+            raise InputError(
+                f"{out} holds a set of {key} {about.get(key)}, not {wanted}; choose another --out"
+            )

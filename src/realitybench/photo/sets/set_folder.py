@@ -1,0 +1,90 @@
+"""A set of frames as a folder: `items.jsonl`, `set.json`, the images, and perhaps Parquet."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from realitybench.core.io.files import whole_file, write_json, write_whole
+from realitybench.photo.sets.edits import set_aside
+
+FORMAT = 1
+ITEMS = "items.jsonl"
+ABOUT = "set.json"
+PARQUET = "data/test-00000-of-00001.parquet"  # where `datasets` looks for the split `test`
+STRATA = ("random", "positive")
+ROWS_PER_GROUP = 32  # of Parquet, and so the most images that are in memory at once
+
+
+@dataclass(frozen=True)
+class Frame:
+    id: str  # such as tape_gap/img_3fa91c07d2
+    image: str  # within the set's folder, such as images/tape_gap/img_3fa91c07d2.jpg
+    environment: str
+    stratum: str
+    prompt: str
+    acceptable: bool
+    acceptability_scored: bool
+    documentation_asked: bool  # whether the answers count, should the frame be acceptable
+    ground_truth: Mapping[str, Any]  # by answer key
+    measurements: Mapping[str, float | None] = field(default_factory=dict)  # by check
+
+
+def write_set(
+    folder: Path, frames: Iterable[Frame], about: Mapping[str, Any], parquet: bool = False
+) -> None:
+    """The images are in place already. `about` has the preset, seed and generator's version."""
+    rows = [_row(frame) for frame in frames]
+    folder.mkdir(parents=True, exist_ok=True)
+    if parquet:
+        _write_parquet(folder, rows)
+    else:
+        (folder / PARQUET).unlink(missing_ok=True)  # it would hold an earlier set
+    write_json(folder / ABOUT, {"format": FORMAT, **about})
+    path, lines = folder / ITEMS, [json.dumps(row, allow_nan=False).encode() for row in rows]
+    if path.exists() and not set(path.read_bytes().splitlines()) <= set(lines):
+        set_aside(path)
+    write_whole(path, b"".join(line + b"\n" for line in lines))
+
+
+def _row(frame: Frame) -> dict[str, Any]:
+    return {
+        **vars(frame),
+        "image": Path(frame.image).as_posix(),
+        "acceptable": bool(frame.acceptable),
+        "acceptability_scored": bool(frame.acceptability_scored),
+        "documentation_asked": bool(frame.documentation_asked),
+        "ground_truth": json.dumps(dict(frame.ground_truth), default=lambda number: number.item()),
+        "measurements": {check: _finite(value) for check, value in frame.measurements.items()},
+    }
+
+
+def _finite(value: float | None) -> float | None:
+    """JSON has neither NaN nor infinity."""
+    return None if value is None or math.isnan(value) else max(-1e9, min(1e9, float(value)))
+
+
+def _write_parquet(folder: Path, rows: Sequence[Mapping[str, Any]]) -> None:
+    import pyarrow
+    from pyarrow import parquet
+
+    flags = ("acceptable", "acceptability_scored", "documentation_asked")
+    types = {name: "bool" if name in flags else "string" for name in Frame.__dataclass_fields__}
+    columns = {name: pyarrow.type_for_alias(kind) for name, kind in types.items()}
+    columns["image"] = pyarrow.struct({"bytes": pyarrow.binary(), "path": pyarrow.string()})
+    features = {name: {"dtype": kind, "_type": "Value"} for name, kind in types.items()}
+    features["image"] = {"_type": "Image"}
+    schema = pyarrow.schema(columns, {"huggingface": json.dumps({"info": {"features": features}})})
+
+    def embedded(row: Mapping[str, Any]) -> dict[str, Any]:
+        path = folder / row["image"]
+        image = {"bytes": path.read_bytes(), "path": path.name}
+        return {**row, "image": image, "measurements": json.dumps(row["measurements"])}
+
+    (folder / PARQUET).parent.mkdir(exist_ok=True)
+    with whole_file(folder / PARQUET) as file, parquet.ParquetWriter(file, schema) as writer:
+        for start in range(0, len(rows), ROWS_PER_GROUP):
+            group = [embedded(row) for row in rows[start : start + ROWS_PER_GROUP]]
+            writer.write_table(pyarrow.Table.from_pylist(group, schema))

@@ -1,0 +1,99 @@
+import re
+
+import numpy as np
+import pytest
+
+from realitybench.photo.environments import car_view, damage_view
+from realitybench.photo.environments.props.car import boards, damage, finishes, plates
+from realitybench.photo.environments.props.car.assembly import PAINTS, Car
+from realitybench.photo.environments.props.car.skin import Skin, rectangle
+from realitybench.photo.environments.props.car.styles import HATCHBACK, STYLES
+from realitybench.photo.rendering.measuring import measure_framing
+from realitybench.photo.rendering.scene.place import Panel
+from realitybench.photo.rendering.scene.rays import first_hits
+
+
+def seeded(seed):
+    return np.random.default_rng(seed)
+
+
+def area_of(skin):
+    a, b, c = skin.corners[..., :3].transpose(1, 0, 2)
+    return np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2
+
+
+def test_a_skin_is_trimmed_to_strips_and_outlines_finer_than_its_triangles():
+    def sphere(x, y, z):
+        return np.sqrt(x * x + y * y + z * z) - 1
+
+    half = Skin.of(sphere, (-1.2, 0, -1.2), (1.2, 1.2, 1.2), np.full(3, 0.1))
+    assert area_of(half) == pytest.approx(2 * np.pi, rel=0.01)
+    strip = half.between(lambda x, y, z: z, 0.333, 0.337)
+    assert area_of(strip) == pytest.approx(0.004 * np.pi, rel=0.02)
+    patch = half.charted(lambda x, y, z: (x, z)).inside(rectangle(0.01, 0.01, 0.04, 0.03), 0)
+    assert area_of(patch) == pytest.approx(0.03 * 0.02, rel=0.02)
+
+
+@pytest.mark.parametrize("vin", ["1M8GDM9AXKP042788", "11111111111111111", "1HGCM82633A004352"])
+def test_the_check_digit_is_that_of_well_known_vins(vin):
+    assert boards.check_digit(vin) == vin[8]
+
+
+def test_vins_are_valid_and_fit_on_the_board():
+    for seed in range(4):
+        board = boards.board(seeded(seed))
+        assert re.fullmatch("[A-HJ-NPR-Z0-9]{17}", board.vin)
+        assert board.vin[8] == boards.check_digit(board.vin)
+        assert board.vin_box[2] < board.art.width - 5
+
+
+def test_a_plate_has_its_states_format_and_no_sticker_on_its_name():
+    formats = {"CA": r"\d[A-Z]{3}\d{3}", "TX": r"[A-Z]{3}-\d{4}", "NJ": r"[A-Z]\d\d-[A-Z]{3}"}
+    made = {plate.state.code: plate for plate in (plates.plate(seeded(n), 0.5) for n in range(70))}
+    assert len(made) == len(plates.STATES)
+    assert all(re.fullmatch(pattern, made[code].number) for code, pattern in formats.items())
+    assert max(plate.name_box[2] for plate in made.values()) < plates.STICKER[0]
+
+
+@pytest.mark.parametrize("style", STYLES, ids=lambda style: style.name)
+def test_no_bodywork_covers_a_plate(style):
+    car = Car(style, 0, PAINTS[0], 0.1)
+    for mount in map(car.plate_mount, (True, False)):
+        points = Panel(mount, 0.305, 0.152).grid(7, 5).reshape(-1, 3)
+        assert (first_hits(car.prop(), mount.points([0, 0.4, 1]), points) > 1).all()
+
+
+def test_the_headlamps_are_where_the_face_says():
+    seen, seed = {}, 0
+    while len(seen) < 4:
+        stage, seed = car_view.stage(seeded(seed)), seed + 1
+        shot = min(
+            (stage.shoot(seeded(n)) for n in range(8)), key=lambda s: s.measured["view_angle"]
+        )
+        lenses = [finishes.headlamp(design) for design in range(3)]
+        lamps = next(mesh for mesh in stage.scene.things.meshes if mesh.material in lenses)
+        middle = stage.scene.things.meshes[0].vertices.mean(axis=0) * [1, 0, 1]
+        right, _, nearer = (lamps.vertices.mean(axis=0) - middle) @ shot.pose.place.axes
+        sideways, endways = "right" if right > 0 else "left", "near" if nearer > 0 else "far"
+        seen[shot.truth["face"]] = sideways if abs(right) > abs(nearer) else endways
+    assert seen == {"front": "near", "rear": "far", "driver": "left", "passenger": "right"}
+
+
+def test_dents_are_in_the_metal_and_deepen_with_severity():
+    car, depths = Car(HATCHBACK, 0, PAINTS[0], 0.1), []
+    for severity in damage.SEVERITIES:
+        area, dented = damage.damaged(seeded(1), car, damage.DENT, severity)
+        eye, points = area.place.points([0, 0, 1]), area.grid(7, 7).reshape(-1, 3)
+        within = eye + 1.2 * (points - eye)
+        depths.append(1.2 * (first_hits(dented, eye, within) - first_hits(car.prop(), eye, within)))
+    light, moderate, severe = np.max(depths, axis=1)
+    assert 0.005 < light < 0.02 < moderate < severe < 0.08
+
+
+def test_a_photo_without_the_damage_is_not_documented():
+    stage = damage_view.stage(seeded(0))
+    shots = [stage.shoot(seeded(n)) for n in range(150)]
+    room = {True: [], False: []}
+    for shot in shots:
+        room[shot.documented].append(measure_framing(shot)["in_frame"])
+    assert max(room[False]) < 0 < np.median(room[True])

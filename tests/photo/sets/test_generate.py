@@ -1,0 +1,94 @@
+"""With real Blender, which `make test` installs."""
+
+import json
+import time
+
+import numpy as np
+import psutil
+import pytest
+from PIL import Image
+
+from benchmarks.instruments import read_gauge, read_tape
+from realitybench.photo.grading.acceptability import default_rules
+from realitybench.photo.rendering import worker_env
+from realitybench.photo.rendering.camera import Capture
+from realitybench.photo.rendering.frames import POSITIVE, Recipe, expose, promising_shots
+from realitybench.photo.rendering.renderer import Renderer, RenderFailed
+from realitybench.photo.rendering.scene.pose import Pose
+from realitybench.photo.rendering.scene.stage import Shot
+
+
+@pytest.fixture(scope="module")
+def blender():
+    renderer = Renderer(2)
+    yield renderer
+    renderer.close()
+
+
+def close_up(blender, name):
+    """An acceptable shot, cropped to its subject to save time."""
+    scene, shot = next(promising_shots(Recipe(0, name, POSITIVE, 1), default_rules()[name]))
+    aimed = Pose.looking(
+        shot.pose.position, shot.subject.area.place.origin, shot.subject.area.place.axes[:, 1]
+    )
+    corners = aimed.pixels(shot.subject.area.grid()).reshape(4, 2)
+    size = tuple(int(side) + 120 for side in np.ptp(corners, axis=0))
+    shot = Shot(Pose(aimed.place, size), shot.subject, shot.truth)
+    return expose(scene, shot, blender.render(scene, shot.pose), Capture())
+
+
+def test_the_tape_in_the_photo_reads_the_truth(blender):
+    taken = close_up(blender, "tape_gap")
+    truth = taken.shot.truth["reading_in"]
+    for looked_at in (truth - 0.15, truth + 0.15):  # so the reader does not merely echo it
+        assert read_tape(taken.photo.grey, taken.shot, looked_at) == pytest.approx(
+            truth, abs=1 / 16
+        )
+
+
+def test_the_gauge_in_the_photo_reads_the_truth_also_after_blender_has_crashed(blender):
+    first = close_up(blender, "slope_gauge")
+    blender._process.kill()
+    taken = close_up(blender, "slope_gauge")
+    assert read_gauge(taken.photo.grey, taken.shot) == taken.shot.truth["reading_deg"]
+    assert np.abs(first.photo.grey - taken.photo.grey).mean() < 0.002
+
+
+def test_a_python_without_blender_is_named_as_the_cause(monkeypatch, cli):
+    monkeypatch.setenv(worker_env.SETTING, psutil.Process().cmdline()[0])
+    with pytest.raises(RenderFailed, match="No module named 'bpy'"):
+        close_up(Renderer(1), "tape_gap")
+    failed = cli(
+        "generate", "photo", "--environment", "tape_gap", "--count", 1, "--out", "set", status=1
+    )
+    assert "No module named 'bpy'" in failed.stderr and "unfinished" in failed.stderr
+
+
+def test_a_killed_generation_resumes_and_its_set_can_be_run(cli, tmp_path):
+    out = tmp_path / "new set"
+    command = ("generate", "photo", "--environment", "tape_gap", "--count", 2, "--out", out)
+    process = cli.start(*command, "--workers", 1)
+    journal = out / "rendered.jsonl"
+    while not (journal.exists() and journal.stat().st_size):
+        assert process.poll() is None, process.stderr.read()
+        time.sleep(0.05)
+    children = psutil.Process(process.pid).children(recursive=True)
+    process.kill()
+    process.communicate()
+
+    assert cli.json(*command)["rendered"] == 1
+    assert not [c for c in children if c.is_running() and c.status() != psutil.STATUS_ZOMBIE]
+    items = [json.loads(line) for line in (out / "items.jsonl").read_text().splitlines()]
+    assert [sorted(Image.open(out / item["image"]).size) for item in items] == [[768, 1024]] * 2
+    assert set(items[0]["measurements"]) == set(default_rules()["tape_gap"])
+    assert (out / "contact-sheet.jpg").exists()
+    assert (
+        cli.json("run", "photo", "--data", out, "--model", "baseline/oracle")["documentation"] == 1
+    )
+    assert "seed 0, not 1" in cli(*command, "--seed", 1, status=2).stderr
+
+
+def test_the_rule_proves_itself(cli):
+    result = cli.json("selfcheck", "photo", "--only", "environment=horizon_peak")
+    assert result["passed"]
+    assert result["counterfactuals"] >= len(default_rules()["horizon_peak"])
