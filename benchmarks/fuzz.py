@@ -40,7 +40,8 @@ from realitybench.imagegen.verdicts import read_verdict
 from realitybench.models import svg_renderer
 from realitybench.models.providers import svg
 from realitybench.photo import briefs
-from realitybench.photo.grading import acceptability, baselines, replies, scoring
+from realitybench.photo.grading import acceptability, baselines, replies
+from realitybench.photo.grading.scoring import grade_reply
 from realitybench.photo.sets import tape
 from realitybench.photo.suite import Photo
 from realitybench.report.site import write_site
@@ -150,7 +151,7 @@ def frames() -> list[Item]:
 
 def answers(rng: random.Random) -> Case:
     def photo(text: str) -> None:
-        scores = scoring.grade_reply(item.truth, item.prompt, text).scores
+        scores = grade_reply(item.truth, item.prompt, text).scores
         assert all(0 <= score <= 1 for score in scores.values())
         tape._given_reading("", text)
         torn = f'{{"adequate": true}} {text} \n{{"adequate": false}}'

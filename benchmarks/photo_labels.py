@@ -25,7 +25,7 @@ from realitybench.photo.presets import PRESETS
 from realitybench.photo.rendering.frames import (
     POSITIVE,
     RANDOM,
-    Recipe,
+    FrameSpec,
     promising_shots,
     random_shot,
 )
@@ -55,21 +55,21 @@ LEGIBILITY = {"resolution", "sharpness", "contrast"}
 EACH = 30
 
 
-def rendered(folder: Path, recipes: list[Recipe]) -> list[Frame]:
+def rendered(folder: Path, recipes: list[FrameSpec]) -> list[Frame]:
     if not recipes:
         return []
     frames = {f.id: f for f in generate(recipes, folder, None, usual_workers(), Progress()).frames}
     return [frames[recipe.id] for recipe in recipes]
 
 
-def geometry_fails(recipe: Recipe) -> set[str]:
+def geometry_fails(recipe: FrameSpec) -> set[str]:
     scene, shot = random_shot(recipe)
     measured = measure_framing(shot) | measure_occlusion(scene, shot)
     rule = default_rules()[recipe.environment]
     return set(judge(measured, {c: limit for c, limit in rule.items() if c in measured}).failed)
 
 
-def passing(folder: Path, recipes: list[Recipe], checks: set[str]) -> dict[Recipe, Frame]:
+def passing(folder: Path, recipes: list[FrameSpec], checks: set[str]) -> dict[FrameSpec, Frame]:
     """The frames that pass these checks. One that fails on geometry is not rendered for that."""
     lacking = set(missing(recipes, folder))
     worth = [r for r in recipes if r not in lacking or not geometry_fails(r) & checks]
@@ -81,9 +81,9 @@ def fails(frame: Frame) -> set[str]:
     return set(judge(frame.measurements, default_rules()[frame.environment]).failed)
 
 
-def acceptable_random(folder: Path, seed: int, name: str) -> dict[Recipe, Frame]:
+def acceptable_random(folder: Path, seed: int, name: str) -> dict[FrameSpec, Frame]:
     """Of the full preset."""
-    recipes = [Recipe(seed, name, RANDOM, n) for n in range(PRESETS["full"][name][0])]
+    recipes = [FrameSpec(seed, name, RANDOM, n) for n in range(PRESETS["full"][name][0])]
     return passing(folder, recipes, set(CHECKS))
 
 
@@ -98,7 +98,7 @@ def balance(folder: Path, seed: int, name: str) -> str:
     """Over the full preset's acceptable frames, a positive one as its geometry first picks it."""
     truths = [frame.ground_truth for frame in acceptable_random(folder, seed, name).values()]
     for number in range(PRESETS["full"][name][1]):
-        shots = promising_shots(Recipe(seed, name, POSITIVE, number), default_rules()[name])
+        shots = promising_shots(FrameSpec(seed, name, POSITIVE, number), default_rules()[name])
         truths.append(next(shots)[1].truth)
     tops = {
         key: Counter(truth[key] for truth in truths).most_common(1)[0][1] / len(truths)
@@ -131,7 +131,7 @@ def ocr(folder: Path, seed: int, name: str) -> str:
 
     accepted = list(acceptable_random(folder, seed, name).values())
     accepted += rendered(
-        folder, [Recipe(seed, name, POSITIVE, n) for n in range(EACH - len(accepted))]
+        folder, [FrameSpec(seed, name, POSITIVE, n) for n in range(EACH - len(accepted))]
     )
     rejected = list(islice(_illegible(folder, seed, name), EACH))
     engine, read = RapidOCR(params={"Global.log_level": "error"}), Counter[tuple[str, bool]]()
@@ -150,7 +150,7 @@ def ocr(folder: Path, seed: int, name: str) -> str:
 
 def _illegible(folder: Path, seed: int, name: str) -> Iterator[Frame]:
     for first in count(step=8):
-        recipes = [Recipe(seed, name, RANDOM, first + number) for number in range(8)]
+        recipes = [FrameSpec(seed, name, RANDOM, first + number) for number in range(8)]
         for frame in passing(folder, recipes, {"in_frame", "unoccluded"}).values():
             if LEGIBILITY & fails(frame):
                 yield frame

@@ -13,7 +13,7 @@ from scipy import ndimage
 
 from realitybench.photo.grading.acceptability import default_rules
 from realitybench.photo.rendering.camera import Capture
-from realitybench.photo.rendering.frames import RANDOM, Recipe, expose, random_shot
+from realitybench.photo.rendering.frames import RANDOM, FrameSpec, expose, random_shot
 from realitybench.photo.rendering.renderer import SAMPLES, Renderer
 
 FINE = 128
@@ -40,7 +40,7 @@ def cost(renderer: Renderer, name: str, against: int) -> None:
 
     def frame(samples: int) -> tuple[float, np.ndarray]:
         start = cpu_seconds()
-        scene, shot = random_shot(Recipe(0, name, RANDOM, 0))
+        scene, shot = random_shot(FrameSpec(0, name, RANDOM, 0))
         taken = expose(scene, shot, renderer.render(scene, shot.pose, samples), Capture())
         return cpu_seconds() - start, taken.photo.grey
 
@@ -57,7 +57,7 @@ def memory(renderer: Renderer) -> None:
     """Whole scenes of every environment, at an eighth of the size so that this takes minutes."""
     names, ours, sizes = list(default_rules()), psutil.Process(), []
     for number in range(FRAMES):
-        scene, shot = random_shot(Recipe(0, names[number % len(names)], RANDOM, number))
+        scene, shot = random_shot(FrameSpec(0, names[number % len(names)], RANDOM, number))
         renderer.render(scene, shot.pose.scaled(1 / 8), 1)
         sizes.append([p.memory_info().rss / 1e6 for p in (ours, ours.children()[0])])
     quarters = np.array(sizes).reshape(4, -1, 2).max(axis=1)

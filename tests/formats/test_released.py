@@ -9,7 +9,7 @@ import pytest
 from realitybench.core.io.digests import data_sha256
 from realitybench.core.registry import load_suite
 from realitybench.core.types import Item, ItemSet
-from realitybench.photo.briefs import Key
+from realitybench.photo.briefs import AnswerKey
 from realitybench.photo.grading.truth import Truth
 from realitybench.shapes import generate_tasks
 from realitybench.web.tasks import schema as web_task
@@ -56,7 +56,7 @@ def test_a_run_keeps_its_identity(cli, warm, flags, folder):
 
 
 @pytest.mark.parametrize(
-    ("kind", "values"), [(Truth, ("tape_gap", True, True, True, True, {})), (Key, ("text",))]
+    ("kind", "values"), [(Truth, ("tape_gap", True, True, True, True, {})), (AnswerKey, ("text",))]
 )
 def test_a_new_field_of_a_truth_changes_no_digest_until_it_is_set(kind, values):
     @dataclass(frozen=True)

@@ -27,7 +27,7 @@ SCORED = ("acceptable", "always", "never")  # on which photos
 
 
 @dataclass(frozen=True)
-class Key:
+class AnswerKey:
     RELEASED = ("type", "question", "choices", "tolerance", "fields", "scored")  # as on `Truth`
 
     type: str  # one of TYPES, or "digits" for text whose leading zeros are not compared
@@ -62,16 +62,16 @@ class Brief:
     domain: str
     setting: str
     requirement: str
-    keys: Mapping[str, Key]  # besides the verdict
+    keys: Mapping[str, AnswerKey]  # besides the verdict
 
     @property
-    def marking(self) -> dict[str, Key]:
+    def unworded_keys(self) -> dict[str, AnswerKey]:
         """The keys without their wording, which changes no grade."""
         return {name: replace(key, question="") for name, key in self.keys.items()}
 
     @property
     def prompt(self) -> str:
-        verdict = Key("boolean", "Does the photo meet the requirement?")
+        verdict = AnswerKey("boolean", "Does the photo meet the requirement?")
         asked = {VERDICT: verdict, **self.keys}
         lines = [f"- {_quoted(name)} ({key.form}): {key.question}" for name, key in asked.items()]
         parts = [
@@ -127,7 +127,7 @@ def _brief(name: str, table: dict[str, Any]) -> Brief:
     )
 
 
-def _key(table: dict[str, Any], place: str) -> Key:
+def _key(table: dict[str, Any], place: str) -> AnswerKey:
     kind = _one_of(table.get("type"), TYPES, f"{place}type")
     own = {"choice": ["choices"], "number": ["tolerance"], "list": ["fields"]}.get(kind, [])
     _only(table, ("question", "type", "scored", *own), place)
@@ -140,7 +140,7 @@ def _key(table: dict[str, Any], place: str) -> Key:
         raise InputError(f"{place}tolerance must be a number, 0 or more")
     if not isinstance(fields, dict):
         raise InputError(f'{place}fields must be like {{ name = "text", amps = "integer" }}')
-    return Key(
+    return AnswerKey(
         kind,
         _text(table, "question", place),
         tuple(choices),

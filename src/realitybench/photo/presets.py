@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from realitybench.core.errors import InputError, suggest
-from realitybench.photo.rendering.frames import POSITIVE, RANDOM, Recipe
+from realitybench.photo.rendering.frames import POSITIVE, RANDOM, FrameSpec
 
 # Random and positive frames, as many as RealityBench v1 has.
 _FULL = {
@@ -25,7 +25,7 @@ MOST_FRAMES = 1_000_000  # of one environment
 
 def plan(
     preset: str | None, environments: Sequence[str], count: int | None, seed: int
-) -> list[Recipe]:
+) -> list[FrameSpec]:
     """`count` replaces the preset's random frames. With no preset, it gives those alone."""
     if preset is not None and preset not in PRESETS:
         raise InputError(f"there is no preset {preset!r}; {suggest(preset, PRESETS)}")
@@ -38,7 +38,7 @@ def plan(
         dict.fromkeys(_FULL, (count, 0)) if count and not preset else PRESETS[preset or "sample"]
     )
     recipes = [
-        Recipe(seed, name, stratum, number)
+        FrameSpec(seed, name, stratum, number)
         for name, (random, positive) in sizes.items()
         if name in environments or not environments
         for stratum, frames in ((RANDOM, count or random), (POSITIVE, positive))

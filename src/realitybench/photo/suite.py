@@ -19,8 +19,8 @@ from realitybench.photo.grading import baselines, figures, scoring
 from realitybench.photo.grading.acceptability import Rules, default_rules, parse_rules, rules_in
 from realitybench.photo.grading.proofs import prove_scorer
 from realitybench.photo.grading.truth import Truth
-from realitybench.photo.options import Options as PhotoOptions
-from realitybench.photo.sets.loading import Reading
+from realitybench.photo.options import PhotoOptions
+from realitybench.photo.sets.loading import SetQuery
 from realitybench.photo.sets.tape import grade_reading
 
 STORED = Path("stored")  # as --rules, for the verdicts that the set holds
@@ -86,7 +86,7 @@ class Photo(Suite):
     def items(self, data: str | None) -> ItemSet:
         given = self.options
         briefs = given.briefs and os.path.realpath(given.briefs)
-        items = Reading.of(data, given.tape, given.environment, given.column, briefs).items()
+        items = SetQuery.of(data, given.tape, given.environment, given.column, briefs).items()
         self._blind.study(items.items)
         if self._rules:
             self._check_rules(items)

@@ -15,7 +15,7 @@ from realitybench.photo.rendering.camera import Capture
 from realitybench.photo.rendering.frames import (
     POSITIVE,
     RANDOM,
-    Recipe,
+    FrameSpec,
     expose,
     promising_shots,
     random_shot,
@@ -25,7 +25,7 @@ from realitybench.photo.rendering.renderer import Render
 from realitybench.photo.rendering.scene.light import Sky
 from realitybench.photo.rendering.scene.material import Material
 from realitybench.photo.rendering.scene.mesh import Prop
-from realitybench.photo.rendering.scene.place import Panel, at
+from realitybench.photo.rendering.scene.place import Rect, at
 from realitybench.photo.rendering.scene.pose import Pose
 from realitybench.photo.rendering.scene.rays import first_hits
 from realitybench.photo.rendering.scene.solids import (
@@ -36,7 +36,7 @@ from realitybench.photo.rendering.scene.solids import (
     rounded_outline,
     tube,
 )
-from realitybench.photo.rendering.scene.stage import Scene, Shot, Subject
+from realitybench.photo.rendering.scene.stage import Scene3D, Shot, Subject
 
 SKY = Sky.sample(np.random.default_rng(0))
 PLAIN = Material()
@@ -50,9 +50,9 @@ def fingerprint(scene, shot):
 
 @pytest.mark.parametrize("name", default_rules())
 def test_a_scene_depends_on_its_recipe_alone_and_has_the_truth_that_is_asked_for(name):
-    scene, shot = random_shot(Recipe(1, name, RANDOM, 2))
-    assert fingerprint(*random_shot(Recipe(2, name, RANDOM, 2))) != fingerprint(scene, shot)
-    assert fingerprint(*random_shot(Recipe(1, name, RANDOM, 2))) == fingerprint(scene, shot)
+    scene, shot = random_shot(FrameSpec(1, name, RANDOM, 2))
+    assert fingerprint(*random_shot(FrameSpec(2, name, RANDOM, 2))) != fingerprint(scene, shot)
+    assert fingerprint(*random_shot(FrameSpec(1, name, RANDOM, 2))) == fingerprint(scene, shot)
     assert set(shot.truth) == set(built_in_briefs()[name].keys)
     measured = {*measure_framing(shot), *measure_occlusion(scene, shot), "sharpness", "contrast"}
     assert set(default_rules()[name]) <= measured
@@ -61,7 +61,7 @@ def test_a_scene_depends_on_its_recipe_alone_and_has_the_truth_that_is_asked_for
 def test_the_horizon_is_visible_exactly_where_far_lines_of_sight_are_open():
     seen = set()
     for number in range(4):
-        recipe = Recipe(0, "horizon_peak", POSITIVE, number)
+        recipe = FrameSpec(0, "horizon_peak", POSITIVE, number)
         scene, shot = next(promising_shots(recipe, default_rules()["horizon_peak"]))
         eye = shot.pose.position
         far = eye + 40 * (shot.subject.area.grid(9, 3)[1] - eye)
@@ -102,7 +102,7 @@ def test_solids_are_closed_and_face_outwards(solid, volume):
 
 
 def label_shot(position=(0, -0.5, 0), size=(256, 192)):
-    label = Panel(at(rx=90), 0.12, 0.024)
+    label = Rect(at(rx=90), 0.12, 0.024)
     pose = Pose(Pose.looking(position, (0, 0, 0)).place, size, 800)
     return Shot(pose, Subject(label, label, 0.01), {})
 
@@ -118,7 +118,7 @@ def test_framing_is_measured_as_trigonometry_has_it():
 
 def test_only_what_stands_between_lens_and_subject_hides_it():
     def seen(things):
-        return measure_occlusion(Scene(things, SKY), label_shot())["unoccluded"]
+        return measure_occlusion(Scene3D(things, SKY), label_shot())["unoccluded"]
 
     wall = box(1, 0.1, 1, PLAIN).at(0, 0.05)
     assert seen(wall + wall.at(0, -0.7)) == 1
@@ -132,7 +132,7 @@ def photographed(capture, squeeze=1.0):
     light = np.dstack([np.asarray(picture) / np.float32(255)] * 3)
     light[:, 160:] = 0.78 - (0.78 - light[:, 160:]) * squeeze
     render = Render(light, np.full((192, 256), 0.5, np.float32))
-    return expose(Scene(Prop(), SKY), label_shot(), render, capture).measurements
+    return expose(Scene3D(Prop(), SKY), label_shot(), render, capture).measurements
 
 
 @pytest.mark.parametrize("fault", ["focus_error", "shake"])

@@ -9,7 +9,7 @@ from realitybench.photo.environments.props.car.assembly import PAINTS, Car
 from realitybench.photo.environments.props.car.skin import Skin, rectangle
 from realitybench.photo.environments.props.car.styles import HATCHBACK, STYLES
 from realitybench.photo.rendering.measuring import measure_framing
-from realitybench.photo.rendering.scene.place import Panel
+from realitybench.photo.rendering.scene.place import Rect
 from realitybench.photo.rendering.scene.rays import first_hits
 
 
@@ -59,7 +59,7 @@ def test_a_plate_has_its_states_format_and_no_sticker_on_its_name():
 def test_no_bodywork_covers_a_plate(style):
     car = Car(style, 0, PAINTS[0], 0.1)
     for mount in map(car.plate_mount, (True, False)):
-        points = Panel(mount, 0.305, 0.152).grid(7, 5).reshape(-1, 3)
+        points = Rect(mount, 0.305, 0.152).grid(7, 5).reshape(-1, 3)
         assert (first_hits(car.prop(), mount.points([0, 0.4, 1]), points) > 1).all()
 
 

@@ -7,19 +7,19 @@ from pathlib import Path
 import openpyxl
 import pytest
 from PIL import ExifTags, Image
-from tests.photo.test_raters import rated_set
 
 from realitybench.core.errors import InputError
 from realitybench.core.types import Item, Outcome, Response, Scored
 from realitybench.photo.grading.acceptability import Limit, default_rules, rules_in, write_fitted
 from realitybench.photo.grading.truth import Truth
-from realitybench.photo.rendering.frames import Recipe
+from realitybench.photo.rendering.frames import FrameSpec
 from realitybench.photo.review.survey import find_photos
 from realitybench.photo.sets import generator
 from realitybench.photo.sets.set_folder import PARQUET
 from realitybench.photo.suite import Photo
+from tests.photo.raters.test_raters import rated_set
 from tests.support.photo_sets import TAPE, command, frame, make_set, scored
-from tests.support.server import Reply, chat
+from tests.support.server import ParsedReply, chat
 
 RIGHT = {"adequate": True, **TAPE}
 NEAR = "format = 1\n[tape_gap]\ndistance = 1.5"
@@ -203,7 +203,7 @@ def test_corrections_to_a_review_are_never_lost(review):
 
 
 def test_a_review_holds_no_path_metadata_or_error_text(review, server):
-    server.replies(Reply({"error": {"message": "down, see /srv/ann?token=hunter2"}}, 503))
+    server.replies(ParsedReply({"error": {"message": "down, see /srv/ann?token=hunter2"}}, 503))
     Path("jobs/car_view.jpg").write_bytes(Path("jobs/tape_gap.jpg").read_bytes()[:-9])
     review(status=1)
     assert holding("out", str(Path.cwd())) == holding("out", "Elm Street") == []
@@ -242,7 +242,7 @@ def test_generating_refuses_a_folder_with_someone_elses_file(name):
     Path("out/data").mkdir(parents=True)
     Path("out", name).write_text(MINE)
     with pytest.raises(InputError, match="choose another --out"):
-        generator.missing([Recipe(0, "tape_gap", "random", 0)], Path("out"))
+        generator.missing([FrameSpec(0, "tape_gap", "random", 0)], Path("out"))
 
 
 def test_corrections_to_a_set_are_never_lost():

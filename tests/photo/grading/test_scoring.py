@@ -3,7 +3,7 @@ import json
 import pytest
 
 from realitybench.core.types import Item, Request, Scored
-from realitybench.photo.briefs import Key, built_in_briefs
+from realitybench.photo.briefs import AnswerKey, built_in_briefs
 from realitybench.photo.grading.answer_matching import mark
 from realitybench.photo.grading.figures import figures
 from realitybench.photo.grading.proofs import prove_scorer
@@ -61,7 +61,7 @@ def test_circuits_score_the_f1_of_their_pairs():
     assert mark(circuits, truth, pairs(("Lights", 15), ("A/C", 20))) == 2 / 5
     assert mark(circuits, truth, [*pairs(("A/C", 30), ("A/C", 30), ("Lights", "15")), 7]) == 2 / 7
     assert mark(circuits, truth, []) == mark(circuits, truth, "A/C") == 0
-    assert mark(Key("list"), [], []) == 1
+    assert mark(AnswerKey("list"), [], []) == 1
 
 
 def test_the_worked_example_of_934_frames():

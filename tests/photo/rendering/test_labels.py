@@ -14,7 +14,7 @@ from realitybench.photo.rendering.scene.artwork import Artwork
 from realitybench.photo.rendering.scene.light import Sky
 from realitybench.photo.rendering.scene.place import at
 from realitybench.photo.rendering.scene.pose import Pose
-from realitybench.photo.rendering.scene.stage import Scene, Shot, Subject
+from realitybench.photo.rendering.scene.stage import Scene3D, Shot, Subject
 
 
 @pytest.fixture
@@ -97,7 +97,7 @@ def test_what_lies_across_a_nameplate_counts_as_hiding_it(cover):
     for seed in range(6):
         rng = np.random.default_rng(seed)
         plate = nameplate(rng, DEVICES[seed % 3])
-        scene = Scene(sticker(plate.art) + cover(rng), Sky.sample(rng))
+        scene = Scene3D(sticker(plate.art) + cover(rng), Sky.sample(rng))
         subject = Subject(plate.art.panel(at()), plate.art.panel(at(), plate.serial_box), 0.004)
         assert seen_square_on(scene, subject) < 0.92
 

@@ -12,7 +12,7 @@ from benchmarks.instruments import read_gauge, read_tape
 from realitybench.photo.grading.acceptability import default_rules
 from realitybench.photo.rendering import worker_env
 from realitybench.photo.rendering.camera import Capture
-from realitybench.photo.rendering.frames import POSITIVE, Recipe, expose, promising_shots
+from realitybench.photo.rendering.frames import POSITIVE, FrameSpec, expose, promising_shots
 from realitybench.photo.rendering.renderer import Renderer, RenderFailed
 from realitybench.photo.rendering.scene.pose import Pose
 from realitybench.photo.rendering.scene.stage import Shot
@@ -27,7 +27,7 @@ def blender():
 
 def close_up(blender, name):
     """An acceptable shot, cropped to its subject to save time."""
-    scene, shot = next(promising_shots(Recipe(0, name, POSITIVE, 1), default_rules()[name]))
+    scene, shot = next(promising_shots(FrameSpec(0, name, POSITIVE, 1), default_rules()[name]))
     aimed = Pose.looking(
         shot.pose.position, shot.subject.area.place.origin, shot.subject.area.place.axes[:, 1]
     )

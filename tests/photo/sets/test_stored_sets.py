@@ -8,7 +8,7 @@ import pytest
 from realitybench.photo.briefs import built_in_briefs
 from realitybench.photo.grading.acceptability import default_rules, judge
 from realitybench.photo.presets import PRESETS, plan
-from realitybench.photo.rendering.frames import RANDOM, Recipe, random_shot
+from realitybench.photo.rendering.frames import RANDOM, FrameSpec, random_shot
 from realitybench.photo.rendering.measuring import measure_framing
 from realitybench.photo.sets.loading import SAMPLE
 from realitybench.photo.suite import Photo
@@ -57,7 +57,7 @@ def test_the_sample_is_small():
 
 @pytest.mark.parametrize("environment", PRESETS["full"])
 def test_a_seed_still_gives_the_stored_scene(environment):
-    recipe = Recipe(0, environment, RANDOM, 1)
+    recipe = FrameSpec(0, environment, RANDOM, 1)
     shot = random_shot(recipe)[1]
     for preset in PRESETS:
         row = rows_of(preset)[recipe.id]

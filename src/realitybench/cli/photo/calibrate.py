@@ -11,7 +11,7 @@ from realitybench.core.errors import InputError
 
 if TYPE_CHECKING:
     from realitybench.core.types import Estimate
-    from realitybench.photo.raters.calibration import Calibration
+    from realitybench.photo.raters.calibration import RuleFit
 
 PAGE_FOLDER, RULE_FILE = Path("rating"), Path("fitted.rules.toml")
 
@@ -47,12 +47,12 @@ def photo(
     from realitybench.photo.grading.acceptability import write_fitted
     from realitybench.photo.raters.calibration import calibrate, check_measured
     from realitybench.photo.raters.ratings import read_ratings, write_rating_page
-    from realitybench.photo.sets.loading import Reading
+    from realitybench.photo.sets.loading import SetQuery
 
     with plain_errors():
         if ratings and limit:
             raise InputError("--limit is for the page; a fit takes every rated frame")
-        items = Reading.of(data, environments=environment).items()
+        items = SetQuery.of(data, environments=environment).items()
         check_measured(items)
         if not ratings:
             page, count = write_rating_page(items, limit, out or PAGE_FOLDER, clean_content)
@@ -73,7 +73,7 @@ def photo(
             say(f"Wrote {path}. Apply it with: realitybench score photo RUN --rules {path}")
 
 
-def _show(found: "Calibration") -> None:
+def _show(found: "RuleFit") -> None:
     from realitybench.photo.grading.acceptability import default_rules
 
     for name, one in found.environments.items():

@@ -20,7 +20,7 @@ from realitybench.cli.option_flags import takes_model
 from realitybench.core.errors import InputError, name_some
 
 if TYPE_CHECKING:
-    from realitybench.photo.review.findings import Finding
+    from realitybench.photo.review.findings import Reviewed
 
 log = logging.getLogger(__name__)
 
@@ -95,7 +95,7 @@ def review(
             end_unfinished(stopped)
 
 
-def _name_problems(findings: Sequence["Finding"]) -> list[dict[str, str]]:
+def _name_problems(findings: Sequence["Reviewed"]) -> list[dict[str, str]]:
     problems, by_cause = [], dict[str, list[str]]()
     for one in findings:
         if detail := one.error or one.detail:

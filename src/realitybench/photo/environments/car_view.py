@@ -10,7 +10,7 @@ from realitybench.photo.environments.props.car.plates import plate
 from realitybench.photo.environments.props.car.styles import Style
 from realitybench.photo.environments.props.repair_shop.garage import premises
 from realitybench.photo.environments.props.repair_shop.garage_equipment import obstacle
-from realitybench.photo.rendering.scene.place import Array, Panel, Rng, degrees_between, facing
+from realitybench.photo.rendering.scene.place import Array, Rect, Rng, degrees_between, facing
 from realitybench.photo.rendering.scene.pose import Grip, Pose, unsteady
 from realitybench.photo.rendering.scene.sampling import chance, pick, spread
 from realitybench.photo.rendering.scene.stage import Shot, Stage, Subject
@@ -30,7 +30,7 @@ def stage(rng: Rng) -> Stage:
     # Below the windows, where the whole of a rectangle is car.
     middle = np.array([style.length / 2, 0, (style.hood + style.sill) / 2])
     place = facing(middle + outward * [style.length / 2, style.width / 2, 0], outward)
-    area = Panel(place, width, style.hood - style.sill)
+    area = Rect(place, width, style.hood - style.sill)
     subject = Subject(area, area, width / DETAILS_ACROSS, printed=False, relief=0.1)
 
     work = car.prop() + plate(rng).on(car)

@@ -14,7 +14,7 @@ from realitybench.photo.environments.props.car.plates import plate
 from realitybench.photo.environments.props.repair_shop.garage import premises
 from realitybench.photo.environments.props.repair_shop.garage_equipment import obstacle
 from realitybench.photo.rendering.scene.material import colour
-from realitybench.photo.rendering.scene.place import Array, Panel, Rng, at
+from realitybench.photo.rendering.scene.place import Array, Rect, Rng, at
 from realitybench.photo.rendering.scene.pose import Grip, Pose, hand_held
 from realitybench.photo.rendering.scene.rays import first_hits
 from realitybench.photo.rendering.scene.sampling import chance, pick
@@ -44,7 +44,7 @@ def stage(rng: Rng) -> Stage:
     )
     # A smooth dent has no edge to show blur, so the door's gaps and handle are measured with it.
     is_smooth = kind == DENT and severity != SEVERE
-    patch = Panel(area.place, 1.0, 0.7) if is_smooth and not in_the_way else area
+    patch = Rect(area.place, 1.0, 0.7) if is_smooth and not in_the_way else area
     subject = Subject(area, patch, DETAIL, printed=False, relief=0.08)
     truth = {"kind": kind, "severity": severity}
 

@@ -22,7 +22,7 @@ from realitybench.photo.rendering.scene.mesh import Prop
 from realitybench.photo.rendering.scene.place import Array, Place, Rng, at
 from realitybench.photo.rendering.scene.pose import Grip, hand_held
 from realitybench.photo.rendering.scene.sampling import chance, pick
-from realitybench.photo.rendering.scene.stage import Scene, Shot, Stage, Subject
+from realitybench.photo.rendering.scene.stage import Scene3D, Shot, Stage, Subject
 
 CAREFUL = Grip((0.17, 0.65), sideways=20, above=14, above_bias=5, wander=8)
 HASTY = Grip((0.09, 0.24), sideways=42, above=25, above_bias=10, wander=22, roll=9)
@@ -31,8 +31,8 @@ GRIPS = {CAREFUL: 0.12, HASTY: 0.36, WHOLE_DEVICE: 0.52}  # with their shares
 COVERED_SHARE = 0.14
 
 
-class Site(NamedTuple):
-    scene: Scene
+class Mounting(NamedTuple):
+    scene: Scene3D
     plate: Place
     has_room: Callable[[Array], bool]
 
@@ -58,7 +58,7 @@ def stage(rng: Rng) -> Stage:
     return Stage(site.scene, shoot)
 
 
-def _in_the_yard(rng: Rng, plate: Nameplate, label: Prop) -> Site:
+def _in_the_yard(rng: Rng, plate: Nameplate, label: Prop) -> Mounting:
     """The module leans on the wall, or lies face down before it."""
     if chance(rng, 0.65):
         lean = rng.uniform(10, 22)
@@ -67,19 +67,19 @@ def _in_the_yard(rng: Rng, plate: Nameplate, label: Prop) -> Site:
         foot = at(0, 0.016, 2.1, rx=-90, ry=rng.uniform(-8, 8))
     place = foot @ at(0, equipment.MODULE_FOOT)
     work = (equipment.module_back(rng) + label).within(place)
-    return Site(side_yard(rng, work), WALL @ place, has_room)
+    return Mounting(side_yard(rng, work), WALL @ place, has_room)
 
 
-def _on_the_rail(rng: Rng, plate: Nameplate, label: Prop) -> Site:
+def _on_the_rail(rng: Rng, plate: Nameplate, label: Prop) -> Mounting:
     """Where the next module will go."""
     roof = Rooftop.sample(rng, rng.uniform(0.08, 0.12), overrun=1.15)
     place = at(roof.right + 0.6, roof.rails[0] + equipment.MICRO_BRACKET, roof.height + 0.02)
     work = roof.array() + (equipment.microinverter(rng) + label).within(place)
     scene = roof.scene(rng, work, place.origin, Sky.sample(rng))
-    return Site(scene, roof.house.slope @ place, roof.has_room)
+    return Mounting(scene, roof.house.slope @ place, roof.has_room)
 
 
-def _on_the_wall(rng: Rng, plate: Nameplate, label: Prop) -> Site:
+def _on_the_wall(rng: Rng, plate: Nameplate, label: Prop) -> Mounting:
     y, steel = rng.uniform(1.15, 1.4), wall_fixtures.enamel(rng)
     place, foot = at(0, y, equipment.INVERTER_DEPTH), y - equipment.INVERTER_FOOT
     work = (equipment.inverter(rng, plate) + label).within(place)
@@ -93,4 +93,4 @@ def _on_the_wall(rng: Rng, plate: Nameplate, label: Prop) -> Site:
     ):
         work += wall_fixtures.conduit(corners)
     work += wall_fixtures.ground_wire(rng, -0.09, foot + 0.03)
-    return Site(side_yard(rng, work), WALL @ place, has_room)
+    return Mounting(side_yard(rng, work), WALL @ place, has_room)

@@ -9,14 +9,14 @@ from realitybench.photo.environments.props.residential.roofing import Roofing
 from realitybench.photo.environments.props.residential.trees import tree
 from realitybench.photo.rendering.scene.light import Sky
 from realitybench.photo.rendering.scene.mesh import together
-from realitybench.photo.rendering.scene.place import Panel, Rng, at
+from realitybench.photo.rendering.scene.place import Rect, Rng, at
 from realitybench.photo.rendering.scene.pose import Grip, Pose, unsteady
 from realitybench.photo.rendering.scene.sampling import chance, pick
-from realitybench.photo.rendering.scene.stage import Scene, Shot, Stage, Subject
+from realitybench.photo.rendering.scene.stage import Scene3D, Shot, Stage, Subject
 
 GRIP = Grip((0, 0), wander=0, roll=0, portrait=0.15)
 NEAR = 12.0  # what is within this many metres is in the way
-VIEW = Panel(at(0, NEAR, rx=90), 9.5, 2.2)  # 43° by 10° about the horizon, from an eye facing +y
+VIEW = Rect(at(0, NEAR, rx=90), 9.5, 2.2)  # 43° by 10° about the horizon, from an eye facing +y
 DETAIL = 0.25  # at that distance: the outline of a far tree or roof
 SWING = 25  # degrees by which a shot's heading strays
 
@@ -42,7 +42,7 @@ def stage(rng: Rng) -> Stage:
     elif obstacle == "tree":
         foot = ahead.points([rng.normal(0, 1.5), rng.uniform(9, 10), 0])
         things += tree(rng, rng.uniform(12, 14), 40_000).scaled(0.75, 0.75, 1).at(*foot)
-    scene = Scene(things, Sky.sample(rng, azimuth=heading + 180, swing=130))
+    scene = Scene3D(things, Sky.sample(rng, azimuth=heading + 180, swing=130))
 
     def shoot(rng: Rng) -> Shot:
         # Some never climb to the peak, and shoot from the back slope.

@@ -8,7 +8,7 @@ from realitybench.photo.environments.props.solar.racking import FLASHING_WIDTH
 from realitybench.photo.environments.props.solar.rooftop import Rooftop
 from realitybench.photo.rendering.scene.light import Sky
 from realitybench.photo.rendering.scene.material import Material, colour
-from realitybench.photo.rendering.scene.place import Panel, Rng, at
+from realitybench.photo.rendering.scene.place import Rect, Rng, at
 from realitybench.photo.rendering.scene.pose import Grip, hand_held
 from realitybench.photo.rendering.scene.sampling import chance, pick
 from realitybench.photo.rendering.scene.solids import ball
@@ -40,8 +40,8 @@ def stage(rng: Rng) -> Stage:
     target = slope @ at(chosen[0], chosen[1] + BOLT_Y, top, rx=32)
 
     def subject(x: float, y: float) -> Subject:
-        area = Panel(slope @ at(x, y - 0.083, top + 0.005), FLASHING_WIDTH, 0.104)
-        bolt = Panel(slope @ at(x, y + BOLT_Y, top + 0.011), 0.03, 0.03)
+        area = Rect(slope @ at(x, y - 0.083, top + 0.005), FLASHING_WIDTH, 0.104)
+        bolt = Rect(slope @ at(x, y + BOLT_Y, top + 0.011), 0.03, 0.03)
         return Subject(area, bolt, BOLT, printed=False, relief=0.012)
 
     subjects = [subject(x, y) for x, y, _ in bare]

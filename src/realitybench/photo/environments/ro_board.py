@@ -17,7 +17,7 @@ from realitybench.photo.environments.props.finishes import RUBBER
 from realitybench.photo.environments.props.repair_shop.garage import premises
 from realitybench.photo.rendering.scene.material import Material, colour
 from realitybench.photo.rendering.scene.mesh import Prop
-from realitybench.photo.rendering.scene.place import UP, Array, Panel, Place, Rng, at, facing, unit
+from realitybench.photo.rendering.scene.place import UP, Array, Place, Rect, Rng, at, facing, unit
 from realitybench.photo.rendering.scene.pose import Grip, hand_held
 from realitybench.photo.rendering.scene.sampling import chance, pick
 from realitybench.photo.rendering.scene.solids import box, surface
@@ -72,7 +72,7 @@ def _on_hood(rng: Rng, car: Car) -> tuple[Place, Prop]:
 def _resting(rng: Rng, car: Car, spot: Array, normal: Array) -> Place:
     """As near to the car as a flat board can lie."""
     place = facing(spot, normal) @ at(rz=rng.normal(0, 3))
-    starts = Panel(place @ at(z=0.15), WIDTH, HEIGHT).grid(5, 7)
+    starts = Rect(place @ at(z=0.15), WIDTH, HEIGHT).grid(5, 7)
     proudest = place.local(car.form.hit(starts, -0.3 * place.normal))[:, 2].max()
     return place @ at(z=proudest + THICKNESS + 0.003)
 

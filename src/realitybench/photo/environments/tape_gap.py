@@ -17,7 +17,7 @@ from realitybench.photo.environments.props.solar.instruments import (
 )
 from realitybench.photo.environments.props.solar.rooftop import Rooftop
 from realitybench.photo.rendering.scene.light import Sky
-from realitybench.photo.rendering.scene.place import Array, Panel, Rng, at
+from realitybench.photo.rendering.scene.place import Array, Rect, Rng, at
 from realitybench.photo.rendering.scene.pose import Grip, hand_held
 from realitybench.photo.rendering.scene.sampling import chance, pick
 from realitybench.photo.rendering.scene.stage import Shot, Stage, Subject
@@ -43,10 +43,10 @@ def stage(rng: Rng) -> Stage:
 
     blade = site.house.slope @ stand @ at(rx=90)
     seen = reading + INCH  # from the hook to the next number
-    area = Panel(blade @ at(0, seen / 2 + 0.002), BLADE_WIDTH, seen)
-    number = Panel(blade @ at(0, round(reading / INCH + 0.15) * INCH - 0.0045), 0.012, 0.011)
+    area = Rect(blade @ at(0, seen / 2 + 0.002), BLADE_WIDTH, seen)
+    number = Rect(blade @ at(0, round(reading / INCH + 0.15) * INCH - 0.0045), 0.012, 0.011)
     beside = (site.house.slope @ at(x + side, y, site.height, rx=90) for side in (-0.024, 0.024))
-    edges = tuple(Panel(place, 0.016, 0.007) for place in beside)
+    edges = tuple(Rect(place, 0.016, 0.007) for place in beside)
     subject = Subject(area, number, NUMERAL, relief=0.004, edges=edges)
     truth = {
         "reading_in": round(float(reading) / INCH, 2),

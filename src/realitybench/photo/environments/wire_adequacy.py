@@ -7,7 +7,7 @@ from realitybench.photo.environments.props.solar import wiring
 from realitybench.photo.environments.props.solar.racking import RAIL_HEIGHT, RAIL_WIDTH
 from realitybench.photo.environments.props.solar.rooftop import Rooftop
 from realitybench.photo.rendering.scene.light import Sky
-from realitybench.photo.rendering.scene.place import Panel, Rng, at
+from realitybench.photo.rendering.scene.place import Rect, Rng, at
 from realitybench.photo.rendering.scene.pose import Grip, hand_held
 from realitybench.photo.rendering.scene.sampling import chance, pick
 from realitybench.photo.rendering.scene.stage import Shot, Stage, Subject
@@ -36,7 +36,7 @@ def stage(rng: Rng) -> Stage:
     work = site.array() + wiring.wires(rng, paths, x) + wiring.clips(site.left, site.right, y, z)
 
     top, foot = z + 0.006, roofing.top + 0.004
-    area = Panel(slope @ at(x, y - 0.01, (top + foot) / 2, rx=90), SPAN, top - foot)
+    area = Rect(slope @ at(x, y - 0.01, (top + foot) / 2, rx=90), SPAN, top - foot)
     subject = Subject(
         area, area.part(0, 0, 1, 0.5), 2 * wiring.WIRE_RADIUS, printed=False, relief=0.07
     )

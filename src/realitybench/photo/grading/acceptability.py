@@ -51,7 +51,7 @@ Rule = Mapping[str, Limit]  # by check
 Rules = Mapping[str, Rule]  # by environment
 
 
-class Verdict(NamedTuple):
+class Acceptability(NamedTuple):
     failed: tuple[str, ...]
     clear: bool  # False if it turns on a measurement within the margin of its limit
 
@@ -60,11 +60,11 @@ class Verdict(NamedTuple):
         return not self.failed
 
 
-def judge(measurements: Measurements, rule: Rule) -> Verdict:
+def judge(measurements: Measurements, rule: Rule) -> Acceptability:
     room = {check: limit.room(check, measurements.get(check)) for check, limit in rule.items()}
     plainly_fails = any(room[check] < -rule[check].margin for check in rule)
     plainly_passes = all(room[check] >= rule[check].margin for check in rule)
-    return Verdict(tuple(c for c in rule if room[c] < 0), plainly_fails or plainly_passes)
+    return Acceptability(tuple(c for c in rule if room[c] < 0), plainly_fails or plainly_passes)
 
 
 @cache

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from typing import Any
 
 from realitybench.core.io.normalizing import compatible
-from realitybench.photo.briefs import Key
+from realitybench.photo.briefs import AnswerKey
 
 SLACK = 1e-9  # so that a difference of exactly the tolerance is right, whatever binary makes of it
 LARGEST = 1e300
@@ -15,7 +15,7 @@ _SEPARATORS = ".,:;/\\|·•\N{MINUS SIGN}"
 _BLANKS_AND_DASHES = ("Zs", "Zl", "Zp", "Cc", "Cf", "Pd", "Pc")
 
 
-def mark(key: Key, truth: Any, given: Any) -> float:
+def mark(key: AnswerKey, truth: Any, given: Any) -> float:
     """From 0 to 1. A value of another type is wrong."""
     if key.type == "list":
         return _overlap(key, truth, given) if isinstance(given, list) else 0.0
@@ -28,7 +28,7 @@ def mark(key: Key, truth: Any, given: Any) -> float:
     return float(comparable(key.type, given) == comparable(key.type, truth))
 
 
-def has_form(key: Key, value: Any) -> bool:
+def has_form(key: AnswerKey, value: Any) -> bool:
     """Whether the value is of the key's type, down to a list's entries."""
     if key.type != "list":
         return is_a(key.type, value)
@@ -58,7 +58,7 @@ def plain_text(text: str) -> str:
     )
 
 
-def entry_of(key: Key, entry: Any) -> Hashable:
+def entry_of(key: AnswerKey, entry: Any) -> Hashable:
     """A list's entry as it is compared. None if it has the wrong form."""
     if not key.fields:
         return plain_text(entry) if isinstance(entry, str) else None
@@ -67,7 +67,7 @@ def entry_of(key: Key, entry: Any) -> Hashable:
     return tuple(comparable(kind, entry[name]) for name, kind in key.fields.items())
 
 
-def _overlap(key: Key, truth: list[Any], given: list[Any]) -> float:
+def _overlap(key: AnswerKey, truth: list[Any], given: list[Any]) -> float:
     """The F1 of the entries, in any order. One that the truth has twice is wanted twice."""
     if not truth and not given:
         return 1.0

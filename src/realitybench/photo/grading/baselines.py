@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from realitybench.core.types import Item, Outcome, Request, Response
-from realitybench.photo.briefs import VERDICT, Key
+from realitybench.photo.briefs import VERDICT, AnswerKey
 from realitybench.photo.grading.answer_matching import SLACK, comparable, entry_of, mark
 from realitybench.photo.grading.truth import Truth
 from realitybench.photo.sets.tape import READING, READING_KEY
@@ -60,7 +60,7 @@ def _best_replies(items: Sequence[Item]) -> dict[str | None, dict[str, Any]]:
     if not isinstance(items[0].truth, Truth):
         return {None: {READING: _best_answer(READING_KEY, [item.truth for item in items])}}
     accepted = _worth_accepting([item.truth for item in items])
-    asked: dict[str, dict[str, Key]] = defaultdict(dict)
+    asked: dict[str, dict[str, AnswerKey]] = defaultdict(dict)
     truths = defaultdict(list)
     for item in items:
         truth = item.truth
@@ -92,7 +92,7 @@ def _worth_accepting(truths: Sequence[Truth]) -> set[str]:
     return accepted
 
 
-def _best_answer(key: Key, truths: list[Any]) -> Any:
+def _best_answer(key: AnswerKey, truths: list[Any]) -> Any:
     if not truths:
         return key.placeholder
     if key.type == "number":  # the middle of the window that holds the most

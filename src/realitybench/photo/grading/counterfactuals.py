@@ -12,26 +12,26 @@ from realitybench.photo.rendering.measuring import measure_framing
 from realitybench.photo.rendering.scene.place import Array, at, facing
 from realitybench.photo.rendering.scene.pose import Pose
 from realitybench.photo.rendering.scene.solids import box
-from realitybench.photo.rendering.scene.stage import Scene, Shot
+from realitybench.photo.rendering.scene.stage import Scene3D, Shot
 
 
-class Twin(NamedTuple):
-    scene: Scene
+class AlteredShot(NamedTuple):
+    scene: Scene3D
     shot: Shot
     capture: Capture = Capture()
 
 
-def twins(check: str, limit: float, scene: Scene, shot: Shot) -> Iterator[Twin]:
+def counterfactuals(check: str, limit: float, scene: Scene3D, shot: Shot) -> Iterator[AlteredShot]:
     """Ways to break a check. The scene may be in the way of some, or they may break more."""
     pose, area = shot.pose, shot.subject.area
     centre, to_lens = area.place.origin, pose.position - area.place.origin
     distance = float(np.linalg.norm(to_lens))
     detail = measure_framing(shot)["resolution"]
 
-    def posed(other: Pose) -> Twin:
-        return Twin(scene, replace(shot, pose=other))
+    def posed(other: Pose) -> AlteredShot:
+        return AlteredShot(scene, replace(shot, pose=other))
 
-    def seen_from(position: Array, zoom: float) -> Twin:
+    def seen_from(position: Array, zoom: float) -> AlteredShot:
         place = facing(position, position - centre, pose.place.axes[:, 1])
         return posed(Pose(place, pose.size, pose.focal * zoom))
 
@@ -45,7 +45,7 @@ def twins(check: str, limit: float, scene: Scene, shot: Shot) -> Iterator[Twin]:
         for side in (-1, 1):
             edge = area.place.points([side * 0.4 * area.width, 0, 0])
             place = replace(area.place, origin=(edge + pose.position) / 2)
-            yield Twin(replace(scene, things=scene.things + board.within(place)), shot)
+            yield AlteredShot(replace(scene, things=scene.things + board.within(place)), shot)
     elif check == "distance":  # zoomed in, to keep the detail
         further = 1.25 * limit / distance
         yield seen_from(centre + to_lens * further, further)
@@ -57,6 +57,8 @@ def twins(check: str, limit: float, scene: Scene, shot: Shot) -> Iterator[Twin]:
         yield posed(pose.scaled(0.75 * limit / detail))
     elif check == "sharpness":
         smears = (detail / pose.focal * length for length in (0.7, 1, 1.5, 2.5))
-        yield from (Twin(scene, shot, Capture(shake=smear)) for smear in smears)
+        yield from (AlteredShot(scene, shot, Capture(shake=smear)) for smear in smears)
     elif check == "contrast":
-        yield from (Twin(scene, shot, Capture(veil=veil)) for veil in (0.85, 0.93, 0.96, 0.985))
+        yield from (
+            AlteredShot(scene, shot, Capture(veil=veil)) for veil in (0.85, 0.93, 0.96, 0.985)
+        )

@@ -6,7 +6,7 @@ from typing import Any
 
 from realitybench.core.suite import Proof
 from realitybench.core.summary import NO_VERDICT
-from realitybench.photo.briefs import VERDICT, Brief, Key
+from realitybench.photo.briefs import VERDICT, AnswerKey, Brief
 from realitybench.photo.grading.figures import DOCUMENTATION, IN_GRAMMAR, RECALL, key_score
 from realitybench.photo.grading.scoring import grade_reply
 from realitybench.photo.grading.truth import Truth
@@ -34,13 +34,13 @@ def prove_scorer(brief: Brief) -> Iterator[Proof]:
             yield proof(name, text, {key_score(brief.name, name)})
 
 
-def _example(key: Key) -> Any:
+def _example(key: AnswerKey) -> Any:
     if key.type == "list":
         return [{name: _EXAMPLES[kind] for name, kind in key.fields.items()} or _EXAMPLES["text"]]
     return key.choices[0] if key.choices else _EXAMPLES[key.type]
 
 
-def _near_miss(key: Key, right: Any) -> Any:
+def _near_miss(key: AnswerKey, right: Any) -> Any:
     match key.type:
         case "boolean":
             return not right

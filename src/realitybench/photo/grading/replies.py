@@ -12,7 +12,7 @@ MOST_TRIES = 200  # each may read to the reply's end, so a reply of braces alone
 _OPENING = re.compile(r'\{\s*"')
 
 
-class Reply(NamedTuple):
+class ParsedReply(NamedTuple):
     values: dict[str, Any]  # empty if there is no one object
     bare: bool  # the text is that object and nothing else, and names no key twice
 
@@ -21,21 +21,21 @@ class _Unreadable(Exception):
     """What is left unread could contradict what has been found."""
 
 
-def read_reply(text: str, keys: Collection[str] = ()) -> Reply:
+def read_reply(text: str, keys: Collection[str] = ()) -> ParsedReply:
     """In prose, only objects with one of the keys count. Two that differ are no answer."""
     try:
         whole = parse_json(text, object_pairs_hook=_without_repeats)
     except ValueError:
         whole = None
     if isinstance(whole, dict):
-        return Reply(whole, True)
+        return ParsedReply(whole, True)
     text = text.replace("\N{NO-BREAK SPACE}", " ")  # as in a reply copied from a chat page
     try:
         found = [one for one in _objects(text) if not keys or any(key in one for key in keys)]
     except (TooDeep, RecursionError, _Unreadable):
-        return Reply({}, False)
+        return ParsedReply({}, False)
     agree = len({json.dumps(one, sort_keys=True) for one in found}) == 1
-    return Reply(found[0] if agree else {}, False)
+    return ParsedReply(found[0] if agree else {}, False)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from realitybench.core.summary import NO_VERDICT
 from realitybench.core.types import Check, Grade
-from realitybench.photo.briefs import VERDICT, Key
+from realitybench.photo.briefs import VERDICT, AnswerKey
 from realitybench.photo.grading.answer_matching import has_form, mark
 from realitybench.photo.grading.figures import (
     DOCUMENTATION,
@@ -16,7 +16,7 @@ from realitybench.photo.grading.figures import (
     RECALL,
     key_score,
 )
-from realitybench.photo.grading.replies import Reply, read_reply
+from realitybench.photo.grading.replies import ParsedReply, read_reply
 from realitybench.photo.grading.truth import Truth
 
 MOST_SHOWN = 1000  # characters of a value, in a check
@@ -71,14 +71,14 @@ def _documentation_scores(truth: Truth, marks: Mapping[str, float]) -> dict[str,
     return {DOCUMENTATION: fmean(marks.values()), **by_key} if marks else {}
 
 
-def _seen(reply: Reply, name: str) -> str:
+def _seen(reply: ParsedReply, name: str) -> str:
     return shown(reply.values[name]) if name in reply.values else "no answer"
 
 
-def _grammar_fault(reply: Reply, asked: Mapping[str, Key], prompt: str) -> str | None:
+def _grammar_fault(reply: ParsedReply, asked: Mapping[str, AnswerKey], prompt: str) -> str | None:
     if not reply.bare:
         return "other text, or a key given twice" if reply.values else "no one JSON object"
-    keys = {VERDICT: Key("boolean"), **asked}
+    keys = {VERDICT: AnswerKey("boolean"), **asked}
     if extra := [name for name in reply.values if name not in keys]:
         return f"{shown(extra[0])} was not asked for"
     for name, key in keys.items():

@@ -1,4 +1,4 @@
-"""The acceptability rule proves itself on real renders: an oracle passes, and twins fail."""
+"""Prove the rules on real renders: an oracle passes, and its counterfactuals fail."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -8,12 +8,12 @@ from realitybench.core.progress import Progress
 from realitybench.core.suite import Proof
 from realitybench.core.workers.pool import WorkerDied, work_through
 from realitybench.photo.grading.acceptability import Measurements, Rule, Rules, judge
-from realitybench.photo.grading.counterfactuals import Twin, twins
+from realitybench.photo.grading.counterfactuals import AlteredShot, counterfactuals
 from realitybench.photo.rendering.camera import Capture
 from realitybench.photo.rendering.frames import (
     POSITIVE,
     RANDOM,
-    Recipe,
+    FrameSpec,
     Taken,
     expose,
     promising_shots,
@@ -23,8 +23,8 @@ from realitybench.photo.rendering.measuring import PIXEL_CHECKS, measure_framing
 from realitybench.photo.rendering.renderer import Renderer, RenderFailed, own_renderer, threads_each
 from realitybench.photo.rendering.worker_env import install
 
-MOST_ORACLES = 6  # a cramped scene may leave no room for a twin, and then the next one is tried
-MOST_RENDERS = 3  # of one twin, for one oracle
+MOST_ORACLES = 6  # if a scene has no room for a counterfactual, the next one is tried
+MOST_RENDERS = 3  # of one counterfactual, for one oracle
 SAMPLES = 1
 
 
@@ -45,13 +45,13 @@ def _prove_environment(rules: Rules, threads: int, name: str) -> list[Proof]:
     problems: dict[str | None, str | None] = dict.fromkeys([None, *rule], "no frame passes")
     try:
         for scene, shot in islice(
-            promising_shots(Recipe(0, name, POSITIVE, 0), rule), MOST_ORACLES
+            promising_shots(FrameSpec(0, name, POSITIVE, 0), rule), MOST_ORACLES
         ):
             oracle = expose(scene, shot, renderer.render(scene, shot.pose, SAMPLES), Capture())
             if judge(oracle.measurements, rule).acceptable:
                 problems[None] = None
                 for check in (check for check in rule if problems[check]):
-                    problems[check] = _twin_problem(name, check, rule, oracle, renderer)
+                    problems[check] = _counterfactual_problem(name, check, rule, oracle, renderer)
             if not any(problems.values()):
                 break
     except RenderFailed as failure:
@@ -59,22 +59,25 @@ def _prove_environment(rules: Rules, threads: int, name: str) -> list[Proof]:
     return [Proof(name, check, problem) for check, problem in problems.items()]
 
 
-def _twin_problem(
+def _counterfactual_problem(
     name: str, check: str, rule: Rule, oracle: Taken, renderer: Renderer
 ) -> str | None:
     def fails(measured: Measurements) -> tuple[str, ...]:
         return judge(measured, {c: limit for c, limit in rule.items() if c in measured}).failed
 
-    def is_worth_rendering(twin: Twin) -> bool:
+    def is_worth_rendering(counterfactual: AlteredShot) -> bool:
         wanted = () if check in PIXEL_CHECKS else (check,)
-        return fails(measure_framing(twin.shot) | measure_occlusion(*twin[:2])) == wanted
+        return (
+            fails(measure_framing(counterfactual.shot) | measure_occlusion(*counterfactual[:2]))
+            == wanted
+        )
 
     if check in oracle.shot.measured:  # of the work, not of the photo: it takes other scenes
-        others = (random_shot(Recipe(0, name, RANDOM, number)) for number in count())
-        candidates: Iterator[Twin] = (Twin(*other) for other in islice(others, 40))
+        others = (random_shot(FrameSpec(0, name, RANDOM, number)) for number in count())
+        candidates: Iterator[AlteredShot] = (AlteredShot(*other) for other in islice(others, 40))
     else:
-        candidates = twins(check, rule[check].limit, oracle.scene, oracle.shot)
-    problem, renders = "no twin's geometry fails this check alone", 0
+        candidates = counterfactuals(check, rule[check].limit, oracle.scene, oracle.shot)
+    problem, renders = "no counterfactual's geometry fails this check alone", 0
     for scene, shot, capture in filter(is_worth_rendering, candidates):
         render = oracle.render
         if scene is not oracle.scene or shot is not oracle.shot:
@@ -84,5 +87,5 @@ def _twin_problem(
         failed = fails(expose(scene, shot, render, capture).measurements)
         if failed == (check,):
             return None
-        problem = f"the twin fails {', '.join(failed) or 'nothing'}"
+        problem = f"the counterfactual fails {', '.join(failed) or 'nothing'}"
     return problem

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from realitybench.photo.briefs import VERDICT, Key, built_in_briefs
+from realitybench.photo.briefs import VERDICT, AnswerKey, built_in_briefs
 from realitybench.photo.grading.acceptability import Measurements, Rules, judge
 
 
@@ -24,7 +24,9 @@ class Truth:
     documentation_asked: bool
     answers: Mapping[str, Any]  # by key; none is null
     measurements: Measurements = field(default_factory=dict)
-    own_keys: Mapping[str, Key] | None = None  # from a user's brief, in place of the built-in one
+    own_keys: Mapping[str, AnswerKey] | None = (
+        None  # from a user's brief, in place of the built-in one
+    )
 
     def under(self, rules: Rules) -> "Truth":
         if self.environment not in rules:
@@ -32,14 +34,14 @@ class Truth:
         verdict = judge(self.measurements, rules[self.environment])
         return replace(self, acceptable=verdict.acceptable, acceptability_scored=verdict.clear)
 
-    def scored_keys(self) -> dict[str, Key]:
+    def scored_keys(self) -> dict[str, AnswerKey]:
         shows_no_damage = self.environment == "damage_view" and self.answers.get("kind") == "none"
         documented = self.acceptable and self.documentation_asked and not shows_no_damage
         wanted = ("always", "acceptable") if documented else ("always",)
         keys = keys_for(self.environment, self.answers, self.own_keys)
         return {n: key for n, key in keys.items() if n in self.answers and key.scored in wanted}
 
-    def asked_keys(self, prompt: str) -> dict[str, Key]:
+    def asked_keys(self, prompt: str) -> dict[str, AnswerKey]:
         """The brief's keys, less those that someone else's prompt plainly does not ask for."""
         keys = keys_for(self.environment, self.answers, self.own_keys)
         lists_its_keys = all(_names(prompt, name) for name in (VERDICT, *self.answers))
@@ -47,8 +49,8 @@ class Truth:
 
 
 def keys_for(
-    environment: str, names: Collection[str], own: Mapping[str, Key] | None
-) -> dict[str, Key]:
+    environment: str, names: Collection[str], own: Mapping[str, AnswerKey] | None
+) -> dict[str, AnswerKey]:
     """The environment's keys, and for each other name the rule that some built-in brief has."""
     briefs = built_in_briefs()
     keys = dict(own or {})

@@ -31,7 +31,7 @@ class Agreement:
 
 
 @dataclass(frozen=True)
-class Calibration:
+class RuleFit:
     rules: Rules  # of the rated environments, fitted on all of their frames
     overall: Agreement
     environments: Mapping[str, Agreement]
@@ -68,7 +68,7 @@ def check_measured(items: ItemSet) -> None:
             )
 
 
-def calibrate(items: ItemSet, ratings: Ratings) -> Calibration:
+def calibrate(items: ItemSet, ratings: Ratings) -> RuleFit:
     votes = _votes(ratings.values())
     groups = defaultdict(list)
     for item in sorted(items.items, key=lambda item: hashlib.sha256(item.id.encode()).digest()):
@@ -95,7 +95,7 @@ def calibrate(items: ItemSet, ratings: Ratings) -> Calibration:
         for name, own in ratings.items()
     }
     notes = _notes(overall, environments, len(votes) - len(_majority(votes)))
-    return Calibration(rules, overall, environments, raters, _pairs_agreeing(votes), notes)
+    return RuleFit(rules, overall, environments, raters, _pairs_agreeing(votes), notes)
 
 
 def _fit(start: Rule, frames: Sequence[Item], votes: Mapping[str, list[bool]]) -> Rule:

@@ -25,7 +25,7 @@ _MID_GREY = 0.2
 
 @dataclass(frozen=True)
 class Capture:
-    """All that chance decides at the press of the shutter. The defaults are a perfect press."""
+    """The random faults of one exposure. The defaults give a faultless one."""
 
     focus_error: float = 0.0  # in dioptres, towards the lens
     shake: float = 0.0  # the length of the smear, as a share of the focal length
@@ -51,13 +51,13 @@ class Capture:
         )
 
 
-class Photo(NamedTuple):
+class Developed(NamedTuple):
     jpeg: bytes
     grey: Array  # the JPEG's pixels, from 0 to 1
     ideal: Array  # the same exposure with no blur or noise, to measure sharpness against
 
 
-def develop(render: Render, focal: float, subject_depth: float, capture: Capture) -> Photo:
+def develop(render: Render, focal: float, subject_depth: float, capture: Capture) -> Developed:
     rng = np.random.default_rng(capture.seed)
     light = np.minimum(render.light, 20)  # one stray sample of the sun would smear into a disc
     light = _softened(light, LENS_SOFTNESS)
@@ -84,7 +84,7 @@ def develop(render: Render, focal: float, subject_depth: float, capture: Capture
     Image.fromarray(pixels).save(encoded, "JPEG", quality=capture.quality)
     with Image.open(encoded) as saved:
         grey = np.asarray(saved.convert("L")) / np.float32(255)
-    return Photo(encoded.getvalue(), grey, _toned((sharp * gain) @ _LUMA))
+    return Developed(encoded.getvalue(), grey, _toned((sharp * gain) @ _LUMA))
 
 
 def _defocused(light: Array, blur: Array) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 
 from realitybench.photo.environments import stager
 from realitybench.photo.grading.acceptability import Measurements, Rule, judge
-from realitybench.photo.rendering.camera import Capture, Photo, develop
+from realitybench.photo.rendering.camera import Capture, Developed, develop
 from realitybench.photo.rendering.measuring import (
     measure_framing,
     measure_occlusion,
@@ -18,7 +18,7 @@ from realitybench.photo.rendering.measuring import (
 )
 from realitybench.photo.rendering.renderer import Render, Renderer, RenderFailed
 from realitybench.photo.rendering.scene.place import Rng
-from realitybench.photo.rendering.scene.stage import Scene, Shot
+from realitybench.photo.rendering.scene.stage import Scene3D, Shot
 
 RANDOM, POSITIVE = "random", "positive"
 MOST_SCENES, MOST_POSES, MOST_SIGHTINGS, MOST_CAPTURES = (
@@ -29,7 +29,7 @@ MOST_SCENES, MOST_POSES, MOST_SIGHTINGS, MOST_CAPTURES = (
 )  # tried for one positive frame
 
 
-class Recipe(NamedTuple):
+class FrameSpec(NamedTuple):
     """All that a frame depends on."""
 
     seed: int
@@ -51,19 +51,19 @@ class Recipe(NamedTuple):
 
 @dataclass(frozen=True)
 class Taken:
-    scene: Scene
+    scene: Scene3D
     shot: Shot
     render: Render
-    photo: Photo
+    photo: Developed
     measurements: Measurements
 
 
-def random_shot(recipe: Recipe) -> tuple[Scene, Shot]:
+def random_shot(recipe: FrameSpec) -> tuple[Scene3D, Shot]:
     stage = stager(recipe.environment)(recipe.rng("scene"))
     return stage.scene, stage.shoot(recipe.rng("pose"))
 
 
-def promising_shots(recipe: Recipe, rule: Rule) -> Iterator[tuple[Scene, Shot]]:
+def promising_shots(recipe: FrameSpec, rule: Rule) -> Iterator[tuple[Scene3D, Shot]]:
     """Shots whose geometry plainly passes, each of another scene. Nothing is rendered."""
     for attempt in range(MOST_SCENES):
         stage = stager(recipe.environment)(recipe.rng(f"scene {attempt}"))
@@ -82,7 +82,7 @@ def plainly_passes(measurements: Measurements, rule: Rule) -> bool:
     return verdict.acceptable and verdict.clear
 
 
-def take(recipe: Recipe, rule: Rule, renderer: Renderer) -> Taken:
+def take(recipe: FrameSpec, rule: Rule, renderer: Renderer) -> Taken:
     rng = recipe.rng("capture")
     if recipe.stratum == RANDOM:
         scene, shot = random_shot(recipe)
@@ -96,7 +96,7 @@ def take(recipe: Recipe, rule: Rule, renderer: Renderer) -> Taken:
     raise RenderFailed(f"none of {MOST_SCENES} scenes gave an acceptable photo")
 
 
-def expose(scene: Scene, shot: Shot, render: Render, capture: Capture) -> Taken:
+def expose(scene: Scene3D, shot: Shot, render: Render, capture: Capture) -> Taken:
     pose = shot.pose
     photo = develop(
         render, pose.focal, float(pose.depths(shot.subject.patch.place.origin)), capture

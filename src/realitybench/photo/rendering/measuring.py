@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import ndimage
 
-from realitybench.photo.rendering.camera import Photo
+from realitybench.photo.rendering.camera import Developed
 from realitybench.photo.rendering.scene.place import Array, degrees_between, unit
 from realitybench.photo.rendering.scene.rays import first_hits
-from realitybench.photo.rendering.scene.stage import Scene, Shot
+from realitybench.photo.rendering.scene.stage import Scene3D, Shot
 
 PIXEL_CHECKS = ("sharpness", "contrast")
 EDGE_WEIGHT = 3  # a long edge shows at a third of the contrast that print needs
@@ -28,7 +28,7 @@ def measure_framing(shot: Shot) -> dict[str, float]:
     }
 
 
-def measure_occlusion(scene: Scene, shot: Shot) -> dict[str, float]:
+def measure_occlusion(scene: Scene3D, shot: Shot) -> dict[str, float]:
     """The patch counts by itself, since a thin wire across a serial hides little of its label."""
     subject, eye = shot.subject, shot.pose.position
     parts = [subject.area.grid(11, 11), subject.patch.grid(21, 3)]
@@ -39,7 +39,7 @@ def measure_occlusion(scene: Scene, shot: Shot) -> dict[str, float]:
     return {"unoccluded": float(min(part.mean() for part in np.split(is_seen, [11 * 11])))}
 
 
-def measure_pixels(shot: Shot, photo: Photo) -> dict[str, float | None]:
+def measure_pixels(shot: Shot, photo: Developed) -> dict[str, float | None]:
     subject, pose = shot.subject, shot.pose
     corners = pose.pixels(subject.patch.grid())
     spans = np.linalg.norm([corners[0, 1] - corners[0, 0], corners[1, 0] - corners[0, 0]], axis=1)
@@ -63,7 +63,7 @@ def measure_pixels(shot: Shot, photo: Photo) -> dict[str, float | None]:
     }
 
 
-def _edge_contrast(shot: Shot, photo: Photo) -> float:
+def _edge_contrast(shot: Shot, photo: Developed) -> float:
     steps = []
     for edge in shot.subject.edges:
         where = shot.pose.pixels(edge.grid(12, 10)).T[::-1] - 0.5
@@ -86,7 +86,7 @@ def _resolution(shot: Shot) -> float:
     return float(np.linalg.svd(spans, compute_uv=False).min())
 
 
-def _sharpness(photo: Photo, where: Array, stroke: float) -> float:
+def _sharpness(photo: Developed, where: Array, stroke: float) -> float:
     """How much of the ideal image's edges the photo keeps, in the direction that fares worst.
 
     It is a regression on the ideal edges, so noise does not pass for detail.

@@ -14,7 +14,7 @@ from realitybench.photo.rendering.scene.material import Material
 from realitybench.photo.rendering.scene.mesh import Mesh
 from realitybench.photo.rendering.scene.place import Array, Place
 from realitybench.photo.rendering.scene.pose import Pose
-from realitybench.photo.rendering.scene.stage import Scene
+from realitybench.photo.rendering.scene.stage import Scene3D
 
 TEXELS_PER_PIXEL = 1.3
 REACH = 20.0  # out of view and further than this, a thing casts no shadow or reflection of note
@@ -22,7 +22,7 @@ REACH = 20.0  # out of view and further than this, a thing casts no shadow or re
 _SETTINGS = [field.name for field in fields(Material) if field.name != "picture"]
 
 
-def pack(scene: Scene, pose: Pose, samples: int, denoise: bool) -> dict[str, Any]:
+def pack(scene: Scene3D, pose: Pose, samples: int, denoise: bool) -> dict[str, Any]:
     """Meshes that look alike become one, since Blender's time goes by the object."""
     alike = defaultdict(list)
     for mesh in (mesh for mesh in scene.things.meshes if _matters(mesh, pose)):

@@ -16,7 +16,7 @@ from realitybench.core.workers.local import all_cores
 from realitybench.photo.rendering.packing import pack
 from realitybench.photo.rendering.scene.place import Array
 from realitybench.photo.rendering.scene.pose import Pose
-from realitybench.photo.rendering.scene.stage import Scene
+from realitybench.photo.rendering.scene.stage import Scene3D
 from realitybench.photo.rendering.worker_env import require_python
 
 SAMPLES = 2
@@ -60,7 +60,7 @@ class Renderer:
         self._log: IO[bytes] | None = None
 
     def render(
-        self, scene: Scene, pose: Pose, samples: int = SAMPLES, denoise: bool = True
+        self, scene: Scene3D, pose: Pose, samples: int = SAMPLES, denoise: bool = True
     ) -> Render:
         with tempfile.TemporaryDirectory(prefix="realitybench-") as folder:
             np.savez(Path(folder, "scene.npz"), **pack(scene, pose, samples, denoise))

@@ -15,7 +15,7 @@ from realitybench.core.store.responses import Responses
 from realitybench.core.types import Item, ItemSet, Model, Request, Slot
 from realitybench.photo.pages import check_page
 from realitybench.photo.review.findings import CSV
-from realitybench.photo.review.survey import PREVIEWS, Photo, known_hashes
+from realitybench.photo.review.survey import PREVIEWS, PhotoFile, known_hashes
 from realitybench.photo.sets.photo_folder import REVIEW_FILE
 
 
@@ -34,7 +34,7 @@ def review_folder(photos: Path, model: Model, out: Path | None) -> Path:
     return out
 
 
-def unasked(photos: Iterable[Photo], limit: int | None, out: Path) -> list[Slot]:
+def unasked(photos: Iterable[PhotoFile], limit: int | None, out: Path) -> list[Slot]:
     items = {
         question: Item(question, photo.brief.prompt, images=(photo.path,))
         for photo in photos

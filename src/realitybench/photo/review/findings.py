@@ -19,7 +19,7 @@ from realitybench.photo.briefs import VERDICT
 from realitybench.photo.grading.answer_matching import is_a
 from realitybench.photo.grading.replies import read_reply
 from realitybench.photo.pages import write_page
-from realitybench.photo.review.survey import Photo
+from realitybench.photo.review.survey import PhotoFile
 from realitybench.photo.sets.edits import set_aside
 
 CSV = "review.csv"
@@ -38,25 +38,25 @@ TITLES = {  # by status, in the order of the page
 
 
 @dataclass(frozen=True)
-class Finding:
-    photo: Photo
+class Reviewed:
+    photo: PhotoFile
     status: str
     answers: Mapping[str, object] = field(default_factory=dict)  # each as text or a number
     detail: str | None = None  # may be passed on
     error: str | None = None  # in another program's words, which may hold a path or a credential
 
 
-def read_findings(photos: Iterable[Photo], run: Path) -> list[Finding]:
+def read_findings(photos: Iterable[PhotoFile], run: Path) -> list[Reviewed]:
     stored = Responses(run)
     return [_finding(photo, stored.record((photo.question or "", 0, 0))) for photo in photos]
 
 
-def count(findings: Iterable[Finding]) -> dict[str, int]:
+def count(findings: Iterable[Reviewed]) -> dict[str, int]:
     counts = Counter(finding.status for finding in findings)
     return {status: counts[status] for status in TITLES}
 
 
-def write_findings(findings: Sequence[Finding], out: Path, photos: Path, model: str) -> Path:
+def write_findings(findings: Sequence[Reviewed], out: Path, photos: Path, model: str) -> Path:
     """Gives the page's path."""
     briefs = {f.photo.brief.name: f.photo.brief for f in findings if f.photo.brief}
     keys = list(dict.fromkeys(key for name in sorted(briefs) for key in briefs[name].keys))
@@ -100,23 +100,23 @@ def _digest(content: bytes) -> bytes:
     return hashlib.sha256(content).hexdigest().encode()
 
 
-def _finding(photo: Photo, reply: Record | None) -> Finding:
+def _finding(photo: PhotoFile, reply: Record | None) -> Reviewed:
     if photo.unreadable:
-        return Finding(photo, "unreadable", {}, photo.unreadable.split(":")[0], photo.unreadable)
+        return Reviewed(photo, "unreadable", {}, photo.unreadable.split(":")[0], photo.unreadable)
     if not photo.brief:
-        return Finding(photo, "no_environment", detail="neither its path nor a table names one")
+        return Reviewed(photo, "no_environment", detail="neither its path nor a table names one")
     if reply is None:
-        return Finding(photo, "pending")
+        return Reviewed(photo, "pending")
     if (outcome := reply["outcome"]) != Outcome.ANSWERED:
         status = "failed" if outcome == Outcome.FAILED else "no_verdict"
         code = re.search(r"\bHTTP \d{3}\b", reply.get("detail") or "")
-        return Finding(photo, status, {}, code[0] if code else outcome, reply.get("detail"))
+        return Reviewed(photo, status, {}, code[0] if code else outcome, reply.get("detail"))
     text = reply.get("text", "")
     values = read_reply(text, [VERDICT, *photo.brief.keys]).values
     answers = {key: _plain(values[key]) for key in photo.brief.keys if values.get(key) is not None}
     if not isinstance(values.get(VERDICT), bool):
-        return Finding(photo, "no_verdict", answers, f"it replied: {text[:MOST_QUOTED]}")
-    return Finding(photo, "accepted" if values[VERDICT] else "rejected", answers)
+        return Reviewed(photo, "no_verdict", answers, f"it replied: {text[:MOST_QUOTED]}")
+    return Reviewed(photo, "accepted" if values[VERDICT] else "rejected", answers)
 
 
 def _plain(value: Any) -> object:

@@ -30,7 +30,7 @@ MOST_DECODERS = 4  # a large photo takes some hundred MB
 
 
 @dataclass
-class Photo:
+class PhotoFile:
     name: str  # its path within the folder
     path: Path
     brief: Brief | None
@@ -51,7 +51,7 @@ class Photo:
 
 def find_photos(
     path: Path, briefs: Path | None, table: Path | None, chosen: str | None
-) -> list[Photo]:
+) -> list[PhotoFile]:
     if not path.is_dir():
         raise InputError(f"{path} is not a folder")
     folder = PhotoFolder(path.resolve())
@@ -72,7 +72,9 @@ def find_photos(
         if others := [name for name, named in by_path.items() if named not in (None, chosen)]:
             log.warning("Reviewed as %s, whatever their paths name: %s", chosen, name_some(others))
     photos = [
-        Photo(name, file, known.get(listed.get(name) or chosen or by_path[name] or default or ""))
+        PhotoFile(
+            name, file, known.get(listed.get(name) or chosen or by_path[name] or default or "")
+        )
         for name, file in folder.photos.items()
     ]
     if not any(photo.brief for photo in photos):
@@ -81,7 +83,7 @@ def find_photos(
             f"--environment; choose from {name_some(known, 20)}"
         )
     return photos + [
-        Photo(f"{name}/", path / name, None, unreadable=why)
+        PhotoFile(f"{name}/", path / name, None, unreadable=why)
         for name, why in folder.unlisted.items()
     ]
 
@@ -104,7 +106,7 @@ def _listed(table: Path, folder: PhotoFolder, known: Mapping[str, Brief]) -> dic
     return listed
 
 
-def read_photos(photos: list[Photo], out: Path, writing: bool, progress: Progress) -> None:
+def read_photos(photos: list[PhotoFile], out: Path, writing: bool, progress: Progress) -> None:
     """Sets each photo's hash, or why it is unreadable. Writing a preview proves that it decodes."""
     hashes = (
         known_hashes(out) or {}
@@ -115,7 +117,7 @@ def read_photos(photos: list[Photo], out: Path, writing: bool, progress: Progres
         if not hashes:  # marks the folder as ours
             write_json(out / folders.REVIEW_FILE, {"format": FORMAT, "hashes": {}})
 
-    def read(photo: Photo) -> None:
+    def read(photo: PhotoFile) -> None:
         try:
             stamp = folders.stamp_of(photo.path)
             found[stamp] = photo.sha256 = hashes.get(stamp) or _sha256(photo.path)

@@ -18,7 +18,7 @@ from realitybench.core.workers.cluster import Cluster
 from realitybench.core.workers.pool import WorkerDied, Workers, at_most, work_through
 from realitybench.photo.briefs import built_in_briefs
 from realitybench.photo.grading.acceptability import default_rules, judge
-from realitybench.photo.rendering.frames import Recipe, take
+from realitybench.photo.rendering.frames import FrameSpec, take
 from realitybench.photo.rendering.renderer import RenderFailed, own_renderer, threads_each
 from realitybench.photo.rendering.worker_env import install, require_python
 from realitybench.photo.sets import set_folder
@@ -39,7 +39,7 @@ class Generated:
     failures: Mapping[str, str]  # the cause, by id
 
 
-def missing(recipes: Sequence[Recipe], out: Path) -> list[Recipe]:
+def missing(recipes: Sequence[FrameSpec], out: Path) -> list[FrameSpec]:
     """Those that the folder lacks. One that holds something else is refused."""
     _check_folder(out, recipes[0].seed)
     stored = _stored(out)
@@ -47,7 +47,11 @@ def missing(recipes: Sequence[Recipe], out: Path) -> list[Recipe]:
 
 
 def generate(
-    recipes: Sequence[Recipe], out: Path, preset: str | None, workers: Workers, progress: Progress
+    recipes: Sequence[FrameSpec],
+    out: Path,
+    preset: str | None,
+    workers: Workers,
+    progress: Progress,
 ) -> Generated:
     """Frames that an earlier command rendered into the folder stay in the set."""
     about = {"preset": preset, "seed": recipes[0].seed, "generator": VERSION}
@@ -67,7 +71,7 @@ def generate(
         return Generated(frames, sum(recipe.id in stored for recipe in due), failures)
 
 
-def make_frame(threads: int, recipe: Recipe) -> tuple[Facts, bytes] | RenderFailed:
+def make_frame(threads: int, recipe: FrameSpec) -> tuple[Facts, bytes] | RenderFailed:
     """Runs in a worker, and gives the JPEG too."""
     rule = default_rules()[recipe.environment]
     try:
@@ -86,13 +90,13 @@ def make_frame(threads: int, recipe: Recipe) -> tuple[Facts, bytes] | RenderFail
     return facts, taken.photo.jpeg
 
 
-def _on_node(recipe: Recipe) -> tuple[Facts, bytes] | RenderFailed:
+def _on_node(recipe: FrameSpec) -> tuple[Facts, bytes] | RenderFailed:
     install()  # there is no one to ask
     return make_frame(1, recipe)
 
 
 def _render(
-    due: Iterable[Recipe], out: Path, workers: Workers, progress: Progress
+    due: Iterable[FrameSpec], out: Path, workers: Workers, progress: Progress
 ) -> dict[str, str]:
     failures, in_a_row = {}, 0
     make = partial(make_frame, threads_each(workers)) if isinstance(workers, int) else _on_node

@@ -19,7 +19,7 @@ SAMPLE_NAME = "photo:sample"  # in a run folder, which may outlive this installa
 
 
 @dataclass(frozen=True)
-class Reading:
+class SetQuery:
     """The flags become part of the set's name, so that a run is graded again without them."""
 
     data: str
@@ -36,7 +36,7 @@ class Reading:
         environments: Sequence[str] | None = None,
         columns: Sequence[str] | None = None,
         briefs: str | None = None,
-    ) -> "Reading":
+    ) -> "SetQuery":
         stored: dict[str, list[str]] = {}
         if data and "?" in data and not os.path.lexists(data):
             data, _, query = data.rpartition("?")

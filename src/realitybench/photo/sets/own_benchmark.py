@@ -10,7 +10,14 @@ from typing import Any
 from realitybench.core.errors import InputError, name_some, suggest
 from realitybench.core.io.tables import Row, Table
 from realitybench.core.types import Item
-from realitybench.photo.briefs import VERDICT, Brief, Key, brief_files, briefs_in, built_in_briefs
+from realitybench.photo.briefs import (
+    VERDICT,
+    AnswerKey,
+    Brief,
+    brief_files,
+    briefs_in,
+    built_in_briefs,
+)
 from realitybench.photo.grading.answer_matching import entry_of, plain_text
 from realitybench.photo.grading.truth import Truth
 from realitybench.photo.sets.photo_folder import (
@@ -132,7 +139,7 @@ def _brief(row: Row, name: str, folder: PhotoFolder, own: Mapping[str, Brief]) -
 
 def _item(row: Row, name: str, image: Path, brief: Brief, padded: Collection[str]) -> Item:
     """`padded` has the columns in which some number has kept its leading zeros."""
-    keys = brief.marking
+    keys = brief.unworded_keys
     answers = {name: _answer(row, name, key) for name, key in keys.items() if _has(row, name, key)}
     for key, answer in answers.items():
         # A spreadsheet may have taken the zeros off its front.
@@ -145,12 +152,12 @@ def _item(row: Row, name: str, image: Path, brief: Brief, padded: Collection[str
     return Item(name, brief.prompt, truth, (image,), tags)
 
 
-def _has(row: Row, name: str, key: Key) -> bool:
+def _has(row: Row, name: str, key: AnswerKey) -> bool:
     written = row.text(name, "").lower()
     return written not in _NO_VALUE or written in map(str.lower, key.choices)
 
 
-def _answer(row: Row, name: str, key: Key) -> Any:
+def _answer(row: Row, name: str, key: AnswerKey) -> Any:
     if key.type == "list":
         return _entries(row, name, key)
     if key.type == "choice":
@@ -171,7 +178,7 @@ def _answer(row: Row, name: str, key: Key) -> Any:
     return {"boolean": row.flag, "integer": row.integer, "number": row.number}[key.type](name)
 
 
-def _entries(row: Row, name: str, key: Key) -> list[Any]:
+def _entries(row: Row, name: str, key: AnswerKey) -> list[Any]:
     """As JSON, or as `Kitchen: 20; Dryer: 30`."""
     written = row.text(name)
     if written.startswith("["):
@@ -185,7 +192,9 @@ def _entries(row: Row, name: str, key: Key) -> list[Any]:
         if key.fields and len(parts) != len(key.fields):
             raise row.error(f"{entry!r:.40} in {name!r} must be like {': '.join(key.fields)}")
         fields = Row(row.place, dict(zip(key.fields, parts, strict=False)), lambda column: set())
-        entries.append({n: _answer(fields, n, Key(t)) for n, t in key.fields.items()} or entry)
+        entries.append(
+            {n: _answer(fields, n, AnswerKey(t)) for n, t in key.fields.items()} or entry
+        )
     return entries
 
 

@@ -10,7 +10,7 @@ from realitybench.core.io.json_text import parse_json
 from realitybench.core.io.records import check_format
 from realitybench.core.io.tables import Row, Table
 from realitybench.core.types import Item
-from realitybench.photo.briefs import VERDICT, Brief, Key, built_in_briefs
+from realitybench.photo.briefs import VERDICT, AnswerKey, Brief, built_in_briefs
 from realitybench.photo.grading.answer_matching import entry_of, is_a
 from realitybench.photo.grading.truth import Truth, keys_for
 from realitybench.photo.sets import set_folder
@@ -76,7 +76,7 @@ def _item(row: Row, image: Path, briefs: Mapping[str, Brief]) -> Item:
     if "/" in environment:
         raise row.error("an environment's name cannot hold a slash")
     own = briefs.get(environment)
-    own_keys = own.marking if own else None
+    own_keys = own.unworded_keys if own else None
     given = {
         n: v for n, v in _object(row, "ground_truth").items() if v is not None and n != VERDICT
     }
@@ -106,7 +106,7 @@ def _object(row: Row, column: str) -> dict[str, Any]:
     return value or {}
 
 
-def _answer(row: Row, name: str, key: Key, value: Any) -> Any:
+def _answer(row: Row, name: str, key: AnswerKey, value: Any) -> Any:
     """A true answer of another type would make every reply wrong."""
     if key.type == "text" and type(value) is int:
         return str(value)

@@ -10,7 +10,7 @@ from realitybench.core.io.normalizing import compatible
 from realitybench.core.io.tables import Row, Table
 from realitybench.core.summary import NO_VERDICT
 from realitybench.core.types import Check, Grade, Item
-from realitybench.photo.briefs import Key
+from realitybench.photo.briefs import AnswerKey
 from realitybench.photo.grading.answer_matching import SLACK, is_a, mark
 from realitybench.photo.grading.figures import TAPE
 from realitybench.photo.grading.replies import read_reply
@@ -18,7 +18,7 @@ from realitybench.photo.grading.scoring import shown
 from realitybench.photo.sets.sources import Source
 
 READING = "reading_in"
-READING_KEY = Key("number", tolerance=1 / 8)
+READING_KEY = AnswerKey("number", tolerance=1 / 8)
 COLUMNS = ("id", "image", "prompt", READING)
 
 _NUMBER = re.compile(

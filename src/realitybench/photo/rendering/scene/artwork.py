@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from realitybench.core.fonts import SANS
-from realitybench.photo.rendering.scene.place import Panel, Place, Rng
+from realitybench.photo.rendering.scene.place import Place, Rect, Rng
 from realitybench.photo.rendering.scene.sampling import mottle
 
 __all__ = ["BOLD", "BRAND", "HAND", "MONO", "NARROW", "SANS", "Artwork", "Box"]
@@ -32,9 +32,9 @@ class Artwork:
         self._scale = np.array([size[0] / width, size[1] / height])
         self._draw = ImageDraw.Draw(self.image)
 
-    def panel(self, place: Place, box: Box | None = None) -> Panel:
+    def panel(self, place: Place, box: Box | None = None) -> Rect:
         """The artwork at its true size about `place`, or a box of it."""
-        whole = Panel(place, self.width / 1000, self.height / 1000)
+        whole = Rect(place, self.width / 1000, self.height / 1000)
         return whole.part(*np.divide(box, [self.width, self.height] * 2)) if box else whole
 
     def text(

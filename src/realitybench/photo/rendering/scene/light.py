@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from realitybench.photo.rendering.scene.material import Colour
-from realitybench.photo.rendering.scene.place import Array, Panel, Rng
+from realitybench.photo.rendering.scene.place import Array, Rect, Rng
 from realitybench.photo.rendering.scene.sampling import mottle, pick, spread
 
 SKY_SIZE = (1280, 640)
@@ -14,7 +14,7 @@ SKY_SIZE = (1280, 640)
 
 @dataclass(frozen=True)
 class Lamp:
-    panel: Panel  # shines from its front
+    panel: Rect  # shines from its front
     watts: float
     colour: Colour = (1.0, 1.0, 1.0)
 

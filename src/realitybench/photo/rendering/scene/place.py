@@ -67,7 +67,7 @@ def facing(origin: ArrayLike, normal: ArrayLike, up: ArrayLike = UP) -> Place:
 
 
 @dataclass(frozen=True)
-class Panel:
+class Rect:
     """A rectangle about a place's origin, in its xy plane, seen from its +z."""
 
     place: Place
@@ -79,11 +79,11 @@ class Panel:
         x, y = np.meshgrid(np.linspace(-0.5, 0.5, columns), np.linspace(0.5, -0.5, rows))
         return self.place.points(np.dstack([x * self.width, y * self.height, 0 * x]))
 
-    def part(self, left: float, top: float, right: float, bottom: float) -> "Panel":
+    def part(self, left: float, top: float, right: float, bottom: float) -> "Rect":
         """In shares of the width and height from the top left, as in a picture on the panel."""
         x, y = ((left + right) / 2 - 0.5) * self.width, (0.5 - (top + bottom) / 2) * self.height
         size = (right - left) * self.width, (bottom - top) * self.height
-        return Panel(self.place @ at(x, y), *size)
+        return Rect(self.place @ at(x, y), *size)
 
-    def within(self, outer: Place) -> "Panel":
-        return Panel(outer @ self.place, self.width, self.height)
+    def within(self, outer: Place) -> "Rect":
+        return Rect(outer @ self.place, self.width, self.height)

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from realitybench.photo.rendering.scene.material import Material
 from realitybench.photo.rendering.scene.mesh import Mesh, Prop
-from realitybench.photo.rendering.scene.place import Array, Panel, facing, unit
+from realitybench.photo.rendering.scene.place import Array, Rect, facing, unit
 
 _QUAD_UV = np.array([[0.0, 0.0], [1, 0], [1, 1], [0, 1]])
 
@@ -49,7 +49,7 @@ def quads(
     return surface(grids(given, 3), material, uv=grids(uv, 2), tint=shades)
 
 
-def sheet(panel: Panel, material: Material) -> Prop:
+def sheet(panel: Rect, material: Material) -> Prop:
     """A label, or anything else flat. The material's picture fills it."""
     return quads(panel.grid().reshape(4, 3)[[2, 3, 1, 0]], material)
 

@@ -6,12 +6,12 @@ from typing import Any
 
 from realitybench.photo.rendering.scene.light import Lamp, Sky
 from realitybench.photo.rendering.scene.mesh import Prop
-from realitybench.photo.rendering.scene.place import Panel, Rng
+from realitybench.photo.rendering.scene.place import Rect, Rng
 from realitybench.photo.rendering.scene.pose import Pose
 
 
 @dataclass(frozen=True)
-class Scene:
+class Scene3D:
     things: Prop
     sky: Sky
     lamps: tuple[Lamp, ...] = ()
@@ -21,12 +21,12 @@ class Scene:
 class Subject:
     """What the photo must show."""
 
-    area: Panel  # must be in the frame, near, square on and not hidden
-    patch: Panel  # holds the finest detail; its resolution, sharpness and contrast count
+    area: Rect  # must be in the frame, near, square on and not hidden
+    patch: Rect  # holds the finest detail; its resolution, sharpness and contrast count
     detail: float  # the size of that detail, such as the height of a capital letter
     printed: bool = True  # print is foreshortened, and needs contrast all along its line
     relief: float = 0.003  # what stands no further than this before the area is part of it
-    edges: tuple[Panel, ...] = ()  # in one of these, the upper half must stand out from the lower
+    edges: tuple[Rect, ...] = ()  # in one of these, the upper half must stand out from the lower
 
 
 @dataclass(frozen=True)
@@ -42,5 +42,5 @@ class Shot:
 class Stage:
     """The work is settled before any shot is drawn, so faults and photo quality are independent."""
 
-    scene: Scene
+    scene: Scene3D
     shoot: Callable[[Rng], Shot]  # must be cheap: positive frames try hundreds

@@ -8,7 +8,7 @@ import numpy as np
 
 from realitybench.photo.environments.props.car import faces, fittings, panels
 from realitybench.photo.environments.props.car.finishes import ALLOY, CLADDING, PAINT
-from realitybench.photo.environments.props.car.form import Form
+from realitybench.photo.environments.props.car.form import CarShape
 from realitybench.photo.environments.props.car.styles import STYLES, VAN, Style
 from realitybench.photo.environments.props.car.wheels import running_gear
 from realitybench.photo.rendering.scene.material import Material, colour
@@ -48,7 +48,7 @@ class Car:
         return cls(style, int(rng.integers(faces.DESIGNS)), paint, rng.uniform(0.1, 0.9) ** 2)
 
     @property
-    def form(self) -> Form:
+    def form(self) -> CarShape:
         return panels.shell(self.style, False).form
 
     def prop(self, panelwork: Prop | None = None) -> Prop:

@@ -20,7 +20,7 @@ _SHOPS = ("KESTREL COLLISION", "ALDERBROOK AUTO BODY", "TOLLIVER MOTOR WORKS", "
 _JOBS = ("Bumper", "L door", "R fender", "Estimate", "Paint", "Hail", "Align")
 
 
-class Board(NamedTuple):
+class OrderBoard(NamedTuple):
     ro_number: str
     vin: str
     art: Artwork
@@ -43,7 +43,7 @@ def random_vin(rng: Rng) -> str:
     return maker + model + check_digit(f"{maker}{model}0{rest}") + rest
 
 
-def board(rng: Rng) -> Board:
+def board(rng: Rng) -> OrderBoard:
     ro_number, vin = str(rng.integers(10_000, pick(rng, (99_999, 999_999)))), random_vin(rng)
     is_printed = chance(rng, 0.35)
     paper = pick(rng, ("#f2f1ec", "#f1e9a8")) if is_printed else "#eef0ef"
@@ -91,4 +91,4 @@ def board(rng: Rng) -> Board:
         WIDTH + 0.018, HEIGHT + 0.018, THICKNESS, RUBBER if is_printed else ALUMINIUM, 0.005
     )
     prop = sheet(art.panel(Place()), face) + frame.at(z=-THICKNESS / 2 - 0.0004)
-    return Board(ro_number, vin, art, vin_box, prop)
+    return OrderBoard(ro_number, vin, art, vin_box, prop)

@@ -14,7 +14,7 @@ from realitybench.photo.environments.props.car.skin import Field, Skin, gradient
 from realitybench.photo.rendering.scene.artwork import Artwork
 from realitybench.photo.rendering.scene.material import Material, colour
 from realitybench.photo.rendering.scene.mesh import Prop
-from realitybench.photo.rendering.scene.place import Array, Panel, Rng, facing, unit
+from realitybench.photo.rendering.scene.place import Array, Rect, Rng, facing, unit
 from realitybench.photo.rendering.scene.sampling import chance, mottle
 
 KINDS = DENT, SCRATCH, RUST = ("dent", "scratch", "rust")
@@ -30,7 +30,7 @@ _PER_MM = 1.2
 
 
 class Damage(NamedTuple):
-    area: Panel
+    area: Rect
     car: Prop
 
 
@@ -70,7 +70,7 @@ def damaged(rng: Rng, car: Car, kind: str, severity: str) -> Damage:
     side = 1 if chance(rng) else -1
     panelwork = (panel + rest.prop(PAINT) + body.prop(PAINT).scaled(1, -1, 1)).scaled(1, side, 1)
     middle = form.on_side(*centre)[0] * [1, side, 1]
-    return Damage(Panel(facing(middle, (0, side, 0)), *size.tolist()), car.prop(panelwork))
+    return Damage(Rect(facing(middle, (0, side, 0)), *size.tolist()), car.prop(panelwork))
 
 
 def _dent(rng: Rng, severity: str, centre: Array, size: Array) -> tuple[Field, Image.Image | None]:

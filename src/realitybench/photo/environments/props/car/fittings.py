@@ -11,14 +11,14 @@ from realitybench.photo.environments.props.car.finishes import (
     PAINT,
     RED_LENS,
 )
-from realitybench.photo.environments.props.car.form import Form
+from realitybench.photo.environments.props.car.form import CarShape
 from realitybench.photo.environments.props.car.panels import BED_WALL, bed_span
 from realitybench.photo.environments.props.car.styles import HATCHBACK, PICKUP, SEDAN, SUV, VAN
 from realitybench.photo.rendering.scene.mesh import Prop
 from realitybench.photo.rendering.scene.solids import ball, box, cylinder, surface, tube
 
 
-def paired_fittings(form: Form, is_coarse: bool) -> Prop:
+def paired_fittings(form: CarShape, is_coarse: bool) -> Prop:
     """The passenger's half of what both sides have."""
     style = form.style
     parts = _mirror(form)
@@ -44,7 +44,7 @@ def paired_fittings(form: Form, is_coarse: bool) -> Prop:
     return parts
 
 
-def single_fittings(form: Form) -> Prop:
+def single_fittings(form: CarShape) -> Prop:
     style = form.style
     foot = style.screen[0][0]
     parts = Prop()
@@ -67,7 +67,7 @@ def single_fittings(form: Form) -> Prop:
     return parts + tube([aerial, aerial + np.array([0.12, 0, 0.17])], [0.008, 0.004], GAP, 5)
 
 
-def _mirror(form: Form) -> Prop:
+def _mirror(form: CarShape) -> Prop:
     style = form.style
     x = style.doors[0] + 0.2
     root = form.on_side(x, form.belt(x) + 0.03)[0]
@@ -79,7 +79,7 @@ def _mirror(form: Form) -> Prop:
     return (arm + (housing + glass).at(0.01, 0.055 + width / 2, height / 2, rz=-12)).at(*root)
 
 
-def _spoiler(form: Form) -> Prop:
+def _spoiler(form: CarShape) -> Prop:
     """The roof runs on, over the rear window."""
     head = form.style.back[1][0]
     y = np.linspace(0, form.half - 0.37, 8)
@@ -92,7 +92,7 @@ def _spoiler(form: Form) -> Prop:
     return surface(tips[:, None] + section * shrink, PAINT)
 
 
-def _bed(form: Form) -> Prop:
+def _bed(form: CarShape) -> Prop:
     front, rear = bed_span(form.style)
     wide, top, floor = form.half - BED_WALL, form.style.boot - 0.045, 0.95
     middle, level = (front + rear) / 2, (top + floor) / 2

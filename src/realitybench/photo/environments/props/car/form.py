@@ -66,7 +66,7 @@ def _bump(offset: Array, width: float) -> Array:
     return np.exp(-np.square(offset / width))
 
 
-class Form:
+class CarShape:
     """Its fields are roughly the distance to a surface, and negative within the car."""
 
     def __init__(self, style: Style) -> None:

@@ -12,7 +12,7 @@ from realitybench.photo.environments.props.car.finishes import (
     GLOSS_BLACK,
     glazing,
 )
-from realitybench.photo.environments.props.car.form import Form, smooth_max
+from realitybench.photo.environments.props.car.form import CarShape, smooth_max
 from realitybench.photo.environments.props.car.skin import Field, Skin, rectangle
 from realitybench.photo.environments.props.car.styles import PICKUP, SEDAN, SUV, VAN, Style
 from realitybench.photo.rendering.scene.mesh import Prop
@@ -25,14 +25,14 @@ _CELL, _COARSE_CELL = np.array([0.052, 0.048, 0.023]), np.array([0.19, 0.17, 0.1
 class Shell(NamedTuple):
     """The passenger's half."""
 
-    form: Form
+    form: CarShape
     body: Skin
     cabin: Skin
 
 
 @cache
 def shell(style: Style, is_coarse: bool) -> Shell:
-    form, cell = Form(style), _COARSE_CELL if is_coarse else _CELL
+    form, cell = CarShape(style), _COARSE_CELL if is_coarse else _CELL
     far = np.array([style.length + 0.05, form.half + 0.05, style.height + 0.05])
     waist = min(far[2], max(z for _, z in style.deck) + 0.1)
     body = Skin.of(form.body, (-0.05, 0, style.sill - 0.05), (*far[:2], waist), cell)
@@ -51,7 +51,7 @@ def bed_span(style: Style) -> tuple[float, float]:
     return style.back[0][0] + 0.1, style.length - BED_WALL - 0.03
 
 
-def _bed(form: Form, x: Array, y: Array, z: Array) -> Array:
+def _bed(form: CarShape, x: Array, y: Array, z: Array) -> Array:
     front, rear = bed_span(form.style)
     beyond: Array = np.max([front - x, x - rear, y - form.half + BED_WALL, 1.1 - z], axis=0)
     return beyond

@@ -3,7 +3,7 @@
 import numpy as np
 
 from realitybench.photo.environments.props.car.finishes import ALLOY, CLADDING, GAP, PAINT, TYRE
-from realitybench.photo.environments.props.car.form import Form
+from realitybench.photo.environments.props.car.form import CarShape
 from realitybench.photo.environments.props.car.styles import PICKUP, SUV, VAN, Style
 from realitybench.photo.rendering.scene.material import Material, colour
 from realitybench.photo.rendering.scene.mesh import Prop, together
@@ -13,7 +13,7 @@ _BRAKE = Material(colour("#56524e"), 0.45, metallic=0.6)
 _WELL = Material(colour("#131313"), 0.9, specular=0.1)
 
 
-def running_gear(form: Form, design: int, is_coarse: bool) -> Prop:
+def running_gear(form: CarShape, design: int, is_coarse: bool) -> Prop:
     """The passenger's half."""
     style = form.style
     wheel = _wheel(style, design, is_coarse)
@@ -31,7 +31,7 @@ def running_gear(form: Form, design: int, is_coarse: bool) -> Prop:
     )
 
 
-def _well(form: Form, axle: float, steps: int) -> tuple[Prop, float]:
+def _well(form: CarShape, axle: float, steps: int) -> tuple[Prop, float]:
     """Also how far out the arch's lip is."""
     style, turn = form.style, np.linspace(0, np.pi, steps)
     along, up = (

@@ -20,7 +20,7 @@ from realitybench.photo.environments.props.solar.nameplates import BRANDS
 from realitybench.photo.rendering.scene.artwork import BOLD, BRAND, SANS, Artwork
 from realitybench.photo.rendering.scene.material import Material, colour
 from realitybench.photo.rendering.scene.mesh import Prop, together
-from realitybench.photo.rendering.scene.place import Panel, Place, Rng, at
+from realitybench.photo.rendering.scene.place import Place, Rect, Rng, at
 from realitybench.photo.rendering.scene.sampling import pick
 from realitybench.photo.rendering.scene.solids import box, cylinder
 
@@ -28,7 +28,7 @@ WIDTH, HEIGHT, DEPTH = 0.35, 0.46, 0.085  # the depth is from the wall to the de
 RELIEF = 0.018  # of the handles
 NUMERAL = 7.5  # in millimetres; larger than the directory's letters, which so set the limit
 DIRECTORY = at(0.083, 0)
-WORKING_AREA = Panel(at(), 2 * 0.083 + DIRECTORY_WIDTH / 1000, DIRECTORY_HEIGHT / 1000)
+WORKING_AREA = Rect(at(), 2 * 0.083 + DIRECTORY_WIDTH / 1000, DIRECTORY_HEIGHT / 1000)
 
 _MIDDLE, _TOP, _PITCH, _LENGTH = -0.06, 0.042, 0.0254, 0.061  # of the two columns of breakers
 _RIM = 0.022  # how far the box stands before the dead front

@@ -19,17 +19,17 @@ from realitybench.photo.environments.props.residential.trees import shrub, tree
 from realitybench.photo.rendering.scene.light import Sky
 from realitybench.photo.rendering.scene.material import Material, colour
 from realitybench.photo.rendering.scene.mesh import Prop, together
-from realitybench.photo.rendering.scene.place import Array, Panel, Rng, at
+from realitybench.photo.rendering.scene.place import Array, Rect, Rng, at
 from realitybench.photo.rendering.scene.sampling import chance, pick
 from realitybench.photo.rendering.scene.solids import box, quads, sheet
-from realitybench.photo.rendering.scene.stage import Scene
+from realitybench.photo.rendering.scene.stage import Scene3D
 
 WALL = at(rx=90)
 WIDTH, HEIGHT, FOOTING = 11.0, 3.1, 0.25
 _BRICK, _COURSE = 0.203, 0.068  # with their joints
 
 
-def side_yard(rng: Rng, work: Prop) -> Scene:
+def side_yard(rng: Rng, work: Prop) -> Scene3D:
     """Adds `work`, which is in the wall's coordinates and within 1.2 m of its middle."""
     trim = paint("#e4e2da", 0.3)
     wall = pick(rng, (_siding, _stucco, _brick))(rng)
@@ -42,7 +42,7 @@ def side_yard(rng: Rng, work: Prop) -> Scene:
     )
     wall += window.at(side * rng.uniform(1.9, 2.6), 1.85)
     wall += box(0.08, HEIGHT, 0.06, trim, 0.012).at(-side * rng.uniform(1.4, 2.4), 1.65, 0.04)
-    return Scene((wall + work).within(WALL) + _yard(rng), Sky.sample(rng, swing=105))
+    return Scene3D((wall + work).within(WALL) + _yard(rng), Sky.sample(rng, swing=105))
 
 
 def has_room(position: Array) -> bool:
@@ -74,7 +74,7 @@ def _siding(rng: Rng) -> Prop:
 
 def _stucco(rng: Rng) -> Prop:
     plaster = paint(pick(rng, WALL_COLOURS[:5]), 0.3).but(roughness=0.9, grain=0.2)
-    return sheet(Panel(at(0, HEIGHT / 2), WIDTH, HEIGHT), plaster.but(grain_size=0.004))
+    return sheet(Rect(at(0, HEIGHT / 2), WIDTH, HEIGHT), plaster.but(grain_size=0.004))
 
 
 def _brick(rng: Rng) -> Prop:
@@ -85,5 +85,5 @@ def _brick(rng: Rng) -> Prop:
     y = (row + np.array([0.07, 0.07, 0.93, 0.93])) * _COURSE
     corners = np.dstack([x, y, 0 * x]) + rng.normal(0, 0.0006, (len(x), 4, 3)) * [1, 1, 0]
     shade = rng.normal(1, 0.17, (len(x), 1, 1)) * rng.normal(1, 0.03, (len(x), 1, 3))
-    mortar = sheet(Panel(at(0, HEIGHT / 2, -0.003), WIDTH, HEIGHT), CONCRETE)
+    mortar = sheet(Rect(at(0, HEIGHT / 2, -0.003), WIDTH, HEIGHT), CONCRETE)
     return quads(corners, brick, tint=shade) + mortar

@@ -13,10 +13,10 @@ from realitybench.photo.rendering.scene.artwork import BRAND, Artwork
 from realitybench.photo.rendering.scene.light import Lamp, Sky
 from realitybench.photo.rendering.scene.material import Material, colour
 from realitybench.photo.rendering.scene.mesh import Prop, together
-from realitybench.photo.rendering.scene.place import Panel, Rng, at
+from realitybench.photo.rendering.scene.place import Rect, Rng, at
 from realitybench.photo.rendering.scene.sampling import chance, pick
 from realitybench.photo.rendering.scene.solids import box, cylinder, sheet
-from realitybench.photo.rendering.scene.stage import Scene
+from realitybench.photo.rendering.scene.stage import Scene3D
 
 CEILING, STALL = 4.8, 2.9
 _OFF_CENTRE = 1.6
@@ -24,7 +24,9 @@ _TUBE = Material((1.0, 0.98, 0.94), glow=3)
 _DAYLIGHT = Material((0.85, 0.92, 1.0), glow=2)
 
 
-def premises(rng: Rng, work: Prop, length: float, clear: tuple[float, float], side: float) -> Scene:
+def premises(
+    rng: Rng, work: Prop, length: float, clear: tuple[float, float], side: float
+) -> Scene3D:
     """Round `work`, a car from x = 0 to `length` that is photographed from the azimuth `side`.
 
     The floor is free within `clear`, in x and y, of a point between the car and the photographer.
@@ -34,12 +36,12 @@ def premises(rng: Rng, work: Prop, length: float, clear: tuple[float, float], si
     centre = at(*middle, rz=180 * chance(rng))
     stripe = pick(rng, (kit.YELLOW, kit.WHITE)).but(roughness=0.8, dirt=0.8, grain=0.2)
     lines = [(length / 2, y, 0.001) for y in (-STALL / 2, STALL / 2)]
-    work += sheet(Panel(at(), 5.8, 0.1), stripe).repeated(lines)
+    work += sheet(Rect(at(), 5.8, 0.1), stripe).repeated(lines)
     if chance(rng, 0.55):
-        return Scene(work + _lot(rng, *clear, stripe).within(centre), sky)
+        return Scene3D(work + _lot(rng, *clear, stripe).within(centre), sky)
     room, lamps = _shop(rng, *clear)
     placed = tuple(Lamp(lamp.panel.within(centre), lamp.watts, lamp.colour) for lamp in lamps)
-    return Scene(work + room.within(centre), sky, placed)
+    return Scene3D(work + room.within(centre), sky, placed)
 
 
 def _parked(rng: Rng) -> Prop:
@@ -52,8 +54,8 @@ def _lot(rng: Rng, x: float, y: float, stripe: Material) -> Prop:
     stalls = STALL * np.arange(-4, 5)
     rows = [(along + STALL / 2, side * (y + 3), 0.001) for along in stalls for side in (-1, 1)]
     parts = [
-        sheet(Panel(at(), 60_000, 60_000), paving),
-        sheet(Panel(at(), 0.1, 5.4), stripe).repeated(rows),
+        sheet(Rect(at(), 60_000, 60_000), paving),
+        sheet(Rect(at(), 0.1, 5.4), stripe).repeated(rows),
         block(60, 0.25, 0.3, CONCRETE).repeated([(0, side * (y + 6.4), 0) for side in (-1, 1)]),
         _frontage(int(rng.integers(3))).at(x + 4, rz=-90),
     ]
@@ -68,7 +70,7 @@ def _lot(rng: Rng, x: float, y: float, stripe: Material) -> Prop:
     lawn = Material(colour("#66763e"), 0.95, specular=0.1, grain=0.4, grain_size=0.05)
     parts += [
         boards,
-        sheet(Panel(at(), 900, 400), lawn).repeated([(0, s * (y + 206.5), 0.1) for s in (-1, 1)]),
+        sheet(Rect(at(), 900, 400), lawn).repeated([(0, s * (y + 206.5), 0.1) for s in (-1, 1)]),
     ]
     for turn in np.radians(np.linspace(55, 305, 15) + rng.uniform(-8, 8, 15)):
         reach = max(x, y) + rng.uniform(13, 22)
@@ -111,7 +113,7 @@ def _frontage(kind: int) -> Prop:
         + cylinder(0.08, 1.1, kit.YELLOW, 10).repeated(
             [(x, -0.4, 0) for x in (-7.2, -2.4, 2.4, 7.2)]
         )
-        + sheet(Panel(at(0, -0.02, 4.1, rx=90), 8, 0.8), Material(picture=sign.image))
+        + sheet(Rect(at(0, -0.02, 4.1, rx=90), 8, 0.8), Material(picture=sign.image))
     )
 
 
@@ -126,9 +128,9 @@ def _shop(rng: Rng, x: float, y: float) -> tuple[Prop, list[Lamp]]:
     )
     steel, joints = pick(rng, (kit.BLUE, kit.RED)), np.arange(-10.5, 11, 3)[:, None]
     parts = [
-        sheet(Panel(at(), 2 * x, 2 * y), floor.but(grain=0.08, grain_size=0.012)),
-        sheet(Panel(at(), 2 * x, 0.014), kit.GREY).repeated(joints * [0, 1, 0] + [0, 0, 0.0005]),
-        sheet(Panel(at(), 0.014, 2 * y), kit.GREY).repeated(joints * [1, 0, 0] + [0, 0, 0.0007]),
+        sheet(Rect(at(), 2 * x, 2 * y), floor.but(grain=0.08, grain_size=0.012)),
+        sheet(Rect(at(), 2 * x, 0.014), kit.GREY).repeated(joints * [0, 1, 0] + [0, 0, 0.0005]),
+        sheet(Rect(at(), 0.014, 2 * y), kit.GREY).repeated(joints * [1, 0, 0] + [0, 0, 0.0007]),
         block(2 * x + 1, 2 * y + 1, 0.1, Material(colour("#d0d0cc"), 0.9, glow=0.34)).at(
             z=CEILING + 0.05
         ),
@@ -152,7 +154,7 @@ def _shop(rng: Rng, x: float, y: float) -> tuple[Prop, list[Lamp]]:
         )
     )
     tint = pick(rng, ((1.0, 0.97, 0.9), (0.94, 0.98, 1.0)))
-    strips = [Panel(at(0, side * 2.9, CEILING - 0.5, rx=180), 10, 0.6) for side in (-1, 1)]
+    strips = [Rect(at(0, side * 2.9, CEILING - 0.5, rx=180), 10, 0.6) for side in (-1, 1)]
     return together(parts), [Lamp(strip, 75, tint) for strip in strips]
 
 

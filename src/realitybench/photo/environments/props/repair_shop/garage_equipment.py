@@ -8,7 +8,7 @@ from realitybench.photo.environments.props.car.finishes import CHROME, TYRE
 from realitybench.photo.environments.props.finishes import RUBBER, TIMBER
 from realitybench.photo.rendering.scene.material import Material, colour
 from realitybench.photo.rendering.scene.mesh import Prop, together
-from realitybench.photo.rendering.scene.place import Panel, Rng, at
+from realitybench.photo.rendering.scene.place import Rect, Rng, at
 from realitybench.photo.rendering.scene.sampling import pick
 from realitybench.photo.rendering.scene.solids import box, cylinder, lathe, surface
 
@@ -26,7 +26,7 @@ def block(x: float, y: float, z: float, material: Material) -> Prop:
 
 @lru_cache
 def _cube(material: Material) -> Prop:
-    face = Panel(at(z=0.5), 1, 1).grid()[::-1]
+    face = Rect(at(z=0.5), 1, 1).grid()[::-1]
     sides = [np.roll(side, axis, 2) for side in (face, face * [-1, 1, -1]) for axis in range(3)]
     return surface(sides, material)
 

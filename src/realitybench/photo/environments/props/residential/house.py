@@ -15,7 +15,7 @@ from realitybench.photo.environments.props.finishes import (
 from realitybench.photo.environments.props.residential.roofing import Roofing
 from realitybench.photo.rendering.scene.material import Material, colour
 from realitybench.photo.rendering.scene.mesh import Prop, together
-from realitybench.photo.rendering.scene.place import Panel, Place, Rng, at
+from realitybench.photo.rendering.scene.place import Place, Rect, Rng, at
 from realitybench.photo.rendering.scene.sampling import chance, pick
 from realitybench.photo.rendering.scene.solids import (
     box,
@@ -97,8 +97,8 @@ def lap_siding(width: float, height: float, material: Material, lap: float = 0.1
 
 def _wall(rng: Rng, width: float, height: float, siding: Material, storeys: int) -> Prop:
     across, tall = pick(rng, [(0.9, 1.3), (1.5, 1.2)])
-    window = sheet(Panel(at(0, -0.03, rx=90), across + 0.2, tall + 0.2), _TRIM) + together(
-        sheet(Panel(at(side * across / 4, -0.035, rx=90), across / 2 - 0.04, tall), WINDOW)
+    window = sheet(Rect(at(0, -0.03, rx=90), across + 0.2, tall + 0.2), _TRIM) + together(
+        sheet(Rect(at(side * across / 4, -0.035, rx=90), across / 2 - 0.04, tall), WINDOW)
         for side in (-1, 1)
     )
     places = [

@@ -10,7 +10,7 @@ from realitybench.photo.environments.props.residential.roofing import Roofing
 from realitybench.photo.environments.props.residential.trees import shrub, tree
 from realitybench.photo.rendering.scene.material import Material, colour
 from realitybench.photo.rendering.scene.mesh import Prop, together
-from realitybench.photo.rendering.scene.place import Panel, Rng, at
+from realitybench.photo.rendering.scene.place import Rect, Rng, at
 from realitybench.photo.rendering.scene.sampling import chance, pick
 from realitybench.photo.rendering.scene.solids import box, cylinder, quads, sheet, tube
 
@@ -25,7 +25,7 @@ def neighbourhood(rng: Rng, tallest: float = 14, lots: int = 1) -> Prop:
         for column in range(-lots, lots + 1):
             x = column * LOT
             if row < 2:
-                drive = Panel(at(x + 4.5, (y + STREET_Y) / 2, 0.006), 4.6, abs(y - STREET_Y))
+                drive = Rect(at(x + 4.5, (y + STREET_Y) / 2, 0.006), 4.6, abs(y - STREET_Y))
                 parts.append(sheet(drive, CONCRETE))
             if row or column:
                 storeys = 2 if tallest > 10 and chance(rng, 0.3) else 1
@@ -47,7 +47,7 @@ def ground(rng: Rng) -> Prop:
     green, dry = pick(rng, [("#5f7a38", "#8c8850"), ("#6d7f40", "#a09462"), ("#93895a", "#66733c")])
     lawn = Material(colour(green), 0.95, specular=0.1, grain=0.5, grain_size=0.03)
     return sheet(
-        Panel(at(), 60_000, 60_000), lawn.but(dirt=0.8, dirt_size=5, dirt_colour=colour(dry))
+        Rect(at(), 60_000, 60_000), lawn.but(dirt=0.8, dirt_size=5, dirt_colour=colour(dry))
     )
 
 
@@ -65,7 +65,7 @@ def _street() -> Prop:
     sag = np.column_stack([44 * along, 0 * along, 6.7 - 2.4 * along * (1 - along)])
     span = pole + tube(sag, 0.012, RUBBER, 3).repeated([(0, -0.8, 0), (0, 0.8, 0)])
     return (
-        sheet(Panel(at(0, STREET_Y, 0.012), 400, 8), ASPHALT)
+        sheet(Rect(at(0, STREET_Y, 0.012), 400, 8), ASPHALT)
         + pavement.repeated([(0, STREET_Y + side * 5.3, 0) for side in (-1, 1)])
         + span.repeated([(x, STREET_Y - 4.3, 0) for x in (-99, -55, -11, 33)])
     )

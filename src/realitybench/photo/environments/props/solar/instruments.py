@@ -10,7 +10,7 @@ from realitybench.photo.environments.props.finishes import RUBBER, STAINLESS, pl
 from realitybench.photo.rendering.scene.artwork import BOLD, BRAND, Artwork
 from realitybench.photo.rendering.scene.material import Material
 from realitybench.photo.rendering.scene.mesh import Prop
-from realitybench.photo.rendering.scene.place import Panel, Rng, at
+from realitybench.photo.rendering.scene.place import Rect, Rng, at
 from realitybench.photo.rendering.scene.sampling import pick
 from realitybench.photo.rendering.scene.solids import box, cylinder, sheet, surface
 
@@ -80,7 +80,7 @@ def _scale(background: str) -> Image.Image:
     return art.image
 
 
-def angle_gauge(rng: Rng, reading: float) -> tuple[Prop, Panel, Panel]:
+def angle_gauge(rng: Rng, reading: float) -> tuple[Prop, Rect, Rect]:
     """It stands on the origin and faces -y. Also gives its display, and the digits on that."""
     side = GAUGE_SIDE * 1000
     art = Artwork(side - 6, side - 6, "#1d1e20", per_mm=14)

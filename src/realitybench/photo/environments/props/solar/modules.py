@@ -10,7 +10,7 @@ from realitybench.photo.environments.props.finishes import ALUMINIUM, BLACK_ANOD
 from realitybench.photo.rendering.scene.artwork import Artwork
 from realitybench.photo.rendering.scene.material import Material, colour
 from realitybench.photo.rendering.scene.mesh import Prop
-from realitybench.photo.rendering.scene.place import Panel, Rng, at
+from realitybench.photo.rendering.scene.place import Rect, Rng, at
 from realitybench.photo.rendering.scene.sampling import chance, pick
 from realitybench.photo.rendering.scene.solids import box, quads, sheet
 
@@ -59,8 +59,8 @@ class Module:
         corners = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)])
         uv = (corners[:, :2] + 1) / 2 * [_COLUMNS, _ROWS]
         face = quads(corners * [x - 0.02, y - 0.024, 0], cells.but(**dusty), uv).at(z=self.glass)
-        face += sheet(Panel(at(z=self.glass - 2e-4), WIDTH - 0.01, LENGTH - 0.01), margin)
-        back = Panel(at(z=t - 0.007, rx=180), WIDTH - 0.01, LENGTH - 0.01)
+        face += sheet(Rect(at(z=self.glass - 2e-4), WIDTH - 0.01, LENGTH - 0.01), margin)
+        back = Rect(at(z=t - 0.007, rx=180), WIDTH - 0.01, LENGTH - 0.01)
         underside = sheet(back, Material(colour("#d9dad6"), 0.45))
         junction = box(0.11, 0.09, 0.018, RUBBER, 0.004).at(0, y - 0.16, t - 0.016)
         return (frame + face + underside + junction).at(x, y)

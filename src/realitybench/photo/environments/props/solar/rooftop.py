@@ -14,9 +14,9 @@ from realitybench.photo.environments.props.solar.modules import LENGTH, WIDTH, M
 from realitybench.photo.rendering.scene.light import Lamp, Sky
 from realitybench.photo.rendering.scene.material import Material
 from realitybench.photo.rendering.scene.mesh import Prop, together
-from realitybench.photo.rendering.scene.place import Array, Panel, Rng, at
+from realitybench.photo.rendering.scene.place import Array, Rect, Rng, at
 from realitybench.photo.rendering.scene.sampling import chance, pick
-from realitybench.photo.rendering.scene.stage import Scene
+from realitybench.photo.rendering.scene.stage import Scene3D
 
 PITCH_X = WIDTH + 0.02  # from one module to the next
 RAIL_INSET = 0.22  # from a module's short side
@@ -102,14 +102,14 @@ class Rooftop:
     def daylight_below(self, x: float, sky: Sky) -> Lamp:
         """Stands for the light that the roof throws under the array, which few samples miss."""
         middle = (self.height + self.house.roofing.top) / 2
-        opening = Panel(
+        opening = Rect(
             self.house.slope @ at(x, self.bottom + 0.035, middle + 0.02, rx=-130), 2.4, 0.06
         )
         return Lamp(opening, 0.5 + 0.3 * float(sky.sunlight.mean()), (1.0, 0.97, 0.92))
 
     def scene(
         self, rng: Rng, work: Prop, focus: Array, sky: Sky, lamps: tuple[Lamp, ...] = ()
-    ) -> Scene:
+    ) -> Scene3D:
         """Adds `work`, and clutter that keeps clear of the point `focus`."""
         built, top = self.house, self.house.roofing.top
         spots = focus[:2] + rng.uniform(-1.6, 1.6, (14, 2))
@@ -127,4 +127,4 @@ class Rooftop:
         resting = top if built.roofing.kind == SHINGLE else 0.002
         leaves = [dead_leaves(rng, np.insert(blown, 2, resting, axis=1))] if len(blown) else []
         on_roof = (work + together([*tools, *vents, *leaves])).within(built.slope)
-        return Scene(on_roof + built.prop + neighbourhood(rng), sky, lamps)
+        return Scene3D(on_roof + built.prop + neighbourhood(rng), sky, lamps)
