@@ -7,17 +7,31 @@ from datetime import date, timedelta
 from typing import Annotated
 
 from realitybench import InputError, Outcome, Response
+from realitybench.core.needs import Need
+from realitybench.core.profiles import BarPlot, Profile
 from realitybench.core.statistics import by_tag, mean_score
 from realitybench.core.suite import Proof, Suite
 from realitybench.core.types import Check, Figures, Grade, Item, ItemSet
 
 DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 ITEMS = 50
+PROFILE = Profile(
+    "Does the model know its calendar?",
+    plots=(
+        BarPlot("Accuracy by century", "The share of days named right.", "century", "accuracy"),
+    ),
+)
 
 
 @dataclass(frozen=True)
 class Options:
     bare: Annotated[bool, "Fail a reply that says more than the day."] = False
+
+
+def needs():
+    """A real suite would look for a program or a package here."""
+    found = f"years {date.min.year} to {date.max.year}"
+    return [Need("A calendar", "to date the items", required=True, found=found)]
 
 
 def reply(text):
@@ -30,6 +44,8 @@ class Weekdays(Suite):
     max_tokens = 1024
     headline = ("accuracy",)
     Options = Options
+    profile = "weekdays:PROFILE"
+    needs = "weekdays:needs"
 
     def __init__(self, options=None):
         super().__init__(options)

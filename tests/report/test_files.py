@@ -5,14 +5,15 @@ import shutil
 from pathlib import Path
 
 import pytest
+from realitybench.report.reference import FOLDER, published
 from typer.testing import CliRunner
 
 import realitybench
 from realitybench.cli.main import build_app
 from realitybench.core.errors import InputError
 from realitybench.core.types import Outcome, Response
-from realitybench.report import assets, write_run_report, write_site
-from realitybench.report.reference import FOLDER, published
+from realitybench.report.html import assets
+from realitybench.report.site import write_run_report, write_site
 from tests.support.judges import command
 from tests.support.reports import Riddles, make_run, png, solves
 

@@ -9,7 +9,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from realitybench.core.types import Outcome, Response
-from realitybench.report import assets, items, write_run_report, write_site
+from realitybench.report.html import assets, item_browser
+from realitybench.report.site import write_run_report, write_site
 from realitybench.web.browser.chromium import find_chromium
 from tests.support.reports import Ratios, make_run, png, solves
 
@@ -118,8 +119,8 @@ def test_what_models_and_users_wrote_stays_text_and_fits_a_dark_phone(page):
 
 def test_a_large_site_loads_in_parts_from_a_file_host(page, monkeypatch):
     monkeypatch.setattr(assets, "INLINE_BYTES", 0)
-    monkeypatch.setattr(items, "DETAIL_BYTES", 2000)
-    monkeypatch.setattr(items, "INDEX_ROWS", 20)
+    monkeypatch.setattr(item_browser, "DETAIL_BYTES", 2000)
+    monkeypatch.setattr(item_browser, "INDEX_ROWS", 20)
     site(make_run("a", solves(50, image=png("red")), 60, repeats=2))
     shutil.rmtree("a")
     host = ThreadingHTTPServer(

@@ -14,8 +14,9 @@ from PIL.PngImagePlugin import PngInfo
 
 from realitybench.core.errors import InputError
 from realitybench.core.types import Check, Grade, Outcome, Response
-from realitybench.report import assets, pictures, write_run_report, write_site
-from realitybench.report.paths import without_folders
+from realitybench.report.html import assets, pictures
+from realitybench.report.results.private_paths import without_folders
+from realitybench.report.site import write_run_report, write_site
 from tests.support.reports import Riddles, make_run, png, solves
 
 SITE = Path("site")
@@ -73,10 +74,10 @@ def test_images_lose_their_metadata_and_stay_upright(content, size):
 
 
 def test_under_published_rules_an_image_is_shown_as_it_is_stored():
-    class Published(Riddles):
+    class PublishedTable(Riddles):
         grader = property(lambda self: {"rules": "published"})
 
-    for page in both_pages(make_run("a", solves(1, image=sideways()), 1, Published())):
+    for page in both_pages(make_run("a", solves(1, image=sideways()), 1, PublishedTable())):
         assert b"PRIVATE" not in everything(page)
         assert [Image.open(path).size for path in pictures_of(page)] == [(40, 20)]
 

@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 
 from realitybench.core.statistics import wilson
 from realitybench.core.types import Estimate
-from realitybench.report.answers import Answers
-from realitybench.report.axes import share_axis
-from realitybench.report.boards import group
 from realitybench.report.formats import percent
-from realitybench.report.plots import plots
-from realitybench.report.runs import read_run
+from realitybench.report.html.axes import share_axis
+from realitybench.report.html.plots import plots
+from realitybench.report.results.answer_index import AnswerIndex
+from realitybench.report.results.leaderboards import group
+from realitybench.report.results.stored_runs import read_run
 from tests.support.reports import make_run, solves
 
 
@@ -25,7 +25,7 @@ def plots_of(suite, metrics, **breakdowns):
     run = read_run(make_run(Path("a"), solves(1), 2))
     run.suite, run.breakdowns = suite, breakdowns
     run.metrics = {name: about(value) for name, value in metrics.items()}
-    with closing(Answers()) as answers:
+    with closing(AnswerIndex()) as answers:
         (board,) = group({run: answers.add(run)})
     return {plot.title: plot for plot in plots(board)}
 

@@ -37,7 +37,7 @@ def test_ties_follow_the_paired_test_and_do_not_chain(suite):
 
 
 def test_runs_with_no_pairs_tie(monkeypatch):
-    monkeypatch.setattr("realitybench.report.ranking.pairs_of", lambda a, b: [])
+    monkeypatch.setattr("realitybench.report.results.ranking.pairs_of", lambda a, b: [])
     (ranking,) = rankings(make_run("a", solves(40)), make_run("b", solves(1)))
     assert places(ranking) == [("test/a", 1, ["test/b"]), ("test/b", 1, ["test/a"])]
 

@@ -27,8 +27,9 @@ def demo(
 
     Example: realitybench demo
     """
+    from realitybench.core.needs import our_command
     from realitybench.demo import runs
-    from realitybench.doctor import browser_needs, our_command
+    from realitybench.doctor import needs_of
 
     def tell(text: str = "") -> None:
         print(printable(text), file=sys.stderr if as_json else sys.stdout, flush=True)
@@ -39,7 +40,7 @@ def demo(
         suites: dict[str, Any] = {}
         summaries, skipped = [], {}
         for name in runs.SUITES:
-            if name == "web" and not (browser := browser_needs()[0]).found:
+            if name == "web" and not (browser := needs_of(name)[0]).found:
                 skipped[name] = f"{browser.problem}. Get it with: {browser.command}"
                 tell(f"web: left out. {skipped[name]}\n")
                 continue

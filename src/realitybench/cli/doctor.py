@@ -9,7 +9,7 @@ from realitybench.cli import flags
 from realitybench.cli.console import plain_errors, say, say_json
 
 if TYPE_CHECKING:
-    from realitybench.doctor import Need
+    from realitybench.core.needs import Need
 
 
 def doctor(as_json: flags.Json = False) -> None:

@@ -1,4 +1,4 @@
-"""Metrics that are worked out from several means, as F1 is.
+"""Metrics that are worked out from several means, such as a ratio of two.
 
 An answer need not have every score: each mean is over the items that have that one.
 """

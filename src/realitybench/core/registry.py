@@ -5,6 +5,7 @@ from dataclasses import fields
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
 from importlib.util import find_spec
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from realitybench.core.errors import InputError, first_line, suggest
@@ -62,3 +63,11 @@ def load_suite(suite: "str | Suite", options: Mapping[str, Any] | None = None) -
     if options:
         raise InputError(f"a suite that is made already has its options: {', '.join(options)}")
     return suite
+
+
+def load_hook(reference: str) -> Any:
+    """What a suite's `profile` or `needs` names."""
+    try:
+        return resolve_name(reference)
+    except Exception as error:  # an outside suite can fail to load in any way
+        raise InputError(f"{reference!r} does not load as MODULE:NAME ({error})") from error

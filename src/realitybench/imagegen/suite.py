@@ -42,6 +42,8 @@ NO_JUDGE = (
 
 class Imagegen(JudgedSuite):
     name = "imagegen"
+    profile = "realitybench.imagegen.profile:PROFILE"
+    needs = "realitybench.imagegen.needs:needs"
     medium: Medium = "image"
     max_tokens = 8192
     headline = (names.CAPABILITY,)

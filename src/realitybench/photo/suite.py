@@ -29,6 +29,8 @@ SETS_OWN = "the set's own"
 
 class Photo(Suite):
     name = "photo"
+    profile = "realitybench.photo.profile:PROFILE"
+    needs = "realitybench.photo.needs:needs"
     medium: Medium = "text"
     max_tokens = 8192
     formulas = figures.FORMULAS

@@ -5,15 +5,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, BinaryIO
 
 from realitybench.core.io.tables.writing import write_csv
+from realitybench.core.profiles import PublishedTable
 from realitybench.core.store.gradings import counted
 from realitybench.report import formats
-from realitybench.report.answers import Answers
-from realitybench.report.boards import NO_SUMMARY, Board, why_apart
-from realitybench.report.items import failed_checks, has_passed, non_answer
-from realitybench.report.paths import label
-from realitybench.report.ranking import Ranking
-from realitybench.report.reference import APART, Published
-from realitybench.report.runs import StoredRun
+from realitybench.report.html.item_browser import failed_checks, has_passed, non_answer
+from realitybench.report.results.answer_index import AnswerIndex
+from realitybench.report.results.leaderboards import NO_SUMMARY, Leaderboard, why_apart
+from realitybench.report.results.private_paths import label
+from realitybench.report.results.ranking import Ranking
+from realitybench.report.results.stored_runs import StoredRun
+
+APART = (
+    "The original authors measured these on their own items, with their own grader. "
+    "They are never ranked with the runs here."
+)
 
 
 def standings(ranking: Ranking) -> list[dict[str, Any]]:
@@ -64,7 +69,7 @@ def write_leaderboard_csv(
     write_csv(file, rows)
 
 
-def write_answers_csv(file: BinaryIO, boards: Sequence[Board], answers: Answers) -> None:
+def write_answers_csv(file: BinaryIO, boards: Sequence[Leaderboard], answers: AnswerIndex) -> None:
     metrics = list({name: 0 for board in boards for name in board.metrics})
 
     def rows() -> Iterator[list[object]]:
@@ -88,7 +93,7 @@ def write_answers_csv(file: BinaryIO, boards: Sequence[Board], answers: Answers)
 def markdown(
     rankings: Sequence[Ranking],
     left_out: Sequence[StoredRun],
-    reference: Mapping[str, Sequence[Published]],
+    reference: Mapping[str, Sequence[PublishedTable]],
 ) -> str:
     blocks = ["# RealityBench results"]
     for ranking in rankings:
@@ -103,7 +108,7 @@ def markdown(
     return "\n\n".join(blocks) + "\n"
 
 
-def _board(ranking: Ranking, boards: Sequence[Board]) -> list[str]:
+def _board(ranking: Ranking, boards: Sequence[Leaderboard]) -> list[str]:
     board = ranking.board
     about = f"{formats.counted(board.items, 'item')} from {board.data}."
     if board.ranked:

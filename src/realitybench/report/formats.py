@@ -44,3 +44,7 @@ def seconds(time: float | None) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def in_words(name: str) -> str:
+    return (name[:1].upper() + name[1:]).replace("_", " ")

@@ -14,15 +14,15 @@ from realitybench.core.errors import InputError, first_line
 from realitybench.core.io.files import whole_file, write_whole
 from realitybench.core.store.manifest import is_run
 from realitybench.core.types import ItemSet
-from realitybench.report import exports, page
-from realitybench.report.answers import Answers
-from realitybench.report.assets import Assets, remove_drafts
-from realitybench.report.boards import NO_SUMMARY, group, why_apart
-from realitybench.report.items import write_items
-from realitybench.report.pictures import Pictures, find_inputs
-from realitybench.report.ranking import rank
-from realitybench.report.reference import published
-from realitybench.report.runs import read_run, read_runs
+from realitybench.report import exports
+from realitybench.report.html import page
+from realitybench.report.html.assets import Assets, remove_drafts
+from realitybench.report.html.item_browser import write_items
+from realitybench.report.html.pictures import Pictures, find_inputs
+from realitybench.report.results.answer_index import AnswerIndex
+from realitybench.report.results.leaderboards import NO_SUMMARY, group, why_apart
+from realitybench.report.results.ranking import rank
+from realitybench.report.results.stored_runs import read_run, read_runs
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +56,7 @@ def _write_run_report(folder: Path, items: ItemSet | None) -> Path:
     run, assets = read_run(folder), Assets(folder)
     if not run.grading:
         raise InputError("the run has no summary")
-    with closing(Answers()) as answers:
+    with closing(AnswerIndex()) as answers:
         (board,) = group({run: answers.add(run)})
         inputs = find_inputs(board, items)
         index = write_items(
@@ -83,7 +83,7 @@ def write_site(folders: Sequence[Path], out: Path, reference: bool = False) -> d
         raise InputError(f"there is nothing to report on {folders[0]}. {NO_SUMMARY}")
     digests = _check_ours(out)
     assets, sections = Assets(out), []
-    with closing(Answers()) as answers, ExitStack() as drafts:
+    with closing(AnswerIndex()) as answers, ExitStack() as drafts:
         boards = group({run: answers.add(run) for run in runs if run.grading})
         rankings = [rank(board) for board in boards]
         out.mkdir(parents=True, exist_ok=True)
@@ -91,7 +91,7 @@ def write_site(folders: Sequence[Path], out: Path, reference: bool = False) -> d
             inputs = find_inputs(board)
             index = write_items(board, answers.by_item(board.runs), inputs, Pictures(assets))
             sections.append(page.Section(ranking, index, inputs.problem))
-        tables = {b.first.suite: published(b.first.suite) for b in boards if reference}
+        tables = {b.first.suite: b.profile.published_tables() for b in boards if reference}
         files = {name: drafts.enter_context(whole_file(out / name)) for name in EXPORTS}
         exports.write_answers_csv(files[ANSWERS], boards, answers)
         exports.write_leaderboard_csv(files[CSV], rankings, left_out)

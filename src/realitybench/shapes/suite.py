@@ -44,6 +44,7 @@ _ORDER = {name: place for place, name in enumerate([*FAMILIES, *FAMILY_OF])}
 
 class Shapes(Suite):
     name = "shapes"
+    profile = "realitybench.shapes.profile:PROFILE"
     medium: Medium = "image"
     max_tokens = 8192
     headline: tuple[str, ...] = (STRICT,)

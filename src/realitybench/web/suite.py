@@ -44,6 +44,8 @@ REAL_BACKEND = (
 
 class Web(Suite):
     name = "web"
+    profile = "realitybench.web.profile:PROFILE"
+    needs = "realitybench.web.needs:needs"
     medium: Medium = "text"
     max_tokens = 32_768
     headline: tuple[str, ...] = HEADLINE

@@ -23,7 +23,7 @@ EDITS = {
     "shapes/published/masks/colours.py": {"shapes"},
     "imagegen/suite.py": {"imagegen"},
     "imagegen/verdicts.py": {"imagegen"},
-    "report/page.py": set(),
+    "report/html/page.py": set(),
 }
 SCRIPT = """
 import json, sys

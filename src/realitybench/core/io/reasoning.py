@@ -6,7 +6,7 @@ from dataclasses import replace
 from realitybench.core.io.json_text import parse_json
 from realitybench.core.types import Outcome, Response
 
-MOST_CHARACTERS = 20 * 2**20  # as much as a web page may have
+MOST_CHARACTERS = 20 * 2**20  # as much as the longest answer may have
 
 _TAG = "(?:think|thinking|thought)"
 _OPENS = re.compile(rf"<{_TAG}>|\[think\]|<\|channel\|>analysis", re.IGNORECASE)

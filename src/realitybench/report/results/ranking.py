@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from realitybench.core.comparison import pairs_of
 from realitybench.core.paired import Difference, differences
 from realitybench.core.store.summaries import graded_answers
-from realitybench.report.boards import Board
-from realitybench.report.runs import StoredRun, blamed_on
+from realitybench.report.results.leaderboards import Leaderboard
+from realitybench.report.results.stored_runs import StoredRun, blamed_on
 
 
 @dataclass(frozen=True)
 class Ranking:
-    board: Board
+    board: Leaderboard
     # The run with the higher figure comes first. Runs that cannot be tested are absent, and tie.
     tests: dict[tuple[StoredRun, StoredRun], Difference]
     untested: bool = False  # the metric's formula is in a suite that is not installed
@@ -45,7 +45,7 @@ class Ranking:
         return test is not None and test.is_real and self.lead(a, b) > 0
 
 
-def rank(board: Board) -> Ranking:
+def rank(board: Leaderboard) -> Ranking:
     runs, metric = board.ranked, board.rank_by or ""
     if len(runs) < 2:
         return Ranking(board, {})

@@ -7,12 +7,12 @@ from realitybench.core.run.grading import SCORED
 from realitybench.core.store.gradings import counted
 from realitybench.core.store.journal import Record
 from realitybench.core.summary import DECIDED_BY, is_non_answer
-from realitybench.report.answers import Answer
-from realitybench.report.assets import as_json
-from realitybench.report.boards import Board
-from realitybench.report.paths import label
-from realitybench.report.pictures import Inputs, Pictures
-from realitybench.report.runs import blamed_on
+from realitybench.report.html.assets import as_json
+from realitybench.report.html.pictures import Inputs, Pictures
+from realitybench.report.results.answer_index import GradedAnswer
+from realitybench.report.results.leaderboards import Leaderboard
+from realitybench.report.results.private_paths import label
+from realitybench.report.results.stored_runs import blamed_on
 
 DETAIL_BYTES, INDEX_ROWS = 200_000, 1_000  # of one part
 SNIPPET, LONGEST_TEXT = 240, 200_000  # in characters
@@ -22,8 +22,8 @@ _USAGE = ("cost", "latency", "input_tokens", "output_tokens")
 
 
 def write_items(
-    board: Board,
-    items: Iterable[list[Answer]],
+    board: Leaderboard,
+    items: Iterable[list[GradedAnswer]],
     inputs: Inputs,
     pictures: Pictures,
 ) -> list[str]:
@@ -57,11 +57,11 @@ def write_items(
     return [*parts, assets.add_part(index)] if index else parts
 
 
-def failed_checks(board: Board, grade: Record) -> list[Record]:
-    return [c for c in grade["checks"] if not c["passed"] and _is_decisive(board, c)]
+def failed_checks(board: Leaderboard, grade: Record) -> list[Record]:
+    return [c for c in grade["checks"] if not c["passed"] and _decides(board, c)]
 
 
-def has_passed(board: Board, grade: Record) -> bool | None:
+def has_passed(board: Leaderboard, grade: Record) -> bool | None:
     """None if it counts for nothing. Where a suite has no checks, it takes full marks."""
     if (scores := counted(grade)) is None:
         return None
@@ -79,14 +79,13 @@ def non_answer(grade: Record) -> str | None:
     return "no verdict" if grade["status"] == SCORED else str(grade["status"])
 
 
-def _is_decisive(board: Board, check: Record) -> bool:
-    """Shapes also records checks that only add to the partial credit."""
-    is_aside = check["name"] in board.profile.asides or check["evidence"].get("decisive") is False
-    return not is_aside
+def _decides(board: Leaderboard, check: Record) -> bool:
+    is_marked = check["evidence"].get(board.profile.deciding_evidence) is False
+    return not is_marked and check["name"] not in board.profile.asides
 
 
 def _item(
-    board: Board, answers: Sequence[Answer], inputs: Inputs, pictures: Pictures
+    board: Leaderboard, answers: Sequence[GradedAnswer], inputs: Inputs, pictures: Pictures
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     by_run: dict[object, list[dict[str, Any]]] = {run: [] for run in board.runs}
     for answer in answers:
@@ -109,9 +108,9 @@ def _item(
     return row, {"prompt": prompt, "images": shown, "answers": [*by_run.values()]}
 
 
-def _answer(board: Board, answer: Answer, pictures: Pictures) -> dict[str, Any]:
+def _answer(board: Leaderboard, answer: GradedAnswer, pictures: Pictures) -> dict[str, Any]:
     run, grade, response = answer
-    shown = {key: grade.get(key) for key in ("repeat", "status", "detail")}
+    shown = {key: grade.get(key) for key in ("repeat", "turn", "status", "detail")}
     scores = counted(grade) or grade["scores"]  # a judge's served name may be a path
     shown["scores"] = {n: v for n, v in scores.items() if not n.startswith(DECIDED_BY)}
     if (passed := has_passed(board, grade)) is not None:
@@ -121,9 +120,10 @@ def _answer(board: Board, answer: Answer, pictures: Pictures) -> dict[str, Any]:
     shown |= {key: float(response[key]) for key in _USAGE if response.get(key) is not None}
     shown |= {key: _cut(response[key]) for key in ("text", "reasoning") if response.get(key)}
     if image := response.get("image"):
-        shown["image"] = pictures.artifact(run, image)
+        shown["image"] = pictures.artifact(run, image, board.rules in board.profile.raw_pixel_rules)
     for check in grade["checks"]:
-        check["decisive"] = _is_decisive(board, check)
+        check["decides"] = _decides(board, check)
+        check["evidence"].pop(board.profile.deciding_evidence, None)
         if picture := check.pop("picture", None):
             check["picture"] = pictures.artifact(run, picture)
     return {**shown, "checks": grade["checks"]}
@@ -139,7 +139,7 @@ def _cell(repeats: Sequence[Mapping[str, Any]], with_picture: bool) -> dict[str,
         cell["cause"] = cause
     if repeats:
         telling = next((a for a in repeats if a.get("passed") is False), repeats[0])
-        failed = [c for c in telling["checks"] if c["decisive"] and not c["passed"]]
+        failed = [c for c in telling["checks"] if c["decides"] and not c["passed"]]
         if failed:
             cell["failed"] = [len(failed), str(failed[0]["name"])[:60]]
         shots = (check["picture"] for check in (*failed, *telling["checks"]) if "picture" in check)

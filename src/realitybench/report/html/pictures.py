@@ -1,4 +1,4 @@
-"""A page's images, as they were graded and without their metadata, which may say where a photo was
+"""A page's images, as they were graded and without their metadata, which may say where one was
 taken or hold a service's key. No path in a run folder leads anywhere but to its own images."""
 
 import hashlib
@@ -18,9 +18,9 @@ from realitybench.core.io.images import UnreadableImage, as_rgb, encode_png, ope
 from realitybench.core.store.artifacts import FOLDER, find_artifact
 from realitybench.core.types import Item, ItemSet
 from realitybench.models.attachments import clean_content
-from realitybench.report.assets import Assets
-from realitybench.report.boards import Board
-from realitybench.report.runs import StoredRun
+from realitybench.report.html.assets import Assets
+from realitybench.report.results.leaderboards import Leaderboard
+from realitybench.report.results.stored_runs import StoredRun
 
 log = logging.getLogger(__name__)
 
@@ -30,9 +30,7 @@ GONE = ""  # the address of an image that cannot be shown
 
 _ARTIFACT = re.compile(rf"{FOLDER}/([\w.-]*-([0-9a-f]{{16}})\.(?:png|jpg|webp|gif|img))")
 _PIXEL_CHUNKS = {b"IHDR", b"PLTE", b"tRNS", b"pHYs", b"IDAT", b"IEND"}
-_JPEG_METADATA = re.compile(
-    rb"\xff[\xe1-\xef\xfe]|\xff\xd9.", re.DOTALL
-)  # or anything past the end
+_JPEG_METADATA = re.compile(rb"\xff[\xe1-\xef\xfe]|\xff\xd9.", re.DOTALL)  # or bytes past the end
 
 
 @dataclass
@@ -40,14 +38,13 @@ class Pictures:
     assets: Assets
     in_run_folder: bool = False  # where a page links to artifacts, and keeps its copies small
 
-    def artifact(self, run: StoredRun, name: str) -> str:
+    def artifact(self, run: StoredRun, name: str, as_stored: bool = False) -> str:
+        """`as_stored` is for a grader that ignores rotation and transparency."""
         named = _ARTIFACT.fullmatch(name)
         content = _read(find_artifact(run.folder, name)) if named else b""
         # The name holds the content's hash, which a link to some other file does not have.
         if not named or not hashlib.sha256(content).hexdigest().startswith(named[2]):
             return GONE
-        # Published rules read the stored pixels, whatever a viewer would make of them.
-        as_stored = run.grader.get("rules") == "published"
         if _is_bare(content) and not (as_stored and _may_be_transparent(content)):
             return quote(name) if self.in_run_folder else self.assets.add_image(content)
 
@@ -118,7 +115,7 @@ class Inputs(NamedTuple):
         return self.items[item].images if item in self.items else ()
 
 
-def find_inputs(board: Board, items: ItemSet | None = None) -> Inputs:
+def find_inputs(board: Leaderboard, items: ItemSet | None = None) -> Inputs:
     """The images that the models were shown, which are in the item set and not in a run."""
     if not board.profile.may_have_inputs:
         return Inputs({})
@@ -128,7 +125,7 @@ def find_inputs(board: Board, items: ItemSet | None = None) -> Inputs:
     return Inputs({item.id: item for item in found.items if item.images})
 
 
-def _read_set(board: Board) -> ItemSet | str:
+def _read_set(board: Leaderboard) -> ItemSet | str:
     """Or why it cannot be had. The digest covers the images, so no other file can pass for one."""
     if board.suite is None:
         return "The suite is not installed here, so any input images cannot be shown."

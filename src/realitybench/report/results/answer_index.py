@@ -14,8 +14,8 @@ from realitybench.core.store import gradings, responses
 from realitybench.core.store.journal import Record, read_record
 from realitybench.core.store.schemas import GradeLine
 from realitybench.core.summary import UNFINISHED
-from realitybench.report.paths import label
-from realitybench.report.runs import StoredRun, blamed_on
+from realitybench.report.results.private_paths import label
+from realitybench.report.results.stored_runs import StoredRun, blamed_on
 
 _DIGITS = re.compile(r"[0-9]+")
 _TABLE = """
@@ -24,7 +24,7 @@ _TABLE = """
 """
 
 
-class Answer(NamedTuple):
+class GradedAnswer(NamedTuple):
     run: StoredRun
     grade: Record
     response: Record
@@ -38,7 +38,7 @@ class Coverage(NamedTuple):
     digest: str  # of the items' ids
 
 
-class Answers:
+class AnswerIndex:
     def __init__(self) -> None:
         self._index = sqlite3.connect("")  # a temporary file
         self._index.execute(_TABLE)
@@ -64,7 +64,7 @@ class Answers:
         self._index.executemany("INSERT OR REPLACE INTO answers VALUES (?,?,?,?,?,?)", rows)
         return self._coverage(number)
 
-    def by_item(self, runs: Sequence[StoredRun]) -> Iterator[list[Answer]]:
+    def by_item(self, runs: Sequence[StoredRun]) -> Iterator[list[GradedAnswer]]:
         """Each item's answers, in the order of the ids."""
         by_number = {self._numbers[run]: run for run in runs}
         rows = self._index.execute(
@@ -91,7 +91,7 @@ class Answers:
         return Coverage(items, answers, scored, counted, digest.hexdigest())
 
 
-def _read(run: StoredRun, place: int) -> Answer:
+def _read(run: StoredRun, place: int) -> GradedAnswer:
     """The prompt and the reply stay as they are. All else was written on the author's machine."""
     grade = read_record(_grades(run), place, GradeLine)
     response = run.responses.record(responses.key_of(grade)) or {}
@@ -103,7 +103,7 @@ def _read(run: StoredRun, place: int) -> Answer:
         grade["tags"] = {
             tag: [label(str(value)) for value in values] for tag, values in grade["tags"].items()
         }
-    return Answer(run, grade, response)
+    return GradedAnswer(run, grade, response)
 
 
 def _grades(run: StoredRun) -> Path:

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
+from realitybench.core.profiles import BarPlot, LinePlot, ScatterPlot
 from realitybench.core.statistics import wilson
 from realitybench.core.types import Estimate
 from realitybench.report import formats
-from realitybench.report.axes import Axis, Label, axis, place_labels, share_axis
-from realitybench.report.boards import Board
-from realitybench.report.profiles import Against, Along, By, in_words
-from realitybench.report.runs import StoredRun
+from realitybench.report.html.axes import Axis, PointLabel, axis, place_labels, share_axis
+from realitybench.report.results.leaderboards import Leaderboard
+from realitybench.report.results.stored_runs import StoredRun
 
 WIDTHS = {"narrow": 250, "wide": 420}  # the least, in pixels, at which each set of labels shows
 MOST_LEVELS = 14  # more are pooled, since a level of a few items is mostly noise
@@ -21,7 +21,7 @@ MOST_BARS, MOST_ROWS = 40, 60
 LONGEST_LABEL = 26
 
 
-class Point(NamedTuple):
+class ChartPoint(NamedTuple):
     run: StoredRun
     x: Estimate
     y: Estimate
@@ -34,17 +34,17 @@ class Guide(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Plane:
+class XYChart:
     title: str
     caption: str
     x: Axis
     y: Axis
-    points: Sequence[Point]
+    points: Sequence[ChartPoint]
     joined: bool = False  # a line through each run's points
     guides: Sequence[Guide] = ()
 
     @property
-    def labels(self) -> dict[str, list[Label]]:
+    def labels(self) -> dict[str, list[PointLabel]]:
         marks = [
             (_short(p.run.name), self.x.at(p.x.value), 100 - self.y.at(p.y.value))
             for p in self.points
@@ -54,7 +54,7 @@ class Plane:
 
 
 @dataclass(frozen=True)
-class Rows:
+class BarChart:
     title: str
     caption: str
     x: Axis
@@ -66,63 +66,57 @@ class Rows:
         return len(self.rows) > 14
 
 
-def plotted_runs(board: Board) -> list[StoredRun]:
+def plotted_runs(board: Leaderboard) -> list[StoredRun]:
     """Runs that are not ranked are not set beside others."""
     return board.ranked or (board.runs if len(board.runs) == 1 else [])
 
 
-def plots(board: Board) -> list[Plane | Rows]:
+def plots(board: Leaderboard) -> list[XYChart | BarChart]:
     runs = plotted_runs(board)
-    found: list[Plane | Rows | None] = []
+    found: list[XYChart | BarChart | None] = []
     for plot in board.profile.plots or _plain_plots(board):
-        if isinstance(plot, Against):
+        if isinstance(plot, ScatterPlot):
             found.append(_against(plot, board, runs))
-        elif isinstance(plot, Along):
+        elif isinstance(plot, LinePlot):
             found.append(_along(plot, board, runs))
         else:
             found.append(_by(plot, board, runs))
     drawn = filter(None, [*found, _against_cost(board, runs)])
-    return sorted(drawn, key=lambda plot: isinstance(plot, Rows) and plot.is_long)
+    return sorted(drawn, key=lambda plot: isinstance(plot, BarChart) and plot.is_long)
 
 
-def _plain_plots(board: Board) -> Iterator[Against | Along | By]:
+def _plain_plots(board: Leaderboard) -> Iterator[ScatterPlot | LinePlot | BarPlot]:
     if len(board.headline) > 1:
         y, x = board.headline[:2]
-        yield Against(f"{board.short_label(y)} against {board.short_label(x)}", "", x, y)
+        yield ScatterPlot(f"{board.short_label(y)} against {board.short_label(x)}", "", x, y)
     if metric := board.rank_by:
         for tag in {tag: 0 for run in board.runs for tag in run.breakdowns}:
-            yield By(f"{board.short_label(metric)} by {tag}", "", tag, metric)
+            yield BarPlot(f"{board.short_label(metric)} by {tag}", "", tag, metric)
 
 
-def _against(plot: Against, board: Board, runs: Sequence[StoredRun]) -> Plane | None:
+def _against(plot: ScatterPlot, board: Leaderboard, runs: Sequence[StoredRun]) -> XYChart | None:
     points = [
-        Point(run, x, y, f"{_said(board, plot.x, x)}, {_said(board, plot.y, y)}")
+        ChartPoint(run, x, y, f"{_said(board, plot.x, x)}, {_said(board, plot.y, y)}")
         for run in runs
         if (x := run.metrics.get(plot.x)) and (y := run.metrics.get(plot.y))
     ]
     if not points:
         return None
     xs, ys = [v for p in points for v in p.x[:3]], [v for p in points for v in p.y[:3]]
-    if plot.guide == "equal":
+    if plot.diagonal:
         xs = ys = xs + ys
-    across, up = (
-        share_axis(board.short_label(plot.x), xs),
-        share_axis(board.short_label(plot.y), ys),
-    )
-    guides = [Guide("", [(0, 100), (100, 0)])] if plot.guide == "equal" else []
-    guides += _equal_f1(across, up) if plot.guide == "f1" else []
-    return Plane(plot.title, plot.caption, across, up, points, guides=guides)
+    across = share_axis(board.short_label(plot.x), xs)
+    up = share_axis(board.short_label(plot.y), ys)
+    guides = [Guide("", [(0, 100), (100, 0)])] if plot.diagonal else []
+    steps = [across.low + (across.high - across.low) * n / 200 for n in range(201)]
+    for text, curve in plot.curves.items():
+        inside = [at for at in steps if up.low <= curve(at) <= up.high]
+        if inside:
+            guides.append(Guide(text, [(across.at(v), 100 - up.at(curve(v))) for v in inside]))
+    return XYChart(plot.title, plot.caption, across, up, points, guides=guides)
 
 
-def _equal_f1(x: Axis, y: Axis) -> Iterator[Guide]:
-    recalls = [x.low + (x.high - x.low) * n / 200 for n in range(201)]
-    for f1 in (0.2, 0.4, 0.6, 0.8):
-        curve = [(r, f1 * r / (2 * r - f1)) for r in recalls if 2 * r > f1]
-        if inside := [(x.at(r), 100 - y.at(p)) for r, p in curve if y.low <= p <= y.high]:
-            yield Guide(f"F1 {f1:.0%}", inside)
-
-
-def _against_cost(board: Board, runs: Sequence[StoredRun]) -> Plane | None:
+def _against_cost(board: Leaderboard, runs: Sequence[StoredRun]) -> XYChart | None:
     costs = {run: cost for run in runs if (cost := run.cost_per_answer) is not None}
     if sum(map(bool, costs.values())) < 2 or not (metric := board.rank_by):
         return None
@@ -130,15 +124,15 @@ def _against_cost(board: Board, runs: Sequence[StoredRun]) -> Plane | None:
     for run, cost in costs.items():
         score, price = run.metrics[metric], 100 * cost
         words = f"{_said(board, metric, score)}, {formats.dollars(price)} per 100 answers"
-        points.append(Point(run, Estimate(price, price, price, 0), score, words))
+        points.append(ChartPoint(run, Estimate(price, price, price, 0), score, words))
     label = board.short_label(metric)
     x = axis("Cost of 100 answers", [0, *(p.x.value for p in points)], formats.dollars)
     y = share_axis(label, (value for p in points for value in p.y[:3]))
     caption = "Higher is better, and further left is cheaper."
-    return Plane(f"{label} against cost", caption, x, y, points)
+    return XYChart(f"{label} against cost", caption, x, y, points)
 
 
-def _along(plot: Along, board: Board, runs: Sequence[StoredRun]) -> Plane | None:
+def _along(plot: LinePlot, board: Leaderboard, runs: Sequence[StoredRun]) -> XYChart | None:
     rows = _rows(runs, plot.tag, plot.metric)
     levels = sorted(filter(_is_number, rows), key=float)
     if not levels:
@@ -154,10 +148,10 @@ def _along(plot: Along, board: Board, runs: Sequence[StoredRun]) -> Plane | None
                 y = _pooled([*part.values()], covered.items / max(covered.answers, 1))
                 span = " to ".join(dict.fromkeys(end(part, key=float) for end in (min, max)))
                 words = f"{plot.tag} {span}, {_said(board, plot.metric, y)}"
-                points.append(Point(run, Estimate(middle, middle, middle, y.n), y, words))
+                points.append(ChartPoint(run, Estimate(middle, middle, middle, y.n), y, words))
     caption = plot.caption + (f" A point pools up to {pooled} levels." if pooled > 1 else "")
-    x = axis(in_words(plot.tag), map(float, levels), "{:g}".format)
-    return Plane(plot.title, caption, x, share_axis(board.short_label(plot.metric)), points, True)
+    x = axis(formats.in_words(plot.tag), map(float, levels), "{:g}".format)
+    return XYChart(plot.title, caption, x, share_axis(board.short_label(plot.metric)), points, True)
 
 
 def _pooled(rates: Sequence[Estimate], items_per_answer: float) -> Estimate:
@@ -169,7 +163,7 @@ def _pooled(rates: Sequence[Estimate], items_per_answer: float) -> Estimate:
     return Estimate(mean, *wilson(mean, max(sum(weights) * items_per_answer, 1)), sum(weights))
 
 
-def _by(plot: By, board: Board, runs: Sequence[StoredRun]) -> Rows | None:
+def _by(plot: BarPlot, board: Leaderboard, runs: Sequence[StoredRun]) -> BarChart | None:
     rows = _rows(runs, plot.tag, plot.metric)
     if not 0 < len(rows) <= MOST_ROWS:
         return None
@@ -183,7 +177,7 @@ def _by(plot: By, board: Board, runs: Sequence[StoredRun]) -> Rows | None:
             for value, row in rows.items()
         }
     x = share_axis("Checks failed" if plot.as_failures else board.short_label(plot.metric))
-    return Rows(plot.title, plot.caption, x, rows, len(rows) * len(runs) <= MOST_BARS)
+    return BarChart(plot.title, plot.caption, x, rows, len(rows) * len(runs) <= MOST_BARS)
 
 
 def _rows(runs: Sequence[StoredRun], tag: str, metric: str) -> dict[str, dict[StoredRun, Estimate]]:
@@ -195,7 +189,7 @@ def _rows(runs: Sequence[StoredRun], tag: str, metric: str) -> dict[str, dict[St
     return rows
 
 
-def _said(board: Board, metric: str, e: Estimate) -> str:
+def _said(board: Leaderboard, metric: str, e: Estimate) -> str:
     return f"{board.short_label(metric)} {formats.percent(e.value)} ({formats.interval(e)})"
 
 

@@ -8,11 +8,13 @@ from functools import cached_property
 
 from realitybench.core.errors import name_some
 from realitybench.core.io.files import safe_name
+from realitybench.core.profiles import Profile
+from realitybench.core.registry import load_hook, load_suite
 from realitybench.core.suite import Suite
 from realitybench.core.summary import UNFINISHED
-from realitybench.report.answers import Coverage
-from realitybench.report.profiles import PROFILES, Profile, in_words, installed_suite
-from realitybench.report.runs import StoredRun
+from realitybench.report.formats import in_words
+from realitybench.report.results.answer_index import Coverage
+from realitybench.report.results.stored_runs import StoredRun
 
 NO_SUMMARY = (
     "It was stopped before it had a summary. The same command resumes it, and "
@@ -21,7 +23,7 @@ NO_SUMMARY = (
 
 
 @dataclass(eq=False)
-class Board:
+class Leaderboard:
     """Runs of one suite, on the same items and graded alike."""
 
     id: str
@@ -35,7 +37,11 @@ class Board:
 
     @cached_property
     def profile(self) -> Profile:
-        return PROFILES.get(self.first.suite, Profile())
+        return load_hook(self.suite.profile) if self.suite and self.suite.profile else Profile()
+
+    @property
+    def rules(self) -> str:
+        return self.first.grader.get(self.profile.rules_key or "", "")
 
     @property
     def items(self) -> int:
@@ -56,7 +62,7 @@ class Board:
     @cached_property
     def rank_by(self) -> str | None:
         measured = [run for run in self.coverage if run.metrics and not self._too_little(run)]
-        # One run's want of F1 must not have all the others ranked by recall.
+        # A run that lacks the suite's own metric must not have the others ranked by a lesser one.
         wanted = [name for name in self.profile.rank_by if name in self.metrics]
         wanted = wanted or [name for name in self.headline if name in self.metrics] or self.metrics
         shared = (name for name in wanted if all(name in run.metrics for run in measured))
@@ -115,7 +121,7 @@ class Board:
         return None
 
 
-def group(coverage: Mapping[StoredRun, Coverage]) -> list[Board]:
+def group(coverage: Mapping[StoredRun, Coverage]) -> list[Leaderboard]:
     """By suite, and in a suite the board with the most runs first."""
     groups: list[dict[StoredRun, Coverage]] = []
     # Finished runs come first, since their items are known one by one.
@@ -125,7 +131,7 @@ def group(coverage: Mapping[StoredRun, Coverage]) -> list[Board]:
             groups.append(home := {})
         home[run] = coverage[run]
     groups.sort(key=lambda runs: (next(iter(runs)).suite, -len(runs)))
-    boards: list[Board] = []
+    boards: list[Leaderboard] = []
     seen: Counter[str] = Counter()
     for runs in groups:
         name = next(iter(runs)).suite
@@ -134,7 +140,7 @@ def group(coverage: Mapping[StoredRun, Coverage]) -> list[Board]:
         slug = safe_name(title)
         while slug in ("", "overview", *(board.id for board in boards)):
             slug += "_"
-        boards.append(Board(slug, title, installed_suite(name), runs))
+        boards.append(Leaderboard(slug, title, _installed_suite(name), runs))
     return boards
 
 
@@ -148,7 +154,7 @@ def _belongs(run: StoredRun, covered: Coverage, others: Mapping[StoredRun, Cover
     return any(asked == other.asked for other in others)
 
 
-def why_apart(board: Board, other: Board) -> str:
+def why_apart(board: Leaderboard, other: Leaderboard) -> str:
     """Why the other board's runs, of the same suite, are not ranked on this one."""
     here, there = board.first, other.first
     reasons = []
@@ -171,7 +177,7 @@ def why_apart(board: Board, other: Board) -> str:
     return " ".join(reasons)
 
 
-def _asked(board: Board) -> str:
+def _asked(board: Leaderboard) -> str:
     flags = [
         " ".join(
             [f"--only {board.first.shown(only)}"] * bool(only)
@@ -184,3 +190,11 @@ def _asked(board: Board) -> str:
 
 def _setting(run: StoredRun, key: str) -> str:
     return run.grader.get(key, "none")[: 8 if key.endswith("sha256") else 80]
+
+
+def _installed_suite(name: str) -> Suite | None:
+    """A run folder holds its figures, so a report can do without the suite that made them."""
+    try:
+        return load_suite(name)
+    except Exception:  # an outside suite can fail to load in any way, which `doctor` explains
+        return None

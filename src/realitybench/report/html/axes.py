@@ -51,7 +51,7 @@ def share_axis(label: str, values: Iterable[float] = (0, 1)) -> Axis:
     return axis(label, (low, high, middle - 0.1, middle + 0.1), "{:.0%}".format)
 
 
-class Label(NamedTuple):
+class PointLabel(NamedTuple):
     mark: int
     text: str
     x: float  # of its mark
@@ -64,7 +64,7 @@ class Label(NamedTuple):
 Box = tuple[float, float, float, float]
 
 
-def place_labels(marks: Sequence[tuple[str, float, float]], width: int) -> list[Label]:
+def place_labels(marks: Sequence[tuple[str, float, float]], width: int) -> list[PointLabel]:
     """Each beside its mark and clear of all else. One that has no room is left to the legend."""
     centres = [(x * width / 100, y * HEIGHT / 100) for _, x, y in marks]
     taken = [(x - MARK, y - MARK, x + MARK, y + MARK) for x, y in centres]
@@ -79,7 +79,7 @@ def place_labels(marks: Sequence[tuple[str, float, float]], width: int) -> list[
             if inside and not any(_overlap(box, other) for other in taken):
                 taken.append(box)
                 labels.append(
-                    Label(mark, text, at[0], at[1], dx, dy, "start" if side > 0 else "end")
+                    PointLabel(mark, text, at[0], at[1], dx, dy, "start" if side > 0 else "end")
                 )
                 break
     return labels

@@ -10,14 +10,15 @@ from typing import Any, NamedTuple
 
 import jinja2
 
+from realitybench.core.profiles import PublishedTable
 from realitybench.core.types import Estimate
-from realitybench.report import formats, plots
-from realitybench.report.assets import FOLDER, as_json
-from realitybench.report.boards import NO_SUMMARY, Board, why_apart
-from realitybench.report.profiles import in_words
-from realitybench.report.ranking import Ranking
-from realitybench.report.reference import APART, Published
-from realitybench.report.runs import StoredRun
+from realitybench.report import formats
+from realitybench.report.exports import APART
+from realitybench.report.html import plots
+from realitybench.report.html.assets import FOLDER, as_json
+from realitybench.report.results.leaderboards import NO_SUMMARY, Leaderboard, why_apart
+from realitybench.report.results.ranking import Ranking
+from realitybench.report.results.stored_runs import StoredRun
 
 FORMAT = 1
 SIGNATURE = '<meta name="generator" content="RealityBench report'
@@ -47,7 +48,7 @@ def render(
     inline: Sequence[str],
     downloads: Mapping[str, str],
     left_out: Sequence[StoredRun] = (),
-    reference: Mapping[str, Sequence[Published]] | None = None,
+    reference: Mapping[str, Sequence[PublishedTable]] | None = None,
     one_run: bool = False,
     digests: Iterable[str] = (),
 ) -> bytes:
@@ -88,9 +89,17 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    for written in ("percent", "interval", "points", "odds", "dollars", "seconds", "counted"):
+    for written in (
+        "percent",
+        "interval",
+        "points",
+        "odds",
+        "dollars",
+        "seconds",
+        "counted",
+        "in_words",
+    ):
         templates.filters[written] = getattr(formats, written)
-    templates.filters["in_words"] = in_words
     templates.globals.update(
         plots=plots.plots,
         plotted_runs=plots.plotted_runs,
@@ -112,7 +121,7 @@ def _for_script(section: Section) -> dict[str, Any]:
     }
 
 
-def _breakdowns(board: Board) -> list[Breakdown]:
+def _breakdowns(board: Leaderboard) -> list[Breakdown]:
     """A table for each tag and metric."""
     tables: dict[tuple[str, str], dict[str, dict[StoredRun, Estimate]]] = {}
     for run in plots.plotted_runs(board):

@@ -1,0 +1,63 @@
+"""How a suite tells a report to present its runs."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from realitybench.core.formulas import Formula
+
+
+class ScatterPlot(NamedTuple):  # one metric against another, with a point for each run
+    title: str
+    caption: str
+    x: str
+    y: str
+    diagonal: bool = False  # the line where x equals y
+    curves: Mapping[str, Callable[[float], float]] = {}  # y from x, by the curve's label
+
+
+class LinePlot(NamedTuple):  # a metric along a tag whose values are numbers
+    title: str
+    caption: str
+    tag: str
+    metric: str
+
+
+class BarPlot(NamedTuple):  # a metric for each of a tag's values
+    title: str
+    caption: str
+    tag: str
+    metric: str
+    as_failures: bool = False
+    hardest_first: bool = False
+
+
+class PublishedTable(NamedTuple):  # other people's results, which are shown and never ranked
+    title: str
+    credit: str
+    columns: list[str]
+    rows: list[list[str]]  # as they were printed
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Profile:
+    question: str = "How the runs scored"
+    rank_by: tuple[str, ...] = ()  # the first that all runs have; failing that, the headline
+    plots: tuple[ScatterPlot | LinePlot | BarPlot, ...] = ()  # if none, the metric by each tag
+    first_table: str | None = None  # the tag whose breakdown comes first
+    may_have_inputs: bool = True  # whether it is worth reading the item set for its images
+    answer_metrics: tuple[str, ...] | None = None  # that mean something for one answer; None: all
+    asides: tuple[str, ...] = ()  # checks that are reported, and fail no answer
+    deciding_evidence: str | None = None  # a check with this evidence False is an aside too
+    rules_key: str | None = None  # the entry of `Suite.grader` that is named above the title
+    raw_pixel_rules: tuple[str, ...] = ()  # its values that ignore rotation and transparency
+    short_labels: Mapping[str, str] = field(default_factory=dict)
+    formulas: Mapping[str, Formula] = field(default_factory=dict)  # that the suite does not list
+    published: Path | None = None  # a JSON list of `PublishedTable`s
+
+    def published_tables(self) -> list[PublishedTable]:
+        tables = json.loads(self.published.read_bytes()) if self.published else []
+        return [PublishedTable(**table) for table in tables]

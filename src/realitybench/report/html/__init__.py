@@ -1,0 +1,1 @@
+"""The page: its plots, items, images and templates."""
