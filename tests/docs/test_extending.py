@@ -45,6 +45,11 @@ def test_the_outside_suite_runs_as_the_manual_says(installed):
     assert accuracy["baseline/oracle"] == 1
     assert 0 < accuracy["baseline/monday"] < 0.4
     assert "weekdays" in Path("site/leaderboard.md").read_text()
+    page = Path("site/index.html").read_text()
+    assert "Does the model know its calendar?" in page
+    assert "The share of days named right." in page
+    (need,) = json.loads(cli("doctor", "--json").stdout)["suites"]["weekdays"]["needs"]
+    assert (need["name"], need["found"]) == ("A calendar", "years 1 to 9999")
 
 
 def test_its_option_is_a_flag(installed):

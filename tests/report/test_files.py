@@ -5,12 +5,12 @@ import shutil
 from pathlib import Path
 
 import pytest
-from realitybench.report.reference import FOLDER, published
 from typer.testing import CliRunner
 
 import realitybench
 from realitybench.cli.main import build_app
 from realitybench.core.errors import InputError
+from realitybench.core.registry import load_hook, suite_class, suite_names
 from realitybench.core.types import Outcome, Response
 from realitybench.report.html import assets
 from realitybench.report.site import write_run_report, write_site
@@ -109,8 +109,12 @@ def test_published_results_are_shown_only_on_request_and_never_ranked():
 
 
 def test_every_published_table_has_its_credit_and_its_columns():
-    tables = [table for suite in ("photo", "web", "imagegen") for table in published(suite)]
-    assert len(tables) == len(list(FOLDER.glob("*.csv")))
+    tables = [
+        table
+        for name in suite_names()
+        for table in load_hook(suite_class(name).profile).published_tables()
+    ]
+    assert len(tables) == 4
     assert all(t.credit and {len(row) for row in t.rows} == {len(t.columns)} for t in tables)
 
 

@@ -51,7 +51,6 @@ class Profile:
     may_have_inputs: bool = True  # whether it is worth reading the item set for its images
     answer_metrics: tuple[str, ...] | None = None  # that mean something for one answer; None: all
     asides: tuple[str, ...] = ()  # checks that are reported, and fail no answer
-    deciding_evidence: str | None = None  # a check with this evidence False is an aside too
     rules_key: str | None = None  # the entry of `Suite.grader` that is named above the title
     raw_pixel_rules: tuple[str, ...] = ()  # its values that ignore rotation and transparency
     short_labels: Mapping[str, str] = field(default_factory=dict)

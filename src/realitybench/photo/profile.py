@@ -26,6 +26,7 @@ PROFILE = Profile(
     ),
     first_table="environment",
     answer_metrics=("documentation",),
+    rules_key="rules",
     asides=("in_grammar",),
     published=Path(__file__).with_name("published_results.json"),
 )

@@ -14,7 +14,6 @@ PROFILE = Profile(
     ),
     first_table="family",
     may_have_inputs=False,
-    deciding_evidence="decisive",  # other checks only add to the partial credit
     rules_key="rules",
     raw_pixel_rules=("published",),
     short_labels={"dense_score": "Partial credit"},

@@ -58,7 +58,7 @@ def write_items(
 
 
 def failed_checks(board: Leaderboard, grade: Record) -> list[Record]:
-    return [c for c in grade["checks"] if not c["passed"] and _decides(board, c)]
+    return [c for c in grade["checks"] if not c["passed"] and _is_decisive(board, c)]
 
 
 def has_passed(board: Leaderboard, grade: Record) -> bool | None:
@@ -79,9 +79,10 @@ def non_answer(grade: Record) -> str | None:
     return "no verdict" if grade["status"] == SCORED else str(grade["status"])
 
 
-def _decides(board: Leaderboard, check: Record) -> bool:
-    is_marked = check["evidence"].get(board.profile.deciding_evidence) is False
-    return not is_marked and check["name"] not in board.profile.asides
+def _is_decisive(board: Leaderboard, check: Record) -> bool:
+    """Any suite can mark one check as an aside in its evidence, as docs/reports.md says."""
+    is_aside = check["name"] in board.profile.asides or check["evidence"].get("decisive") is False
+    return not is_aside
 
 
 def _item(
@@ -110,7 +111,8 @@ def _item(
 
 def _answer(board: Leaderboard, answer: GradedAnswer, pictures: Pictures) -> dict[str, Any]:
     run, grade, response = answer
-    shown = {key: grade.get(key) for key in ("repeat", "turn", "status", "detail")}
+    shown = {key: grade.get(key) for key in ("repeat", "status", "detail")}
+    shown |= {"turn": int(grade.get("turn", 0)) + 1} if run.turns else {}
     scores = counted(grade) or grade["scores"]  # a judge's served name may be a path
     shown["scores"] = {n: v for n, v in scores.items() if not n.startswith(DECIDED_BY)}
     if (passed := has_passed(board, grade)) is not None:
@@ -122,8 +124,7 @@ def _answer(board: Leaderboard, answer: GradedAnswer, pictures: Pictures) -> dic
     if image := response.get("image"):
         shown["image"] = pictures.artifact(run, image, board.rules in board.profile.raw_pixel_rules)
     for check in grade["checks"]:
-        check["decides"] = _decides(board, check)
-        check["evidence"].pop(board.profile.deciding_evidence, None)
+        check["decisive"] = _is_decisive(board, check)
         if picture := check.pop("picture", None):
             check["picture"] = pictures.artifact(run, picture)
     return {**shown, "checks": grade["checks"]}
@@ -139,7 +140,7 @@ def _cell(repeats: Sequence[Mapping[str, Any]], with_picture: bool) -> dict[str,
         cell["cause"] = cause
     if repeats:
         telling = next((a for a in repeats if a.get("passed") is False), repeats[0])
-        failed = [c for c in telling["checks"] if c["decides"] and not c["passed"]]
+        failed = [c for c in telling["checks"] if c["decisive"] and not c["passed"]]
         if failed:
             cell["failed"] = [len(failed), str(failed[0]["name"])[:60]]
         shots = (check["picture"] for check in (*failed, *telling["checks"]) if "picture" in check)

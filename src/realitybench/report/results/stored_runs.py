@@ -55,6 +55,7 @@ class StoredRun:
     served: Sequence[tuple[str, int]] = ()  # the server's names for the model, with their replies
     breakdowns: Mapping[str, Mapping[str, Metrics]] = field(default_factory=dict)
     tallies: Mapping[str, int] = field(default_factory=dict)
+    turns: Sequence[Mapping[str, float]] = ()  # the metrics after each, if there were several
     notes: Sequence[str] = ()
     cost: float | None = None
     latency: float | None = None
@@ -169,6 +170,7 @@ def _add_figures(run: StoredRun, summary: Mapping[str, Any]) -> None:
         for name, count in summary.items()
         if type(count) is int and name not in _NOT_TALLIES and name not in summary["intervals"]
     }
+    run.turns = [{n: float(v) for n, v in turn.items()} for turn in summary.get("turns", ())]
     judges = summary.get("judges", ())
     run.judges = [(run.shown(str(j["model"])), int(j["calls"]), _amount(j["cost"])) for j in judges]
     run.notes = [run.shown(str(note)) for note in summary["notes"]]

@@ -33,7 +33,7 @@ function outcome(answer) {
 }
 
 function answerHalves(board, answer) {
-  const failed = answer.checks.filter((check) => check.decides && !check.passed);
+  const failed = answer.checks.filter((check) => check.decisive && !check.passed);
   const rest = answer.checks.filter((check) => !failed.includes(check));
   const shot = [...failed, ...rest].find((check) => "picture" in check);
   const drawn = "image" in answer && picture(answer.image, "The model’s image", NO_ARTIFACT);
@@ -79,6 +79,7 @@ function figures(board, answer) {
   );
   const shown = [
     ...scores.map(([name, label]) => figure(label, percent(answer.scores[name]))),
+    answer.turn && figure("Turn", number(answer.turn)),
     answer.cost > 0 && figure("Cost", `$${+answer.cost.toPrecision(3)}`),
     answer.latency >= 0.05 && figure("Latency", `${answer.latency.toFixed(1)} s`),
     answer.output_tokens && figure("Tokens out", number(answer.output_tokens)),
@@ -95,11 +96,11 @@ function checkPicture(check) {
 function checkRow(check, open, pictureIsShown) {
   const [kind, sign, word] = check.passed
     ? ["pass", "✓", "Passed"]
-    : check.decides
+    : check.decisive
       ? ["fail", "✗", "Failed"]
       : ["aside", "✗", "Failed, without deciding the verdict"];
   const mark = el(`span.${kind}`, sign, { role: "img", ariaLabel: word, title: word });
-  const { boxes, ...evidence } = check.evidence;
+  const { boxes, decisive, ...evidence } = check.evidence;
   if (!areBoxes(boxes)) evidence.boxes = boxes;
   const facts = [
     ["expected", check.expected],
@@ -107,7 +108,7 @@ function checkRow(check, open, pictureIsShown) {
   ];
   return fold(".check", [mark, el("span", asText(check.name))], open, () => [
     el("dl.facts", [...facts, ...Object.entries(evidence)].map(fact)),
-    !check.decides && el("p.caption", "This check does not decide the verdict."),
+    !check.decisive && el("p.caption", "This check does not decide the verdict."),
     "picture" in check && !(open && pictureIsShown) && checkPicture(check),
   ]);
 }
