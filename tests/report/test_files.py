@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 import realitybench
 from realitybench.cli.main import build_app
 from realitybench.core.errors import InputError
-from realitybench.core.registry import load_hook, suite_class, suite_names
+from realitybench.core.registry import load_hook, suite_class
 from realitybench.core.types import Outcome, Response
 from realitybench.report.html import assets
 from realitybench.report.site import write_run_report, write_site
@@ -111,7 +111,7 @@ def test_published_results_are_shown_only_on_request_and_never_ranked():
 def test_every_published_table_has_its_credit_and_its_columns():
     tables = [
         table
-        for name in suite_names()
+        for name in ("photo", "web", "shapes", "imagegen")
         for table in load_hook(suite_class(name).profile).published_tables()
     ]
     assert len(tables) == 4

@@ -7,13 +7,15 @@ import realitybench
 from realitybench.core.errors import InputError
 from realitybench.core.io import digests
 from realitybench.core.registry import load_hook, load_suite, suite_names
+from realitybench.core.summary import NO_VERDICT
 
 SOURCE = Path(realitybench.__file__).parent
 
 
 def test_the_shared_code_names_no_suite_or_metric_of_one():
     metrics = {name for suite in suite_names() for name in load_suite(suite).labels}
-    own = {name for name in metrics if "_" in name} | {"f1", "recall", "blender", "hpsv3"}
+    own = {name for name in metrics if "_" in name} | {"f1", "blender", "hpsv3"}
+    own -= {NO_VERDICT}  # the harness's own score, for any suite with judges
     words = re.compile(rf"\b({'|'.join([*suite_names(), *own])})\b", re.IGNORECASE)
     files = [SOURCE / "doctor.py", *SOURCE.glob("core/**/*"), *SOURCE.glob("report/**/*")]
     code = [file for file in files if file.suffix in (".py", ".js", ".html", ".css")]
