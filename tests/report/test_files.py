@@ -180,8 +180,6 @@ def test_only_an_earlier_report_is_replaced(monkeypatch):
     [
         ("gradings/*/summary.json", '"intervals"', '"other"'),
         ("gradings/*/summary.json", '"format": 2', '"format": 3'),
-        ("gradings/*/grades.jsonl", '"checks":[', '"checks":[3,'),
-        ("gradings/*/grades.jsonl", '"tags":{', '"tags":{"a":3,'),
         ("gradings/*/summary.json", '"total": 2', '"total": null'),
     ],
 )
@@ -190,6 +188,15 @@ def test_a_damaged_folder_is_named(pattern, old, new):
     path.write_text(path.read_text().replace(old, new))
     with pytest.raises(InputError, match=r"broken (is damaged|has format 3)"):
         write_site([Path("broken")], SITE)
+
+
+@pytest.mark.parametrize("field", ['"checks":[3,', '"tags":{"a":3,'])
+def test_a_run_with_a_damaged_grade_is_named_and_not_ranked(field, caplog):
+    (path,) = make_run("broken", solves(1), 2).glob("gradings/*/grades.jsonl")
+    path.write_text(path.read_text().replace(field[: field.index(":") + 2], field))
+    write_site([Path("broken")], SITE)
+    assert "grades.jsonl, line 1 is damaged" in caplog.text
+    assert "Its summary does not match its grades" in (SITE / "index.html").read_text()
 
 
 def test_a_report_that_cannot_be_written_is_only_a_warning(caplog):
