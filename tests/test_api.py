@@ -5,7 +5,10 @@ import pytest
 
 import realitybench
 from realitybench import Outcome, Response
-from tests.support.scenes import BLUE_SQUARE_PNG, RED_CIRCLE, RED_CIRCLE_PNG, write_tasks
+from realitybench.core.registry import load_suite
+from realitybench.core.types import Request
+from tests.support.judges import DARK, LIGHT, fair
+from tests.support.scenes import BLUE_SQUARE_PNG, EXAMPLES, RED_CIRCLE, RED_CIRCLE_PNG, write_tasks
 from tests.support.server import image
 
 pytestmark = pytest.mark.usefixtures("warm")
@@ -73,3 +76,47 @@ def test_a_named_model_takes_the_commands_flags(data, server):
     assert (summary.scored, summary.cost, summary.finished) == (2, 1, False)
     with pytest.raises(TypeError, match="base_ur"):
         realitybench.run("shapes", "openai/m", data=data, base_ur=server.url)
+
+
+@pytest.mark.parametrize("suite", ["photo", "shapes"])
+def test_grade_gives_what_a_run_gives(suite, warm):
+    data = str(EXAMPLES / "tasks.jsonl") if suite == "shapes" else None
+    loaded = load_suite(suite)
+    (item,) = realitybench.items(loaded, data, limit=1)
+    right = realitybench.grade(suite, item, loaded.baselines["oracle"](Request(item)))
+    assert (right.reward, all(check.passed for check in right.checks)) == (1, True)
+    for nothing in (None, "", "<think>still thinking"):
+        grade = realitybench.grade(loaded, item, nothing)
+        assert (grade.reward, any(grade.scores.values())) == (0, False)
+
+
+def test_grade_asks_a_suites_judge_and_leaves_no_folder(server):
+    server.answer = fair
+    (item,) = realitybench.items("imagegen", limit=1)
+    judge = {"judge": "openai/judge", "judge_base_url": server.url}
+    rewards = [
+        realitybench.grade("imagegen", item, image, **judge).reward for image in (LIGHT, DARK)
+    ]
+    assert (rewards, len(server.calls), list(Path().iterdir())) == ([1, 0], 2, [])
+    with pytest.raises(realitybench.InputError, match="needs a judge"):
+        realitybench.grade("imagegen", item, LIGHT)
+
+
+def test_the_verbs_give_what_the_commands_print(cli, warm):
+    a, b = (
+        realitybench.run("photo", f"baseline/{name}", out=name, limit=8, workers=1).folder
+        for name in ("oracle", "blind")
+    )
+    assert (
+        realitybench.score("photo", b, workers=1).as_json()["f1"]
+        == cli.json("score", "photo", b, "--workers", 1)["f1"]
+    )
+    assert realitybench.compare(a, b).as_json() == cli.json("compare", a, b)
+    assert realitybench.write_report([a, b], "site") == cli.json("report", a, b, "--out", "site")
+    listed = cli.json("items", "web", "--variant", "real-backend")
+    items = realitybench.items("web", variant="real-backend")
+    assert [(item.id, item.prompt) for item in items] == [
+        (one["id"], one["prompt"]) for one in listed
+    ]
+    with pytest.raises(realitybench.InputError, match="did you mean 'rules'"):
+        realitybench.score("photo", b, rule="strict")

@@ -30,13 +30,13 @@ from realitybench.core.registry import load_suite
 from realitybench.core.run.selection import Selection
 from realitybench.core.types import Outcome, Response, Slot
 from realitybench.core.workers import pool
-from realitybench.inspect_tasks import context, grader
+from realitybench.inspect_tasks import context
 from realitybench.inspect_tasks.replies import response_of
 from realitybench.web.grading import shared_browser
 from tests.support.manual import ROOT, command_lines
 from tests.support.photo_sets import frame, make_set
 from tests.support.scenes import RED_CIRCLE_PNG
-from tests.support.server import b64, chat, error, wait_until
+from tests.support.server import b64, chat, error
 
 SHAPES = str(ROOT / "examples/shapes/tasks.jsonl")
 RED_CIRCLE = '<svg viewBox="0 0 512 512"><circle cx="256" cy="256" r="110" fill="red"/></svg>'
@@ -69,7 +69,6 @@ PAGE = """<!doctype html><p id="out"></p><button onclick="fetch('/api/ping', {me
 @pytest.fixture(autouse=True)
 def _contained(warm, monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))  # Inspect's traces and buffers
-    monkeypatch.setattr(grader, "IDLE_SECONDS", 0.01)  # hands the warm workers back
     monkeypatch.setattr(context, "_OPEN", {})
     yield
     forget_items()
@@ -77,7 +76,8 @@ def _contained(warm, monkeypatch, tmp_path):
 
 def forget_items():
     """As a new process has."""
-    wait_until(lambda: not any(one.grader._serving for one in context._OPEN.values()))
+    for one in context._OPEN.values():
+        one.graders.close()  # which hands the warm workers back
     context._OPEN.clear()
 
 
@@ -297,10 +297,10 @@ def test_a_log_is_not_graded_against_other_items(tmp_path):
     [
         ("web", {"task": "logn"}, "did you mean 'login'"),
         ("web", {"variant": "real"}, "has no variant 'real'"),
-        ("web", {"limit": "few"}, "limit is 'few'"),
+        ("web", {"limit": "few"}, "limit: .* valid integer"),
         ("web", {"only": "login"}, "only takes NAME=VALUE"),
         ("photo", {"environment": ["tape_gap", "roof"]}, "no environment 'roof'"),
-        ("shapes", {"rules": "loose"}, "loose"),
+        ("shapes", {"rules": "loose"}, "'published' or 'sound'"),
         ("shapes", {"rule": "sound"}, "did you mean 'rules'"),
         ("photo", {"rule": "strict"}, "did you mean 'rules'"),
         ("web", {"varient": "x"}, "did you mean 'variant'"),

@@ -86,9 +86,9 @@ def test_a_response_with_an_impossible_field_is_a_damaged_line(good, change, cap
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"data": "3"', '"data": 3', "'data' has a value of the wrong kind"),
-        ('"even"', "[]", "'selections' has a value of the wrong kind"),
-        ('"call": null', '"call": "x"', "'prices' has a value of the wrong kind"),
+        ('"data": "3"', '"data": 3', "data: .* valid string"),
+        ('"even"', "[]", "selections.0.only.kind.0: .* valid string"),
+        ('"call": null', '"call": "x"', "prices.call: .* valid number"),
         ('"even"', nested(5000), "nested past the limit of 128 levels"),
     ],
     ids=range(4),

@@ -1,8 +1,10 @@
 import os
 import subprocess
 import sys
+import time
+from contextlib import closing
 
-from realitybench.core.workers.pool import WorkerDied, work_through
+from realitybench.core.workers.pool import WorkerDied, start_pool, work_through
 from tests.support.scenes import write_tasks
 
 
@@ -30,3 +32,17 @@ def test_a_script_without_a_main_guard_runs_once_and_in_any_folder(tmp_path):
     )
     done = subprocess.run([sys.executable, "bin/script.py"], text=True, capture_output=True)
     assert (done.stdout, done.stderr) == ("started\n2\n", "")
+
+
+def test_no_job_waits_for_anothers_result(tmp_path):
+    def wait_for_file(name):
+        while not (tmp_path / name).exists():
+            time.sleep(0.01)
+        return name
+
+    (tmp_path / "quick").touch()
+    with closing(start_pool(wait_for_file, 2, str)) as pool:
+        slow, quick = pool.submit("slow"), pool.submit("quick")
+        assert (quick.result(60), slow.done()) == ("quick", False)
+        (tmp_path / "slow").touch()
+        assert slow.result(60) == "slow"
