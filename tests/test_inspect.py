@@ -28,8 +28,7 @@ import realitybench
 from realitybench import inspect_tasks
 from realitybench.core.registry import load_suite
 from realitybench.core.run.selection import Selection
-from realitybench.core.types import Outcome, Response, Slot
-from realitybench.core.workers import pool
+from realitybench.core.types import Outcome
 from realitybench.inspect_tasks import context
 from realitybench.inspect_tasks.replies import response_of
 from realitybench.web.grading import shared_browser
@@ -304,7 +303,7 @@ def test_a_log_is_not_graded_against_other_items(tmp_path):
         ("shapes", {"rule": "sound"}, "did you mean 'rules'"),
         ("photo", {"rule": "strict"}, "did you mean 'rules'"),
         ("web", {"varient": "x"}, "did you mean 'variant'"),
-        ("shapes", {"via": "images"}, "via is 'images'"),
+        ("shapes", {"via": "images"}, "via: .* 'svg' or 'chat'"),
         ("shapes", {"size": 512}, "like 1024x1024"),
         ("shapes", {"via": "chat", "size": "64x64"}, "does not apply"),
         ("shapes", {"data": "nowhere.jsonl"}, "nowhere.jsonl"),
@@ -324,16 +323,6 @@ def test_a_missing_browser_is_found_before_the_model_is_asked(monkeypatch):
         inspect_tasks.web()
 
 
-def test_workers_that_cannot_start_leave_no_one_waiting(monkeypatch):
-    def start(workers):
-        raise OSError("too many processes")
-
-    monkeypatch.setattr(pool, "_start", start)
-    suite = load_suite("web")
-    with pytest.raises(OSError, match="too many processes"):
-        grader.Grader(suite, 1).grade(Slot(suite.items(None).items[0]), Response(Outcome.ANSWERED))
-
-
 def test_the_import_is_light_and_workers_start_under_the_full_screen_display():
     script = """
 import io, sys
@@ -346,7 +335,7 @@ print(sorted(name for name in sys.modules if name.startswith("realitybench")))
 
 from realitybench.core.registry import load_suite
 from realitybench.core.types import Outcome, Response, Slot
-from realitybench.inspect_tasks.grader import Grader
+from realitybench.core.run.grading import grading_pool
 
 class Display(io.StringIO):
     def fileno(self):
@@ -354,7 +343,7 @@ class Display(io.StringIO):
 
 sys.stderr, suite = Display(), load_suite("photo")
 slot = Slot(suite.items(None).items[0])
-print(Grader(suite, 1).grade(slot, Response(Outcome.ANSWERED, "{}"))[0].status)
+print(grading_pool(suite, 1).submit((slot, Response(Outcome.ANSWERED, "{}"))).result()[0].status)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120)
     loaded = ["realitybench", "realitybench.inspect_tasks", "realitybench.inspect_tasks.scorers"]

@@ -139,10 +139,11 @@ def test_the_commands_that_need_nothing_more_run(cli):
 @pytest.mark.usefixtures("warm", "in_checkout")
 @pytest.mark.parametrize(
     ("page", "printed"),
-    [("running.md", "12 "), ("shapes.md", "4"), ("shapes-sound.md", "sound False")],
+    [("python.md", "12 "), ("shapes.md", "4"), ("shapes-sound.md", "sound False")],
 )
 def test_the_python_examples_run(page, printed, capsys):
-    exec(blocks(page, "python")[0], {})
+    for block in blocks(page, "python")[: None if page == "python.md" else 1]:
+        exec(block, {})
     assert printed in capsys.readouterr().out
 
 

@@ -4,6 +4,9 @@ import sys
 import time
 from contextlib import closing
 
+import pytest
+
+from realitybench.core.workers.local import Processes
 from realitybench.core.workers.pool import WorkerDied, start_pool, work_through
 from tests.support.scenes import write_tasks
 
@@ -46,3 +49,12 @@ def test_no_job_waits_for_anothers_result(tmp_path):
         assert (quick.result(60), slow.done()) == ("quick", False)
         (tmp_path / "slow").touch()
         assert slow.result(60) == "slow"
+
+
+def test_workers_that_cannot_start_leave_no_one_waiting(monkeypatch):
+    def submit(*_):
+        raise OSError("too many processes")
+
+    monkeypatch.setattr(Processes, "submit", submit)
+    with pytest.raises(OSError, match="too many processes"):
+        list(work_through(abs, range(3), 1))

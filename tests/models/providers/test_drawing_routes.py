@@ -119,7 +119,7 @@ def test_geminis_outcomes(server, connect, reply, outcome):
     ],
 )
 def test_the_host_picks_the_route(url, via):
-    assert choose_model("openai/m", DRAWING, ModelOptions(url)).identity["via"] == via
+    assert choose_model("openai/m", DRAWING, ModelOptions(base_url=url)).identity["via"] == via
 
 
 @pytest.mark.parametrize(

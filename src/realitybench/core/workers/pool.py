@@ -130,7 +130,7 @@ class ThreadPool(Pool[Job, Done]):
 
 class _Batch(NamedTuple):
     jobs: list[tuple[Any, Future[Any]]]
-    executor: Processes | Tasks
+    executor: Processes | Tasks | None
     is_alone: bool  # one job, sent again after a worker died, with no other out
 
 
@@ -184,8 +184,8 @@ class _ProcessPool(Pool[Job, Done]):
         if not source or any(batch.is_alone for batch in self._out.values()):
             return False
         jobs, sent = [], Future[Any]()
-        executor = self._executor = self._executor or _start(self._workers)
         try:
+            executor = self._executor = self._executor or _start(self._workers)
             size = max(
                 1, self._workers.size if isinstance(self._workers, Cluster) else self._workers
             )
@@ -199,7 +199,7 @@ class _ProcessPool(Pool[Job, Done]):
         except Exception as error:  # no caller may be left waiting
             jobs = jobs or [source.popleft()]
             sent.set_exception(error)
-        self._out[sent] = _Batch(jobs, executor, source is self._suspects)
+        self._out[sent] = _Batch(jobs, self._executor, source is self._suspects)
         sent.add_done_callback(self._events.put)
         return True
 
