@@ -66,7 +66,8 @@ def test_every_help_has_an_example_of_its_own_command():
 def test_help_loads_no_heavy_library():
     script = f"""
 import contextlib, sys
-from realitybench.cli import main, vvr_bench_evaluate
+from realitybench.cli import main
+from realitybench.cli.shapes import vvr_bench_evaluate
 for sys.argv[1:] in [["--help"], *(["run", suite, "--help"] for suite in {SUITES})]:
     with contextlib.suppress(SystemExit):
         main.main()

@@ -23,7 +23,7 @@ EDITS = {
     "shapes/published/masks/colours.py": {"shapes"},
     "imagegen/suite.py": {"imagegen"},
     "imagegen/verdicts.py": {"imagegen"},
-    "report/html/page.py": set(),
+    "cli/report.py": set(),
 }
 SCRIPT = """
 import json, sys
