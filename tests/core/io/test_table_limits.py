@@ -11,7 +11,8 @@ import pytest
 from pyarrow import parquet
 
 from realitybench import InputError
-from realitybench.core.io.tables import Table, limits
+from realitybench.core.io import limits
+from realitybench.core.io.tables import Table
 from tests.support.junk import nested
 
 MB = 2**20

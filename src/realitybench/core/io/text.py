@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TextIO
 
 from realitybench.core.errors import InputError
-from realitybench.core.io.tables import limits
+from realitybench.core.io import limits
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16's, with which it starts

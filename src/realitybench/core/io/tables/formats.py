@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from realitybench.core.errors import InputError
+from realitybench.core.io import limits
 from realitybench.core.io.json_text import TooDeep, parse_json
-from realitybench.core.io.tables import limits
 from realitybench.core.io.text import lines_of, open_text
 
 Record = tuple[str, list[tuple[str, Any]]]  # a place such as "line 3", and named cells

@@ -8,7 +8,7 @@ import pyarrow
 from pyarrow import parquet
 
 from realitybench.core.errors import InputError
-from realitybench.core.io.tables import limits
+from realitybench.core.io import limits
 
 
 def parquet_rows(path: Path) -> Iterator[list[tuple[str, Any]]]:

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from realitybench.core.errors import InputError
+from realitybench.core.io.limits import MOST_COLUMNS
 from realitybench.core.io.tables.formats import records
-from realitybench.core.io.tables.limits import MOST_COLUMNS
 from realitybench.core.io.tables.row import Row, decimal_mark
 
 Columns = Mapping[str, Sequence[str]]  # each column's name, and its other accepted names
