@@ -13,6 +13,7 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from realitybench.core.errors import InputError
+from realitybench.core.registry import suite_class
 from realitybench.core.types import Check, Grade, Outcome, Response
 from realitybench.report.html import assets, pictures
 from realitybench.report.results.private_paths import without_folders
@@ -73,11 +74,13 @@ def test_images_lose_their_metadata_and_stay_upright(content, size):
         assert [Image.open(path).size for path in pictures_of(page)] == [size, size]
 
 
-def test_under_published_rules_an_image_is_shown_as_it_is_stored():
-    class PublishedTable(Riddles):
+def test_under_published_rules_an_image_is_shown_as_it_is_stored(monkeypatch):
+    monkeypatch.setattr(Riddles, "profile", suite_class("shapes").profile)
+
+    class Published(Riddles):
         grader = property(lambda self: {"rules": "published"})
 
-    for page in both_pages(make_run("a", solves(1, image=sideways()), 1, PublishedTable())):
+    for page in both_pages(make_run("a", solves(1, image=sideways()), 1, Published())):
         assert b"PRIVATE" not in everything(page)
         assert [Image.open(path).size for path in pictures_of(page)] == [(40, 20)]
 

@@ -7,6 +7,7 @@ import pytest
 import realitybench
 from realitybench import InputError
 from realitybench.core.types import Check, Grade
+from realitybench.report.site import write_run_report
 from tests.support.quiz import Quiz, run_quiz
 from tests.support.scenes import read_lines
 from tests.support.server import chat, error
@@ -50,6 +51,10 @@ def test_a_failed_answer_gets_its_feedback_and_a_passing_one_ends_the_episode(se
     stored = summary.as_json()
     assert (stored["correct"], stored["total"], stored["finished"]) == (2 / 3, 3, True)
     assert [turn["correct"] for turn in stored["turns"]] == [1 / 3, 2 / 3, 2 / 3]
+    page = write_run_report(OUT).read_text("utf-8")
+    assert "after each turn: 33.3% → 66.7% → 66.7%." in page
+    assert "mended 1 answer and broke 0." in page
+    assert '"turn":2' in page
     assert (stored["mended"], stored["broken"]) == (1, 0)
 
 
