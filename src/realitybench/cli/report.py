@@ -39,7 +39,7 @@ def report(
 
 
 def _show(ranking: dict[str, Any]) -> None:
-    from realitybench.report.formats import counted, percent
+    from realitybench.report.formatting import counted, percent
 
     metric = ranking["ranked_by"]
     say(f"{ranking['name']}: {counted(ranking['items'], 'item')}" + f", by {metric}" * bool(metric))

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 from realitybench.core.io.tables.writing import write_csv
 from realitybench.core.profiles import PublishedTable
 from realitybench.core.store.gradings import counted
-from realitybench.report import formats
+from realitybench.report import formatting
 from realitybench.report.html.item_browser import failed_checks, has_passed, non_answer
 from realitybench.report.results.answer_index import AnswerIndex
 from realitybench.report.results.leaderboards import NO_SUMMARY, Leaderboard, why_apart
@@ -110,7 +110,7 @@ def markdown(
 
 def _board(ranking: Ranking, boards: Sequence[Leaderboard]) -> list[str]:
     board = ranking.board
-    about = f"{formats.counted(board.items, 'item')} from {board.data}."
+    about = f"{formatting.counted(board.items, 'item')} from {board.data}."
     if board.ranked:
         about += f" Ranked by {board.short_label(board.rank_by or '')}, with 95% intervals. " + (
             "Ties could not be tested."
@@ -122,7 +122,7 @@ def _board(ranking: Ranking, boards: Sequence[Leaderboard]) -> list[str]:
     rows = [["Rank", "Model", *labels, "Scored", "Cost", "Median latency", "Tied with"]]
     for run in board.ranked:
         figures = [_figure(run, name) for name in board.metrics]
-        spent = [formats.dollars(run.cost), formats.seconds(run.latency)]
+        spent = [formatting.dollars(run.cost), formatting.seconds(run.latency)]
         ties = "; ".join(other.name for other in ranking.ties(run))
         scored = f"{run.scored:,} of {run.total:,}" + f" ({run.not_scored})" * bool(run.not_scored)
         rows.append([str(ranking.rank(run)), run.name, *figures, scored, *spent, ties])
@@ -139,12 +139,12 @@ def _board(ranking: Ranking, boards: Sequence[Leaderboard]) -> list[str]:
 
 def _figure(run: StoredRun, name: str) -> str:
     if not (e := run.metrics.get(name)):
-        return formats.NOTHING
+        return formatting.NOTHING
     figure, answered = (
-        f"{formats.percent(e.value)} ({formats.interval(e)})",
+        f"{formatting.percent(e.value)} ({formatting.interval(e)})",
         run.answered_if_other(name),
     )
-    return figure if answered is None else f"{figure}; {formats.percent(answered)} answered only"
+    return figure if answered is None else f"{figure}; {formatting.percent(answered)} answered only"
 
 
 def _table(rows: Sequence[Sequence[str]]) -> str:

@@ -12,7 +12,7 @@ import jinja2
 
 from realitybench.core.profiles import PublishedTable
 from realitybench.core.types import Estimate
-from realitybench.report import formats
+from realitybench.report import formatting
 from realitybench.report.exports import APART
 from realitybench.report.html import plots
 from realitybench.report.html.assets import FOLDER, as_json
@@ -99,13 +99,13 @@ def _template() -> jinja2.Template:
         "counted",
         "in_words",
     ):
-        templates.filters[written] = getattr(formats, written)
+        templates.filters[written] = getattr(formatting, written)
     templates.globals.update(
         plots=plots.plots,
         plotted_runs=plots.plotted_runs,
         breakdowns=_breakdowns,
         why_apart=why_apart,
-        NOTHING=formats.NOTHING,
+        NOTHING=formatting.NOTHING,
         MOST_TABLE_ROWS=MOST_TABLE_ROWS,
     )
     return templates.get_template("page.html")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from realitybench.core.profiles import BarPlot, LinePlot, ScatterPlot
 from realitybench.core.statistics import wilson
 from realitybench.core.types import Estimate
-from realitybench.report import formats
+from realitybench.report import formatting
 from realitybench.report.html.axes import Axis, PointLabel, axis, place_labels, share_axis
 from realitybench.report.results.leaderboards import Leaderboard
 from realitybench.report.results.stored_runs import StoredRun
@@ -123,10 +123,10 @@ def _against_cost(board: Leaderboard, runs: Sequence[StoredRun]) -> XYChart | No
     points = []
     for run, cost in costs.items():
         score, price = run.metrics[metric], 100 * cost
-        words = f"{_said(board, metric, score)}, {formats.dollars(price)} per 100 answers"
+        words = f"{_said(board, metric, score)}, {formatting.dollars(price)} per 100 answers"
         points.append(ChartPoint(run, Estimate(price, price, price, 0), score, words))
     label = board.short_label(metric)
-    x = axis("Cost of 100 answers", [0, *(p.x.value for p in points)], formats.dollars)
+    x = axis("Cost of 100 answers", [0, *(p.x.value for p in points)], formatting.dollars)
     y = share_axis(label, (value for p in points for value in p.y[:3]))
     caption = "Higher is better, and further left is cheaper."
     return XYChart(f"{label} against cost", caption, x, y, points)
@@ -150,7 +150,7 @@ def _along(plot: LinePlot, board: Leaderboard, runs: Sequence[StoredRun]) -> XYC
                 words = f"{plot.tag} {span}, {_said(board, plot.metric, y)}"
                 points.append(ChartPoint(run, Estimate(middle, middle, middle, y.n), y, words))
     caption = plot.caption + (f" A point pools up to {pooled} levels." if pooled > 1 else "")
-    x = axis(formats.in_words(plot.tag), map(float, levels), "{:g}".format)
+    x = axis(formatting.in_words(plot.tag), map(float, levels), "{:g}".format)
     return XYChart(plot.title, caption, x, share_axis(board.short_label(plot.metric)), points, True)
 
 
@@ -190,7 +190,7 @@ def _rows(runs: Sequence[StoredRun], tag: str, metric: str) -> dict[str, dict[St
 
 
 def _said(board: Leaderboard, metric: str, e: Estimate) -> str:
-    return f"{board.short_label(metric)} {formats.percent(e.value)} ({formats.interval(e)})"
+    return f"{board.short_label(metric)} {formatting.percent(e.value)} ({formatting.interval(e)})"
 
 
 def _short(name: str) -> str:

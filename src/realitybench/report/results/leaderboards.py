@@ -12,7 +12,7 @@ from realitybench.core.profiles import Profile
 from realitybench.core.registry import load_hook, load_suite
 from realitybench.core.suite import Suite
 from realitybench.core.summary import UNFINISHED
-from realitybench.report.formats import in_words
+from realitybench.report.formatting import in_words
 from realitybench.report.results.answer_index import Coverage
 from realitybench.report.results.stored_runs import StoredRun
 

@@ -22,7 +22,7 @@ from realitybench.core.store.responses import Responses
 from realitybench.core.store.summaries import stored_summary
 from realitybench.core.summary import STATUSES
 from realitybench.core.types import Estimate
-from realitybench.report.formats import percent
+from realitybench.report.formatting import percent
 from realitybench.report.results.private_paths import label, without_folders
 
 log = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from realitybench.core.statistics import wilson
 from realitybench.core.types import Estimate
-from realitybench.report.formats import percent
+from realitybench.report.formatting import percent
 from realitybench.report.html.axes import share_axis
 from realitybench.report.html.plots import plots
 from realitybench.report.results.answer_index import AnswerIndex
