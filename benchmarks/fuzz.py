@@ -191,7 +191,7 @@ def extraction(rng: random.Random) -> Case:
 @cache
 def task_files() -> list[list[Case]]:
     readers = {
-        "src/**/*.rules.toml": acceptability.read_rules,
+        "src/**/*.rules.toml": acceptability.rules_in,
         "src/**/environments/*[!s].toml": lambda path: briefs.read_brief(path).prompt,
         "examples/imagegen/*.toml": lambda path: [
             entry.judge for entry in read_routing(path).judges.values()

@@ -1,14 +1,16 @@
 """An environment's brief: what its photo must show, and what a reviewer reads from it."""
 
 import json
-import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, Required
 
-from realitybench.core.errors import InputError, suggest
+from typing_extensions import TypedDict
+
+from realitybench.core.errors import InputError
+from realitybench.core.io.records import load
 from realitybench.core.io.toml_files import read_toml
 
 FORMAT = 1
@@ -21,16 +23,30 @@ _PLAIN_TYPES = {
     "number": "number",
     "text": "string",
 }
-TYPES = (*_PLAIN_TYPES, "choice", "list")
-_FIELD_TYPES = ("boolean", "integer", "text")  # those that are compared exactly
-SCORED = ("acceptable", "always", "never")  # on which photos
+
+
+class _KeyTable(TypedDict, total=False):
+    type: Required[Literal["boolean", "integer", "number", "text", "choice", "list"]]
+    question: Required[str]
+    choices: list[str]
+    tolerance: float
+    fields: dict[str, Literal["boolean", "integer", "text"]]  # the types that are compared exactly
+    scored: Literal["acceptable", "always", "never"]  # on which photos
+
+
+class _BriefTable(TypedDict, total=False):
+    __pydantic_config__ = {"extra": "forbid", "strict": True, "allow_inf_nan": False}  # type: ignore[misc]  # noqa: RUF012
+    domain: str
+    setting: str
+    requirement: Required[str]
+    keys: dict[str, _KeyTable]
 
 
 @dataclass(frozen=True)
 class AnswerKey:
     RELEASED = ("type", "question", "choices", "tolerance", "fields", "scored")  # as on `Truth`
 
-    type: str  # one of TYPES, or "digits" for text whose leading zeros are not compared
+    type: str  # as in a brief, or "digits" for text whose leading zeros are not compared
     question: str = ""
     choices: tuple[str, ...] = ()
     tolerance: float = 0.0  # of a number; the limit itself is right
@@ -111,63 +127,32 @@ def read_brief(path: Path) -> Brief:
     return read_toml(path, "a usable brief", FORMAT, lambda table: _brief(path.stem, table))
 
 
-def _brief(name: str, table: dict[str, Any]) -> Brief:
-    _only(table, ("domain", "setting", "requirement", "keys"), "")
-    keys = table.get("keys", {})
-    if not isinstance(keys, dict) or not all(isinstance(key, dict) for key in keys.values()):
-        raise InputError("each answer key must be a table, such as [keys.serial]")
+def _brief(name: str, data: object) -> Brief:
+    table = load(_BriefTable, data)
+    keys = {key: _key(entry, f"keys.{key}.") for key, entry in table.get("keys", {}).items()}
     if VERDICT in keys:
         raise InputError(f"{VERDICT!r} is always asked, so it cannot be among the keys")
-    return Brief(
-        name,
-        _text(table, "domain", "", default="own"),
-        _text(table, "setting", "", default=""),
-        _text(table, "requirement", ""),
-        {key: _key(entry, f"keys.{key}.") for key, entry in keys.items()},
-    )
+    domain, setting = _unwrapped(table.get("domain", "own")), _unwrapped(table.get("setting", ""))
+    return Brief(name, domain, setting, _unwrapped(table["requirement"], "requirement"), keys)
 
 
-def _key(table: dict[str, Any], place: str) -> AnswerKey:
-    kind = _one_of(table.get("type"), TYPES, f"{place}type")
-    own = {"choice": ["choices"], "number": ["tolerance"], "list": ["fields"]}.get(kind, [])
-    _only(table, ("question", "type", "scored", *own), place)
-    choices, fields = table.get("choices", []), table.get("fields", {})
-    words = isinstance(choices, list) and all(isinstance(c, str) and c.strip() for c in choices)
-    if kind == "choice" and not (words and len(choices) > 1):
+def _key(table: _KeyTable, place: str) -> AnswerKey:
+    kind, choices = table["type"], tuple(table.get("choices", ()))
+    for setting, owner in {"choices": "choice", "tolerance": "number", "fields": "list"}.items():
+        if setting in table and kind != owner:
+            raise InputError(f"{place}{setting} is only for a key of the type {owner!r}")
+    if kind == "choice" and not (len(choices) > 1 and all(map(str.strip, choices))):
         raise InputError(f'{place}choices must be two or more words, such as ["front", "rear"]')
-    tolerance = table.get("tolerance", 0)
-    if type(tolerance) not in (int, float) or not 0 <= tolerance < math.inf:
+    if (tolerance := table.get("tolerance", 0.0)) < 0:
         raise InputError(f"{place}tolerance must be a number, 0 or more")
-    if not isinstance(fields, dict):
-        raise InputError(f'{place}fields must be like {{ name = "text", amps = "integer" }}')
-    return AnswerKey(
-        kind,
-        _text(table, "question", place),
-        tuple(choices),
-        float(tolerance),
-        {name: _one_of(t, _FIELD_TYPES, f"{place}fields.{name}") for name, t in fields.items()},
-        _one_of(table.get("scored", "acceptable"), SCORED, f"{place}scored"),
-    )
+    question, fields = _unwrapped(table["question"], f"{place}question"), table.get("fields", {})
+    return AnswerKey(kind, question, choices, tolerance, fields, table.get("scored", "acceptable"))
 
 
-def _only(table: Mapping[str, Any], known: tuple[str, ...], place: str) -> None:
-    for name in table:
-        if name not in known:
-            raise InputError(f"{place}{name} has no meaning here; {suggest(name, known)}")
-
-
-def _one_of(value: object, known: Iterable[str], place: str) -> str:
-    if isinstance(value, str) and value in known:
-        return value
-    given = "is missing" if value is None else f"cannot be {value!r:.40}"
-    raise InputError(f"{place} {given}; {suggest(value, known)}")
-
-
-def _text(table: Mapping[str, Any], name: str, place: str, default: str | None = None) -> str:
-    value = table.get(name, default)
-    if not isinstance(value, str) or (default is None and not value.strip()):
-        raise InputError(f"{place}{name} must be given, as text in quotes")
-    return " ".join(value.split())  # a long text may be wrapped in the file
+def _unwrapped(text: str, required_as: str = "") -> str:
+    if required_as and not text.strip():
+        raise InputError(f"{required_as} cannot be empty")
+    return " ".join(text.split())
 
 
 def _quoted(text: str) -> str:

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from realitybench.core.errors import InputError, name_some, suggest
 from realitybench.core.io.digests import data_sha256
+from realitybench.core.io.records import load
 from realitybench.core.progress import Progress
 from realitybench.core.run.selection import Selection
 from realitybench.core.suite import Identities, Proof, Suite
@@ -18,7 +19,7 @@ from realitybench.photo.briefs import built_in_briefs
 from realitybench.photo.grading import baselines, figures, scoring
 from realitybench.photo.grading.acceptability import Rules, default_rules, parse_rules, rules_in
 from realitybench.photo.grading.proofs import prove_scorer
-from realitybench.photo.grading.truth import Truth
+from realitybench.photo.grading.truth import Truth, with_balance
 from realitybench.photo.options import PhotoOptions
 from realitybench.photo.sets.loading import SetQuery
 from realitybench.photo.sets.tape import grade_reading
@@ -92,7 +93,7 @@ class Photo(Suite):
         self._blind.study(items.items)
         if self._rules:
             self._check_rules(items)
-        return items
+        return replace(items, items=with_balance(items.items, self._rules))
 
     def grade(self, item: Item, response: Response) -> Grade:
         if not isinstance(item.truth, Truth):
@@ -110,6 +111,11 @@ class Photo(Suite):
             return found
         note = f"Judged by the rules in {self._rule_file}: {name_some(sorted(self._rules), 11)}."
         return replace(found, notes=[*found.notes, note])
+
+    def generate(self, out: Path, progress: Progress, **options: Any) -> dict[str, Any]:
+        from realitybench.photo.sets.generator import GenerateOptions, generate
+
+        return generate(out, progress, load(GenerateOptions, options, "generate photo"))
 
     def selfcheck(
         self, data: str | None, selection: Selection, workers: int, progress: Progress

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from realitybench import InputError
 from realitybench.imagegen.routing import read_routing
 from realitybench.photo.briefs import read_brief
-from realitybench.photo.grading.acceptability import BUILT_IN, read_rules
+from realitybench.photo.grading.acceptability import BUILT_IN, rules_in
 from realitybench.web.tasks.catalogue import read_task
 from realitybench.web.tasks.check_plan import plan_checks
 from tests.support.junk import nested, spoilt
@@ -19,7 +19,7 @@ from tests.support.manual import ROOT
 
 FILE = Path("own.toml")
 KINDS = {
-    "rules": (BUILT_IN / "tape_gap.rules.toml", read_rules),
+    "rules": (BUILT_IN / "tape_gap.rules.toml", rules_in),
     "brief": (BUILT_IN / "breaker_label.toml", lambda path: read_brief(path).prompt),
     "routing": (ROOT / "examples/imagegen/imagebench-routing.toml", read_routing),
     "task": (ROOT / "examples/web/newsletter.toml", lambda path: plan_checks(read_task(path))),
@@ -72,7 +72,7 @@ def test_a_file_past_a_limit_says_which(kind, more, cause):
 def test_a_fault_that_is_hard_to_see_is_named(text, cause):
     FILE.write_text(text, "utf-8")
     with pytest.raises(InputError, match=cause):
-        read_rules(FILE)
+        rules_in(FILE)
 
 
 def test_a_long_text_of_many_sentences_is_no_deep_key():

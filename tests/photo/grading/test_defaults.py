@@ -19,7 +19,7 @@ from realitybench.photo.sets.set_folder import PARQUET
 from realitybench.photo.suite import Photo
 from tests.photo.raters.test_raters import rated_set
 from tests.support.photo_sets import TAPE, command, frame, make_set, scored
-from tests.support.server import ParsedReply, chat
+from tests.support.server import Reply, chat
 
 RIGHT = {"adequate": True, **TAPE}
 NEAR = "format = 1\n[tape_gap]\ndistance = 1.5"
@@ -203,7 +203,7 @@ def test_corrections_to_a_review_are_never_lost(review):
 
 
 def test_a_review_holds_no_path_metadata_or_error_text(review, server):
-    server.replies(ParsedReply({"error": {"message": "down, see /srv/ann?token=hunter2"}}, 503))
+    server.replies(Reply({"error": {"message": "down, see /srv/ann?token=hunter2"}}, 503))
     Path("jobs/car_view.jpg").write_bytes(Path("jobs/tape_gap.jpg").read_bytes()[:-9])
     review(status=1)
     assert holding("out", str(Path.cwd())) == holding("out", "Elm Street") == []
@@ -253,3 +253,14 @@ def test_corrections_to_a_set_are_never_lost():
     items.write_text(items.read_text().replace("4.88", "5.25"))
     make_set([frame(0), frame(1)])
     assert holding("set", "5.25") == ["items-edited-1.jsonl"]
+
+
+def test_a_fit_with_inline_tables_is_replaced():
+    from realitybench.core.io.digests import data_sha256
+
+    path, line = Path("fit.toml"), "distance = { limit = 2, margin = 0.1 }  # at most\n"
+    path.write_text(f"format = 1\n\n[tape_gap]  # fitted {data_sha256(line):.8}\n{line}")
+    for limit in (3, 4):
+        rules = {"tape_gap": {"distance": Limit(limit, 0), "lean": Limit(5, 1)}}
+        write_fitted(path, rules)
+        assert rules_in(path) == rules

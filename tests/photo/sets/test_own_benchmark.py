@@ -114,7 +114,7 @@ def test_a_doubtful_row_is_refused(firm, old, new, message):
         ("format = 1", "", "begin it with format = 1"),
         ("format = 1", "format = 2", "upgrade"),
         ("requirement", "requirment", "did you mean 'requirement'"),
-        ('"number"', '"float"', "keys.kwh.type cannot be 'float'"),
+        ('"number"', '"float"', "keys.kwh.type: Input should be 'boolean', "),
         ("0.5", "-1", "tolerance must be a number"),
         ("keys.serial", "keys.adequate", "always asked"),
         ('"dial", ', "", "two or more"),

@@ -12,7 +12,7 @@ from realitybench.photo.sets import loading
 from realitybench.photo.sets.set_folder import PARQUET
 from realitybench.photo.suite import Photo
 from tests.support.photo_sets import TAPE, command, frame, make_set, scored
-from tests.support.server import ParsedReply, chat
+from tests.support.server import Reply, chat
 
 RIGHT = {"adequate": True, **TAPE}
 
@@ -122,8 +122,8 @@ def test_a_hugging_face_name_is_downloaded(cli, server):
                 "siblings": [{"rfilename": name}],
             }
         if call.path.endswith(name):
-            return ParsedReply(content, headers={"etag": "b" * 40, "x-repo-commit": "a" * 40})
-        return ParsedReply("no such data set", 404)
+            return Reply(content, headers={"etag": "b" * 40, "x-repo-commit": "a" * 40})
+        return Reply("no such data set", 404)
 
     server.answer = answer
     hub = {"HF_ENDPOINT": server.url, "HF_HOME": "hub", "HF_HUB_DISABLE_TELEMETRY": "1"}

@@ -2,12 +2,12 @@
 
 import logging
 import sys
-from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+import realitybench
 from realitybench.cli import flags
 from realitybench.cli.console import plain_errors, printable, progress_bar, say, say_json
 
@@ -38,39 +38,22 @@ def photo(
     Example: realitybench generate photo --environment tape_gap --count 20 --out photos
     """
     from realitybench.cli.photo.install_blender import offer_blender
-    from realitybench.core.workers.pool import choose_workers
-    from realitybench.photo import presets
-    from realitybench.photo.rendering.renderer import usual_workers
-    from realitybench.photo.sets import generator
+    from realitybench.photo.sets.generator import SHEET, GenerateOptions, missing
 
     with plain_errors(resumable=True):
-        recipes = presets.plan(preset, environment or [], count, seed)
-        pool = choose_workers(workers, ray, usual_workers())
-        if ray is None and generator.missing(recipes, out):
+        options = GenerateOptions(preset, environment, count, seed, workers, ray)
+        if ray is None and missing(options.frames(), out):
             offer_blender()
-        named = None if count else preset or "sample"
         with progress_bar() as progress:
-            made = generator.generate(recipes, out, named, pool, progress)
-        frames = Counter(frame.environment for frame in made.frames)
-        acceptable = Counter(frame.environment for frame in made.frames if frame.acceptable)
+            made = realitybench.generate("photo", out, progress=progress, **vars(options))
         if as_json:
-            say_json(
-                {
-                    "folder": str(out),
-                    "items": frames.total(),
-                    "rendered": made.rendered,
-                    "environments": {
-                        n: {"items": frames[n], "acceptable": acceptable[n]} for n in frames
-                    },
-                    "failures": made.failures,
-                }
-            )
-        elif not made.failures:
-            for name, total in frames.items():
-                say(f"{name}: {total:,} frames, {acceptable[name]:,} acceptable")
-            say(f"Wrote {frames.total():,} frames to {out}; see {out / generator.SHEET}")
+            say_json(made)
+        elif not made["failures"]:
+            for name, frames in made["environments"].items():
+                say(f"{name}: {frames['items']:,} frames, {frames['acceptable']:,} acceptable")
+            say(f"Wrote {made['items']:,} frames to {out}; see {out / SHEET}")
             say(f"Next: realitybench run photo --data {out} --model baseline/blind")
-        if made.failures:
-            for name, cause in made.failures.items():
+        if made["failures"]:
+            for name, cause in made["failures"].items():
                 log.warning("%s: %s", name, cause)
             sys.exit(printable("The set is unfinished. The same command renders only the rest."))

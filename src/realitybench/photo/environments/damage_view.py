@@ -2,14 +2,8 @@
 
 import numpy as np
 
+from realitybench.photo.environments.props.car import damage
 from realitybench.photo.environments.props.car.assembly import Car
-from realitybench.photo.environments.props.car.damage import (
-    DENT,
-    KINDS,
-    SEVERE,
-    SEVERITIES,
-    damaged,
-)
 from realitybench.photo.environments.props.car.plates import plate
 from realitybench.photo.environments.props.repair_shop.garage import premises
 from realitybench.photo.environments.props.repair_shop.garage_equipment import obstacle
@@ -28,10 +22,10 @@ ASTRAY = 0.1  # the share of photos that are of another part of the car
 
 
 def stage(rng: Rng) -> Stage:
-    car, kind, severity = Car.sample(rng), pick(rng, KINDS), pick(rng, SEVERITIES)
+    car, kind, severity = Car.sample(rng), pick(rng, damage.KINDS), pick(rng, damage.SEVERITIES)
     while max(colour(car.paint[0])) < DARKEST_PAINT:
         car = Car.sample(rng)
-    area, work = damaged(rng, car, kind, severity)
+    area, work = damage.damaged(rng, car, kind, severity)
     foot = area.place.points([rng.uniform(-0.35, 0.35), 0, 0.45])
     in_the_way = obstacle(rng).at(*foot[:2]) if chance(rng, 0.1) else None
     work += plate(rng).on(car)
@@ -43,7 +37,7 @@ def stage(rng: Rng) -> Stage:
         90 * area.place.normal[1],
     )
     # A smooth dent has no edge to show blur, so the door's gaps and handle are measured with it.
-    is_smooth = kind == DENT and severity != SEVERE
+    is_smooth = kind == damage.DENT and severity != damage.SEVERE
     patch = Rect(area.place, 1.0, 0.7) if is_smooth and not in_the_way else area
     subject = Subject(area, patch, DETAIL, printed=False, relief=0.08)
     truth = {"kind": kind, "severity": severity}

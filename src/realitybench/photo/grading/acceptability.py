@@ -1,14 +1,20 @@
 """Whether a frame is acceptable: its stored measurements against a rule file's limits."""
 
 import math
+import re
+import tomllib
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NotRequired
+
+import tomli_w
+from typing_extensions import TypedDict
 
 from realitybench.core.errors import InputError, suggest
 from realitybench.core.io.digests import data_sha256
 from realitybench.core.io.files import write_whole
+from realitybench.core.io.records import load
 from realitybench.core.io.text import open_text
 from realitybench.core.io.toml_files import MOST_BYTES, read_toml
 
@@ -73,13 +79,7 @@ def default_rules() -> Rules:
     return {name: rule for path in files for name, rule in _read(path).items()}
 
 
-def read_rules(path: Path) -> Rules:
-    """The file's environments replace the default ones, and the others stay."""
-    return {**default_rules(), **rules_in(path)}
-
-
 def rules_in(path: Path) -> Rules:
-    """Only the file's own environments."""
     given = _read(path)
     for name in given.keys() - default_rules().keys():
         hint = suggest(name, default_rules())
@@ -87,13 +87,22 @@ def rules_in(path: Path) -> Rules:
     return given
 
 
-def parse_rules(tables: Mapping[str, Any]) -> Rules:
-    return {name: _rule(name, table) for name, table in tables.items()}
+class _LimitTable(TypedDict):
+    __pydantic_config__ = {"extra": "forbid", "strict": True, "allow_inf_nan": False}  # type: ignore[misc]  # noqa: RUF012
+    limit: float
+    margin: NotRequired[float]
+
+
+def parse_rules(tables: object) -> Rules:
+    return {
+        name: {check: _limit(name, check, entry) for check, entry in table.items()}
+        for name, table in load(dict[str, dict[str, Any]], tables).items()
+    }
 
 
 def write_fitted(path: Path, fitted: Rules) -> None:
     """Adds to the file. Of what it holds, only an earlier fit that nobody has edited gives way."""
-    held, text = dict[str, Rule](), f"format = {FORMAT}\n"
+    held, text = dict[str, Rule](), tomli_w.dumps({"format": FORMAT})
     if path.exists():
         held = dict(rules_in(path))
         with open_text(path, "TOML", MOST_BYTES) as file:
@@ -102,9 +111,9 @@ def write_fitted(path: Path, fitted: Rules) -> None:
         table = _fitted_table(name, rule)
         if name not in held:
             text += f"\n{table}"
-        elif (earlier := _fitted_table(name, held[name])) in text:
+        elif earlier := _unedited_fit(text, name, held[name]):
             text = text.replace(earlier, table)
-        elif earlier != table:
+        elif _fitted_table(name, held[name]) != table:
             raise InputError(
                 f"{path} has limits for {name} that are not marked as fitted, or were edited "
                 f"since; choose another --out, or delete [{name}] from it"
@@ -115,27 +124,27 @@ def write_fitted(path: Path, fitted: Rules) -> None:
 
 def _fitted_table(name: str, rule: Rule) -> str:
     """The checksum in its heading no longer fits once a limit is edited."""
-    lines = ""
-    for check, (limit, margin) in rule.items():
-        side = "at least" if CHECKS[check].more_is_better else "at most"
-        lines += f"{check} = {{ limit = {limit:.6g}, margin = {margin:.6g} }}  # {side}\n"
+    limits = {c: {k: float(f"{v:.6g}") for k, v in rule[c]._asdict().items()} for c in rule}
+    lines = tomli_w.dumps({name: limits}) if limits else ""
     return f"[{name}]  # fitted {data_sha256(lines):.8}\n{lines}"
+
+
+def _unedited_fit(text: str, name: str, rule: Rule) -> str | None:
+    found = re.search(rf"\[{name}]  # fitted (\w+)\n((?:\w+ = .*\n|\n?\[{name}\..*\n)*)", text)
+    if found and found[1] == data_sha256(found[2])[:8]:
+        return found[0] if parse_rules(tomllib.loads(found[0]))[name] == rule else None
+    return None
 
 
 def _read(path: Path) -> Rules:
     return read_toml(path, "a rule file", FORMAT, parse_rules)
 
 
-def _rule(name: str, table: Any) -> Rule:
-    if not isinstance(table, dict):
-        raise InputError(f"{name} must be a table of checks")
-    rule = {}
-    for check, entry in table.items():
-        if check not in CHECKS:
-            raise InputError(f"there is no check {check!r}; {suggest(check, CHECKS)}")
-        given = {"margin": 0} | (entry if isinstance(entry, dict) else {"limit": entry})
-        are_numbers = all(type(v) in (int, float) and math.isfinite(v) for v in given.values())
-        if given.keys() != {"limit", "margin"} or not are_numbers or given["margin"] < 0:
-            raise InputError(f"{name}.{check} must be like {{ limit = 0.5, margin = 0.05 }}")
-        rule[check] = Limit(float(given["limit"]), float(given["margin"]))
-    return rule
+def _limit(name: str, check: str, entry: object) -> Limit:
+    if check not in CHECKS:
+        raise InputError(f"there is no check {check!r}; {suggest(check, CHECKS)}")
+    table = entry if isinstance(entry, dict) else {"limit": entry}
+    given = load(_LimitTable, table, f"{name}.{check}")
+    if (margin := given.get("margin", 0.0)) < 0:
+        raise InputError(f"{name}.{check}: margin must be 0 or more")
+    return Limit(given["limit"], margin)

@@ -8,14 +8,8 @@ from typing import Any
 from realitybench.core.summary import NO_VERDICT
 from realitybench.core.types import Check, Grade
 from realitybench.photo.briefs import VERDICT, AnswerKey
+from realitybench.photo.grading import figures
 from realitybench.photo.grading.answer_matching import has_form, mark
-from realitybench.photo.grading.figures import (
-    DOCUMENTATION,
-    IN_GRAMMAR,
-    PRECISION,
-    RECALL,
-    key_score,
-)
 from realitybench.photo.grading.replies import ParsedReply, read_reply
 from realitybench.photo.grading.truth import Truth
 
@@ -27,7 +21,7 @@ def grade_reply(truth: Truth, prompt: str, text: str) -> Grade:
     reply = read_reply(text, [VERDICT, *asked])
     said = reply.values.get(VERDICT)
     fault = _grammar_fault(reply, asked, prompt)
-    scores = {IN_GRAMMAR: float(not fault), NO_VERDICT: float(not isinstance(said, bool))}
+    scores = {figures.IN_GRAMMAR: float(not fault), NO_VERDICT: float(not isinstance(said, bool))}
     checks = []
     if isinstance(said, bool):
         scores |= _verdict_scores(truth, said)
@@ -41,15 +35,19 @@ def grade_reply(truth: Truth, prompt: str, text: str) -> Grade:
         expected = shown(truth.answers[name]) + (f" within {key.tolerance:g}" * bool(key.tolerance))
         checks.append(Check(name, credit == 1, expected, _seen(reply, name), {"credit": credit}))
     wanted = "one bare JSON object with the asked keys and types"
-    checks.append(Check(IN_GRAMMAR, not fault, wanted, fault or "that"))
-    return Grade(scores | _documentation_scores(truth, marks), checks)
+    checks.append(Check(figures.IN_GRAMMAR, not fault, wanted, fault or "that"))
+    scores |= _documentation_scores(truth, marks)
+    # The two losses are added, so that what a verdict costs does not depend on the readings.
+    is_wrong = truth.acceptability_scored and said is not truth.acceptable
+    loss = is_wrong * truth.wrong_verdict_cost + 1 - scores.get(figures.DOCUMENTATION, 1.0)
+    return Grade(scores, checks, reward=1 - loss / 2 if isinstance(said, bool) else 0.0)
 
 
 def forfeit(truth: Truth) -> dict[str, float]:
     """The wrong verdict, and no right answer."""
     marks = dict.fromkeys(truth.scored_keys(), 0.0)
     wrong = _verdict_scores(truth, not truth.acceptable)
-    return {IN_GRAMMAR: 0.0, **wrong, **_documentation_scores(truth, marks)}
+    return {figures.IN_GRAMMAR: 0.0, **wrong, **_documentation_scores(truth, marks)}
 
 
 def shown(value: Any) -> str:
@@ -60,15 +58,15 @@ def _verdict_scores(truth: Truth, said: bool) -> dict[str, float]:
     """A frame has only the scores whose means it belongs in."""
     scores = {}
     if truth.acceptability_scored and truth.random and said:
-        scores[PRECISION] = float(truth.acceptable)
+        scores[figures.PRECISION] = float(truth.acceptable)
     if truth.acceptability_scored and truth.acceptable:
-        scores[RECALL] = float(said)
+        scores[figures.RECALL] = float(said)
     return scores
 
 
 def _documentation_scores(truth: Truth, marks: Mapping[str, float]) -> dict[str, float]:
-    by_key = {key_score(truth.environment, name): credit for name, credit in marks.items()}
-    return {DOCUMENTATION: fmean(marks.values()), **by_key} if marks else {}
+    by_key = {figures.key_score(truth.environment, name): credit for name, credit in marks.items()}
+    return {figures.DOCUMENTATION: fmean(marks.values()), **by_key} if marks else {}
 
 
 def _seen(reply: ParsedReply, name: str) -> str:

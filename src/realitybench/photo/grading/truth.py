@@ -1,10 +1,12 @@
 """What a photo's reply is graded against, and which of its answers count."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from statistics import fmean
 from typing import Any
 
+from realitybench.core.types import Item
 from realitybench.photo.briefs import VERDICT, AnswerKey, built_in_briefs
 from realitybench.photo.grading.acceptability import Measurements, Rules, judge
 
@@ -27,6 +29,13 @@ class Truth:
     own_keys: Mapping[str, AnswerKey] | None = (
         None  # from a user's brief, in place of the built-in one
     )
+    acceptable_share: float = field(default=0.5, compare=False)  # of the set's scored verdicts
+
+    @property
+    def wrong_verdict_cost(self) -> float:
+        """The costs of each class add up to the same, so a constant verdict is only a guess."""
+        own = self.acceptable_share if self.acceptable else 1 - self.acceptable_share
+        return (1 - own) / own if 0.5 < own < 1 else 1.0
 
     def under(self, rules: Rules) -> "Truth":
         if self.environment not in rules:
@@ -46,6 +55,15 @@ class Truth:
         keys = keys_for(self.environment, self.answers, self.own_keys)
         lists_its_keys = all(_names(prompt, name) for name in (VERDICT, *self.answers))
         return {n: key for n, key in keys.items() if not lists_its_keys or _names(prompt, n)}
+
+
+def with_balance(items: Sequence[Item], rules: Rules) -> Sequence[Item]:
+    """Gives each truth the share of the set that is acceptable under the rules."""
+    truths = [item.truth.under(rules) for item in items if isinstance(item.truth, Truth)]
+    if not (verdicts := [truth.acceptable for truth in truths if truth.acceptability_scored]):
+        return items
+    share = fmean(verdicts)
+    return [replace(item, truth=replace(item.truth, acceptable_share=share)) for item in items]
 
 
 def keys_for(

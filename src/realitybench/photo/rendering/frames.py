@@ -21,12 +21,8 @@ from realitybench.photo.rendering.scene.place import Rng
 from realitybench.photo.rendering.scene.stage import Scene3D, Shot
 
 RANDOM, POSITIVE = "random", "positive"
-MOST_SCENES, MOST_POSES, MOST_SIGHTINGS, MOST_CAPTURES = (
-    60,
-    300,
-    4,
-    5,
-)  # tried for one positive frame
+# How many of each are tried for one positive frame.
+MOST_SCENES, MOST_POSES, MOST_SIGHTINGS, MOST_CAPTURES = 60, 300, 4, 5
 
 
 class FrameSpec(NamedTuple):

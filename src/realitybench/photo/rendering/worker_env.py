@@ -7,10 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-import filelock
-
 from realitybench.core.errors import InputError
-from realitybench.core.io.files import cache_folder
+from realitybench.core.io.files import cache_folder, lock_folder
 
 log = logging.getLogger(__name__)
 
@@ -40,8 +38,7 @@ def require_python() -> Path:
 def install() -> Path:
     """Does nothing if the environment is there, and starts afresh if it is half made."""
     home = _home()
-    home.parent.mkdir(parents=True, exist_ok=True)
-    with filelock.FileLock(f"{home}.lock"):
+    with lock_folder(home.with_name("blender-install"), wait=True):  # `home` itself is removed
         if python := find_python():
             return python
         log.info("Installing Blender (%s) in %s", DOWNLOAD, home)

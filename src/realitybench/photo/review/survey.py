@@ -8,12 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from realitybench.core.errors import InputError, name_some
 from realitybench.core.io.files import write_json, write_whole
 from realitybench.core.io.images import UnreadableImage, check_header, open_image, upright
 from realitybench.core.io.json_text import parse_json
+from realitybench.core.io.records import load
 from realitybench.core.io.tables import Table
 from realitybench.core.progress import Progress
 from realitybench.core.workers.local import all_cores
@@ -108,9 +108,7 @@ def _listed(table: Path, folder: PhotoFolder, known: Mapping[str, Brief]) -> dic
 
 def read_photos(photos: list[PhotoFile], out: Path, writing: bool, progress: Progress) -> None:
     """Sets each photo's hash, or why it is unreadable. Writing a preview proves that it decodes."""
-    hashes = (
-        known_hashes(out) or {}
-    )  # by file's stamp, so that an unchanged photo is not read again
+    hashes = known_hashes(out) or {}
     found: dict[str, str] = {}
     if writing:
         (out / PREVIEWS).mkdir(parents=True, exist_ok=True)
@@ -148,12 +146,18 @@ def read_photos(photos: list[PhotoFile], out: Path, writing: bool, progress: Pro
             stale.unlink()
 
 
+@dataclass
+class _ReviewFile:
+    format: int
+    hashes: dict[str, str]  # by a file's stamp, so that an unchanged photo is not read again
+
+
 def known_hashes(out: Path) -> dict[str, str] | None:
     """None unless a review has written the folder."""
     try:
-        stored: dict[str, Any] = parse_json((out / folders.REVIEW_FILE).read_bytes())
-        return dict(stored["hashes"]) if stored["format"] == FORMAT else {}
-    except (OSError, ValueError, LookupError, TypeError):
+        stored = load(_ReviewFile, parse_json((out / folders.REVIEW_FILE).read_bytes()))
+        return stored.hashes if stored.format == FORMAT else {}
+    except (OSError, ValueError):
         return None
 
 

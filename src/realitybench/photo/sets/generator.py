@@ -1,7 +1,8 @@
 """Render a set into a folder. Doing the same again resumes."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -11,15 +12,27 @@ from typing_extensions import TypedDict
 
 from realitybench.core.errors import InputError
 from realitybench.core.io.files import lock_folder, write_json, write_whole
-from realitybench.core.io.json_text import parse_json
+from realitybench.core.io.records import load
 from realitybench.core.progress import Progress
 from realitybench.core.store.journal import Journal, read_journal
 from realitybench.core.workers.cluster import Cluster
-from realitybench.core.workers.pool import WorkerDied, Workers, at_most, work_through
+from realitybench.core.workers.pool import (
+    WorkerDied,
+    Workers,
+    at_most,
+    choose_workers,
+    work_through,
+)
 from realitybench.photo.briefs import built_in_briefs
 from realitybench.photo.grading.acceptability import default_rules, judge
+from realitybench.photo.presets import plan
 from realitybench.photo.rendering.frames import FrameSpec, take
-from realitybench.photo.rendering.renderer import RenderFailed, own_renderer, threads_each
+from realitybench.photo.rendering.renderer import (
+    RenderFailed,
+    own_renderer,
+    threads_each,
+    usual_workers,
+)
 from realitybench.photo.rendering.worker_env import install, require_python
 from realitybench.photo.sets import set_folder
 from realitybench.photo.sets.contact_sheet import contact_sheet
@@ -33,10 +46,19 @@ Facts = dict[str, Any]  # a frame's fields, but for its prompt and verdict
 
 
 @dataclass(frozen=True)
-class Generated:
-    frames: Sequence[Frame]  # all that the folder holds
-    rendered: int  # of them, this time
-    failures: Mapping[str, str]  # the cause, by id
+class GenerateOptions:
+    __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
+
+    preset: str | None = None
+    environment: str | Sequence[str] | None = None
+    count: int | None = None
+    seed: int = 0
+    workers: int | None = None
+    ray: str | None = None
+
+    def frames(self) -> list[FrameSpec]:
+        names = [self.environment] if isinstance(self.environment, str) else self.environment
+        return plan(self.preset, names or [], self.count, self.seed)
 
 
 def missing(recipes: Sequence[FrameSpec], out: Path) -> list[FrameSpec]:
@@ -46,14 +68,12 @@ def missing(recipes: Sequence[FrameSpec], out: Path) -> list[FrameSpec]:
     return [recipe for recipe in recipes if recipe.id not in stored]
 
 
-def generate(
-    recipes: Sequence[FrameSpec],
-    out: Path,
-    preset: str | None,
-    workers: Workers,
-    progress: Progress,
-) -> Generated:
+def generate(out: Path, progress: Progress, options: GenerateOptions) -> dict[str, Any]:
     """Frames that an earlier command rendered into the folder stay in the set."""
+    if options.workers is not None and options.workers < 1:
+        raise InputError("workers must be 1 or more")
+    recipes, preset = options.frames(), None if options.count else options.preset or "sample"
+    workers = choose_workers(options.workers, options.ray, usual_workers())
     about = {"preset": preset, "seed": recipes[0].seed, "generator": VERSION}
     if missing(recipes, out) and not isinstance(workers, Cluster):
         require_python()
@@ -68,7 +88,15 @@ def generate(
         if not failures:
             set_folder.write_set(out, frames, about, parquet=preset == "full")
             write_whole(out / SHEET, contact_sheet(out, frames))
-        return Generated(frames, sum(recipe.id in stored for recipe in due), failures)
+    total = Counter(frame.environment for frame in frames)
+    acceptable = Counter(frame.environment for frame in frames if frame.acceptable)
+    return {
+        "folder": str(out),
+        "items": len(frames),
+        "rendered": sum(recipe.id in stored for recipe in due),
+        "environments": {n: {"items": total[n], "acceptable": acceptable[n]} for n in total},
+        "failures": failures,
+    }
 
 
 def make_frame(threads: int, recipe: FrameSpec) -> tuple[Facts, bytes] | RenderFailed:
@@ -135,25 +163,22 @@ def _judged(facts: Facts) -> Frame:
     verdict = judge(facts["measurements"], default_rules()[facts["environment"]])
     prompt = built_in_briefs()[facts["environment"]].prompt
     judged = {"acceptable": verdict.acceptable, "acceptability_scored": verdict.clear}
-    return Frame(**dict[str, Any](facts, prompt=prompt, **judged))
+    return load(Frame, {**facts, "prompt": prompt, **judged}, RENDERED)
 
 
 def _check_folder(out: Path, seed: int) -> None:
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file, and a set needs a folder")
-    if not any(
-        (out / name).exists()
-        for name in (set_folder.ITEMS, set_folder.ABOUT, set_folder.PARQUET, SHEET, RENDERED)
-    ):
+    ours = (set_folder.ITEMS, set_folder.ABOUT, set_folder.PARQUET, SHEET, RENDERED)
+    if not any((out / name).exists() for name in ours):
         return
-    try:
-        about: dict[str, Any] = dict(parse_json((out / set_folder.ABOUT).read_bytes()))
-    except (OSError, ValueError, TypeError):
-        about = {}
+    about = None
+    with suppress(OSError, InputError):
+        about = set_folder.read_info(out)
     if not about or not (out / RENDERED).exists():
         raise InputError(f"{out} holds a set's files that cannot be added to; choose another --out")
     for key, wanted in (("seed", seed), ("generator", VERSION)):
-        if about.get(key) != wanted:
+        if (got := getattr(about, key)) != wanted:
             raise InputError(
-                f"{out} holds a set of {key} {about.get(key)}, not {wanted}; choose another --out"
+                f"{out} holds a set of {key} {got}, not {wanted}; choose another --out"
             )

@@ -7,7 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from realitybench.core.errors import InputError, describe
 from realitybench.core.io.files import whole_file, write_json, write_whole
+from realitybench.core.io.json_text import parse_json
+from realitybench.core.io.records import check_format, load
 from realitybench.photo.sets.edits import set_aside
 
 FORMAT = 1
@@ -30,6 +33,25 @@ class Frame:
     documentation_asked: bool  # whether the answers count, should the frame be acceptable
     ground_truth: Mapping[str, Any]  # by answer key
     measurements: Mapping[str, float | None] = field(default_factory=dict)  # by check
+
+
+@dataclass(frozen=True)
+class SetInfo:
+    format: float
+    preset: str | None = None
+    seed: int | None = None
+    generator: int | None = None
+
+
+def read_info(folder: Path) -> SetInfo | None:
+    if not (path := folder / ABOUT).is_file():
+        return None
+    try:
+        info = load(SetInfo, parse_json(path.read_bytes()))
+    except ValueError as error:
+        raise InputError(f"{path} is damaged: {describe(error)}") from None
+    check_format(folder, info.format, FORMAT)
+    return info
 
 
 def write_set(

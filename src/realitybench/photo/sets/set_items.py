@@ -5,9 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from realitybench.core.errors import InputError, describe, name_some, suggest
-from realitybench.core.io.json_text import parse_json
-from realitybench.core.io.records import check_format
+from realitybench.core.errors import InputError, name_some, suggest
 from realitybench.core.io.tables import Row, Table
 from realitybench.core.types import Item
 from realitybench.photo.briefs import VERDICT, AnswerKey, Brief, built_in_briefs
@@ -31,7 +29,7 @@ _COLUMNS = (
 
 def read_set(source: Source, briefs: Mapping[str, Brief]) -> tuple[list[Item], list[str]]:
     """The items, and what a result on them must say. `briefs` replace the built-in ones."""
-    about = _about(source.folder)
+    about = set_folder.read_info(source.folder)
     items: dict[str, Item] = {}
     unruled: dict[str, set[str]] = defaultdict(set)
     for table in source.tables(tape=False):
@@ -48,23 +46,9 @@ def read_set(source: Source, briefs: Mapping[str, Brief]) -> tuple[list[Item], l
             "Write a brief for each such environment, and pass their folder as --briefs"
         )
     is_ours = about is not None or any(item.truth.measurements for item in items.values())
-    is_sample = about is not None and about.get("preset") == "sample"
+    is_sample = about is not None and about.preset == "sample"
     origin = NOT_THE_ORIGINAL if is_ours else AS_PUBLISHED
     return list(items.values()), [TOO_SMALL] * is_sample + [origin]
-
-
-def _about(folder: Path) -> dict[str, Any] | None:
-    path = folder / set_folder.ABOUT
-    if not path.is_file():
-        return None
-    try:
-        about: dict[str, Any] = parse_json(path.read_bytes())
-        check_format(folder, about["format"], set_folder.FORMAT)
-    except InputError:
-        raise
-    except (ValueError, LookupError, TypeError) as error:
-        raise InputError(f"{path} is damaged: {describe(error)}") from None
-    return about
 
 
 def _item(row: Row, image: Path, briefs: Mapping[str, Brief]) -> Item:

@@ -55,7 +55,9 @@ def grade_reading(truth: float, prompt: str, text: str) -> Grade:
     credit = mark(READING_KEY, truth, given)
     seen = "no answer" if given is None else shown(given)
     scores = {TAPE: credit, NO_VERDICT: float(not is_a("number", given))}
-    return Grade(scores, [Check(READING, credit == 1, f"{truth:g} within 1/8", seen)])
+    return Grade(
+        scores, [Check(READING, credit == 1, f"{truth:g} within 1/8", seen)], reward=credit
+    )
 
 
 def _column_names(renamed: Sequence[str]) -> Mapping[str, str]:

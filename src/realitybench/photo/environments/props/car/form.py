@@ -11,7 +11,6 @@ from realitybench.photo.environments.props.car.styles import PICKUP, SUV, VAN, P
 from realitybench.photo.rendering.scene.place import Array
 
 CROWN = 0.055  # by which the hood and the roof fall towards the sides
-BUMPER_TOP = 0.42  # as a share of the way from sill to deck
 
 # How far the surface is set in, against the share of the way from sill to deck.
 _SECTION = (

@@ -5,13 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from realitybench.photo.environments.props.car.finishes import (
-    CHROME,
-    CLADDING,
-    GAP,
-    GLOSS_BLACK,
-    glazing,
-)
+from realitybench.photo.environments.props.car import finishes
 from realitybench.photo.environments.props.car.form import CarShape, smooth_max
 from realitybench.photo.environments.props.car.skin import Field, Skin, rectangle
 from realitybench.photo.environments.props.car.styles import PICKUP, SEDAN, SUV, VAN, Style
@@ -81,10 +75,10 @@ def side_glass(half: Shell) -> Prop:
     pillars += gap(glass, lambda x, y, z: x - style.doors[2] + 0.1, 0.09 if style is SUV else 0.03)
     pillars += glass.where(lambda x, y, z: x - style.doors[0] - 0.27)
     return (
-        within(0).prop(CHROME if style in (SEDAN, SUV) else CLADDING, 1)
-        + within(0.012).prop(GAP, 2)
-        + glass.charted(lambda x, y, z: (x, z)).prop(glazing("side"), 3)
-        + pillars.prop(GLOSS_BLACK, 4)
+        within(0).prop(finishes.CHROME if style in (SEDAN, SUV) else finishes.CLADDING, 1)
+        + within(0.012).prop(finishes.GAP, 2)
+        + glass.charted(lambda x, y, z: (x, z)).prop(finishes.glazing("side"), 3)
+        + pillars.prop(finishes.GLOSS_BLACK, 4)
     )
 
 
@@ -103,7 +97,9 @@ def end_glass(half: Shell) -> Prop:
             )
             return (part + part.mirrored()).charted(lambda x, y, z: (-y, z))
 
-        return within(0).prop(GLOSS_BLACK, 1) + within(0.022).prop(glazing(view), 2)
+        return within(0).prop(finishes.GLOSS_BLACK, 1) + within(0.022).prop(
+            finishes.glazing(view), 2
+        )
 
     front = half.cabin.where(lambda x, y, z: x - middle)
     rear = half.cabin.where(lambda x, y, z: middle - x)
@@ -157,7 +153,7 @@ def seams(half: Shell) -> Prop:
     if style is VAN:  # the sliding door's track
         lines += gap(flank, lambda x, y, z: z - 1.24, 0.03).between(lambda x, y, z: x, third, 4.85)
     cowl = upper.between(form.screen, -0.05, 0.035).where(lambda x, y, z: y - form.half + 0.17)
-    return lines.prop(GAP, 1) + cowl.prop(CLADDING, 2)
+    return lines.prop(finishes.GAP, 1) + cowl.prop(finishes.CLADDING, 2)
 
 
 def cladding(half: Shell) -> Prop:
@@ -176,4 +172,4 @@ def cladding(half: Shell) -> Prop:
     if style is VAN:
         strip = rectangle(style.doors[0] + 0.03, 0.4, style.axles[1] - 0.45, 0.49)
         parts += body.charted(lambda x, y, z: (x, z)).inside(strip)
-    return parts.prop(CLADDING, 1.5)
+    return parts.prop(finishes.CLADDING, 1.5)

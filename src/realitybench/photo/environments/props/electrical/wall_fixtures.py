@@ -3,14 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from realitybench.photo.environments.props.finishes import (
-    COPPER,
-    GALVANISED,
-    RUBBER,
-    STAINLESS,
-    paint,
-    plastic,
-)
+from realitybench.photo.environments.props import finishes
 from realitybench.photo.environments.props.solar.hardware import screw
 from realitybench.photo.rendering.scene.artwork import BOLD, MONO, Artwork
 from realitybench.photo.rendering.scene.material import Material, colour
@@ -22,7 +15,7 @@ from realitybench.photo.rendering.scene.solids import bent, box, curve, cylinder
 
 def enamel(rng: Rng) -> Material:
     """The grey of an enclosure, with some rust."""
-    grey = paint(pick(rng, ("#9da2a4", "#8f9598", "#aeb1ae")), rng.uniform(0.15, 0.5))
+    grey = finishes.paint(pick(rng, ("#9da2a4", "#8f9598", "#aeb1ae")), rng.uniform(0.15, 0.5))
     return grey.but(dirt_size=0.06, dirt_colour=colour("#6b5844"), grain=0.03, grain_size=0.001)
 
 
@@ -49,13 +42,13 @@ def warning(rng: Rng, width: float, *lines: str) -> Prop:
 def conduit(corners: ArrayLike, radius: float = 0.012) -> Prop:
     """With a fitting at each end, and a strap on each long run."""
     points = np.asarray(corners, float)
-    parts = [tube(bent(points, 0.09), radius, GALVANISED, 12)]
-    fitting = cylinder(1.3 * radius, 0.035, GALVANISED) + cylinder(
-        1.55 * radius, 0.01, STAINLESS, 6
+    parts = [tube(bent(points, 0.09), radius, finishes.GALVANISED, 12)]
+    fitting = cylinder(1.3 * radius, 0.035, finishes.GALVANISED) + cylinder(
+        1.55 * radius, 0.01, finishes.STAINLESS, 6
     )
     for end, towards in (points[:2], points[:-3:-1]):
         parts.append(fitting.within(facing(end, towards - end)))
-    strap = cylinder(1.15 * radius, 0.02, STAINLESS)
+    strap = cylinder(1.15 * radius, 0.02, finishes.STAINLESS)
     for start, run in zip(points, np.diff(points, axis=0), strict=False):
         if np.linalg.norm(run) > 0.4:
             parts.append(strap.within(facing(start + 0.4 * run, run)))
@@ -66,7 +59,7 @@ def meter(rng: Rng, steel: Material) -> Prop:
     """In its socket, which is 0.22 m wide and 0.34 m high."""
     socket = box(0.22, 0.34, 0.1, steel, 0.005).at(z=0.05)
     socket += box(0.228, 0.02, 0.112, steel, 0.003).at(0, 0.165, 0.056)
-    ring = cylinder(0.092, 0.014, STAINLESS, 32)
+    ring = cylinder(0.092, 0.014, finishes.STAINLESS, 32)
     cover = Material(colour("#b9c0c2"), 0.15, coat=0.6)
     dome = lathe([(0.085, 0), (0.08, 0.075), (0.072, 0.085), (0.072, 0.085), (0, 0.085)], cover, 32)
     art = Artwork(140, 140, (0, 0, 0, 0), per_mm=2.5)
@@ -75,8 +68,8 @@ def meter(rng: Rng, steel: Material) -> Prop:
     art.text(70, 56, characters(rng, "0123456789", 5), 17, MONO, align="m")
     art.text(70, 76, "kWh  CL200  240V  3W  FM2S", 4.5, BOLD, align="m")
     art.barcode(rng, (36, 88, 104, 104), 0.8)
-    seal = box(0.016, 0.028, 0.005, plastic(pick(rng, ("#c0281f", "#2a62b0", "#d9b514"))))
-    hasp = box(0.008, 0.025, 0.014, STAINLESS) + seal.at(0.003, -0.026, 0.004, rz=12)
+    seal = box(0.016, 0.028, 0.005, finishes.plastic(pick(rng, ("#c0281f", "#2a62b0", "#d9b514"))))
+    hasp = box(0.008, 0.025, 0.014, finishes.STAINLESS) + seal.at(0.003, -0.026, 0.004, rz=12)
     head = ring + dome + sticker(art, 0.2).at(z=0.085)
     return socket + head.at(0, 0.03, 0.1) + hasp.at(0, -0.135, 0.105)
 
@@ -86,8 +79,8 @@ def disconnect(rng: Rng, steel: Material) -> Prop:
     body = box(0.17, 0.26, 0.09, steel, 0.004).at(z=0.045)
     body += box(0.176, 0.25, 0.014, steel, 0.003).at(0, -0.003, 0.09)
     body += box(0.18, 0.016, 0.108, steel, 0.003).at(0, 0.128, 0.054)
-    grip = box(0.018, 0.04, 0.022, plastic("#b5231d"), 0.006).at(0, 0.11)
-    lever = box(0.005, 0.11, 0.018, GALVANISED).at(0, 0.045) + grip
+    grip = box(0.018, 0.04, 0.022, finishes.plastic("#b5231d"), 0.006).at(0, 0.11)
+    lever = box(0.005, 0.11, 0.018, finishes.GALVANISED).at(0, 0.045) + grip
     label = warning(rng, 120, "PV SYSTEM DISCONNECT", "TERMINALS ON BOTH SIDES", "MAY BE LIVE")
     return body + lever.at(0.096, -0.01, 0.06, rx=30) + label.at(0, 0.04, 0.097)
 
@@ -96,9 +89,11 @@ def ground_wire(rng: Rng, x: float, top: float) -> Prop:
     """Bare copper, stapled down the wall to a rod."""
     heights = np.linspace(top, 0.3, 6)
     path = np.column_stack([x + rng.normal(0, 0.007, 6), heights, np.full(6, 0.005)])
-    wire = tube(curve([*path, (x + 0.02, 0.2, 0.03), (x + 0.05, 0.06, 0.12)]), 0.0025, COPPER, 6)
-    rod = cylinder(0.008, 0.1, COPPER).at(x + 0.05, 0, 0.12, rx=-90)
-    return wire + rod + box(0.016, 0.004, 0.008, GALVANISED).repeated(path[1:])
+    wire = tube(
+        curve([*path, (x + 0.02, 0.2, 0.03), (x + 0.05, 0.06, 0.12)]), 0.0025, finishes.COPPER, 6
+    )
+    rod = cylinder(0.008, 0.1, finishes.COPPER).at(x + 0.05, 0, 0.12, rx=-90)
+    return wire + rod + box(0.016, 0.004, 0.008, finishes.GALVANISED).repeated(path[1:])
 
 
 def cobweb(rng: Rng) -> Prop:
@@ -115,8 +110,8 @@ def lead(through: ArrayLike, radius: float = 0.003) -> Prop:
     path = curve(through)
     barrel = [(0.004, 0), (0.008, 0.004), (0.008, 0.018), (0.006, 0.018), (0.006, 0.023)]
     nose = [(0.009, 0.023), (0.009, 0.046), (0.005, 0.046), (0.005, 0.06), (0, 0.06)]
-    plug = lathe(np.repeat(barrel + nose, 2, axis=0), RUBBER, 10)
-    return tube(path, radius, RUBBER) + plug.within(facing(path[-1], path[-1] - path[-2]))
+    plug = lathe(np.repeat(barrel + nose, 2, axis=0), finishes.RUBBER, 10)
+    return tube(path, radius, finishes.RUBBER) + plug.within(facing(path[-1], path[-1] - path[-2]))
 
 
 def corner_screws(rng: Rng, x: float, y: float, diameter: float = 0.009) -> Prop:
