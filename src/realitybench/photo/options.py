@@ -6,7 +6,7 @@ from typing import Annotated
 
 
 @dataclass(frozen=True)
-class PhotoOptions:
+class Options:
     environment: Annotated[list[str] | None, "Keep only this environment. Can be repeated."] = None
     rules: Annotated[Path | None, "A rule file to judge by, or 'stored' for the set's own."] = None
     briefs: Annotated[Path | None, "Score a set's keys by these briefs: a file or a folder."] = None

@@ -20,7 +20,7 @@ from realitybench.photo.grading import baselines, figures, scoring
 from realitybench.photo.grading.acceptability import Rules, default_rules, parse_rules, rules_in
 from realitybench.photo.grading.proofs import prove_scorer
 from realitybench.photo.grading.truth import Truth, with_balance
-from realitybench.photo.options import PhotoOptions
+from realitybench.photo.options import Options as PhotoOptions
 from realitybench.photo.sets.loading import SetQuery
 from realitybench.photo.sets.tape import grade_reading
 

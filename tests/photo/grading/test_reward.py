@@ -6,7 +6,7 @@ import pytest
 
 from realitybench.core.io.reasoning import imported_response
 from realitybench.core.types import Item
-from realitybench.photo.options import PhotoOptions
+from realitybench.photo.options import Options
 from realitybench.photo.suite import Photo
 from tests.support.manual import ROOT
 from tests.support.photo_sets import frame, make_set
@@ -32,7 +32,7 @@ def check_rewards(suite, data, acceptable=lambda truth: truth.acceptable, both_c
 
 def test_a_constant_verdict_is_a_guess_on_the_sample():
     check_rewards(Photo(), None)
-    check_rewards(Photo(PhotoOptions(environment=["tape_gap", "car_view"])), None)
+    check_rewards(Photo(Options(environment=["tape_gap", "car_view"])), None)
 
 
 def test_an_own_benchmark_has_rewards():
@@ -49,7 +49,7 @@ def test_a_constant_verdict_is_a_guess_on_a_lopsided_set(acceptable):
 def test_the_balance_follows_the_rules_and_stays_out_of_the_digest():
     data = make_set([frame(n, measurements={"distance": n}) for n in range(10)])
     Path("near.toml").write_text("format = 1\n[tape_gap]\ndistance = 1.5\n")
-    suite = Photo(PhotoOptions(rules=Path("near.toml")))
+    suite = Photo(Options(rules=Path("near.toml")))
     check_rewards(suite, data, lambda truth: truth.measurements["distance"] < 1.5)
     assert suite.items(data).digest == Photo().items(data).digest
 
