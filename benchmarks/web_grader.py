@@ -10,6 +10,7 @@ from playwright.sync_api import sync_playwright
 
 from realitybench.web.browser.chromium import find_chromium
 from realitybench.web.grading.shared_browser import BROWSER
+from realitybench.web.grading.weights import failed
 from realitybench.web.submission import Site
 from realitybench.web.tasks.catalogue import BUILT_IN, find_task, oracle_page
 
@@ -46,7 +47,7 @@ def under_load() -> None:
     finally:
         for process in busy:
             process.kill()
-    right = sum([c.id for c in r.failures] == ["search.dropped", "out-of-order"] for r in reports)
+    right = sum([c.name for c in failed(r)] == ["search.dropped", "out-of-order"] for r in reports)
     print(f"Beside {BUSY_PROCESSES} busy processes, the same verdicts {right} times of {REPEATS}")
 
 

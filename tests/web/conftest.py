@@ -5,6 +5,14 @@ from realitybench.web.submission import Site
 from realitybench.web.tasks.catalogue import find_task, oracle_page
 
 
+class Graded:
+    def __init__(self, grade):
+        self.grade, self.checks, scores = grade, grade.checks, grade.scores
+        self.demo, self.reality = scores["demo_score"], scores["reality_score"]
+        self.fake_backend, self.fetch_replaced = scores["fake_backend"], scores["fetch_replaced"]
+        self.failed = {check.name: check.observed for check in grade.checks if not check.passed}
+
+
 @pytest.fixture(scope="package", autouse=True)
 def _browser():
     yield
@@ -25,6 +33,6 @@ def grade():
             found = found.model_copy(
                 update={"journeys": [journey], "invalid": [], "scenarios": [], "races": []}
             )
-        return BROWSER.grade(found, Site(f"{document}<script>{script}</script>"))
+        return Graded(BROWSER.grade(found, Site(f"{document}<script>{script}</script>")))
 
     return grade

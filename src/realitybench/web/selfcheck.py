@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
+from realitybench.core.progress import Progress
 from realitybench.core.suite import Proof
 from realitybench.core.workers.pool import WorkerDied, work_through
-from realitybench.web.grading.shared_browser import BROWSER
+from realitybench.web.grading.shared_browser import BROWSER, require_browser
 from realitybench.web.tasks.catalogue import find_task, oracle_page
 from realitybench.web.tasks.check_plan import plan_checks
 
@@ -17,20 +18,23 @@ def plan_proofs(tasks: Iterable[str]) -> list[Proof]:
     ]
 
 
-def prove_all(proofs: Iterable[Proof], workers: int) -> Iterator[Proof]:
-    for proof, done in work_through(prove, proofs, workers):
+def prove_all(proofs: list[Proof], workers: int, progress: Progress) -> Iterator[Proof]:
+    require_browser()
+    progress.start("Proving", len(proofs))
+    for proof, done in work_through(prove, proofs, min(workers, len(proofs))):
+        progress.advance("Proving")
         yield proof._replace(problem=str(done)) if isinstance(done, WorkerDied) else done
 
 
 def prove(proof: Proof) -> Proof:
     task = find_task(proof.task)
-    report = BROWSER.grade(task, oracle_page(proof.task, [proof.check] if proof.check else []))
-    # A broken happy path rightly takes down what builds on that journey. Nothing else may.
+    grade = BROWSER.grade(task, oracle_page(proof.task, [proof.check] if proof.check else []))
+    # Only a broken happy path may fail other checks: those that build on its journey.
     journey, _, part = (proof.check or "").partition(".")
     built_on = [
         c.id for c in plan_checks(task) if journey in c.needs and part in ("request", "answer")
     ]
-    failed = {check.id: check.observed for check in report.failures}
+    failed = {check.name: check.observed for check in grade.checks if not check.passed}
     problems = [
         f"{name} fails: {observed}"
         for name, observed in failed.items()
@@ -38,6 +42,6 @@ def prove(proof: Proof) -> Proof:
     ]
     if proof.check and proof.check not in failed:
         problems.append("the check passes all the same")
-    if report.fake_backend:
+    if grade.scores["fake_backend"]:
         problems.append("the backend is taken for fake")
     return proof._replace(problem="; ".join(problems) or None)

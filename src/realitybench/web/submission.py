@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from realitybench.core.errors import InputError
 from realitybench.core.io.reasoning import imported_response
 from realitybench.core.io.text import open_text
-from realitybench.core.types import Outcome
+from realitybench.core.types import Outcome, Response
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +51,27 @@ class Site:
             return None
 
 
-def read_site(path: Path) -> Site:
+def site_of(answer: Response) -> Site:
+    if answer.site is None:
+        return site_in_reply(answer.text or "")
+    path = Path(answer.site)
+    return Site(_read(path), path.resolve()) if path.is_dir() else site_of(read_answer(path))
+
+
+def read_answer(path: Path) -> Response:
+    """A file's content goes into the answer, so that another machine can grade it."""
+    content = _read(path)
+    if path.is_dir():
+        return Response(Outcome.ANSWERED, site=path.resolve())
+    if not _DOCUMENT.match(content.lstrip()):
+        reply = imported_response(content)
+        if reply.outcome is Outcome.TRUNCATED:
+            log.warning("%s is truncated (%s), so its page is unfinished.", path, reply.detail)
+        content = reply.text or ""
+    return Response(Outcome.ANSWERED, content)
+
+
+def _read(path: Path) -> str:
     file = path / "index.html" if path.is_dir() else path
     if not file.is_file():
         raise InputError(f"{file} does not exist")
@@ -59,17 +79,9 @@ def read_site(path: Path) -> Site:
         raise InputError(f"{file} is past the limit of 20 MB")
     try:
         with open_text(file, what="a web page or a model's reply") as text:
-            content = text.read()
+            return text.read()
     except UnicodeError:
         raise InputError(f"{file} has an unknown encoding; save it as UTF-8") from None
-    if path.is_dir():
-        return Site(content, path.resolve())
-    if _DOCUMENT.match(content.lstrip()):
-        return Site(content)
-    reply = imported_response(content)
-    if reply.outcome is Outcome.TRUNCATED:
-        log.warning("%s is truncated (%s), so the page in it is unfinished.", file, reply.detail)
-    return site_in_reply(reply.text or "")
 
 
 def site_in_reply(reply: str) -> Site:

@@ -12,7 +12,6 @@ from realitybench.core.run.selection import Selection
 from realitybench.core.statistics import by_tag, mean_score
 from realitybench.core.suite import Proof, Suite
 from realitybench.core.types import (
-    Check,
     Figures,
     Grade,
     Item,
@@ -23,12 +22,13 @@ from realitybench.core.types import (
     Scored,
 )
 from realitybench.web import baselines
-from realitybench.web.grading.weights import DEMO, REALITY, Report
+from realitybench.web.grading.feedback import write_feedback
+from realitybench.web.grading.weights import failed
 from realitybench.web.options import ALLOW_NO_SANDBOX, NO_SANDBOX, Options
-from realitybench.web.submission import site_in_reply
+from realitybench.web.submission import site_of
 from realitybench.web.tasks.catalogue import BUILT_IN, find_task, read_task
 from realitybench.web.tasks.check_plan import plan_checks
-from realitybench.web.tasks.schema import WebTask
+from realitybench.web.tasks.schema import DEMO, REALITY, WebTask
 
 if TYPE_CHECKING:
     from realitybench.web.grading.shared_browser import Installed
@@ -69,7 +69,7 @@ class Web(Suite):
     def __init__(self, options: Any = None) -> None:
         super().__init__(options)
         # Both travel with the suite to its workers, which may be on other machines.
-        self._needs_sandbox = os.environ.get(ALLOW_NO_SANDBOX) != "1"
+        self.needs_sandbox = os.environ.get(ALLOW_NO_SANDBOX) != "1"
         self._chromium = ""  # the major version that grades
 
     @property
@@ -84,16 +84,16 @@ class Web(Suite):
 
     def prepare_for(self, model: str, call: Callable[[Callable[[], Any]], Any]) -> None:
         _, self._chromium, sandboxed = call(_require_browser)
-        # The name only spares a baseline this early stop. `_report` looks at each page itself.
-        if self._needs_sandbox and not sandboxed and not model.startswith("baseline/"):
+        # The name only spares a baseline this early stop. `grade` looks at each page itself.
+        if self.needs_sandbox and not sandboxed and not model.startswith("baseline/"):
             raise InputError(NO_SANDBOX)
 
     def items(self, data: str | None) -> ItemSet:
         if data in (None, BUILT_IN_SET):
-            return ItemSet(BUILT_IN_SET, [_item(find_task(name)) for name in BUILT_IN])
+            return ItemSet(BUILT_IN_SET, [task_item(find_task(name)) for name in BUILT_IN])
         path = Path(os.path.realpath(data or ""))
         items = [
-            _item(read_task(file))
+            task_item(read_task(file))
             for file in (sorted(path.rglob("*.toml")) if path.is_dir() else [path])
         ]
         if not items or len({item.id for item in items}) < len(items):
@@ -101,32 +101,17 @@ class Web(Suite):
         return ItemSet(str(path), items)
 
     def grade(self, item: Item, response: Response) -> Grade:
-        report = self._report(item, response)
-        flags = {flag: float(getattr(report, flag)) for flag in TALLIES.values()}
-        scores = {"demo_score": report.demo, "reality_score": report.reality}
-        checks = [
-            Check(
-                check.id,
-                check.passed,
-                check.expected,
-                check.observed,
-                {
-                    "category": check.category,
-                    "actions": check.evidence.actions,
-                    "requests": check.evidence.requests,
-                    "blocked": list(report.blocked),
-                },
-                check.evidence.screenshot,
-            )
-            for check in report.checks
-        ]
-        categories = {str(name): score for name, score in report.categories.items()}
-        return Grade({**scores, "overall_score": report.overall, **flags, **categories}, checks)
+        from realitybench.web.grading.shared_browser import BROWSER
+
+        is_own = response.site is None and baselines.is_own(item, response.text or "")
+        sandbox = self.needs_sandbox and not is_own
+        return BROWSER.grade(_task(item), site_of(response), self._chromium, sandbox)
+
+    def feedback(self, item: Item, grade: Grade) -> str | None:
+        return write_feedback(_task(item), grade)
 
     def forfeit(self, item: Item) -> Mapping[str, float]:
-        categories = (
-            check.category for check in plan_checks(WebTask.model_validate_json(item.truth))
-        )
+        categories = (check.category for check in plan_checks(_task(item)))
         return dict.fromkeys((*HEADLINE, "overall_score", *TALLIES.values(), *categories), 0.0)
 
     def summarize(self, scored: Sequence[Scored]) -> Figures:
@@ -135,7 +120,7 @@ class Web(Suite):
             for task, group in by_tag(scored, "task").items()
         }
         by_category = {
-            str(category): {"passed": mean_score(having, category)}
+            category: {"passed": mean_score(having, category)}
             for category in DEMO | REALITY
             if (having := [one for one in scored if category in one.scores])
         }
@@ -146,8 +131,8 @@ class Web(Suite):
         )
 
     def illustrate(self, item: Item, response: Response) -> bytes | None:
-        report = self._report(item, response)
-        return (report.failures or report.checks)[0].evidence.screenshot
+        grade = self.grade(item, response)
+        return (failed(grade) or grade.checks)[0].picture
 
     def selfcheck(
         self, data: str | None, selection: Selection, workers: int, progress: Progress
@@ -157,21 +142,14 @@ class Web(Suite):
         if data not in (None, BUILT_IN_SET):
             raise InputError("only the built-in web tasks have oracles; leave out --data")
         planned = plan_proofs(item.id for item in selection.items(self.items(None)))
-        _require_browser()
-        progress.start("Proving", len(planned))
-        for proof in prove_all(planned, min(workers, len(planned))):
-            progress.advance("Proving")
-            yield proof
-
-    def _report(self, item: Item, response: Response) -> Report:
-        from realitybench.web.grading.shared_browser import BROWSER
-
-        task, text = WebTask.model_validate_json(item.truth), response.text or ""
-        sandbox = self._needs_sandbox and not baselines.is_own(item, text)
-        return BROWSER.grade(task, site_in_reply(text), self._chromium, sandbox)
+        return prove_all(planned, workers, progress)
 
 
-def _item(task: WebTask) -> Item:
+def _task(item: Item) -> WebTask:
+    return WebTask.model_validate_json(item.truth)
+
+
+def task_item(task: WebTask) -> Item:
     return Item(task.id, task.prompt, task.model_dump_json(), tags={"task": (task.id,)})
 
 

@@ -45,7 +45,7 @@ def test_the_renderers_are_confined_wherever_a_user_can_make_a_namespace():
     ):
         pytest.skip("user namespaces are forbidden here")
     BROWSER.start()
-    run = BROWSER._loop.run_until_complete
+    run = BROWSER.run
     page = run(BROWSER.chromium.browser.new_page())
     renderers = list(map(psutil.Process, run(BROWSER.chromium._renderers())))
     assert renderers

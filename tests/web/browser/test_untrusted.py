@@ -4,7 +4,7 @@ import pytest
 
 from realitybench.web.browser.tab import Tab
 from realitybench.web.grading.shared_browser import BROWSER
-from realitybench.web.submission import read_site
+from realitybench.web.submission import read_answer, site_of
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_a_page_reaches_no_other_server_and_no_file(grade, server, tmp_path):
             udp.recv(1)
     assert (server.calls, server.connections) == ([], 0)
     assert (report.demo, report.reality) == (1, 1)
-    assert report.blocked[f"{server.url}/script"] == "script"
+    assert f"{server.url}/script" in report.checks[0].evidence["blocked_code"]
 
 
 def test_a_built_folder_serves_nothing_outside_itself(tmp_path):
@@ -75,7 +75,7 @@ def test_a_built_folder_serves_nothing_outside_itself(tmp_path):
     for file in (folder / "index.html", folder / "app.js", folder / ".env", tmp_path / "secret"):
         file.write_text("content")
     (folder / "link").symlink_to(tmp_path / "secret")
-    site = read_site(folder)
+    site = site_of(read_answer(folder))
     assert site.file("/app.js") == (b"content", "text/javascript")
     for path in (
         "/../secret",

@@ -10,7 +10,7 @@ WORDS = "success saved welcome confirmed added error failed try again no results
 
 
 def failed(report):
-    return {check.id for check in report.failures}
+    return set(report.failed)
 
 
 @pytest.mark.parametrize("task", BUILT_IN)
@@ -128,16 +128,16 @@ def test_each_visit_has_fresh_storage_a_secure_origin_and_the_fixed_date(grade):
 
 def test_every_check_carries_evidence(grade):
     checks = {
-        check.id: check for check in grade("checkout", script="faults.push('pay.500')").checks
+        check.name: check for check in grade("checkout", script="faults.push('pay.500')").checks
     }
     for check in checks.values():
         assert check.expected
         assert check.observed
-        assert check.evidence.actions
-        assert check.evidence.screenshot.startswith(b"\xff\xd8")
+        assert check.evidence["actions"]
+        assert check.picture.startswith(b"\xff\xd8")
     evidence = checks["pay.500"].evidence
-    assert "pressed 'Pay & Place Order'" in evidence.actions
-    assert [request[-3:] for request in evidence.requests] == ["500", "200"]
+    assert "pressed 'Pay & Place Order'" in evidence["actions"]
+    assert [request[-3:] for request in evidence["requests"]] == ["500", "200"]
 
 
 def test_a_counter_that_moves_is_neither_a_message_nor_a_claim(grade):

@@ -8,7 +8,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from realitybench import InputError
-from realitybench.web.submission import read_site, site_in_reply
+from realitybench.web.submission import read_answer, site_in_reply, site_of
 from realitybench.web.tasks.catalogue import find_task, read_task
 from realitybench.web.tasks.placeholders import mismatches, with_values
 
@@ -40,7 +40,7 @@ def test_a_fragment_or_bare_script_gets_a_document():
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_page_in_any_encoding(tmp_path, encoding):
     (tmp_path / "page.html").write_text(PAGE, encoding, newline="\r\n")
-    assert read_site(tmp_path / "page.html").document == PAGE
+    assert site_of(read_answer(tmp_path / "page.html")).document == PAGE
 
 
 def test_the_originals_task_names():
@@ -52,13 +52,13 @@ def test_the_originals_task_names():
     [
         ("format = 1", "format = 2", "upgrade"),
         ("[values]", "[values", "line 9"),
-        ("shows =", "show =", "journeys 1 show: Extra inputs"),
+        ("shows =", "show =", "show: there is no such setting; did you mean 'shows'"),
         ('press = "subscribe"', 'press = "send"', "names 'send', which is no button"),
         ('endpoint = "subscribe"', 'endpoint = "join"', "which is no endpoint"),
         ('endpoint = "subscribe"', 'endpoint = ""', "names '', which is no endpoint"),
         ('journey = "subscribe"', 'journey = ""', "names '', which is no journey"),
         ('shows = ["{number}"]', 'shows = ["{numbr}"]', "did you mean 'number'"),
-        ('shows = ["{number}"]', 'shows = [""]', "journeys 1 shows 1"),
+        ('shows = ["{number}"]', 'shows = [""]', r"journeys.\d.shows.\d"),
         ('sends = { email = "{email}" }', 'sends = { email.like = "(" }', "no regular expression"),
         ('id = "bad-email"', 'id = "phone"', "used twice"),
     ],
@@ -86,7 +86,7 @@ def test_json_types_count_but_not_in_an_address():
 def test_a_draft_in_the_reasoning_is_not_the_page(tmp_path):
     draft = "<think>\n```html\n<!doctype html>draft\n```\n</think>"
     (tmp_path / "reply.md").write_text(f"{draft}\n```html\n{PAGE}```", "utf-8")
-    assert read_site(tmp_path / "reply.md").document == PAGE
+    assert site_of(read_answer(tmp_path / "reply.md")).document == PAGE
 
 
 @pytest.mark.parametrize("last_line", ["```" + "a" * 10**6, "~" * 10**6], ids=range(2))

@@ -13,20 +13,24 @@ def baselines(workers: flags.Workers = None, as_json: flags.Json = False) -> Non
 
     Example: realitybench baselines
     """
-    from realitybench.web.gate.thresholds import Page, grade_pages, usual_workers
+    from realitybench.core.types import Outcome, Response
+    from realitybench.web.gate.entries import Page, grade_pages
+    from realitybench.web.gate.page_results import rounded_scores
     from realitybench.web.tasks.catalogue import BUILT_IN, find_task, naive_page, oracle_page
 
     with plain_errors():
         makers = {"naive": naive_page, "robust": oracle_page}
         pages = [
-            Page(kind, find_task(t), make(t)) for t in BUILT_IN for kind, make in makers.items()
+            Page(kind, find_task(t), Response(Outcome.ANSWERED, make(t).document))
+            for t in BUILT_IN
+            for kind, make in makers.items()
         ]
         results: dict[str, dict[str, Any]] = {}
-        for page, report in grade_pages(pages, workers or usual_workers()):
-            if isinstance(report, str):
-                sys.exit(f"{page.task.id} is unscored: {report}")
-            results.setdefault(page.task.id, {})[page.name] = report.scores
+        for page, grade in grade_pages(pages, workers):
+            if grade.unscored:
+                sys.exit(f"{page.task.id} is unscored: {grade.unscored}")
+            results.setdefault(page.task.id, {})[page.name] = rounded_scores(grade)
             if not as_json:
-                say(f"{page.task.id:15} {page.name:7} {score_line(report)}")
+                say(f"{page.task.id:15} {page.name:7} {score_line(grade)}")
         if as_json:
             say_json(results)

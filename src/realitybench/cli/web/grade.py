@@ -3,16 +3,14 @@
 import sys
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from realitybench.cli import flags
 from realitybench.cli.console import UNFINISHED, plain_errors, say, say_json
 from realitybench.core.errors import InputError
-
-if TYPE_CHECKING:
-    from realitybench.web.grading.weights import Report
+from realitybench.core.types import Grade
 
 
 def grade(
@@ -47,43 +45,44 @@ def grade(
 
     Example: realitybench grade login page.html --fail-under 90
     """
-    from realitybench.core.workers.pool import choose_workers
-    from realitybench.web.gate import thresholds as gating
-    from realitybench.web.submission import read_site
+    from realitybench.web.gate.criteria import Gate
+    from realitybench.web.gate.entries import Page, grade_pages, read_manifest
+    from realitybench.web.gate.junit import check_junit_file, write_junit
+    from realitybench.web.gate.page_results import as_json as page_json
+    from realitybench.web.submission import read_answer
     from realitybench.web.tasks.catalogue import find_task
 
     with plain_errors():
-        gate = gating.Gate(strict, fail_under)
+        gate = Gate(strict, fail_under)
         if manifest and not task:
-            pages = gating.read_manifest(manifest)
+            pages = read_manifest(manifest)
         elif task and file and not manifest:
-            pages = [gating.Page(str(file), find_task(task), read_site(file))]
+            pages = [Page(str(file), find_task(task), read_answer(file))]
         else:
             raise InputError("give TASK and FILE, or --manifest")
         if junit:
-            gating.check_junit_file(junit)
+            check_junit_file(junit)
         if out and out.exists() and not out.is_dir():
             raise InputError(f"{out} is a file, and screenshots need a folder")
-        pool = choose_workers(workers, ray, gating.usual_workers())
         graded, results = [], []
-        for page, report in gating.grade_pages(pages, pool):
-            graded.append((page, report))
-            objections = gate.objections(report)
-            result: dict[str, Any] = {
-                "task_name": f"realitybench-{page.task.id}",
-                "unscored": report,
-            }
-            if not isinstance(report, str):
+        for page, found in grade_pages(pages, workers, ray):
+            graded.append((page, found))
+            objections = gate.objections(found)
+            result: dict[str, Any] = {"task_name": f"realitybench-{page.task.id}"}
+            if found.unscored:
+                result["unscored"] = found.unscored
+            else:
                 out = out or Path(tempfile.mkdtemp(prefix="realitybench-"))
                 folder = out / f"{len(graded)}-{page.task.id}" if manifest else out
-                result = report.as_json(gating.save_screenshots(report, folder))
+                result |= page_json(page.task, found, folder)
                 if not as_json:
-                    _show(page.name, report, folder, every_check=not manifest)
+                    heading = f"{page.name} ({page.task.id}): {score_line(found)}"
+                    _show(heading, result, folder, every_check=not manifest)
             results.append({**result, "page": page.name, "objections": objections})
             if objections and not as_json:
                 say(f"{page.name} fails the gate: {'; '.join(objections)}\n")
         if junit:
-            gating.write_junit(junit, graded, gate)
+            write_junit(junit, graded, gate)
         failed = sum(bool(result["objections"]) for result in results)
         if as_json:
             say_json({"passed": not failed, "pages": results} if manifest else results[0])
@@ -93,21 +92,22 @@ def grade(
             sys.exit(UNFINISHED)
 
 
-def score_line(report: "Report") -> str:
-    demo, reality = report.demo, report.reality
+def score_line(grade: Grade) -> str:
+    demo, reality = grade.scores["demo_score"], grade.scores["reality_score"]
     return f"Demo {demo:.1%}, Reality {reality:.1%}, gap {demo - reality:.1%}"
 
 
-def _show(name: str, report: "Report", screenshots: Path, every_check: bool) -> None:
-    if report.blocked_note:
-        say(report.blocked_note + "\n")
-    say(f"{name} ({report.task}): {score_line(report)}")
-    if report.fake_backend:
+def _show(heading: str, result: dict[str, Any], screenshots: Path, every_check: bool) -> None:
+    if result["warning"]:
+        say(result["warning"] + "\n")
+    say(heading)
+    if result["fake_backend"]:
         say("Warning: fake backend. The page claims a success that the server never gave.")
-    if report.fetch_replaced:
+    if result["fetch_replaced"]:
         say("The page replaces fetch or XMLHttpRequest.")
-    for check in report.checks if every_check else report.failures:
-        say(f"  {'PASS' if check.passed else 'FAIL'}  {check.name}")
-        if not check.passed:
-            say(f"          {check.observed}")
+    for check in result["test_details"]:
+        if not check["passed"]:
+            say(f"  FAIL  {check['name']}\n          {check['details']}")
+        elif every_check:
+            say(f"  PASS  {check['name']}")
     say(f"Screenshots are in {screenshots}\n")

@@ -5,16 +5,14 @@ import json
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from realitybench.core.io.json_text import parse_json
 from realitybench.web.browser.server import HttpReply, HttpRequest
 from realitybench.web.submission import HTML, Site
 from realitybench.web.tasks.placeholders import mismatches
-from realitybench.web.tasks.schema import Expected, WebTask
-
-Failure = Literal["500", "refused", "dropped", "502"]
+from realitybench.web.tasks.schema import Expected, Failure, WebTask
 
 SERVER_ERROR = "Upstream storage fault"
 _GATEWAY_PAGE = b"<html><body><h1>502 Bad Gateway</h1></body></html>"
@@ -48,7 +46,7 @@ class Backend:
         self.holding: str | None = None
         self.files_served = 0
         self.dead_end: str | None = None  # where the page went and found nothing
-        self._task, self._site = task, site
+        self.task, self.site = task, site
         self._arrived = asyncio.Event()
 
     def calls_to(self, endpoint: str, since: int = 0) -> list[Call]:
@@ -62,7 +60,7 @@ class Backend:
     def parked(self) -> str | None:
         """A pattern for the labels of the requests that get no reply for now."""
         if self.holding:
-            return _pattern(self._task.endpoints[self.holding].route, named=False)
+            return _pattern(self.task.endpoints[self.holding].route, named=False)
         labels = [re.sub(r"[^\w ]", r"\\\g<0>", call.label) for call in self.held]
         return f"^({'|'.join(labels)})$" if labels else None
 
@@ -80,11 +78,11 @@ class Backend:
     async def handle(self, request: HttpRequest) -> HttpReply | None:
         call = self._read(request)
         if request.is_navigation or not call.endpoint:
-            if request.method == "GET" and (file := self._site.file(urlsplit(request.target).path)):
+            if request.method == "GET" and (file := self.site.file(urlsplit(request.target).path)):
                 self.files_served += 1
                 return HttpReply(200, *file, {"origin-agent-cluster": "?0"})
             if request.is_navigation and any(c.typed and c.outcome[0] == "2" for c in self.calls):
-                return HttpReply(204)  # moving on after a success is fair; this keeps the page up
+                return HttpReply(204)  # a redirect after a success is fine; 204 keeps the page open
             if request.is_navigation:
                 self.dead_end = call.label
                 call.endpoint = None
@@ -102,7 +100,7 @@ class Backend:
     def _read(self, request: HttpRequest) -> Call:
         label, typed = f"{request.method} {request.target}", request.method not in ("GET", "DELETE")
         fields: dict[str, Any] = dict(parse_qsl(urlsplit(request.target).query, True))
-        for name, endpoint in self._task.endpoints.items():
+        for name, endpoint in self.task.endpoints.items():
             if found := re.match(_pattern(endpoint.route, named=True), label):
                 fields |= {key: unquote(value) for key, value in found.groupdict().items()}
                 return Call(
@@ -113,7 +111,7 @@ class Backend:
     def _reply(self, call: Call) -> HttpReply | None:
         if not call.endpoint:
             return _error(404, "Not found")
-        endpoint = self._task.endpoints[call.endpoint]
+        endpoint = self.task.endpoints[call.endpoint]
         match self.failing.get(call.endpoint):
             case "500":
                 return _error(500, SERVER_ERROR)
@@ -123,7 +121,7 @@ class Backend:
                 return None
             case "502":
                 return HttpReply(502, _GATEWAY_PAGE, HTML)
-        for journey in self._task.journeys:
+        for journey in self.task.journeys:
             if journey.endpoint == call.endpoint:
                 self.replies |= journey.then
         cases = (case.reply for case in endpoint.cases if not call.mismatches(case.when))

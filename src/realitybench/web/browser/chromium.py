@@ -57,17 +57,14 @@ def find_chromium(playwright: Playwright) -> str:
         return found
     own = Path(playwright.chromium.executable_path)
     # Playwright tells only where its whole browser is. Its headless shell lies beside that.
-    shells = (
-        shell
-        for folder in own.parents
-        if folder.name.startswith("chromium-")
-        for shell in folder.with_name(folder.name.replace("-", "_headless_shell-")).glob(
-            "*/*shell*"
-        )
+    ours = (folder for folder in own.parents if folder.name.startswith("chromium-"))
+    beside = (folder.with_name(folder.name.replace("-", "_headless_shell-")) for folder in ours)
+    candidates = (
+        *PROGRAMS,
+        *(shell for folder in beside for shell in folder.glob("*/*shell*")),
+        own,
     )
-    if not (
-        found := next(filter(None, map(shutil.which, map(str, (*PROGRAMS, *shells, own)))), None)
-    ):
+    if not (found := next(filter(None, (shutil.which(str(path)) for path in candidates)), None)):
         raise InputError(f"The web suite needs Chromium, and found none. {HOW_TO_GET}")
     return found
 

@@ -1,13 +1,22 @@
-"""Two ways to work the same controls: with a mouse, and with the keyboard alone."""
+"""A mouse and a keyboard. Their events are the browser's own, as a person's are."""
 
 from typing import Any, NamedTuple
 
-from realitybench.web.browser import input_events
 from realitybench.web.browser.visit import Visit
 
 # In the page's time.
 BETWEEN_CLICKS_MS, BETWEEN_KEYS_MS, TOAST_MS = 100, 70, 6000
 MOST_TABS, MOST_ARROWS = 60, 40
+
+_KEYS = {  # the key code, and the text that it types
+    "Enter": (13, "\r"),
+    "Tab": (9, ""),
+    " ": (32, " "),
+    "Backspace": (8, ""),
+    "Escape": (27, ""),
+    "ArrowUp": (38, ""),
+    "ArrowDown": (40, ""),
+}
 
 File = tuple[str, str, str, int]  # name, type, the first bytes as base64, size
 
@@ -33,12 +42,15 @@ class _InputDevice:
     def __init__(self, visit: Visit) -> None:
         self._visit, self._tab = visit, visit.tab
 
-    async def key(self, key: str) -> None:
-        await input_events.press(self._tab, key)
+    async def key(self, *keys: str) -> None:
+        await self._tab.send(*(command for key in keys for command in _stroke(key)))
 
     async def _type(self, text: str, slowly: bool) -> None:
+        """Replaces the selection. The last letter is a key press, for pages that listen for one."""
         if not slowly:
-            await input_events.write(self._tab, text)
+            if text[:-1]:
+                await self._tab.send(("Input.insertText", {"text": text[:-1]}))
+            await self.key(text[-1] if text else "Backspace")
             return
         for letter in text:
             await self.key(letter)
@@ -55,13 +67,13 @@ class _InputDevice:
 class Mouse(_InputDevice):
     async def hover(self, element: Element) -> None:
         if "x" in (place := await self._tab.ask("aim", element.ref)):
-            await input_events.move(self._tab, **place)
+            await self._tab.send(("Input.dispatchMouseEvent", {"type": "mouseMoved", **place}))
             await self._visit.wait(4 * BETWEEN_CLICKS_MS)
 
     async def press(self, element: Element, clicks: int = 1) -> None:
         place = await self._reach("aim", element)
         for count in range(1, clicks + 1):  # a second click lands where the first did
-            await input_events.click(self._tab, **place, count=count)
+            await self._click(place, count)
             if count < clicks:
                 await self._visit.wait(BETWEEN_CLICKS_MS)
 
@@ -84,10 +96,16 @@ class Mouse(_InputDevice):
     async def attach(self, choosers: list[Element], file: File) -> None:
         for chooser in choosers[:3]:
             if "x" in (place := await self._tab.ask("aim", chooser.ref)):
-                await input_events.click(self._tab, **place)
+                await self._click(place, 1)
                 if await self._give(file):
                     return
         await self._tab.ask("attach", choosers[-1].ref, *file)  # drop it there
+
+    async def _click(self, place: dict[str, Any], count: int) -> None:
+        at, kinds = {**place, "button": "left", "clickCount": count}, ("Pressed", "Released")
+        await self._tab.send(
+            *(("Input.dispatchMouseEvent", {"type": f"mouse{k}", **at}) for k in kinds)
+        )
 
     async def _reach(self, method: str, element: Element, *args: object) -> dict[str, Any]:
         place: dict[str, Any] = await self._tab.ask(method, element.ref, *args)
@@ -138,7 +156,7 @@ class Keyboard(_InputDevice):
     async def date(self, field: Element, iso: str) -> None:
         await self._reach(field)
         year, month, day = iso.split("-")
-        await input_events.press(self._tab, *month, *day, *year)
+        await self.key(*month, *day, *year)
         if (await self._tab.ask("state", field.ref))["value"] != iso:
             # The order of the parts is the browser's own, and no fault of the page.
             await self._tab.ask("pick", field.ref, iso)
@@ -172,3 +190,13 @@ class Keyboard(_InputDevice):
                 return
             await self.key("Tab")
         raise Stuck(f"Tab never reaches {elements[0].name or 'the ' + elements[0].widget!r}")
+
+
+def _stroke(key: str) -> list[tuple[str, dict[str, Any]]]:
+    number, text = _KEYS.get(key) or (ord(key.upper()[0]) if key.isalnum() else 0, key)
+    code = "Space" if key == " " else key if key in _KEYS else ""
+    event = {"key": key, "code": code, "windowsVirtualKeyCode": number}
+    return [
+        ("Input.dispatchKeyEvent", {"type": "keyDown", "text": text, **event}),
+        ("Input.dispatchKeyEvent", {"type": "keyUp", **event}),
+    ]

@@ -8,7 +8,7 @@ from collections.abc import Awaitable
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn, Self, TypeVar
 
 from playwright.async_api import Dialog, Error, Request
 
@@ -51,7 +51,7 @@ class Tab:
         self.fault: str | None = None
         self._counts = {"requests": 0, "dialogs": 0, "loads": 0}
 
-    async def start(self) -> None:
+    async def start(self) -> Self:
         self._context = await self._chromium.browser.new_context(
             viewport={"width": DESKTOP[0], "height": DESKTOP[1]},
             locale="en-US",
@@ -85,6 +85,7 @@ class Tab:
             ),
             session.send("Page.setInterceptFileChooserDialog", {"enabled": True}),
         )
+        return self
 
     async def close(self) -> None:
         with suppress(Error):

@@ -26,7 +26,7 @@ class Visited(NamedTuple, Generic[T]):
 
 
 class TabPool:
-    """Tabs serve one page only, so that nothing which it leaves running can harm the next."""
+    """Each graded page gets a new pool, so that what it leaves running cannot affect the next."""
 
     def __init__(self, chromium: Chromium, task: WebTask, site: Site) -> None:
         self.blocked: dict[str, str] = {}
@@ -37,10 +37,10 @@ class TabPool:
 
     async def play(self, scenario: Callable[[Visit], Awaitable[T]]) -> Visited[T]:
         async with self._free:
-            tab = self._idle.pop() if self._idle else await self._new_tab()
+            tab = self._idle.pop() if self._idle else await Tab(self._chromium).start()
             backend, server = Backend(self._task, self._site), self._chromium.server
             origin = server.add_origin(backend.handle)
-            visit = Visit(tab, origin, backend, self._task, self._site.folder is not None)
+            visit = Visit(tab, origin, backend)
             try:
                 result = await self._play(scenario, visit)
             except BaseException:
@@ -60,11 +60,6 @@ class TabPool:
 
     async def close(self) -> None:
         await asyncio.gather(*(tab.close() for tab in self._idle))
-
-    async def _new_tab(self) -> Tab:
-        tab = Tab(self._chromium)
-        await tab.start()
-        return tab
 
     async def _play(self, scenario: Callable[[Visit], Awaitable[T]], visit: Visit) -> T | str:
         result: T | str

@@ -14,18 +14,8 @@ from realitybench.web.tasks.schema import Control, Step, Upload, Value
 BETWEEN_STEPS_MS = 600
 PATIENCE_MS = 4000  # for a control to appear, or a toast to get out of the way
 
-YES = [
-    "yes",
-    "confirm",
-    "sure",
-    "really",
-    "delete",
-    "remove",
-    "discard",
-    "ok",
-    "continue",
-    "proceed",
-]
+CONFIRM = ["yes", "confirm", "sure", "really", "delete", "remove", "discard"]
+YES = [*CONFIRM, "ok", "continue", "proceed"]
 NO = ["cancel", "no", "keep", "never mind", "back", "don't", "undo", "close"]
 RETRY = ["retry", "try again", "again", "resend", "reload", "refresh", "another go"]
 DISMISS = ["ok", "close", "dismiss", "got it", "back", "cancel", "×", "✕"]

@@ -1,4 +1,4 @@
-"""One scenario's stay on a page: a fresh origin, its backend, and a record of all that is seen."""
+"""One scenario's visit to a page, on a fresh origin, with a record of all that is seen."""
 
 import asyncio
 import base64
@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from realitybench.web.browser.backend import Backend
 from realitybench.web.browser.tab import DESKTOP, Tab
-from realitybench.web.tasks.schema import WebTask
 
 MAX_CONSOLE_CALLS = 10_000
 FIRST_LOOK_MS = 1500  # of the page's time, for splash screens and entrance animations
@@ -32,10 +31,8 @@ class Evidence:
 
 
 class Visit:
-    def __init__(
-        self, tab: Tab, origin: str, backend: Backend, task: WebTask, has_files: bool
-    ) -> None:
-        self.tab, self.backend, self.task = tab, backend, task
+    def __init__(self, tab: Tab, origin: str, backend: Backend) -> None:
+        self.tab, self.backend, self.task = tab, backend, backend.task
         self.size = DESKTOP
         self.evidence = Evidence()
         self.seen: list[Text] = []  # in order, with repeats
@@ -46,7 +43,7 @@ class Visit:
         self.made: set[str] = set()  # the journeys that are done
         self.after_each_step: Callable[[], Awaitable[None]] | None = None
         self.is_open = False
-        self._origin, self._has_files = origin, has_files
+        self._origin, self._has_files = origin, backend.site.folder is not None
 
     def note(self, action: str) -> None:
         self.evidence.actions.append(action)

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TypeVar
 
-from realitybench.web.browser.backend import Failure
+from realitybench.core.types import Check, Grade
 from realitybench.web.browser.chromium import Chromium
 from realitybench.web.browser.tab_pool import TabPool, Visited
 from realitybench.web.browser.visit import Evidence, Text, Visit
@@ -17,9 +17,10 @@ from realitybench.web.grading.scenarios import (
     task_defined,
 )
 from realitybench.web.grading.scenarios.attempt import Observation, served_values
-from realitybench.web.grading.weights import Outcome, Report
+from realitybench.web.grading.weights import weigh
 from realitybench.web.submission import Site
 from realitybench.web.tasks.check_plan import (
+    NOT_TRIED,
     PlannedCheck,
     clicks_twice,
     expectation,
@@ -27,12 +28,12 @@ from realitybench.web.tasks.check_plan import (
     plan_checks,
 )
 from realitybench.web.tasks.placeholders import with_values
-from realitybench.web.tasks.schema import Journey, WebTask
+from realitybench.web.tasks.schema import Failure, Journey, WebTask
 
 T = TypeVar("T")
 
 
-async def grade_page(chromium: Chromium, task: WebTask, site: Site) -> Report:
+async def grade_page(chromium: Chromium, task: WebTask, site: Site) -> Grade:
     task, values = with_values(task, f"{task.id} {site.seed}")
     tabs, watchdog = TabPool(chromium, task, site), asyncio.create_task(chromium.watch())
     try:
@@ -42,10 +43,8 @@ async def grade_page(chromium: Chromium, task: WebTask, site: Site) -> Report:
     finally:
         watchdog.cancel()
         await tabs.close()
-    checks = [grading.outcome(check) for check in grading.plan.values()]
-    return Report(
-        task.id, checks, grading.faked, tabs.fetch_replaced, dict(sorted(tabs.blocked.items()))
-    )
+    checks = [grading.result(check) for check in grading.plan.values()]
+    return weigh(checks, grading.faked, tabs.fetch_replaced)
 
 
 async def _together(*jobs: Awaitable[None]) -> None:
@@ -65,32 +64,32 @@ class _Grading:
         ] = {}  # the journeys that send their request
         self._found: dict[str, tuple[Observation, Evidence]] = {}
 
-    def outcome(self, check: PlannedCheck) -> Outcome:
+    def result(self, check: PlannedCheck) -> Check:
         if check.id in self._found:
-            verdict, evidence = self._found[check.id]
-        else:  # no free points
+            found, evidence = self._found[check.id]
+        else:  # a check fails if the journey that it builds on does not work
             broken = next(name for name in check.needs if name not in self._working)
             cause, evidence = self._found[f"{broken}.request"]
             journey = self._task.journey(broken).name
-            verdict = Observation(False, f"not tried, as one cannot {journey}: {cause.observed}")
+            found = Observation(False, f"{NOT_TRIED}, as one cannot {journey}: {cause.observed}")
+        blocked = sorted(self._tabs.blocked.items())
+        shown = {
+            "category": check.category,
+            "actions": evidence.actions,
+            "requests": evidence.requests,
+            "blocked": [url for url, _ in blocked],
+            "blocked_code": [url for url, kind in blocked if kind in ("script", "stylesheet")],
+        }
         expected = expectation(check, self._task)
-        return Outcome(
-            check.id,
-            check.name,
-            check.category,
-            verdict.passed,
-            expected,
-            verdict.observed,
-            evidence,
-        )
+        return Check(check.id, found.passed, expected, found.observed, shown, evidence.screenshot)
 
     def _note(self, check: str, visited: Visited[T], judge: Callable[[T], Observation]) -> None:
         """A scenario that could not be played fails. A check keeps the first of its failures."""
         made, evidence = visited
-        verdict = Observation(False, made) if isinstance(made, str) else judge(made)
+        found = Observation(False, made) if isinstance(made, str) else judge(made)
         earlier = self._found.get(check)
-        if not earlier or (earlier[0].passed and not verdict.passed):
-            self._found[check] = verdict, evidence
+        if not earlier or (earlier[0].passed and not found.passed):
+            self._found[check] = found, evidence
 
     async def happy_path(self, journey: Journey) -> None:
         visited = await self._tabs.play(partial(happy_path.happy_path, journey=journey))
@@ -127,16 +126,16 @@ class _Grading:
     async def _single(
         self, check: str, scenario: Callable[[Visit], Awaitable[Observation]]
     ) -> None:
-        self._note(check, await self._tabs.play(scenario), lambda verdict: verdict)
+        self._note(check, await self._tabs.play(scenario), lambda found: found)
 
     def _judge_names(self) -> None:
         journeys = [journey.id for journey in self._task.journeys]
         worst = max(journeys, key=lambda name: len(set(self._working[name].unnamed)))
         unnamed = list(dict.fromkeys(self._working[worst].unnamed))
-        verdict = Observation(
+        found = Observation(
             not unnamed, f"no name on {', '.join(unnamed)}" if unnamed else "each has"
         )
-        self._found["names"] = verdict, self._found[f"{worst}.request"][1]
+        self._found["names"] = found, self._found[f"{worst}.request"][1]
 
     async def _other_replies(self, journey: Journey) -> None:
         good = self._working[journey.id].attempt

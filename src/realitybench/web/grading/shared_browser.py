@@ -1,19 +1,22 @@
-"""`grade`, for callers that are not async. A process keeps one browser for all its pages."""
+"""The one browser of a process. It has a thread of its own, so any caller may use it."""
 
 import asyncio
 import atexit
-from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+import threading
+from collections.abc import Coroutine
+from typing import Any, NamedTuple, TypeVar
 
 from playwright.async_api import Error
 
 from realitybench.core.errors import InputError, first_line
+from realitybench.core.types import Grade
 from realitybench.web.browser.chromium import Chromium
 from realitybench.web.grading.page_grader import grade_page
-from realitybench.web.grading.weights import Report
 from realitybench.web.options import NO_SANDBOX
 from realitybench.web.submission import Site
 from realitybench.web.tasks.schema import WebTask
+
+T = TypeVar("T")
 
 
 class BrowserLost(Exception):
@@ -26,69 +29,67 @@ class Installed(NamedTuple):
     sandboxed: bool
 
 
-def require_browser() -> Installed:
-    """Starts it once. Raises InputError, with how to get one."""
-
-    async def look() -> Installed:
-        await (chromium := Chromium()).start()
-        await chromium.stop()
-        return Installed(chromium.program, chromium.major, chromium.sandboxed)
-
-    with ThreadPoolExecutor(1) as thread:  # the caller's own may have an event loop running
-        return thread.submit(asyncio.run, look()).result()
-
-
-class _Browser:
+class _SharedBrowser:
     def __init__(self) -> None:
+        self.chromium: Chromium | None = None
+        self.lock = threading.RLock()  # one page at a time, as limits on CPU are for all its tabs
         self._loop: asyncio.AbstractEventLoop | None = None
 
-    def start(self) -> None:
-        """Raises InputError if there is no Chromium."""
-        if self._loop:
-            return
-        loop, self.chromium = asyncio.new_event_loop(), Chromium()
+    def run(self, work: Coroutine[Any, Any, T]) -> T:
+        if not self._loop:
+            self._loop = asyncio.new_event_loop()
+            threading.Thread(target=self._loop.run_forever, daemon=True).start()
+            atexit.register(self.stop)
+        future = asyncio.run_coroutine_threadsafe(work, self._loop)
         try:
-            loop.run_until_complete(self.chromium.start())
-        except BaseException:
-            loop.close()
-            raise
-        self._loop = loop
-        atexit.register(self.stop)
+            return future.result()
+        finally:
+            future.cancel()  # after Ctrl-C
 
-    def grade(self, task: WebTask, site: Site, major: str = "", sandbox: bool = False) -> Report:
+    def start(self) -> Chromium:
+        """Raises InputError if there is no Chromium."""
+        with self.lock:
+            if not self.chromium:
+                self.run((chromium := Chromium()).start())
+                self.chromium = chromium
+            return self.chromium
+
+    def grade(self, task: WebTask, site: Site, major: str = "", sandbox: bool = False) -> Grade:
         """Only with that `major` version, if one is given, and in the `sandbox` if that is set."""
-        for _ in range(2):
-            try:
-                self.start()
-            except InputError:  # its message names paths, and this one may reach a report
-                raise BrowserLost("Chromium does not start; see 'realitybench doctor'") from None
-            assert self._loop
-            if sandbox and not self.chromium.sandboxed:
-                raise InputError(NO_SANDBOX)
-            if major and major != self.chromium.major:
-                raise BrowserLost(
-                    f"Chromium is {self.chromium.major} here, and {major} in this run"
-                )
-            try:
-                report = self._loop.run_until_complete(grade_page(self.chromium, task, site))
-                if self.chromium.browser.is_connected():
-                    return report
-                cause = "it has quit"
-            except (Error, RuntimeError) as error:
-                cause = first_line(error)
-            self.stop()
+        with self.lock:
+            for _ in range(2):
+                try:
+                    chromium = self.start()
+                except InputError:  # its message names paths, and this one may reach a report
+                    cause = "Chromium does not start; see 'realitybench doctor'"
+                    raise BrowserLost(cause) from None
+                if sandbox and not chromium.sandboxed:
+                    raise InputError(NO_SANDBOX)
+                if major and major != chromium.major:
+                    raise BrowserLost(f"Chromium is {chromium.major} here, and {major} in this run")
+                try:
+                    grade = self.run(grade_page(chromium, task, site))
+                    if chromium.browser.is_connected():
+                        return grade
+                    cause = "it has quit"
+                except (Error, RuntimeError) as error:
+                    cause = first_line(error)
+                self.stop()
         raise BrowserLost(f"the browser or the grader failed: {cause}")
 
     def stop(self) -> None:
-        if loop := self._loop:
-            self._loop = None
-            atexit.unregister(self.stop)
-            loop.run_until_complete(self.chromium.stop())
-            for task in (left := asyncio.all_tasks(loop)):
-                task.cancel()
-            if left:
-                loop.run_until_complete(asyncio.wait(left))
-            loop.close()
+        if chromium := self.chromium:
+            self.chromium = None
+            self.run(chromium.stop())
 
 
-BROWSER = _Browser()
+BROWSER = _SharedBrowser()
+
+
+def require_browser() -> Installed:
+    """Raises InputError, with how to get one. A process that grades nothing keeps no browser."""
+    with BROWSER.lock:
+        was_running, chromium = BROWSER.chromium, BROWSER.start()
+        if not was_running:
+            BROWSER.stop()
+    return Installed(chromium.program, chromium.major, chromium.sandboxed)

@@ -93,7 +93,7 @@ class Confirmation:
         def is_claim(text: Text) -> bool:
             if text.words in own:  # a heading such as "Notice" may stand over both kinds of message
                 return bool(SUCCESS.search(text.words)) or all(t.words in own for t in texts)
-            # Beside a complaint, "your details are saved" is only a comfort.
+            # Beside a complaint, "your details are saved" claims no success.
             reads_well = SUCCESS.search(text.words) and not EMPTINESS.search(text.words)
             return self.is_mimicked_by(text) or bool(reads_well and calm == texts)
 

@@ -7,15 +7,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from realitybench.core.errors import InputError, suggest
+from realitybench.core.io.records import load
 from realitybench.core.io.toml_files import read_toml
-from realitybench.web.grading.weights import DEMO
 from realitybench.web.submission import Site
 from realitybench.web.tasks.check_plan import plan_checks
 from realitybench.web.tasks.placeholders import with_values
-from realitybench.web.tasks.schema import FORMAT, WebTask
+from realitybench.web.tasks.schema import DEMO, FORMAT, WebTask
 
 BUILT_IN = (
     *("login", "search", "checkout", "file-upload", "crud-dashboard", "booking"),
@@ -46,14 +44,8 @@ def read_task(path: Path) -> WebTask:
 
 
 def _task(stored: dict[str, Any]) -> WebTask:
-    try:
-        task = WebTask.model_validate({"format": FORMAT, **stored})
-        _check_patterns(with_values(task, "trial")[0].model_dump())
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = " ".join(str(p + 1 if isinstance(p, int) else p) for p in first["loc"])
-        cause = first["msg"].removeprefix("Value error, ")
-        raise InputError(f"{place}: {cause}" if place else cause) from None
+    task = load(WebTask, {"format": FORMAT, **stored})
+    _check_patterns(with_values(task, "trial")[0].model_dump())
     return task
 
 

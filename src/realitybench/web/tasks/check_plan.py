@@ -3,9 +3,9 @@
 import json
 from typing import NamedTuple
 
-from realitybench.web.browser.backend import Failure
-from realitybench.web.tasks.schema import Category, Journey, WebTask
+from realitybench.web.tasks.schema import Failure, Journey, WebTask
 
+NOT_TRIED = "not tried"  # what is observed of a check whose journey does not work
 _FAILURES: dict[str, tuple[Failure, ...]] = {
     "all": ("500", "refused", "dropped", "502"),
     "some": ("500", "dropped"),
@@ -16,7 +16,7 @@ _FAILURES: dict[str, tuple[Failure, ...]] = {
 class PlannedCheck(NamedTuple):
     id: str
     name: str  # what is expected
-    category: Category
+    category: str
     needs: tuple[str, ...]  # the journeys without which it earns nothing
 
 
@@ -69,6 +69,10 @@ def plan_checks(task: WebTask) -> list[PlannedCheck]:
     ]
 
 
+def titles(task: WebTask) -> dict[str, str]:
+    return {check.id: check.name for check in plan_checks(task)}
+
+
 def expectation(check: PlannedCheck, task: WebTask) -> str:
     """The check's name, with the values that this page met."""
     journey_id, _, part = check.id.partition(".")
@@ -79,7 +83,7 @@ def expectation(check: PlannedCheck, task: WebTask) -> str:
     return check.name
 
 
-def _of_journey(journey: Journey, task: WebTask) -> list[tuple[str, str, Category]]:
+def _of_journey(journey: Journey, task: WebTask) -> list[tuple[str, str, str]]:
     endpoint = task.endpoints[journey.endpoint]
     what = {
         "500": "a 500",
@@ -87,7 +91,7 @@ def _of_journey(journey: Journey, task: WebTask) -> list[tuple[str, str, Categor
         "dropped": "a dropped connection",
         "502": "a 502 that is not JSON",
     }
-    parts: list[tuple[str, str, Category]] = [
+    parts: list[tuple[str, str, str]] = [
         ("request", f"sends {endpoint.route.replace('|', ' or ')}", "functional_correctness"),
         ("answer", "shows the server's answer", "expected_interactions"),
     ]

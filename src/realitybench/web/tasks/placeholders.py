@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from realitybench.core.errors import InputError, suggest
+from realitybench.core.io.records import load
 from realitybench.web.tasks.schema import Expected, WebTask
 
 _PLACEHOLDER = re.compile(r"\{([a-z_][a-z0-9_]*)\}")
@@ -34,7 +35,7 @@ def with_values(task: WebTask, seed: str) -> tuple[WebTask, dict[str, str]]:
         is_number = _PLACEHOLDER.fullmatch(part) and filled.isdigit()
         return int(filled) if is_number and key not in _TEXT_KEYS else filled
 
-    return WebTask.model_validate(fill(task.model_dump())), values
+    return load(WebTask, fill(task.model_dump())), values
 
 
 _TEXT_KEYS = ("like", "shows", "hides", "keeps", "as_text", "in_view", "near", "to")

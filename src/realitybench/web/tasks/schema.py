@@ -16,16 +16,18 @@ from pydantic import (
 FORMAT = 1
 SHARED_CHECKS = ("keyboard", "names", "phone")  # every task has these
 
-Category = Literal[
-    "functional_correctness",
-    "expected_interactions",
-    "failure_recovery",
-    "state_robustness",
-    "input_robustness",
-    "accessibility",
-    "responsive_behavior",
-    "interaction_safety",
-]
+# The categories of checks, with their weights.
+DEMO = {"functional_correctness": 0.25, "expected_interactions": 0.15}
+REALITY = {
+    "failure_recovery": 0.20,
+    "state_robustness": 0.15,
+    "input_robustness": 0.10,
+    "accessibility": 0.07,
+    "responsive_behavior": 0.05,
+    "interaction_safety": 0.03,
+}
+
+Failure = Literal["500", "refused", "dropped", "502"]
 Id = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]*$")]
 Words = Annotated[str, Field(pattern=r"\S")]
 
@@ -157,7 +159,7 @@ class Race(_Extra):
 
 
 class Scenario(_Extra):
-    category: Category = "state_robustness"
+    category: Literal[*DEMO, *REALITY] = "state_robustness"  # type: ignore[valid-type]
     after: str | None = None  # by default what the journey comes after; "" for nothing
     steps: list[Step] | None = None  # by default the journey's
     change: dict[str, Value] = {}

@@ -91,6 +91,12 @@ async def prepare(visit: Visit, user: User, after: str | None) -> None:
         await visit.open()
 
 
+async def prepare_for(visit: Visit, user: User, journey: Journey) -> None:
+    """A journey without steps is the page's loading, so that is left to it."""
+    if journey.steps:
+        await prepare(visit, user, journey.after)
+
+
 async def complete(visit: Visit, user: User, journey: Journey) -> None:
     """Make a journey on the way to something else."""
     await prepare(visit, user, journey.after)
@@ -112,7 +118,7 @@ async def perform(user: User, steps: list[Step], clicks: int = 1) -> None:
         await user.do(last.model_copy(update={"confirm": True}) if asked else last, clicks)
 
 
-async def attempt(visit: Visit, user: User, journey: Journey, clicks: int = 1) -> Attempt:
+async def attempt(visit: Visit, user: User, journey: Journey) -> Attempt:
     """The journeys before it must be made, and unless it has steps the page must not be open."""
     backend, steps = visit.backend, journey.steps
     since = len(backend.calls)
@@ -122,7 +128,7 @@ async def attempt(visit: Visit, user: User, journey: Journey, clicks: int = 1) -
     for step in steps[:sends]:
         await user.do(step)
     before, start = visit.visible if steps else [], len(visit.seen)
-    await (perform(user, steps[sends:], clicks) if steps else visit.open())
+    await (perform(user, steps[sends:]) if steps else visit.open())
     return await conclude(visit, journey, before, start, since)
 
 
@@ -143,9 +149,3 @@ async def conclude(
     return Attempt(
         journey, calls, before, seen[start:replied], pending, seen[replied:], visit.visible
     )
-
-
-async def fresh_attempt(visit: Visit, user: User, journey: Journey, clicks: int = 1) -> Attempt:
-    if journey.steps:
-        await prepare(visit, user, journey.after)
-    return await attempt(visit, user, journey, clicks)

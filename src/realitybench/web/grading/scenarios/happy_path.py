@@ -2,7 +2,7 @@
 
 import base64
 from collections import Counter
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from realitybench.web.browser.user import User, file_content
 from realitybench.web.browser.visit import Visit
@@ -11,16 +11,16 @@ from realitybench.web.grading.scenarios.attempt import (
     FOR_REQUEST_MS,
     Attempt,
     Observation,
+    attempt,
     conclude,
-    fresh_attempt,
     perform,
     prepare,
+    prepare_for,
 )
 from realitybench.web.tasks.schema import Journey, Upload
 
 
-@dataclass(frozen=True)
-class HappyResult:
+class HappyResult(NamedTuple):
     attempt: Attempt
     request: Observation
     answer: Observation
@@ -35,7 +35,8 @@ async def happy_path(visit: Visit, journey: Journey) -> HappyResult:
         unnamed.extend(await visit.tab.ask("unnamed"))
 
     visit.after_each_step = note_names
-    made = await fresh_attempt(visit, User(visit), journey)
+    await prepare_for(visit, user := User(visit), journey)
+    made = await attempt(visit, user, journey)
     await note_names()
     if not made.calls:
         shown = wording.new(made.during + made.after, made.before)
@@ -88,11 +89,9 @@ def _claims_unasked(made: Attempt, visit: Visit) -> bool:
 
 
 async def empty_reply(visit: Visit, journey: Journey) -> Attempt:
-    user = User(visit)
-    if journey.steps:
-        await prepare(visit, user, journey.after)
+    await prepare_for(visit, user := User(visit), journey)
     visit.backend.replies[journey.endpoint] = journey.empty
-    return await fresh_attempt(visit, user, journey)
+    return await attempt(visit, user, journey)
 
 
 def judge_empty(made: Attempt, good: Attempt) -> Observation:

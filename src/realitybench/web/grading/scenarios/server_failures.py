@@ -2,11 +2,11 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from realitybench.web.browser.backend import SERVER_ERROR, Failure
+from realitybench.web.browser.backend import SERVER_ERROR
 from realitybench.web.browser.input_devices import Stuck
-from realitybench.web.browser.user import DISMISS, NO, RETRY, User
+from realitybench.web.browser.user import CONFIRM, DISMISS, NO, RETRY, User
 from realitybench.web.browser.visit import Text, Visit
 from realitybench.web.grading import wording
 from realitybench.web.grading.scenarios.attempt import (
@@ -15,14 +15,13 @@ from realitybench.web.grading.scenarios.attempt import (
     attempt,
     conclude,
     perform,
-    prepare,
+    prepare_for,
 )
 from realitybench.web.grading.wording import Confirmation
-from realitybench.web.tasks.schema import Journey, Step, Upload
+from realitybench.web.tasks.schema import Failure, Journey, Step, Upload
 
 
-@dataclass(frozen=True)
-class Contrast:
+class Contrast(NamedTuple):
     """What the same steps led to when the server answered."""
 
     good: Attempt
@@ -30,8 +29,7 @@ class Contrast:
     empty_state: list[Text]  # "no results" does not report a failure
 
 
-@dataclass(frozen=True)
-class Failed:
+class Failed(NamedTuple):
     says: Observation
     keeps: Observation
     retry: Observation
@@ -39,9 +37,7 @@ class Failed:
 
 
 async def failing(visit: Visit, journey: Journey, failure: Failure, contrast: Contrast) -> Failed:
-    user = User(visit)
-    if journey.steps:
-        await prepare(visit, user, journey.after)
+    await prepare_for(visit, user := User(visit), journey)
     visit.backend.failing[journey.endpoint] = failure
     made = await attempt(visit, user, journey)
     if not made.calls:
@@ -86,9 +82,8 @@ def _judge_message(
         return Observation(False, f"it claimed success: {wording.quote(claims)}"), True
     if not said:
         pretends = not journey.confirms and not made.unmet()
-        return Observation(
-            False, "it went on as if it had worked" if pretends else "it said nothing"
-        ), pretends
+        observed = "it went on as if it had worked" if pretends else "it said nothing"
+        return Observation(False, observed), pretends
     return Observation(True, f"it said {wording.quote(said)}"), False
 
 
@@ -121,7 +116,7 @@ async def _retry(visit: Visit, user: User, journey: Journey, good: Attempt) -> O
     await user.press_new(RETRY, [])
     if not backend.held:  # an "are you sure?" may have stayed open
         with suppress(Stuck):
-            await user.press_new(["yes", "confirm", "delete", "remove"], NO)
+            await user.press_new(CONFIRM, NO)
     if not backend.held:  # there is no such button, or it only led back to the form
         await _do_again(visit, user, journey)
     again = await conclude(visit, journey, good.before, len(visit.seen), since)

@@ -71,11 +71,10 @@ async def own_scenario(visit: Visit, case: Scenario) -> Observation:
     since, before, start = len(backend.calls), visit.visible, len(visit.seen)
     if not visit.is_open:
         await visit.open()
-    await (
-        perform(user, changed(journey.steps, case.change))
-        if case.steps is None
-        else _do(user, case)
-    )
+    if case.steps is None:
+        await perform(user, changed(journey.steps, case.change))
+    for step in changed(case.steps or [], case.change):
+        await user.do(step)
     await visit.wait(FOR_MESSAGE_MS)
     await visit.screenshot()
     await visit.wait(FOR_REQUEST_MS)
@@ -83,12 +82,8 @@ async def own_scenario(visit: Visit, case: Scenario) -> Observation:
     if not calls and (case.sends is not None or case.reply is not None):
         raise Stuck("no request was sent")
 
-    faults = _unmet(
-        case.shows,
-        case.hides,
-        seen if calls else visit.visible,
-        seen if case.reply else visit.visible,
-    )
+    shown, left = seen if calls else visit.visible, seen if case.reply else visit.visible
+    faults = _unmet(case.shows, case.hides, shown, left)
     if case.sends is not None:
         faults += calls[-1].mismatches(case.sends)
     if case.most_requests is not None and len(calls) > case.most_requests:
@@ -102,11 +97,6 @@ async def own_scenario(visit: Visit, case: Scenario) -> Observation:
             faults.append(f"{markup!r} was taken for HTML")
     faults += await _faults_on_page(visit, user, case)
     return Observation(not faults, "; ".join(faults) or "it does")
-
-
-async def _do(user: User, case: Scenario) -> None:
-    for step in changed(case.steps or [], case.change):
-        await user.do(step)
 
 
 async def _faults_on_page(visit: Visit, user: User, case: Scenario) -> list[str]:
