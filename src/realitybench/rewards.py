@@ -10,9 +10,10 @@ from typing import Any
 
 from realitybench.core.errors import InputError, suggest
 from realitybench.core.workers.cluster import Cluster
+from realitybench.core.workers.pool import Threads, WorkerDied, work_through
 from realitybench.models.drawing import drawing
 from realitybench.shapes.datasets import export_prompts
-from realitybench.shapes.reward.batches import part_names, score_batch, spread
+from realitybench.shapes.reward.batches import part_names, score_batch
 from realitybench.shapes.rules.verdict import RULES, Rules, check_rules
 
 __all__ = [
@@ -112,7 +113,10 @@ def compute_score_batch(
         replies = [None] if solution_strs is None else solution_strs
         if None in replies:
             raise InputError("there is nothing to score: give a reply or an image")
-        solution_images = list(spread(drawing, map(str, replies), cluster))
+        solution_images = [
+            drawing(reply) if isinstance(done, WorkerDied) else done  # lost by the cluster
+            for reply, done in work_through(drawing, map(str, replies), cluster or Threads(0))
+        ]
     tasks = [
         truth if truth or extra_infos is None else extra_infos[index]
         for index, truth in enumerate(ground_truths)

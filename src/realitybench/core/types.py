@@ -153,7 +153,8 @@ class Outcome(StrEnum):
 class Response:
     outcome: Outcome
     text: str | None = None
-    image: bytes | Path | None = None  # an encoded image, or the file that holds it
+    # An encoded image, or the file that holds it. A reward may also hand its suite an array.
+    image: bytes | Path | None = None
     reasoning: str | None = None  # kept, and never graded
     detail: str | None = None  # why there is no answer
     input_tokens: int | None = None

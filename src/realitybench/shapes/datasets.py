@@ -4,7 +4,8 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,11 +14,13 @@ from realitybench.core.errors import InputError, first_line, name_some, suggest
 from realitybench.core.io.files import whole_file
 from realitybench.core.io.json_text import parse_json
 from realitybench.core.io.tables import Row, Table
+from realitybench.core.progress import Progress
 from realitybench.core.types import Item, ItemSet, kept_on_disk
+from realitybench.core.workers.local import all_cores
+from realitybench.core.workers.pool import choose_workers
 from realitybench.shapes.generator import storage
 from realitybench.shapes.generator.task_keys import TaskKey, identify
 from realitybench.shapes.generator.task_sets import SetSpec
-from realitybench.shapes.outputs import check_replaceable
 from realitybench.shapes.task.parsing import parse_task
 from realitybench.shapes.task.spelling import check_spelling
 from realitybench.shapes.task.vocabulary import families_of
@@ -29,6 +32,7 @@ NOT_COMPARABLE = (
     "so results are not comparable with published VVR-Bench scores."
 )
 GENERATED = "generated:"  # then a preset, and optionally a colon and a seed
+FEW_TASKS = 2000  # which one process makes before others would have started
 DEFAULT_SET = f"{GENERATED}fast"
 
 
@@ -58,31 +62,16 @@ class PublishedSet(NamedTuple):
         return Path(path)
 
 
+_REVISIONS = "7a79a160060e15a9af52c3737e0ad1a83186804c", "51c69da829f13fe705b8393606e22d84b87b8177"
+_CORE = "c246cabb6e20e6de5b32c7b4054eac144144cdd18869dcb29791ced09476c89f"
+_HARD = "3b6c6baf5318842e5a113116fe4ff28a0442b70c35b38669d3dbb28d57989c45"
+_FAST = "2cf0fac7671d74fd01f5ba5aca435e79755f39f323b206260c031c42a59ab035"
 PUBLISHED = {
-    "vvr:core": PublishedSet(
-        "default",
-        "VVR-Bench",
-        "1.3",
-        "test",
-        "7a79a160060e15a9af52c3737e0ad1a83186804c",
-        "c246cabb6e20e6de5b32c7b4054eac144144cdd18869dcb29791ced09476c89f",
-    ),
+    "vvr:core": PublishedSet("default", "VVR-Bench", "1.3", "test", _REVISIONS[0], _CORE),
     "vvr:challenge": PublishedSet(
-        "challenge",
-        "VVR-Bench",
-        "2.0",
-        "challenge",
-        "7a79a160060e15a9af52c3737e0ad1a83186804c",
-        "3b6c6baf5318842e5a113116fe4ff28a0442b70c35b38669d3dbb28d57989c45",
+        "challenge", "VVR-Bench", "2.0", "challenge", _REVISIONS[0], _HARD
     ),
-    "vvr:fast": PublishedSet(
-        "fast",
-        "VVR-Bench-Fast",
-        "1.0",
-        "fast",
-        "51c69da829f13fe705b8393606e22d84b87b8177",
-        "2cf0fac7671d74fd01f5ba5aca435e79755f39f323b206260c031c42a59ab035",
-    ),
+    "vvr:fast": PublishedSet("fast", "VVR-Bench-Fast", "1.0", "fast", _REVISIONS[1], _FAST),
 }
 
 
@@ -139,8 +128,34 @@ def read_items(data: str) -> ItemSet:
     return ItemSet(source, list(items.values()), (note,))
 
 
-def read_identities(sets: Iterable[str]) -> frozenset[TaskKey]:
-    items = (item for data in sets for item in read_items(data).items)
+def generate_set(
+    out: Path,
+    progress: Progress,
+    preset: str = "fast",
+    seed: int = 0,
+    exclude: Iterable[str | os.PathLike[str]] = (),
+    flow_grpo: str | os.PathLike[str] | None = None,
+    workers: int | None = None,
+    ray: str | None = None,
+) -> dict[str, Any]:
+    if flow_grpo:
+        check_replaceable(Path(flow_grpo), is_export)
+    spec = SetSpec(
+        preset,
+        seed,
+        read_identities([exclude] if isinstance(exclude, str | os.PathLike) else exclude),
+    )
+    pool = choose_workers(workers, ray, 1 if spec.preset.size < FEW_TASKS else all_cores())
+    levels = storage.write_set(spec, out, pool, progress)
+    if flow_grpo:
+        export_prompts(out / storage.FILE, flow_grpo)
+    files = {"file": str(out / storage.FILE), "flow_grpo": flow_grpo and str(flow_grpo)}
+    counts = {str(level): count for level, count in levels.items()}
+    return {**spec.describe(), "tasks": levels.total(), **files, "levels": counts}
+
+
+def read_identities(sets: Iterable[str | os.PathLike[str]]) -> frozenset[TaskKey]:
+    items = (item for data in sets for item in read_items(os.fspath(data)).items)
     return frozenset(identify(parse_task(item.truth)) for item in items)
 
 
@@ -159,6 +174,17 @@ def export_prompts(data: str | os.PathLike[str], path: str | os.PathLike[str]) -
             if not item.prompt:
                 raise InputError(f"{item.id} of {items.source} has no prompt")
             file.write(_exported(item.id, item.prompt, json.loads(item.truth)))
+
+
+def check_replaceable(path: Path, is_ours: Callable[[Iterable[bytes]], bool]) -> None:
+    """`is_ours` gets the file's lines, and may fail on what it cannot parse."""
+    if not path.exists():
+        return
+    if path.is_file():
+        with suppress(ValueError, LookupError, TypeError), path.open("rb") as lines:
+            if is_ours(lines):
+                return
+    raise InputError(f"{path} exists and is not an earlier output; move it, or write elsewhere")
 
 
 def is_export(lines: Iterable[bytes]) -> bool:

@@ -4,9 +4,8 @@ import json
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from realitybench.core.errors import InputError, name_some
 from realitybench.core.io.digests import code_sha256
@@ -33,15 +32,10 @@ UNPINNED = "not VVR-Bench (unpinned data)"
 Record = dict[str, Any]
 
 
-@dataclass(frozen=True, slots=True)
-class Example:
+class Example(NamedTuple):
     id: str
-    prompt: str
     task: str
-    criteria: list[str]
-    construction_groups: list[str]
-    difficulty_bin: int
-    tier: Any
+    columns: Record  # what its line of per_example.jsonl takes from the task file
 
 
 def read_examples(path: Path) -> list[Example]:
@@ -66,15 +60,19 @@ def _example(row: Row) -> Example:
         raise row.error(f"{name}: {error}") from None
     if absent := [c for c in criteria if c in words.RELATIONS and c not in present]:
         raise row.error(f"{name} has the active criterion {absent[0]!r}, but no such relation")
-    return Example(
-        name,
-        str(row.cells.get("prompt", "")),
-        json.dumps(spec, separators=(",", ":"), default=str),
-        criteria,
-        row.names("active_families"),
-        row.integer("difficulty_bin"),
-        row.cells.get("tier"),
-    )
+    families = words.families_of(criteria)
+    columns = {
+        "id": name,
+        "prompt": str(row.cells.get("prompt", "")),
+        "difficulty_bin": row.integer("difficulty_bin"),
+        "active_criteria": criteria,
+        "construction_groups": row.names("active_families"),
+        "construction_tier": row.cells.get("tier"),
+        "active_families": families,
+        "family_count": len(families),
+        "tier": words.tier_of(families),
+    }
+    return Example(name, json.dumps(spec, separators=(",", ":"), default=str), columns)
 
 
 def score_examples(
@@ -100,21 +98,13 @@ def _score(job: tuple[Example, Response]) -> Record | str:
         default = figures["layout_score"] if criterion in words.LAYOUT_CRITERIA.values() else 0.0
         return figures.get(f"predicate_{criterion}", default)
 
-    criteria, families = example.criteria, words.families_of(example.criteria)
+    criteria = example.columns["active_criteria"]
     strict = {c: figures[key] for c in criteria if (key := f"predicate_{c}_strict") in figures}
     by_family = _Means()
     for criterion in criteria:
         by_family.add({words.FAMILY_OF[criterion]: credit(criterion)})
     return {
-        "id": example.id,
-        "prompt": example.prompt,
-        "difficulty_bin": example.difficulty_bin,
-        "active_criteria": criteria,
-        "construction_groups": example.construction_groups,
-        "construction_tier": example.tier,
-        "active_families": families,
-        "family_count": len(families),
-        "tier": words.tier_of(families),
+        **example.columns,
         "dense_vvr": dense,
         **{key: figures[key] for key in ("strict", "valid_spec", "extra_components")},
         "predicate_scores": {criterion: credit(criterion) for criterion in criteria},

@@ -7,7 +7,7 @@ from realitybench.core.types import Item
 from realitybench.shapes.drawing import draw
 from realitybench.shapes.generator.counterfactuals import Counterfactual, counterfactuals
 from realitybench.shapes.generator.layout import SIDE, NoLayout, lay_out
-from realitybench.shapes.rules.verdict import RULES, Constraint, Rules, Verdict
+from realitybench.shapes.rules.verdict import RULES, Rules, Verdict
 from realitybench.shapes.task.parsing import parse_task
 from realitybench.shapes.verification import verify
 
@@ -32,16 +32,9 @@ def prove(item: Item, rule_sets: Sequence[Rules] = RULES) -> list[Proof]:
 
 
 def _faults(verdict: Verdict, case: Counterfactual | None) -> Iterator[str]:
-    if case and (verdict.passed or not any(_is_target(f, case) for f in verdict.failures)):
+    target, related = ((case.check, case.groups), case.related) if case else (None, ())
+    if case and (verdict.passed or target not in ((f.name, f.groups) for f in verdict.failures)):
         yield "the broken constraint passes"
-    for failure in verdict.failures:
-        if not (case and (_is_target(failure, case) or _is_related(failure, case))):
-            yield f"{failure.name} fails (expected {failure.expected}; seen: {failure.observed})"
-
-
-def _is_target(failure: Constraint, case: Counterfactual) -> bool:
-    return (failure.name, failure.groups) == (case.check, case.groups)
-
-
-def _is_related(failure: Constraint, case: Counterfactual) -> bool:
-    return any(name in case.related for name in (failure.name, *failure.groups))
+    for f in verdict.failures:
+        if (f.name, f.groups) != target and {f.name, *f.groups}.isdisjoint(related):
+            yield f"{f.name} fails (expected {f.expected}; seen: {f.observed})"

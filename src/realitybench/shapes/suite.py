@@ -1,9 +1,10 @@
 """The shapes suite, as the harness sees it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any, Self
 
-from realitybench.core.io.images import open_image
+from realitybench.core.io.images import ImageLike, open_image
 from realitybench.core.progress import Progress
 from realitybench.core.run.selection import Selection
 from realitybench.core.statistics import by_tag, mean_score
@@ -22,11 +23,11 @@ from realitybench.core.types import (
 )
 from realitybench.core.workers.pool import WorkerDied, work_through
 from realitybench.shapes import baselines
-from realitybench.shapes.datasets import DEFAULT_SET, PinnedSet, read_items
+from realitybench.shapes.datasets import DEFAULT_SET, PinnedSet, generate_set, read_items
 from realitybench.shapes.options import Options as ShapesOptions
 from realitybench.shapes.overlay import draw_overlay
 from realitybench.shapes.rules.details import by_criterion
-from realitybench.shapes.rules.verdict import Constraint, Rules
+from realitybench.shapes.rules.verdict import Constraint, Rules, Verdict
 from realitybench.shapes.selfcheck import prove
 from realitybench.shapes.task.vocabulary import FAMILIES, FAMILY_OF
 from realitybench.shapes.verification import verify
@@ -83,8 +84,16 @@ class Shapes(Suite):
             parts = (*item.tags["family"], *item.tags["criterion"])
             check = Check("picture", False, "a picture", response.detail or "only text")
             return Grade(dict.fromkeys((*self._metrics, *parts), 0.0), [check])
-        image = open_image(response.image)
+        image = (
+            open_image(response.image)
+            if isinstance(response.image, bytes | Path)
+            else response.image
+        )
         verdict = verify(image, item.truth, rules=self.rules)
+        checks = [_check(constraint) for constraint in verdict.constraints]
+        return Grade(self._scores(item, image, verdict), checks, reward=verdict.training_reward)
+
+    def _scores(self, item: Item, image: ImageLike, verdict: Verdict) -> dict[str, float]:
         scores = {STRICT: float(verdict.passed), DENSE: verdict.dense}
         if SOUND in self._metrics:
             scores[SOUND] = float(verify(image, item.truth, rules="sound").passed)
@@ -92,7 +101,19 @@ class Shapes(Suite):
             scores[criterion] = passed = float(all(c.passed for c in constraints))
             if family := FAMILY_OF.get(criterion):
                 scores[family] = min(passed, scores.get(family, 1.0))
-        return Grade(scores, [_check(constraint) for constraint in verdict.constraints])
+        return scores
+
+    def feedback(self, item: Item, grade: Grade) -> str | None:
+        faults = [
+            f"- I asked for {check.expected}. What I see: {check.observed.partition(' [')[0]}."
+            for check in grade.checks
+            if not check.passed and check.evidence.get("decisive", True)
+        ]
+        lines = ["This is not right yet.", *dict.fromkeys(faults), "Draw the whole picture again."]
+        return "\n".join(lines) if faults else None
+
+    def generate(self, out: Path, progress: Progress, **options: Any) -> dict[str, Any]:
+        return generate_set(out, progress, **options)
 
     def summarize(self, scored: Sequence[Scored]) -> Figures:
         tables = {tag: _breakdown(scored, tag) for tag in ("complexity", "family", "criterion")}

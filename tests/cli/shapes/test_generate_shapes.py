@@ -58,7 +58,14 @@ def test_the_selfcheck_gives_an_oracle_and_counterfactuals_for_each_task(tiny):
 
 
 def test_the_original_evaluator_reads_a_generated_file(tiny):
-    assert [example.difficulty_bin for example in read_examples(FILE)] == [1, 1, 1, 2, 2, 2]
+    assert [example.columns["difficulty_bin"] for example in read_examples(FILE)] == [
+        1,
+        1,
+        1,
+        2,
+        2,
+        2,
+    ]
 
 
 def test_excluded_tasks_are_replaced_whatever_their_ids(tiny):

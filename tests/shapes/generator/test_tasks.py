@@ -9,8 +9,8 @@ import pytest
 
 from realitybench import InputError
 from realitybench.shapes import generate_tasks
-from realitybench.shapes.generator import levels, presets, wording
-from realitybench.shapes.generator.complexity import complexity
+from realitybench.shapes.generator import presets, task_sets, wording
+from realitybench.shapes.generator.draft import LAYOUT_COST, group_cost, relation_cost
 from realitybench.shapes.generator.presets import PRESETS, Preset, difficulty_bin
 from realitybench.shapes.generator.prompts import write_prompt
 from realitybench.shapes.generator.seeded_random import SeededRandom
@@ -22,6 +22,15 @@ from realitybench.shapes.task.vocabulary import FAMILIES, FAMILY_OF, LAYOUT_CRIT
 from tests.support.scenes import group, relation, task
 
 NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+
+
+def complexity(task):
+    groups = task.groups.values()
+    return (
+        sum(group_cost(group.limit, group.exact) for group in groups)
+        + sum(LAYOUT_COST for group in groups if group.layout)
+        + sum(relation_cost(relation.type) for relation in task.relations)
+    )
 
 
 @cache
@@ -129,7 +138,7 @@ def test_a_task_is_the_same_however_it_is_put():
 
 def test_a_level_that_runs_out_leaves_its_share_to_the_highest(monkeypatch, caplog):
     monkeypatch.setitem(PRESETS, "tiny", Preset({2: 200, 9: 5}, "tiny"))
-    monkeypatch.setattr(levels, "MOST_MISSES", 200)
+    monkeypatch.setattr(task_sets, "MOST_MISSES", 200)
     rows = list(SetSpec("tiny").rows())
     assert len({identify(parsed(row)) for row in rows}) == len(rows) == 205
     assert sum(row["complexity"] == 2 for row in rows) < 168  # colours × shapes × backgrounds

@@ -8,8 +8,6 @@ import typer
 from realitybench.cli import flags
 from realitybench.cli.console import plain_errors, progress_bar, say, say_json
 
-FEW_TASKS = 2000  # which one process makes before others would have started
-
 
 def shapes(
     out: Annotated[Path, typer.Option(help="The folder for tasks.parquet.")],
@@ -33,27 +31,22 @@ def shapes(
 
     Example: realitybench generate shapes --preset easy --seed 7 --out easy
     """
-    from realitybench.core.workers.local import all_cores
-    from realitybench.core.workers.pool import choose_workers
-    from realitybench.shapes.datasets import export_prompts, is_export, read_identities
-    from realitybench.shapes.generator.storage import FILE, write_set
-    from realitybench.shapes.generator.task_sets import SetSpec
-    from realitybench.shapes.outputs import check_replaceable
+    from realitybench import generate
 
     with plain_errors():
-        if flow_grpo:
-            check_replaceable(flow_grpo, is_export)
-        recipe = SetSpec(preset, seed, read_identities(exclude or []))
-        pool = choose_workers(workers, ray, 1 if recipe.preset.size < FEW_TASKS else all_cores())
         with progress_bar() as progress:
-            levels = write_set(recipe, out, pool, progress)
-        if flow_grpo:
-            export_prompts(out / FILE, flow_grpo)
+            options = {
+                "preset": preset,
+                "seed": seed,
+                "exclude": exclude or [],
+                "flow_grpo": flow_grpo,
+            }
+            made = generate("shapes", out, progress=progress, workers=workers, ray=ray, **options)
         if as_json:
-            files = {"file": str(out / FILE), "flow_grpo": flow_grpo and str(flow_grpo)}
-            say_json({**recipe.describe(), "tasks": levels.total(), **files, "levels": levels})
+            say_json(made)
             return
+        levels = list(map(int, made["levels"]))
         span = f"complexity {min(levels)} to {max(levels)}"
-        say(f"Wrote {levels.total():,} tasks of {span} to {out / FILE}")
+        say(f"Wrote {made['tasks']:,} tasks of {span} to {made['file']}")
         if flow_grpo:
             say(f"Wrote their prompts to {flow_grpo}")

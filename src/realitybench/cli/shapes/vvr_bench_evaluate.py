@@ -52,9 +52,8 @@ def build_parser() -> argparse.ArgumentParser:
 def _evaluate(args: argparse.Namespace) -> None:
     from realitybench.core.run.imported import Answers, images_in_folder, images_in_manifest
     from realitybench.core.workers.local import all_cores
-    from realitybench.shapes.datasets import NOT_VVR_BENCH, PUBLISHED, sha256_of
+    from realitybench.shapes.datasets import NOT_VVR_BENCH, PUBLISHED, check_replaceable, sha256_of
     from realitybench.shapes.evaluator import Totals, read_examples, score_examples
-    from realitybench.shapes.outputs import check_replaceable
 
     check_replaceable(args.output_dir / "per_example.jsonl", _are_records)
     check_replaceable(args.output_dir / "summary.json", _is_summary)

@@ -2,8 +2,14 @@
 
 from typing import Any
 
-from realitybench.shapes.generator.complexity import LAYOUT_COST, relation_cost
-from realitybench.shapes.generator.draft import FRAME, MOST_OBJECTS, Draft, Part
+from realitybench.shapes.generator.draft import (
+    FRAME,
+    LAYOUT_COST,
+    MOST_OBJECTS,
+    Draft,
+    Part,
+    relation_cost,
+)
 from realitybench.shapes.generator.signatures import ANY, ONE, PLACED, SIGNATURES, Signature, X, Y
 from realitybench.shapes.task import vocabulary as words
 
@@ -55,7 +61,7 @@ def _relation(draft: Draft, kind: str) -> bool:
     shapes: tuple[str, ...] = TOUCHABLE if kind in words.CONTACTS else words.SHAPES
     parts: list[Part] = []
     for number in numbers:
-        parts.append(draft.cast(form, number, parts, shapes))
+        parts.append(draft.operand(form, number, parts, shapes))
         if "same_size" in kind:  # between different shapes, "the same size" has several meanings
             shapes = (parts[0].shape,)
     if (in_line and parts[0].count > MOST_CONFINED) or not _commit(draft, kind, parts):
@@ -74,7 +80,7 @@ def _extreme(draft: Draft, kind: str) -> bool:
     (aspect,) = form.aspects
     if any(kind == other for other, _, _ in draft.relations):
         return False
-    subject = draft.cast(form, ONE, suits=lambda part: aspect not in part.ties)
+    subject = draft.operand(form, ONE, suits=lambda part: aspect not in part.ties)
     # The format wants a single object as a reference, and a superlative wants three things.
     others = [part for part in draft.parts if part is not subject]
     singles = [part for part in others if part.exact and part.count == 1]
@@ -91,7 +97,7 @@ def _extreme(draft: Draft, kind: str) -> bool:
 
 def _containment(draft: Draft, kind: str) -> bool:
     form = SIGNATURES[kind]
-    outer = draft.cast(form, form.operands[0], suits=lambda part: part.count <= MOST_CELLS)
+    outer = draft.operand(form, form.operands[0], suits=lambda part: part.count <= MOST_CELLS)
     inner = draft.new_part(outer.count)
     if not _commit(draft, kind, [inner, outer] if kind.endswith("inside") else [outer, inner]):
         return False
@@ -111,7 +117,7 @@ def _count(draft: Draft, kind: str) -> bool:
     def suits(part: Part) -> bool:
         return part.exact and least <= part.count <= (MOST_OBJECTS - 1) // times
 
-    other = draft.cast(form, ANY, suits=suits)
+    other = draft.operand(form, ANY, suits=suits)
     if other not in draft.parts:
         other.count = chance.between(2, 4 if times < 3 else 2)
         if chance.happens(0.5):
@@ -129,7 +135,9 @@ def _layout(draft: Draft, kind: str) -> bool:
     chance, gridded = draft.chance, kind == "grid_occupancy"
     most = MOST_CELLS if gridded else MOST_CONFINED
     form = SIGNATURES[kind]._replace(aspects=(X, Y))
-    part = draft.cast(form, ANY, suits=lambda p: p.count <= most and FRAME not in p.ties.values())
+    part = draft.operand(
+        form, ANY, suits=lambda p: p.count <= most and FRAME not in p.ties.values()
+    )
     layout: dict[str, Any]
     if gridded:
         rows, columns = chance.pick([grid for grid in GRIDS if grid[0] * grid[1] > part.count])

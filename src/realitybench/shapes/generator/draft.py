@@ -1,12 +1,12 @@
-"""A task while it is being composed."""
+"""A task while it is being composed, and what its parts cost of its complexity."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from realitybench.shapes.generator.complexity import group_cost
 from realitybench.shapes.generator.seeded_random import SeededRandom
 from realitybench.shapes.generator.signatures import ANY, ONE, SEVERAL, Signature
+from realitybench.shapes.task import vocabulary as words
 from realitybench.shapes.task.vocabulary import SHAPES
 
 MOST_GROUPS = 14
@@ -45,7 +45,7 @@ class Draft:
         self._usual_groups = 2 + level // 9
         self._labels = 0
 
-    def cast(
+    def operand(
         self,
         form: Signature,
         number: str,
@@ -96,3 +96,17 @@ class Draft:
 
 def _tied(part: Part, other: Part, aspects: Iterable[str]) -> bool:
     return any(a in part.ties and part.ties[a] == other.ties.get(a) for a in aspects)
+
+
+LAYOUT_COST = 2
+
+
+def group_cost(limit: int, exact: bool) -> int:
+    """1 for the colour and shape, and 1 an object. An open count stands for half its limit."""
+    return 1 + (limit if exact else (limit + 1) // 2)
+
+
+def relation_cost(kind: str) -> int:
+    """2, or 3 for one that is about three groups or about every object of some."""
+    broad = kind in words.EXTREMES or kind in words.TRIPLES
+    return 3 if broad or kind.startswith(("all_", "not_all_", "each_")) else 2

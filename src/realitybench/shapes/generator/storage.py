@@ -4,17 +4,15 @@ import json
 from collections import Counter
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from realitybench.core.errors import InputError
 from realitybench.core.io.files import whole_file
 from realitybench.core.io.json_text import parse_json
 from realitybench.core.io.records import check_format
 from realitybench.core.progress import Progress
+from realitybench.core.workers.pool import Workers
 from realitybench.shapes.generator.task_sets import SetSpec
-
-if TYPE_CHECKING:
-    from realitybench.core.workers.pool import Workers
 
 FORMAT = 1
 FILE = "tasks.parquet"
@@ -23,9 +21,7 @@ _KEY = b"realitybench"  # in the file's metadata
 _ROWS_AT_ONCE = 5000
 
 
-def write_set(
-    recipe: SetSpec, folder: Path, workers: "Workers", progress: Progress
-) -> Counter[int]:
+def write_set(recipe: SetSpec, folder: Path, workers: Workers, progress: Progress) -> Counter[int]:
     """Returns the number of tasks at each complexity."""
     import pyarrow
     from pyarrow import parquet

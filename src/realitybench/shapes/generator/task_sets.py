@@ -1,19 +1,72 @@
-"""A whole set of tasks, from all that it depends on."""
+"""A set of tasks from its preset and seed. No level depends on another."""
 
 import hashlib
+import json
 import logging
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from realitybench.core.errors import InputError
-from realitybench.shapes.generator.levels import TaskRow, level_rows
-from realitybench.shapes.generator.presets import VERSION, Preset, find_preset
-from realitybench.shapes.generator.task_keys import TaskKey
+from realitybench.core.workers.pool import WorkerDied, Workers, work_through
+from realitybench.shapes.generator.composition import Spec, paint, sketch
+from realitybench.shapes.generator.layout import NoLayout, lay_out
+from realitybench.shapes.generator.presets import VERSION, Preset, difficulty_bin, find_preset
+from realitybench.shapes.generator.prompts import write_prompt
+from realitybench.shapes.generator.seeded_random import SeededRandom
+from realitybench.shapes.generator.task_keys import TaskKey, identify
+from realitybench.shapes.task.model import Task
+from realitybench.shapes.task.parsing import parse_task
+from realitybench.shapes.task.vocabulary import families_of, tier_of
 
-if TYPE_CHECKING:
-    from realitybench.core.workers.pool import Workers
+TaskRow = dict[str, Any]
+
+LAYOUT_ATTEMPTS = 12  # a task that needs more leaves too little room to be fair
+MOST_MISSES = 5000  # in a row, after which a level counts as used up
+
+
+def level_rows(
+    preset: Preset, seed: int, level: int, excluded: Collection[TaskKey] = ()
+) -> Iterator[TaskRow]:
+    """Distinct tasks, until no new one turns up."""
+    chance = SeededRandom(VERSION, preset.series, seed, level)
+    seen = set(excluded)
+    misses = 0
+    while misses < MOST_MISSES:
+        misses += 1
+        draft = sketch(level, preset.balanced, chance)
+        if not (spec := draft and paint(draft)):
+            continue
+        task = parse_task(spec)
+        identity = identify(task)
+        if identity.for_training != preset.for_training or identity in seen:
+            continue
+        seen.add(identity)
+        try:
+            lay_out(task, LAYOUT_ATTEMPTS)
+        except NoLayout:
+            continue
+        misses = 0
+        yield _row(spec, task, write_prompt(task, chance), level)
+
+
+def _row(spec: Spec, task: Task, prompt: str, level: int) -> TaskRow:
+    text = json.dumps(spec, sort_keys=True, separators=(",", ":"))
+    criteria = task.criteria
+    families = families_of(criteria)
+    return {
+        # By content, so that an image made for one seed is never taken for another's.
+        "id": f"c{level:02}-{hashlib.sha256((text + prompt).encode()).hexdigest()[:12]}",
+        "prompt": prompt,
+        "visual_spec_json": text,
+        "active_criteria": criteria,
+        "active_families": families,
+        "difficulty_bin": difficulty_bin(level),
+        "tier": tier_of(families),
+        "complexity": level,
+    }
+
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +87,7 @@ class SetSpec:
         return find_preset(self.name)
 
     def describe(self) -> dict[str, Any]:
-        """Equal for two recipes exactly if they are the same."""
+        """Equal for two sets exactly if they are the same."""
         listed = sorted(f"{task.scene.hex()} {task.background}" for task in self.excluded)
         excluded = hashlib.sha256("\n".join(listed).encode()).hexdigest() if listed else None
         return {"generator": VERSION, "preset": self.name, "seed": self.seed, "excluded": excluded}
@@ -46,7 +99,7 @@ class SetSpec:
             raise InputError(f"{self.name} has the complexities {span}, and not {level!r}")
         return islice(level_rows(self.preset, self.seed, level, self.excluded), quotas[level])
 
-    def rows(self, workers: "Workers" = 1) -> Iterator[TaskRow]:
+    def rows(self, workers: Workers = 1) -> Iterator[TaskRow]:
         """The same rows with any number of workers."""
         quotas, made = self.preset.quotas, 0
         for row in self._by_level(workers):
@@ -60,13 +113,11 @@ class SetSpec:
             rows = level_rows(self.preset, self.seed, top, self.excluded)
             yield from islice(rows, quotas[top], quotas[top] + short)
 
-    def _by_level(self, workers: "Workers") -> Iterator[TaskRow]:
+    def _by_level(self, workers: Workers) -> Iterator[TaskRow]:
         if workers == 1:
             for level in self.preset.quotas:
                 yield from self.level(level)
             return
-        from realitybench.core.workers.pool import WorkerDied, work_through
-
         for level, rows in work_through(self._whole_level, self.preset.quotas, workers):
             yield from self.level(level) if isinstance(rows, WorkerDied) else rows
 

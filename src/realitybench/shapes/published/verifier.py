@@ -4,11 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from realitybench.shapes.published.constraints import attributes, layouts, whole_image
-from realitybench.shapes.published.constraints.relations.dispatch import judge_relation
+from realitybench.shapes.published.constraints.relations import judge_relation
 from realitybench.shapes.published.constraints.rule_result import RuleResult
 from realitybench.shapes.published.grounding import counting
-from realitybench.shapes.published.grounding.grounded_task import GroundedTask
-from realitybench.shapes.published.grounding.groups import GroundedGroup
+from realitybench.shapes.published.grounding.groups import GroundedGroup, GroundedTask
 from realitybench.shapes.published.masks.picture import Picture
 from realitybench.shapes.published.regions.region import Component
 from realitybench.shapes.rules import verdict
@@ -22,20 +21,19 @@ def verify_pixels(rgb: NDArray[np.uint8], task: Task) -> Verdict:
     scene = GroundedTask(Picture(rgb), task)
     record = _Record()
     groups = {name: _judge_group(group, scene, record) for name, group in scene.groups.items()}
-    relations = [record.add(r.type, judge_relation(r, scene), *r.parties) for r in task.relations]
-    extras = record.add("extras", whole_image.extras(scene))
-    forbidden = [record.add("forbidden", whole_image.forbidden(f, scene)) for f in task.forbidden]
-    background = None
+    for relation in task.relations:
+        record.add(relation.type, judge_relation(relation, scene), *relation.parties)
+    record.add("extras", whole_image.extras(scene))
+    for what in task.forbidden:
+        record.add("forbidden", whole_image.forbidden(what, scene))
     if task.background:
-        result = whole_image.background(task.background, scene.picture.backdrop)
-        background = record.add("background", result)
-    requested = sum(group.count for group in task.groups.values())
-    scores = Scores(groups, relations, extras, forbidden, background, requested)
+        record.add("background", whole_image.background(task.background, scene.picture.backdrop))
+    scores = Scores(groups, record.constraints, sum(g.count for g in task.groups.values()))
     return Verdict(scores.strict, tuple(record.constraints), scores)
 
 
 class _Record:
-    """Collects findings as constraints, with a plain copy of each region."""
+    """Collects the rules' results as constraints, with a plain copy of each region."""
 
     def __init__(self) -> None:
         self.constraints: list[Constraint] = []

@@ -2,7 +2,7 @@
 
 import re
 
-from realitybench.shapes.rules.ramps import mean
+from realitybench.shapes.rules.measure import mean
 from realitybench.shapes.rules.verdict import Constraint, Region, Rules, Verdict
 from realitybench.shapes.task import vocabulary as words
 

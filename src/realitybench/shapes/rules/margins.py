@@ -1,6 +1,7 @@
 """Where a zone ends, and how much of a relation is enough, unless the task says otherwise."""
 
 from realitybench.shapes.rules.measure import X, Y
+from realitybench.shapes.task.model import Relation
 
 # Zones overlap, and are bounded in shares of the picture's width and height.
 NEAR_SIDE, FAR_SIDE = 0.45, 0.55
@@ -24,3 +25,10 @@ HEADINGS = {
     **dict.fromkeys(("above", "all_above", "topmost"), (Y, -1)),
     **dict.fromkeys(("below", "all_below", "bottommost"), (Y, 1)),
 }
+
+
+def lead(ahead: float, relation: Relation, usual: float) -> tuple[float, str]:
+    """The margin that a lead in the named direction needs, and the lead in words."""
+    margin = usual if relation.parameters.margin_px is None else relation.parameters.margin_px
+    way = "the other way" if ahead < 0 else "that way" if ahead >= margin else "that way only"
+    return margin, f"{abs(ahead):.1f} px {way} [it takes {margin:.1f} px]"

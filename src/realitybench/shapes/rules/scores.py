@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 
 from realitybench.core.errors import InputError, suggest
-from realitybench.shapes.rules.measure import FULL_CREDIT
-from realitybench.shapes.rules.ramps import clip, mean
+from realitybench.shapes.rules.measure import FULL_CREDIT, clip, mean
 from realitybench.shapes.rules.verdict import Constraint, Region
+from realitybench.shapes.task.vocabulary import RELATIONS
 
 REWARD_MODES = ("default", "gated", "soft_gate", "sparse")
 
@@ -33,14 +33,13 @@ class GroupScores:
 
 class Scores:
     def __init__(
-        self,
-        groups: dict[str, GroupScores],
-        relations: list[Constraint],
-        extras: Constraint,
-        forbidden: list[Constraint],
-        background: Constraint | None,
-        objects_requested: int,
+        self, groups: dict[str, GroupScores], constraints: list[Constraint], objects_requested: int
     ) -> None:
+        relations = [c for c in constraints if c.name in RELATIONS]
+        (extras,) = (c for c in constraints if c.name == "extras")
+        forbidden = [c for c in constraints if c.name == "forbidden"]
+        background = next((c for c in constraints if c.name == "background"), None)
+        self.has_relations, self.extras_credit = bool(relations), extras.credit
         self.groups = groups
         self.count = mean(group.count.credit for group in groups.values())
         self.shape = mean(group.shape_score for group in groups.values())

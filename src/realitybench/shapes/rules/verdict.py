@@ -49,7 +49,7 @@ class Constraint:
     passed: bool
     credit: float  # from 0 to 1; it can be high on a fail, and under 1 on a pass
     expected: str
-    observed: str
+    observed: str  # a score or limit that the prompt does not state comes last, in [brackets]
     regions: tuple[Region, ...]
 
     @property

@@ -1,25 +1,24 @@
 """Detect the objects, assign them to the task's groups, and check each constraint."""
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from realitybench.shapes.rules.measure import Measure
-from realitybench.shapes.rules.ramps import mean
-from realitybench.shapes.rules.scores import GroupScores
+from realitybench.shapes.rules.measure import Measure, mean
+from realitybench.shapes.rules.scores import GroupScores, Scores
 from realitybench.shapes.rules.verdict import Constraint, Region, Verdict
 from realitybench.shapes.sound.detection.detections import Detections
 from realitybench.shapes.sound.detection.marks import is_ruled
 from realitybench.shapes.sound.matching import attributes, whole_image
 from realitybench.shapes.sound.matching.assignment import Assigned, Assignment, assign_groups
+from realitybench.shapes.sound.matching.credit import nearness
 from realitybench.shapes.sound.matching.layouts import layout
-from realitybench.shapes.sound.matching.objects import SceneObject, region_of_mark
+from realitybench.shapes.sound.matching.objects import SceneObject, region_of_mark, without_outlines
 from realitybench.shapes.sound.matching.relations import judge_relation
-from realitybench.shapes.sound.matching.strokes import without_outlines
-from realitybench.shapes.sound.scores import SoundScores
 from realitybench.shapes.task.model import Group, Layout, Relation, Task
-from realitybench.shapes.task.phrases import describe, describe_layout
+from realitybench.shapes.task.phrases import describe, describe_count, describe_layout
 from realitybench.shapes.task.vocabulary import LAYOUT_CRITERIA
 
 
@@ -39,25 +38,23 @@ class _Evaluation:
         task, canvas = self.task, self.detections.canvas
         assignment = assign_groups(task, self.bodies, self._merit)
         groups = {name: self._group(group, assignment[name]) for name, group in task.groups.items()}
-        relations = []
         for r in task.relations:
             regions = (body.region for name in r.parties for body in assignment[name].bodies)
-            measure = self._relation(r, assignment)
-            relations.append(self._add(r.type, r.parties, describe(r, task), measure, regions))
+            self._add(r.type, r.parties, describe(r, task), self._relation(r, assignment), regions)
 
         used = {body for assigned in assignment.values() for body in assigned.bodies}
         spare, marks = [body for body in self.bodies if body not in used], self._marks()
         wanted = sum(group.count or 1 for group in task.groups.values())
         measure = whole_image.extras(spare, len(marks) + self.detections.unexamined, wanted)
         unwanted = [*(body.region for body in spare), *marks]
-        extras = self._add("extras", (), "no other objects or marks", measure, unwanted)
-        forbidden = [self._forbidden(what, marks) for what in task.forbidden]
-        background = None
+        self._add("extras", (), "no other objects or marks", measure, unwanted)
+        for what in task.forbidden:
+            self._forbidden(what, marks)
         if task.background:
             measure = whole_image.background(task.background, canvas.background)
-            background = self._add("background", (), f"a {task.background} background", measure, ())
+            self._add("background", (), f"a {task.background} background", measure, ())
         surplus = sum(max(0, len(assignment[g.id].members) - g.limit) for g in task.groups.values())
-        scores = SoundScores(groups, relations, extras, forbidden, background, wanted, surplus)
+        scores = SoundScores(groups, self.constraints, wanted, surplus)
         return Verdict(scores.strict, tuple(self.constraints), scores, "sound")
 
     def _merit(self, assignment: Assignment) -> float:
@@ -83,8 +80,7 @@ class _Evaluation:
         def add(name: str, expected: str, measure: Measure) -> Constraint:
             return self._add(name, (group.id,), expected, measure, regions)
 
-        number = f"exactly {group.count}" if group.exact else f"from 1 to {group.limit}"
-        counted = add("exact_count", f"{number} {group}", attributes.count(group, assigned))
+        counted = add("exact_count", describe_count(group), attributes.count(group, assigned))
         colour, shape = attributes.colour(group, assigned), attributes.shape(group, assigned)
         add("color_attribute", f"the {group} truly {group.colour}", colour)
         shaped = add("shape_attribute", f"a true {group.shape} for the {group}", shape)
@@ -135,3 +131,50 @@ class _Evaluation:
             Constraint(name, groups, bool(passed), float(credit), expected, observed, (*regions,))
         )
         return self.constraints[-1]
+
+
+FAILED_REWARD = 0.9  # the most for a picture that fails, however long the task
+
+
+class SoundScores(Scores):
+    """The dense score and the training reward are 1 for a pass, and only then."""
+
+    def __init__(
+        self,
+        groups: dict[str, GroupScores],
+        constraints: list[Constraint],
+        wanted: int,
+        surplus: int,
+    ) -> None:
+        super().__init__(groups, constraints, wanted)
+        # Copies beyond a group's count are unwanted too, or filling the picture would pay.
+        self._uncluttered = self.extras_credit * nearness(surplus, wanted)
+        terms = [(0.5, mean(_group_credit(group) for group in groups.values()))]
+        terms += [(0.25, self.relation)] * self.has_relations
+        # An empty picture has nothing unwanted in it, and must not be paid for that.
+        tidiness = mean([self.extras_credit, self.forbidden, self.background])
+        terms += [(0.25, tidiness * self.count)]
+        self.dense = sum(weight * credit for weight, credit in terms) / sum(w for w, _ in terms)
+
+    @property
+    def training_gates(self) -> dict[str, float]:
+        """Every kind of fault has a gate, so none can be traded for credit elsewhere."""
+        return {
+            "count": 0.40 + 0.60 * self.count,
+            "shape": 0.40 + 0.60 * self.shape,
+            "layout": 0.50 + 0.50 * self.layout,
+            "relation": 0.50 + 0.50 * self.relation,
+            "extra": 0.10 + 0.90 * self._uncluttered,
+            "forbidden": 0.25 + 0.75 * self.forbidden,
+            "background": 0.50 + 0.50 * self.background,
+            "verdict": 1.0 if self.strict else FAILED_REWARD,
+        }
+
+    @property
+    def training_reward(self) -> float:
+        return math.prod(self.training_gates.values(), start=self.dense)
+
+
+def _group_credit(group: GroupScores) -> float:
+    parts = [group.count.credit, group.count.credit, group.shape_score]
+    return mean(parts + [group.layout_credit] * bool(group.layout))

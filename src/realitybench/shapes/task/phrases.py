@@ -1,11 +1,13 @@
 """Layouts and relations in words, for the evidence in a verdict."""
 
-from realitybench.shapes.task.model import Layout, Relation, Task
+from collections.abc import Iterable
+
+from realitybench.shapes.task.model import Group, Layout, Relation, Task
 
 _PHRASES = {
     "same_count": "as many {0} as {1}",
-    "more_than_count": "more {0} than {1}, by {p.min_difference:g} at least",
-    "fewer_than_count": "fewer {0} than {1}, by {p.min_difference:g} at least",
+    "more_than_count": "more {0} than {1}{by}",
+    "fewer_than_count": "fewer {0} than {1}{by}",
     "times_as_many": "{p.multiplier:g} times as many {0} as {1}",
     "twice_as_many": "{p.multiplier:g} times as many {0} as {1}",
     "between": "the {0} between the {1} and the {2}",
@@ -32,22 +34,34 @@ _LINES = {
 }
 
 
+def describe_cells(cells: Iterable[tuple[int, int]]) -> str:
+    names = [f"row {row + 1}, column {column + 1}" for row, column in sorted(cells)]
+    return names[0] if len(names) == 1 else " and ".join(f"({name})" for name in names)
+
+
 def describe_layout(wanted: Layout) -> str:
     if wanted.type == "regions":
         return "at the " + " and ".join(zone.replace("_", " ") for zone in wanted.zones)
     if wanted.type == "grid_cells":
-        return f"in cells {sorted(wanted.cells)} of a {wanted.rows}×{wanted.columns} grid"
+        size = f"{wanted.rows} rows and {wanted.columns} columns"
+        return f"in {describe_cells(wanted.cells)} of a grid of {size}"
     return _LINES[wanted.type]
+
+
+def describe_count(group: Group) -> str:
+    return f"exactly {group.count} {group}" if group.exact else f"some {group}"
 
 
 def describe(relation: Relation, task: Task) -> str:
     groups = [str(task.groups[name]) for name in relation.parties]
     if phrase := _PHRASES.get(relation.type):
-        return phrase.format(*groups, p=relation.parameters)
+        least = relation.parameters.min_difference
+        by = f", by {least:g} at least" * (least != 1)
+        return phrase.format(*groups, p=relation.parameters, by=by)
     if relation.type == "all_same_size":
         return f"the {' and the '.join(groups)} all of one size"
     # The other types' names read well as they are: "left of", "all above", "topmost".
     name = relation.type.replace("_", " ")
     if relation.others:
         return f"the {groups[0]} {name} the {groups[1]}"
-    return f"the {groups[0]} the {name} object"
+    return f"the {groups[0]} as the {name} object"

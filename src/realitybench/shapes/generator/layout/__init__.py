@@ -8,12 +8,8 @@ All arithmetic is exact or correctly rounded, so a task has one layout on every 
 from contextlib import suppress
 
 from realitybench.shapes.drawing import Figure
+from realitybench.shapes.generator.layout import counts_and_sizes
 from realitybench.shapes.generator.layout.bodies import SIDE, NoLayout, assemble
-from realitybench.shapes.generator.layout.counts_and_sizes import (
-    choose_counts,
-    choose_sizes,
-    in_pixels,
-)
 from realitybench.shapes.generator.layout.placement import place
 from realitybench.shapes.generator.layout.spans import confine
 from realitybench.shapes.generator.seeded_random import SeededRandom
@@ -30,10 +26,10 @@ def lay_out(task: Task, attempts: int = 300) -> list[Figure]:
     kinds = layouts | {relation.type for relation in task.relations}
     if unknown := kinds & {*words.RANGES, *words.LAYOUTS} - words.LAYOUT_CRITERIA.keys():
         raise NoLayout(f"{min(unknown)} is not among the criteria")
-    sizes = choose_sizes(task, choose_counts(task))
+    sizes = counts_and_sizes.choose_sizes(task, counts_and_sizes.choose_counts(task))
     chance = SeededRandom("layout", identify(task).scene.hex())
     for attempt in range(attempts):
-        bodies = assemble(task, in_pixels(sizes, attempt), chance)
+        bodies = assemble(task, counts_and_sizes.in_pixels(sizes, attempt), chance)
         with suppress(NoLayout):
             confine(task, bodies, chance)
             return place(task, bodies, chance)

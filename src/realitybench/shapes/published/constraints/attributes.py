@@ -2,12 +2,12 @@
 
 from realitybench.shapes.published.constraints.rule_result import RuleResult
 from realitybench.shapes.published.grounding.counting import Count
-from realitybench.shapes.published.grounding.grounded_task import GroundedTask
-from realitybench.shapes.published.grounding.groups import GroundedGroup
+from realitybench.shapes.published.grounding.groups import GroundedGroup, GroundedTask
 from realitybench.shapes.published.regions import likeness
 from realitybench.shapes.published.regions.overlaps import overlap
 from realitybench.shapes.published.regions.region import Component
-from realitybench.shapes.rules.ramps import hue_gap
+from realitybench.shapes.rules.measure import hue_gap
+from realitybench.shapes.task.phrases import describe_count
 
 SOLO_MIN_SHARE = 0.40  # of all coloured pixels
 
@@ -17,13 +17,9 @@ CONFUSED_MAX_OVERLAP, CONFUSED_MAX_HUE_GAP = 0.20, 6
 
 def exact_count(grounded: GroundedGroup, count: Count) -> RuleResult:
     group, number = grounded.group, count.number
-    observed = f"counted {number}"
-    if not group.exact:
-        expected = f"at least one {group.colour} {group.shape}"
-        return RuleResult(float(number >= 1), number >= 1, expected, observed, count.regions)
-    credit = max(0.0, 1 - abs(number - group.count) / group.count)
-    expected = f"exactly {group.count} {group}"
-    return RuleResult(credit, number == group.count, expected, observed, count.regions)
+    passed = number == group.count if group.exact else number >= 1
+    credit = max(0.0, 1 - abs(number - group.count) / group.count) if group.exact else passed
+    return RuleResult(credit, passed, describe_count(group), f"counted {number}", count.regions)
 
 
 def colour_attribute(grounded: GroundedGroup, count: Count, scene: GroundedTask) -> RuleResult:
@@ -51,8 +47,9 @@ def shape_attribute(grounded: GroundedGroup, scene: GroundedTask) -> RuleResult:
             if silhouette.scores[shape] > score:
                 score, regions = silhouette.scores[shape], [silhouette]
     bar = likeness.BAR[shape]
-    expected = f"a {shape} score of at least {bar:.2f} for the {grounded.group}"
-    observed = f"a score of {score:.2f}" if regions else "no such region"
+    expected = f"a true {shape} for the {grounded.group}"
+    seen = f"{'a' if score >= bar else 'no clear'} {shape} [it scores {score:.2f} of {bar:.2f}]"
+    observed = seen if regions else "no such object"
     return RuleResult(score, score >= bar, expected, observed, regions)
 
 

@@ -7,10 +7,9 @@ from realitybench.shapes.published.grounding.groups import GroundedGroup
 from realitybench.shapes.published.masks.picture import Picture
 from realitybench.shapes.published.regions.region import Component
 from realitybench.shapes.rules.margins import CENTRE, FAR_SIDE, NEAR_SIDE
-from realitybench.shapes.rules.measure import FULL_CREDIT
-from realitybench.shapes.rules.ramps import mean
+from realitybench.shapes.rules.measure import FULL_CREDIT, mean
 from realitybench.shapes.task.model import Layout
-from realitybench.shapes.task.phrases import describe_layout
+from realitybench.shapes.task.phrases import describe_cells, describe_layout
 
 CROWDED_CELL_PENALTY = STRAY_CELL_PENALTY = 0.25
 
@@ -19,7 +18,7 @@ def layout(grounded: GroundedGroup, wanted: Layout, picture: Picture) -> RuleRes
     regions = grounded.referents if wanted.type == "regions" else grounded.chosen
     places = [(region.x / picture.width, region.y / picture.height) for region in regions]
     if not regions:
-        credit, observed = 0.0, "no such region"
+        credit, observed = 0.0, "no such object"
     elif wanted.type == "regions":
         credit, observed = _zones(places, wanted)
     elif wanted.type == "grid_cells":
@@ -51,7 +50,7 @@ def _zones(places: list[tuple[float, float]], wanted: Layout) -> tuple[float, st
 
 def _cells(places: list[tuple[float, float]], wanted: Layout) -> tuple[float, str]:
     occupied = {(int(y * wanted.rows), int(x * wanted.columns)) for x, y in places}
-    observed = f"{len(places)} in cells {sorted(occupied)}"
+    observed = f"{len(places)} in {describe_cells(occupied)}"
     if not wanted.cells:
         return 1.0, observed
     filled = len(occupied & wanted.cells) / len(wanted.cells)
@@ -62,7 +61,7 @@ def _cells(places: list[tuple[float, float]], wanted: Layout) -> tuple[float, st
 
 def _line(regions: list[Component], kind: str) -> tuple[float, str]:
     if len(regions) == 1:
-        return 1.0, "only one region"
+        return 1.0, "only one object"
     x, y = np.array([region.centroid for region in regions], np.float32).T
     across, down = float(np.ptp(x)), float(np.ptp(y))
     if kind == "diagonal_down":

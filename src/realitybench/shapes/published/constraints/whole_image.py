@@ -1,12 +1,12 @@
 """What the picture must not show, and its background."""
 
 from realitybench.shapes.published.constraints.rule_result import RuleResult
-from realitybench.shapes.published.grounding.grounded_task import GroundedTask
+from realitybench.shapes.published.grounding.groups import GroundedTask
 from realitybench.shapes.published.masks.colours import Backdrop
 from realitybench.shapes.published.regions.likeness import FAINT
 from realitybench.shapes.published.regions.overlaps import Neighbourhood, concentric, overlap
 from realitybench.shapes.published.regions.region import Component
-from realitybench.shapes.rules.ramps import down, hue_gap, up
+from realitybench.shapes.rules.measure import down, hue_gap, up
 from realitybench.shapes.task.vocabulary import COLOURS
 
 # An unrequested region is an extra only if it looks like an object...

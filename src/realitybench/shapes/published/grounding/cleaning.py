@@ -3,14 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from realitybench.shapes.published.regions.overlaps import (
-    Neighbourhood,
-    concentric,
-    cover,
-    match,
-    overlap,
-    same_object,
-)
+from realitybench.shapes.published.regions import overlaps
 from realitybench.shapes.published.regions.region import Component
 from realitybench.shapes.published.regions.segmentations import Segmentations
 from realitybench.shapes.task.vocabulary import COLOURS
@@ -35,16 +28,20 @@ class Cleaner:
         return _without(regions, self._requested, self._is_spill)
 
     @cached_property
-    def _tallies(self) -> Neighbourhood:
-        return Neighbourhood([region for colour in COLOURS for region in self._all.tally(colour)])
+    def _tallies(self) -> overlaps.Neighbourhood:
+        return overlaps.Neighbourhood(
+            [region for colour in COLOURS for region in self._all.tally(colour)]
+        )
 
     @cached_property
-    def _requested(self) -> Neighbourhood:
+    def _requested(self) -> overlaps.Neighbourhood:
         colours = self._all.shapes_by_colour
-        return Neighbourhood([region for colour in colours for region in self._all.scene(colour)])
+        return overlaps.Neighbourhood(
+            [region for colour in colours for region in self._all.scene(colour)]
+        )
 
     def _is_shade(self, region: Component, other: Component) -> bool:
-        if other.area < SHADE_AREA_RATIO * region.area or not concentric(region, other):
+        if other.area < SHADE_AREA_RATIO * region.area or not overlaps.concentric(region, other):
             return False
         own, others = (
             r.scores[self._all.shapes_by_colour[str(r.colour)][-1]] for r in (region, other)
@@ -56,11 +53,11 @@ class Cleaner:
         if self._all.sole_shape(str(other.colour)) is None:
             return False
         swallows = (
-            cover(region, other) >= SPILL_COVER
+            overlaps.cover(region, other) >= SPILL_COVER
             and region.area >= SPILL_AREA_RATIO * other.area
             and other.area >= SPILL_MIN_SHARE * region.area
         )
-        return swallows or (same_object(region, other) and is_surer(other, region))
+        return swallows or (overlaps.same_object(region, other) and is_surer(other, region))
 
 
 def is_surer(region: Component, than: Component) -> bool:
@@ -70,14 +67,14 @@ def is_surer(region: Component, than: Component) -> bool:
 def _is_fringe(region: Component, other: Component) -> bool:
     return (
         other.area >= FRINGE_AREA_RATIO * region.area
-        and overlap(region, other) >= FRINGE_OVERLAP
-        and match(region, other) >= FRINGE_MATCH
+        and overlaps.overlap(region, other) >= FRINGE_OVERLAP
+        and overlaps.match(region, other) >= FRINGE_MATCH
     )
 
 
 def _without(
     regions: Iterable[Component],
-    others: Neighbourhood,
+    others: overlaps.Neighbourhood,
     drops: Callable[[Component, Component], bool],
 ) -> list[Component]:
     return [

@@ -5,12 +5,13 @@ from itertools import islice
 
 from realitybench.shapes.published.grounding.cleaning import Cleaner
 from realitybench.shapes.published.grounding.filters import FIRM, LOOSE, merged, ranked, sieved
+from realitybench.shapes.published.masks.picture import Picture
 from realitybench.shapes.published.regions import likeness
 from realitybench.shapes.published.regions.multiplicity import weight
 from realitybench.shapes.published.regions.region import Component
 from realitybench.shapes.published.regions.segmentations import Segmentations
-from realitybench.shapes.rules.ramps import mean
-from realitybench.shapes.task.model import Group
+from realitybench.shapes.rules.measure import mean
+from realitybench.shapes.task.model import Group, Task
 from realitybench.shapes.task.vocabulary import SHAPES
 
 # A group with no candidate of this quality gets a second look with tolerant hues.
@@ -90,3 +91,16 @@ class GroundedGroup:
 
 def _best_fit(region: Component, shapes: list[str]) -> str:
     return max(shapes, key=lambda shape: likeness.fit(region, shape))
+
+
+class GroundedTask:
+    def __init__(self, picture: Picture, task: Task) -> None:
+        self.picture = picture
+        self.task = task
+        self.segmentations = Segmentations(picture, task)
+        self.cleaner = Cleaner(self.segmentations)
+        containers = task.containers
+        self.groups = {
+            name: GroundedGroup(group, name in containers, self.segmentations, self.cleaner)
+            for name, group in task.groups.items()
+        }

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from itertools import product
 
 from realitybench.shapes.published.grounding.filters import LOOSE, ranked, sieved
-from realitybench.shapes.published.grounding.grounded_task import GroundedTask
-from realitybench.shapes.published.grounding.groups import GroundedGroup
+from realitybench.shapes.published.grounding.groups import GroundedGroup, GroundedTask
 from realitybench.shapes.published.regions import likeness
 from realitybench.shapes.published.regions.overlaps import same_object
 from realitybench.shapes.published.regions.region import Component

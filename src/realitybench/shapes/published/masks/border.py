@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from realitybench.shapes.published.masks import scanning
 from realitybench.shapes.published.masks.colours import Backdrop, describe_backdrop
-from realitybench.shapes.published.masks.quantiles import quantile
+from realitybench.shapes.published.masks.scanning import quantile
 
 BORDER_MIN_PX = 4
 BORDER_PARTS = 64  # the border is this fraction of the shorter side

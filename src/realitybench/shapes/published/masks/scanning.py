@@ -143,3 +143,14 @@ def contrasts(channels: Bytes, backdrop: Backdrop) -> Floats:
         red, green, blue = _rgb(channels, i)
         out[i] = np.sqrt(colours.squared_contrast(red, green, blue, backdrop))
     return out
+
+
+def quantile(values: NDArray[np.float32], share: float) -> np.float32:
+    """NumPy's linear quantile, without the overhead that would dominate on a small region."""
+    position = share * (len(values) - 1)
+    rank = int(position)
+    ordered = np.partition(values, rank)
+    low = ordered[rank]
+    if rank == position:
+        return np.float32(low)
+    return np.float32(low + (ordered[rank + 1 :].min() - low) * np.float32(position - rank))

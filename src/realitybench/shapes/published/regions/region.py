@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 from realitybench.shapes.pixels.pieces import pieces
 from realitybench.shapes.pixels.runs import Runs, at_least
 from realitybench.shapes.published.masks.picture import Picture
-from realitybench.shapes.published.masks.quantiles import quantile
+from realitybench.shapes.published.masks.scanning import quantile
 from realitybench.shapes.published.regions.piece import Piece
 from realitybench.shapes.published.regions.shape_scores import shape_scores
-from realitybench.shapes.rules.measure import X, Y
-from realitybench.shapes.rules.ramps import mean
+from realitybench.shapes.rules.measure import X, Y, mean
 from realitybench.shapes.task.vocabulary import SHAPES
 
 EDGE_PX = 2

@@ -4,7 +4,7 @@ Each score is one formula over the features in `piece.py`; its numbers are the e
 """
 
 from realitybench.shapes.published.regions.piece import Piece
-from realitybench.shapes.rules.ramps import down, tent, up
+from realitybench.shapes.rules.measure import down, tent, up
 
 # How much of its box each shape fills.
 DISC_FILL, DIAMOND_FILL, TRIANGLE_FILL = 0.76, 0.52, 0.50

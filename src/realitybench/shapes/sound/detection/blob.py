@@ -6,17 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from realitybench.shapes.pixels.runs import Runs
-from realitybench.shapes.sound.detection import colour_names, contours
+from realitybench.shapes.sound.detection import colour_names, contours, shape_fit
 from realitybench.shapes.sound.detection.canvas import Canvas
 from realitybench.shapes.sound.detection.least_squares import Flags
 from realitybench.shapes.sound.detection.patches import Patches
-from realitybench.shapes.sound.detection.shape_fit import (
-    CLEAR_FIT,
-    NO_FIT,
-    Point,
-    ShapeFit,
-    fit_shape,
-)
 from realitybench.shapes.task.vocabulary import SHAPES
 
 MIN_SHAPE_AREA, MIN_SHAPE_SHARE = 36, 0.00025  # of the picture: a smaller blob is only a dot
@@ -32,7 +25,7 @@ class Blob:
     def __init__(self, runs: Runs, label: int, canvas: Canvas, patches: Patches) -> None:
         self.runs, self.label = runs, label
         self.contour, self.box, self.area, self.filled_area, x, y = contours.trace(runs)
-        self.centroid: Point = (x, y)
+        self.centroid: shape_fit.Point = (x, y)
         red, green, blue, self.tint, agreement = contours.paint_of(runs, canvas.rgb, canvas.tint)
         self.rgb = (red, green, blue)
         self.colour = (
@@ -49,7 +42,7 @@ class Blob:
         self.blur = 0 if self.bordered > SURROUNDING else 3 * self.tint / max(self.step, 1)
         least = max(MIN_SHAPE_AREA, MIN_SHAPE_SHARE * min(canvas.height, canvas.width) ** 2)
         self._is_dot = self.filled_area < least
-        self._forms: dict[str, ShapeFit] = {}
+        self._forms: dict[str, shape_fit.ShapeFit] = {}
         self.is_covered = False
         self.swell = 0.0  # how far the mask reaches into the blur beyond the true edge
         self.form = self._best_form()  # None if it has none of the three shapes
@@ -68,7 +61,7 @@ class Blob:
         return a[0] - 2 <= b[2] and b[0] - 2 <= a[2] and a[1] - 2 <= b[3] and b[1] - 2 <= a[3]
 
     def misfit(self, shape: str) -> float:
-        return NO_FIT if self._is_dot else self._fit(shape).misfit
+        return shape_fit.NO_FIT if self._is_dot else self._fit(shape).misfit
 
     @cached_property
     def neighbours(self) -> dict[int, int]:
@@ -78,23 +71,23 @@ class Blob:
         counts = np.bincount(self.beyond[self.beyond > 0])
         return {label: int(counts[label]) for label in np.flatnonzero(counts).tolist()}
 
-    def _fit(self, shape: str) -> ShapeFit:
+    def _fit(self, shape: str) -> shape_fit.ShapeFit:
         if shape not in self._forms:
             self._forms[shape] = self._fit_to(shape, np.ones(len(self.contour), np.bool_))
         return self._forms[shape]
 
-    def _fit_to(self, shape: str, seen: Flags) -> ShapeFit:
-        form = fit_shape(shape, self.contour, seen, self.centroid, self.filled_area)
+    def _fit_to(self, shape: str, seen: Flags) -> shape_fit.ShapeFit:
+        form = shape_fit.fit_shape(shape, self.contour, seen, self.centroid, self.filled_area)
         is_on_another = self.bordered > SURROUNDING
         return form._replace(misfit=form.misfit / SEAM_SLACK) if is_on_another else form
 
-    def _best_form(self) -> ShapeFit | None:
+    def _best_form(self) -> shape_fit.ShapeFit | None:
         smudged = self.blur > BLUR_SHARE * math.sqrt(self.filled_area) + BLUR_PX
         if self._is_dot or smudged:
             return None
         fill = self.filled_area / self._box_area
         for shape in sorted(SHAPES, key=lambda shape: abs(_UPRIGHT_FILL[shape] - fill)):
-            if self._fit(shape).misfit <= CLEAR_FIT:
+            if self._fit(shape).misfit <= shape_fit.CLEAR_FIT:
                 return self._fit(shape)
         best = min(self._forms.values(), key=lambda form: form.misfit)
         if self.bordered and (seen := self._in_plain_view()).mean() >= MIN_SEEN:

@@ -2,7 +2,7 @@
 
 import colorsys
 
-from realitybench.shapes.rules.ramps import down, hue_gap, up
+from realitybench.shapes.rules.measure import down, hue_gap, up
 
 RGB = tuple[float, float, float]
 

@@ -4,12 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from realitybench.shapes.pixels.compiled import compiled, inlined
+from realitybench.shapes.pixels.moments import Box
 from realitybench.shapes.pixels.runs import COLUMN_MASK, ROW, ROW_SHIFT, Runs
 from realitybench.shapes.sound.detection.canvas import Bytes
 from realitybench.shapes.sound.detection.patches import Ints
 
 Floats = NDArray[np.float64]
-Box = tuple[int, int, int, int]  # x0, y0, x1, y1, ends included
 
 CONTOUR_POINTS = 120  # about this many are kept
 LOOK_AHEAD = 10  # for a neighbour, which may lie beyond an outline
@@ -96,11 +96,9 @@ def paint_of(runs: Runs, rgb: Bytes, tint: Bytes) -> tuple[float, float, float, 
         for x in range(start + stride // 2, start + length, stride):
             weight = stride * (float(tint[y, x]) + 1) ** 4
             red, green, blue = float(rgb[y, x, 0]), float(rgb[y, x, 1]), float(rgb[y, x, 2])
-            reds, greens, blues = (
-                reds + weight * red,
-                greens + weight * green,
-                blues + weight * blue,
-            )
+            reds += weight * red
+            greens += weight * green
+            blues += weight * blue
             tints, total = tints + weight * tint[y, x], total + weight
             lengths += weight * np.sqrt(
                 (red - (green + blue) / 2) ** 2 + 0.75 * (green - blue) ** 2

@@ -6,9 +6,8 @@ from realitybench.shapes.pixels.pieces import pieces
 from realitybench.shapes.sound.detection.blob import Blob
 from realitybench.shapes.sound.detection.canvas import Canvas
 from realitybench.shapes.sound.detection.contours import runs_of
-from realitybench.shapes.sound.detection.merging import join_parts
+from realitybench.shapes.sound.detection.merging import join_parts, split_at_necks
 from realitybench.shapes.sound.detection.patches import Patches
-from realitybench.shapes.sound.detection.splitting import split_at_necks
 
 MIN_AREA = 10
 MOST_BLOBS, MOST_SCRAPS = 600, 150  # more are counted, but not looked at

@@ -59,10 +59,8 @@ def ripples(points: Floats, x: float, y: float, radius: float) -> tuple[float, f
         dx, dy, real, imaginary = dx / reaches[i], dy / reaches[i], reaches[i] - radius, 0.0
         for crests in range(1, MOST_RIPPLES + 1):
             real, imaginary = real * dx - imaginary * dy, real * dy + imaginary * dx
-            waves[crests, 0], waves[crests, 1] = (
-                waves[crests, 0] + real,
-                waves[crests, 1] + imaginary,
-            )
+            waves[crests, 0] += real
+            waves[crests, 1] += imaginary
     sides, height = 0, -1.0
     for crests in range(FEWEST_RIPPLES, MOST_RIPPLES + 1):
         found = 2 * math.sqrt(waves[crests, 0] ** 2 + waves[crests, 1] ** 2) / n

@@ -11,12 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from realitybench.shapes.pixels.compiled import compiled
+from realitybench.shapes.pixels.moments import Box
 from realitybench.shapes.pixels.outlines import paint
 from realitybench.shapes.pixels.pieces import pieces
 from realitybench.shapes.pixels.runs import COLUMN_MASK, ROW, ROW_SHIFT, Runs, grow
 from realitybench.shapes.sound.detection.blob import Blob
 from realitybench.shapes.sound.detection.canvas import Bytes, Canvas
-from realitybench.shapes.sound.detection.contours import Box, trace
+from realitybench.shapes.sound.detection.contours import trace
 
 MIN_CONTRAST, CONTRAST_OVER_GRAIN = 12, 3.5
 MIN_STEP, STEP_OVER_GRAIN = 12, 2.5  # in contrast, over 2 pixels

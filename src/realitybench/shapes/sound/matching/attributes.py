@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from realitybench.shapes.rules.measure import Measure
-from realitybench.shapes.rules.ramps import mean
+from realitybench.shapes.rules.measure import Measure, mean
 from realitybench.shapes.sound.matching.assignment import Assigned, colour_nearness, shape_nearness
 from realitybench.shapes.sound.matching.credit import NEAR_MISS, graded
 from realitybench.shapes.sound.matching.objects import SceneObject
@@ -20,6 +19,7 @@ def count(group: Group, assigned: Assigned) -> Measure:
     worth = sum(colour_nearness(b, group) * shape_nearness(b, group) for b in assigned.substitutes)
     near = most / number if number > most else (number + SUBSTITUTE_WORTH * worth) / least
     besides = f", and {listed(assigned.substitutes)}" if assigned.substitutes else ""
+    besides += f", which is too many [the most is {most}]" * (not group.exact and number > most)
     return graded(least <= number <= most, near, f"counted {number}{besides}")
 
 

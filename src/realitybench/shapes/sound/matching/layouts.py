@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from realitybench.shapes.rules.margins import CENTRE, FAR_SIDE, NEAR_SIDE
-from realitybench.shapes.rules.measure import Measure, X, Y
-from realitybench.shapes.rules.ramps import mean
+from realitybench.shapes.rules.measure import Measure, X, Y, mean
+from realitybench.shapes.rules.relations import best_pairing
 from realitybench.shapes.sound.matching.credit import graded, nearness
 from realitybench.shapes.sound.matching.objects import SceneObject
-from realitybench.shapes.sound.matching.pairing import best_pairing
 from realitybench.shapes.sound.matching.positions import in_line
 from realitybench.shapes.task.model import Layout
+from realitybench.shapes.task.phrases import describe_cells
 
 Place = tuple[float, float, float, float]  # x0, y0, x1, y1, as shares of the picture
 
@@ -56,6 +56,9 @@ def layout(wanted: Layout, bodies: Sequence[SceneObject], width: int, height: in
     crowded = wanted.type == "grid_cells" and len(bodies) > len(places)
     passed = filled == len(places) and bool((placed >= 1).all()) and not crowded
     observed = f"{(placed >= 1).sum()} of {len(bodies)} there, in {filled} of {len(places)} places"
+    if wanted.type == "grid_cells":
+        occupied = {(int(y * wanted.rows), int(x * wanted.columns)) for x, y in points}
+        observed = f"{len(points)} in {describe_cells(occupied)}"
     return graded(passed, min(float(placed.mean()), total / len(places)), observed)
 
 

@@ -1,19 +1,22 @@
 """Objects as the constraints measure them: whole, even where partly covered, and at full scale."""
 
 import math
+from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from realitybench.shapes.pixels.moments import measure
+from realitybench.shapes.pixels.moments import Box, measure
 from realitybench.shapes.pixels.runs import COLUMN_MASK, ROW, ROW_SHIFT, Runs
 from realitybench.shapes.rules.verdict import Region
-from realitybench.shapes.sound.detection.blob import Blob
+from realitybench.shapes.sound.detection.blob import SURROUNDING, Blob
 from realitybench.shapes.sound.detection.canvas import Canvas
-from realitybench.shapes.sound.detection.contours import Box, Floats, gap_between
+from realitybench.shapes.sound.detection.contours import Floats, gap_between
 from realitybench.shapes.sound.detection.marks import StrayMark, outline_width
 from realitybench.shapes.sound.detection.shape_fit import Point
-from realitybench.shapes.task.vocabulary import SHAPES
+from realitybench.shapes.task.model import Relation, Task
+from realitybench.shapes.task.vocabulary import CONTAINMENTS, SHAPES
 
 # A size is the published extent of the solid, upright shape with the same area.
 EXTENT_PER_ROOT_AREA = {"circle": 0.908, "square": 0.9, "triangle": 1.013, None: 0.9}
@@ -79,6 +82,13 @@ class SceneObject:
         return normals, (corners.T * normals).sum(axis=0)
 
 
+class RelationSides(NamedTuple):
+    relation: Relation
+    # The subject's objects, then each other group's or, for an extreme, all others. None is empty.
+    sides: list[Sequence[SceneObject]]
+    picture_side: int  # the shorter one
+
+
 def region_of_mark(mark: StrayMark, scale: int) -> Region:
     box, runs = _enlarged(mark.box, mark.runs, scale)
     centre = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
@@ -92,3 +102,29 @@ def _enlarged(box: Box, runs: Runs, scale: int) -> tuple[Box, Runs]:
     rows = np.concatenate([top_rows + row * ROW for row in range(scale)])
     x0, y0, x1, y1 = (side * scale for side in box)
     return (x0, y0, x1 + scale - 1, y1 + scale - 1), rows
+
+
+FILLED_SHARE, WIDEST_PX = 0.62, 5  # either makes the band thin
+
+
+def without_outlines(bodies: list[SceneObject], task: Task) -> list[SceneObject]:
+    """A thin band of another colour around an object is its outline, unless it was asked for."""
+    nestings = [r.inner_and_outer for r in task.relations if r.type in CONTAINMENTS]
+    asked = {tuple(task.groups[name].colour for name in pair) for pair in nestings}
+    by_label: dict[int, list[SceneObject]] = {}
+    for body in bodies:
+        by_label.setdefault(body.blob.label, []).append(body)
+    outlines = set()
+    for body in bodies:
+        for band in (band for label in body.blob.neighbours for band in by_label.get(label, ())):
+            if (body.colour, band.colour) not in asked and _hugs(band.blob, body.blob):
+                body.outline = band.blob
+                outlines.add(band)
+    return [body for body in bodies if body not in outlines]
+
+
+def _hugs(band: Blob, blob: Blob) -> bool:
+    width = (math.sqrt(band.filled_area) - math.sqrt(blob.filled_area)) / 2
+    thin = blob.filled_area > FILLED_SHARE * band.filled_area or width < WIDEST_PX
+    around = blob.neighbours[band.label] > SURROUNDING * len(blob.contour)
+    return around and thin and width > 0 and band.shape == blob.shape and band.meets(blob)

@@ -4,12 +4,10 @@ import math
 from collections.abc import Sequence
 
 from realitybench.shapes.rules import margins
-from realitybench.shapes.rules.measure import Measure, X, Y
-from realitybench.shapes.rules.ramps import EPSILON, mean
+from realitybench.shapes.rules.measure import EPSILON, Measure, X, Y, mean
 from realitybench.shapes.sound.detection.shape_fit import Point
 from realitybench.shapes.sound.matching.credit import at_least, graded, nearness
-from realitybench.shapes.sound.matching.objects import SceneObject
-from realitybench.shapes.sound.matching.operands import RelationSides
+from realitybench.shapes.sound.matching.objects import RelationSides, SceneObject
 
 REACH = 0.15  # of the picture's shorter side: the shortfall that halves a failure's credit
 MIN_PAIRS_IN_ORDER = 2 / 3  # so that one object far out cannot carry its group
@@ -27,7 +25,7 @@ def direction(operands: RelationSides) -> Measure:
         nested = smaller.sticks_out_of(larger) <= 0
         return graded(False, 0.5, "one lies inside the other") if nested else lead
     in_order = mean(a > b for a in ours for b in theirs)
-    observed = f"{lead.observed}; {in_order:.0%} of the pairs are in that order"
+    observed = f"{in_order:.0%} of the pairs are in that order; {lead.observed}"
     return graded(in_order >= MIN_PAIRS_IN_ORDER - EPSILON, 1.0, observed)
 
 
@@ -47,10 +45,7 @@ def position_extreme(operands: RelationSides) -> Measure:
 
 
 def _lead(ahead: float, operands: RelationSides, default_margin: float) -> Measure:
-    given = operands.relation.parameters.margin_px
-    margin = default_margin if given is None else given
-    way = "that way" if ahead >= 0 else "the other way"
-    observed = f"{abs(ahead):.1f} px {way}; it takes {margin:.1f} px"
+    margin, observed = margins.lead(ahead, operands.relation, default_margin)
     return at_least(ahead, margin, REACH * operands.picture_side, observed)
 
 
@@ -82,7 +77,7 @@ def in_line(
     middles = [(body.box[axis] + body.box[axis + 2]) / 2 for body in bodies]
     off = min(max(places) - min(places) for places in (centroids, middles))
     over = off - tolerance - margins.ALIGNED_SLACK_PX
-    observed = f"{off:.1f} px out of line; the tolerance is {tolerance:.1f} px"
+    observed = f"{off:.1f} px out of line [the tolerance is {tolerance:.1f} px]"
     return graded((over <= 0) == wanted, nearness(abs(over), REACH * picture_side), observed)
 
 
@@ -126,9 +121,9 @@ def near_or_far(operands: RelationSides) -> Measure:
     given, scale = operands.relation.parameters, REACH * operands.picture_side
     apart = math.dist(*map(_middle, operands.sides))
     if operands.relation.type == "near":
-        observed = f"{apart:.1f} px apart; near is up to {given.near_px:g} px"
+        observed = f"{apart:.1f} px apart [near is up to {given.near_px:g} px]"
         return at_least(given.near_px, apart, scale, observed)
-    observed = f"{apart:.1f} px apart; far is from {given.far_px:g} px"
+    observed = f"{apart:.1f} px apart [far is from {given.far_px:g} px]"
     return at_least(apart, given.far_px, scale, observed)
 
 

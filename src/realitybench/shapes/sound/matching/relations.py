@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
-from realitybench.shapes.rules.counts import compare_counts
 from realitybench.shapes.rules.measure import Measure
+from realitybench.shapes.rules.relations import compare_counts
 from realitybench.shapes.sound.matching import positions, sizes, topology
 from realitybench.shapes.sound.matching.assignment import Assignment
 from realitybench.shapes.sound.matching.credit import graded
-from realitybench.shapes.sound.matching.objects import SceneObject
-from realitybench.shapes.sound.matching.operands import RelationSides
+from realitybench.shapes.sound.matching.objects import RelationSides, SceneObject
 from realitybench.shapes.task import vocabulary as words
 from realitybench.shapes.task.model import Relation, Task
 

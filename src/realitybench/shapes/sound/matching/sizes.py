@@ -4,7 +4,7 @@ import math
 
 from realitybench.shapes.rules.measure import Measure
 from realitybench.shapes.sound.matching.credit import graded, nearness
-from realitybench.shapes.sound.matching.operands import RelationSides
+from realitybench.shapes.sound.matching.objects import RelationSides
 
 UNSEEN_PX = 1.0  # a difference that nobody could see, or tell from blur
 RATIO_SCALE = 0.3  # of the logarithm
@@ -15,7 +15,7 @@ def size_order(operands: RelationSides) -> Measure:
     if "small" in operands.relation.type:
         larger, smaller = smaller, larger
     ratio, least = min(larger) / max(smaller), operands.relation.parameters.min_size_ratio
-    observed = f"a size ratio of {ratio:.3f}; the least that counts is {least:g}"
+    observed = f"a size ratio of {ratio:.3f} [the least that counts is {least:g}]"
     return graded(ratio >= least, nearness(math.log(max(least, 1) / ratio), RATIO_SCALE), observed)
 
 
@@ -24,6 +24,6 @@ def same_size(operands: RelationSides) -> Measure:
     unseen = UNSEEN_PX * operands.sides[0][0].pixel
     ratio = max(sizes) / min(sizes)
     most = max(1, operands.relation.parameters.max_size_ratio) + unseen / min(sizes)
-    observed = f"a size ratio of {ratio:.3f}; sizes are the same up to {most:.3f}"
+    observed = f"a size ratio of {ratio:.3f} [sizes are the same up to {most:.3f}]"
     passed = (ratio <= most) != (operands.relation.type == "not_all_same_size")
     return graded(passed, nearness(abs(math.log(ratio / most)), RATIO_SCALE), observed)

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from realitybench.shapes.rules.measure import Measure
+from realitybench.shapes.rules.relations import best_pairing
 from realitybench.shapes.sound.matching.credit import graded, nearness
-from realitybench.shapes.sound.matching.operands import RelationSides
-from realitybench.shapes.sound.matching.pairing import best_pairing
+from realitybench.shapes.sound.matching.objects import RelationSides
 from realitybench.shapes.sound.matching.positions import REACH, least_gap
 
 CONTACT_PX = 3  # blur and smoothing wear this much off two edges that meet
@@ -17,7 +17,7 @@ def contact(operands: RelationSides) -> Measure:
     given = operands.relation.parameters.decision_distance_px
     limit, gap = max(given, CONTACT_PX * operands.sides[0][0].pixel), least_gap(*operands.sides)
     passed = (gap <= limit) == (operands.relation.type == "touching")
-    observed = f"a gap of {gap:.1f} px; touching is up to {limit:g} px"
+    observed = f"a gap of {gap:.1f} px [touching is up to {limit:g} px]"
     return graded(passed, nearness(abs(gap - limit), REACH * operands.picture_side), observed)
 
 

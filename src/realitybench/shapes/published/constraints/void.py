@@ -9,27 +9,10 @@ from itertools import combinations
 from realitybench.shapes.published.grounding.cleaning import is_surer
 from realitybench.shapes.published.grounding.groups import GroundedGroup
 from realitybench.shapes.published.grounding.operands import Operands
+from realitybench.shapes.published.regions import overlaps
 from realitybench.shapes.published.regions.likeness import contradicted, suggestive
-from realitybench.shapes.published.regions.overlaps import (
-    SAME_PLACE_OVERLAP,
-    Neighbourhood,
-    distance,
-    match,
-    overlap,
-    same_object,
-)
 from realitybench.shapes.published.regions.region import Component
-from realitybench.shapes.task.vocabulary import (
-    CONTACTS,
-    DIRECTIONS,
-    DISTANCE_ORDERS,
-    EXTREMES,
-    PAIR_ALIGNMENTS,
-    RELATIONS,
-    SIZE_EXTREMES,
-    SIZES,
-    TRIPLES,
-)
+from realitybench.shapes.task import vocabulary as words
 
 SILHOUETTE_MATCH = 0.70
 NESTED_OVERLAP, NESTED_DISTANCE, NESTED_MIN_SCORE = 0.98, 0.80, 0.40  # of the smaller extent
@@ -88,8 +71,10 @@ def _all_shapeless(operands: Operands) -> str | None:
 def _examined(operands: Operands) -> Iterator[tuple[GroundedGroup, Component]]:
     """Each group's witnesses that are the regions in use or, if none is, all of them."""
     for grounded, regions in operands:
-        near = Neighbourhood(regions)
-        used = [w for w in grounded.witnesses if any(same_object(w, r) for r in near.around(w))]
+        near = overlaps.Neighbourhood(regions)
+        used = [
+            w for w in grounded.witnesses if any(overlaps.same_object(w, r) for r in near.around(w))
+        ]
         for witness in used or grounded.witnesses:
             yield grounded, witness
 
@@ -104,16 +89,18 @@ def _contradicted(operands: Operands) -> str | None:
 
 
 def _contradicted_silhouette(operands: Operands) -> str | None:
-    silhouettes = Neighbourhood(operands.scene.segmentations.silhouette(None))
+    silhouettes = overlaps.Neighbourhood(operands.scene.segmentations.silhouette(None))
     for grounded, witness in _examined(operands):
         for whole in silhouettes.around(witness):
-            if match(witness, whole) >= SILHOUETTE_MATCH and contradicted(whole, grounded.shape):
+            if overlaps.match(witness, whole) >= SILHOUETTE_MATCH and contradicted(
+                whole, grounded.shape
+            ):
                 return f"a {grounded.group.colour} region is part of another shape"
     return None
 
 
 def _one_object(first: list[Component], second: list[Component]) -> bool:
-    return len(first) == len(second) == 1 and same_object(first[0], second[0])
+    return len(first) == len(second) == 1 and overlaps.same_object(first[0], second[0])
 
 
 def _shared_object(operands: Operands) -> str | None:
@@ -124,12 +111,12 @@ def _shared_object(operands: Operands) -> str | None:
 
 
 def _nested(operands: Operands) -> str | None:
-    others = Neighbourhood(operands.others[0])
+    others = overlaps.Neighbourhood(operands.others[0])
     for a in operands.subject:
         for b in others.around(a):
             if (
-                overlap(a, b) >= NESTED_OVERLAP
-                and distance(a, b) <= NESTED_DISTANCE * min(a.extent, b.extent)
+                overlaps.overlap(a, b) >= NESTED_OVERLAP
+                and overlaps.distance(a, b) <= NESTED_DISTANCE * min(a.extent, b.extent)
                 and min(a.best_score, b.best_score) >= NESTED_MIN_SCORE
             ):
                 return "one lies inside the other"
@@ -147,22 +134,26 @@ def _borrowed(operands: Operands) -> str | None:
 
 def _belongs_to(chosen: Component, region: Component) -> bool:
     return (
-        overlap(region, chosen) >= SAME_PLACE_OVERLAP
-        and distance(region, chosen) <= BORROWED_DISTANCE * max(region.extent, chosen.extent)
+        overlaps.overlap(region, chosen) >= overlaps.SAME_PLACE_OVERLAP
+        and overlaps.distance(region, chosen)
+        <= BORROWED_DISTANCE * max(region.extent, chosen.extent)
         and is_surer(chosen, region)
     )
 
 
 _TESTS: list[tuple[Callable[[Operands], str | None], tuple[str, ...]]] = [
-    (_absent, RELATIONS),
-    (_no_peers, EXTREMES),
-    (_same_as_reference, SIZE_EXTREMES),
-    (_unwitnessed, (*DIRECTIONS, *SIZES, *TRIPLES)),
-    (_one_shapeless, (*SIZES, *TRIPLES, *CONTACTS)),
-    (_all_shapeless, DIRECTIONS),
-    (_contradicted, (*DIRECTIONS, *SIZES, *TRIPLES, *CONTACTS)),
-    (_contradicted_silhouette, DIRECTIONS),
-    (_shared_object, (*DIRECTIONS, *SIZES, *TRIPLES, *CONTACTS, *PAIR_ALIGNMENTS)),
-    (_nested, DIRECTIONS),
-    (_borrowed, DISTANCE_ORDERS),
+    (_absent, words.RELATIONS),
+    (_no_peers, words.EXTREMES),
+    (_same_as_reference, words.SIZE_EXTREMES),
+    (_unwitnessed, (*words.DIRECTIONS, *words.SIZES, *words.TRIPLES)),
+    (_one_shapeless, (*words.SIZES, *words.TRIPLES, *words.CONTACTS)),
+    (_all_shapeless, words.DIRECTIONS),
+    (_contradicted, (*words.DIRECTIONS, *words.SIZES, *words.TRIPLES, *words.CONTACTS)),
+    (_contradicted_silhouette, words.DIRECTIONS),
+    (
+        _shared_object,
+        (*words.DIRECTIONS, *words.SIZES, *words.TRIPLES, *words.CONTACTS, *words.PAIR_ALIGNMENTS),
+    ),
+    (_nested, words.DIRECTIONS),
+    (_borrowed, words.DISTANCE_ORDERS),
 ]

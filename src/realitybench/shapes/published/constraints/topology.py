@@ -7,10 +7,10 @@ import numpy as np
 
 from realitybench.shapes.pixels.moments import Box
 from realitybench.shapes.published.grounding.operands import Operands
-from realitybench.shapes.published.regions.gaps import outline_gap
+from realitybench.shapes.published.regions.overlaps import outline_gap
 from realitybench.shapes.published.regions.region import Component, box_centre
-from realitybench.shapes.rules.measure import FULL_CREDIT, Measure
-from realitybench.shapes.rules.ramps import EPSILON, clip
+from realitybench.shapes.rules.measure import EPSILON, FULL_CREDIT, Measure, clip
+from realitybench.shapes.rules.relations import best_pairing
 
 # Outlines never quite meet, so at small gaps two discs of the same areas decide.
 ADJACENT_GAP_PX = 1
@@ -23,7 +23,7 @@ def contact(operands: Operands) -> Measure:
     limit = given.decision_distance_px
     gap = _clearance(operands.subject, operands.others[0], limit)
     credit = clip(0.5 + (limit - gap) / max(2 * given.transition_px, EPSILON))
-    observed = f"a clearance of {gap:.2f} px; touching is up to {limit:g} px"
+    observed = f"a clearance of {gap:.2f} px [touching is up to {limit:g} px]"
     touching = Measure(credit, gap <= limit, observed)
     return touching if operands.relation.type == "touching" else touching.opposite()
 
@@ -46,17 +46,12 @@ def containment(operands: Operands) -> Measure:
 
 
 def paired_containment(operands: Operands) -> Measure:
-    from scipy.optimize import linear_sum_assignment  # slow to import, and few tasks need it
-
     relation = operands.relation
     inners, outers = (operands.regions[name] for name in relation.inner_and_outer)
     credits = np.array([[_within(i.box, o.box, operands)[0] for o in outers] for i in inners])
-    total, pairs = (
-        table[linear_sum_assignment(table, maximize=True)].sum()
-        for table in (credits, credits >= FULL_CREDIT)
-    )
+    pairs, total = best_pairing(credits, FULL_CREDIT)
     wanted = operands.scene.task.groups[relation.subject].count
-    return Measure(float(total) / wanted, int(pairs) == wanted, f"{pairs} of {wanted} paired")
+    return Measure(total / wanted, pairs == wanted, f"{pairs} of {wanted} paired")
 
 
 def _box(regions: Sequence[Component]) -> Box:

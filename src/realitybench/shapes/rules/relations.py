@@ -1,7 +1,9 @@
-"""One group's count against another's."""
+"""The rules of relations that both verifiers have in common."""
 
-from realitybench.shapes.rules.measure import Measure
-from realitybench.shapes.rules.ramps import EPSILON, clip
+import numpy as np
+from numpy.typing import NDArray
+
+from realitybench.shapes.rules.measure import EPSILON, Measure, clip
 from realitybench.shapes.task.model import Relation
 
 
@@ -19,3 +21,16 @@ def compare_counts(relation: Relation, subject: int, other: int) -> Measure:
     target = relation.parameters.multiplier * other
     miss = abs(subject - target)
     return Measure(max(0.0, 1 - miss / max(target, 1)), miss <= EPSILON, observed)
+
+
+def best_pairing(credits: NDArray[np.float64], enough: float = 1) -> tuple[int, float]:
+    """Matching one to one: the most pairs with enough credit, and the greatest total credit."""
+    if min(credits.shape) == 1:
+        return int(credits.max() >= enough), float(credits.max())
+    from scipy.optimize import linear_sum_assignment  # slow to import, and few tasks need it
+
+    pairs, total = (
+        table[linear_sum_assignment(table, maximize=True)].sum()
+        for table in (credits >= enough, credits)
+    )
+    return int(pairs), float(total)

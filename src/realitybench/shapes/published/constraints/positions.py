@@ -4,8 +4,7 @@ from realitybench.shapes.published.grounding.operands import Operands
 from realitybench.shapes.published.regions.region import box_centre, centroid, extent
 from realitybench.shapes.rules import margins
 from realitybench.shapes.rules.margins import HEADINGS
-from realitybench.shapes.rules.measure import Measure, X, Y
-from realitybench.shapes.rules.ramps import clip
+from realitybench.shapes.rules.measure import Measure, X, Y, clip
 
 
 def direction(operands: Operands) -> Measure:
@@ -31,10 +30,7 @@ def position_extreme(operands: Operands) -> Measure:
 
 
 def _lead(ahead: float, operands: Operands, default_margin: float) -> Measure:
-    given = operands.relation.parameters.margin_px
-    margin = default_margin if given is None else given
-    way = "that way" if ahead >= 0 else "the other way"
-    observed = f"{abs(ahead):.1f} px {way}; it takes {margin:.1f} px"
+    margin, observed = margins.lead(ahead, operands.relation, default_margin)
     return Measure(clip(ahead / max(margin, 1)), ahead >= margin, observed)
 
 
@@ -56,6 +52,6 @@ def alignment(operands: Operands) -> Measure:
     off = max(places) - min(places)
     passed = off <= tolerance + margins.ALIGNED_SLACK_PX
     credit = 1.0 if passed else max(0.0, 1 - (off - tolerance) / max(2 * tolerance, 1))
-    observed = f"{off:.1f} px out of line; the tolerance is {tolerance:.1f} px"
+    observed = f"{off:.1f} px out of line [the tolerance is {tolerance:.1f} px]"
     aligned = Measure(credit, passed, observed)
     return aligned.opposite() if relation.type.startswith("not_") else aligned

@@ -2,21 +2,15 @@
 
 from collections.abc import Callable
 
-from realitybench.shapes.published.constraints.relations import (
-    distances,
-    positions,
-    sizes,
-    topology,
-)
-from realitybench.shapes.published.constraints.relations.void import why_void
+from realitybench.shapes.published.constraints import distances, positions, sizes, topology
 from realitybench.shapes.published.constraints.rule_result import RuleResult
+from realitybench.shapes.published.constraints.void import why_void
 from realitybench.shapes.published.grounding.counting import comparison_count
-from realitybench.shapes.published.grounding.grounded_task import GroundedTask
+from realitybench.shapes.published.grounding.groups import GroundedTask
 from realitybench.shapes.published.grounding.operands import Operands, readings
 from realitybench.shapes.published.regions.likeness import quality
-from realitybench.shapes.rules.counts import compare_counts
-from realitybench.shapes.rules.measure import Measure
-from realitybench.shapes.rules.ramps import mean
+from realitybench.shapes.rules.measure import Measure, mean
+from realitybench.shapes.rules.relations import compare_counts
 from realitybench.shapes.task import vocabulary as words
 from realitybench.shapes.task.model import Relation
 from realitybench.shapes.task.phrases import describe

@@ -5,11 +5,10 @@ import math
 import numpy as np
 
 from realitybench.shapes.published.grounding.operands import Operands
-from realitybench.shapes.published.regions.gaps import outline_gap
+from realitybench.shapes.published.regions.overlaps import outline_gap
 from realitybench.shapes.published.regions.region import centroid
 from realitybench.shapes.rules.margins import BETWEEN_MAX_ASIDE, BETWEEN_MAX_BEYOND, BETWEEN_STRETCH
-from realitybench.shapes.rules.measure import Measure
-from realitybench.shapes.rules.ramps import EPSILON, down
+from realitybench.shapes.rules.measure import EPSILON, Measure, down
 
 
 def between(operands: Operands) -> Measure:
@@ -45,8 +44,8 @@ def near_or_far(operands: Operands) -> Measure:
     given = operands.relation.parameters
     apart = math.dist(centroid(operands.subject), centroid(operands.others[0]))
     if operands.relation.type == "near":
-        observed = f"{apart:.1f} px apart; near is up to {given.near_px:g} px"
+        observed = f"{apart:.1f} px apart [near is up to {given.near_px:g} px]"
         credit = max(0.0, 1 - apart / max(given.near_px, 1))
         return Measure(credit, apart <= given.near_px, observed)
-    observed = f"{apart:.1f} px apart; far is from {given.far_px:g} px"
+    observed = f"{apart:.1f} px apart [far is from {given.far_px:g} px]"
     return Measure(min(1.0, apart / max(given.far_px, 1)), apart >= given.far_px, observed)

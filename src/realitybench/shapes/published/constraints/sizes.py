@@ -2,8 +2,7 @@
 
 from realitybench.shapes.published.grounding.operands import Operands
 from realitybench.shapes.published.regions.region import extent
-from realitybench.shapes.rules.measure import Measure
-from realitybench.shapes.rules.ramps import EPSILON, up
+from realitybench.shapes.rules.measure import EPSILON, Measure, up
 
 
 def size_order(operands: Operands) -> Measure:
@@ -14,14 +13,14 @@ def size_order(operands: Operands) -> Measure:
         larger, smaller = smaller, larger
     ratio = min(larger) / max(smaller)
     least = relation.parameters.min_size_ratio
-    observed = f"a size ratio of {ratio:.3f}; the least that counts is {least:g}"
+    observed = f"a size ratio of {ratio:.3f} [the least that counts is {least:g}]"
     return Measure(up(ratio, 1, max(least - 1, EPSILON)), ratio >= least, observed)
 
 
 def same_size(operands: Operands) -> Measure:
     extents = [size for side in _sides(operands) for size in side]
     ratio, most = max(extents) / min(extents), operands.relation.parameters.max_size_ratio
-    observed = f"a size ratio of {ratio:.3f}; sizes are the same up to {most:g}"
+    observed = f"a size ratio of {ratio:.3f} [sizes are the same up to {most:g}]"
     alike = Measure(max(0.0, 1 - (ratio - 1) / max(most - 1, EPSILON)), ratio <= most, observed)
     return alike.opposite() if operands.relation.type == "not_all_same_size" else alike
 
