@@ -33,7 +33,7 @@ def prove(item: Item, rule_sets: Sequence[Rules] = RULES) -> list[Proof]:
 
 def _faults(verdict: Verdict, case: Counterfactual | None) -> Iterator[str]:
     target, related = ((case.check, case.groups), case.related) if case else (None, ())
-    if case and (verdict.passed or target not in ((f.name, f.groups) for f in verdict.failures)):
+    if case and (verdict.passed or all((f.name, f.groups) != target for f in verdict.failures)):
         yield "the broken constraint passes"
     for f in verdict.failures:
         if (f.name, f.groups) != target and {f.name, *f.groups}.isdisjoint(related):

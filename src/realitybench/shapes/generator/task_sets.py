@@ -5,7 +5,7 @@ import json
 import logging
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from realitybench.core.errors import InputError
@@ -115,8 +115,7 @@ class SetSpec:
 
     def _by_level(self, workers: Workers) -> Iterator[TaskRow]:
         if workers == 1:
-            for level in self.preset.quotas:
-                yield from self.level(level)
+            yield from chain.from_iterable(map(self.level, self.preset.quotas))
             return
         for level, rows in work_through(self._whole_level, self.preset.quotas, workers):
             yield from self.level(level) if isinstance(rows, WorkerDied) else rows

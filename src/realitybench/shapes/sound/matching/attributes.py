@@ -1,12 +1,13 @@
-"""Each group's count, colour and shape. Every object must be right, not just their mean."""
+"""Each group's count, colour and shape, and sizes. Every object must be right, not their mean."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable
 
 from realitybench.shapes.rules.measure import Measure, mean
 from realitybench.shapes.sound.matching.assignment import Assigned, colour_nearness, shape_nearness
-from realitybench.shapes.sound.matching.credit import NEAR_MISS, graded
-from realitybench.shapes.sound.matching.objects import SceneObject
+from realitybench.shapes.sound.matching.credit import NEAR_MISS, graded, nearness
+from realitybench.shapes.sound.matching.objects import RelationSides, SceneObject
 from realitybench.shapes.task.model import Group
 
 SUBSTITUTE_WORTH = 0.6  # at most, towards the count
@@ -59,3 +60,26 @@ def _all_right(assigned: Assigned, wrong: list[SceneObject], near: float) -> Mea
     if not assigned.bodies:
         return Measure(0.0, False, "no such object")
     return graded(not wrong, near, f"found {listed(wrong)}" if wrong else "all are")
+
+
+UNSEEN_PX = 1.0  # a difference that nobody could see, or tell from blur
+RATIO_SCALE = 0.3  # of the logarithm
+
+
+def size_order(operands: RelationSides) -> Measure:
+    larger, smaller = ([body.size for body in side] for side in operands.sides)
+    if "small" in operands.relation.type:
+        larger, smaller = smaller, larger
+    ratio, least = min(larger) / max(smaller), operands.relation.parameters.min_size_ratio
+    observed = f"a size ratio of {ratio:.3f} [the least that counts is {least:g}]"
+    return graded(ratio >= least, nearness(math.log(max(least, 1) / ratio), RATIO_SCALE), observed)
+
+
+def same_size(operands: RelationSides) -> Measure:
+    sizes = [body.size for side in operands.sides for body in side]
+    unseen = UNSEEN_PX * operands.sides[0][0].pixel
+    ratio = max(sizes) / min(sizes)
+    most = max(1, operands.relation.parameters.max_size_ratio) + unseen / min(sizes)
+    observed = f"a size ratio of {ratio:.3f} [sizes are the same up to {most:.3f}]"
+    passed = (ratio <= most) != (operands.relation.type == "not_all_same_size")
+    return graded(passed, nearness(abs(math.log(ratio / most)), RATIO_SCALE), observed)

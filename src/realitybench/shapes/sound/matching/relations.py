@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from realitybench.shapes.rules.measure import Measure
 from realitybench.shapes.rules.relations import compare_counts
-from realitybench.shapes.sound.matching import positions, sizes, topology
+from realitybench.shapes.sound.matching import attributes, positions, topology
 from realitybench.shapes.sound.matching.assignment import Assignment
 from realitybench.shapes.sound.matching.credit import graded
 from realitybench.shapes.sound.matching.objects import RelationSides, SceneObject
@@ -22,7 +22,7 @@ _RULES: dict[str, Callable[[RelationSides], Measure]] = {
     **dict.fromkeys(words.DISTANCE_ORDERS, positions.distance_order),
     **dict.fromkeys(words.RANGES, positions.near_or_far),
     **{
-        kind: sizes.same_size if "same" in kind else sizes.size_order
+        kind: attributes.same_size if "same" in kind else attributes.size_order
         for kind in (*words.SIZES, *words.SIZE_EXTREMES)
     },
     **dict.fromkeys(words.CONTACTS, topology.contact),
