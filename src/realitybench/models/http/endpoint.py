@@ -2,10 +2,9 @@
 
 import json
 import time
-import zlib
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from http.client import HTTPException
+from contextlib import closing, contextmanager
+from functools import lru_cache
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlsplit
@@ -17,7 +16,6 @@ from realitybench.core.errors import StopRun, TryAgain
 from realitybench.core.io.json_text import TooDeep, parse_json
 from realitybench.core.settings import ModelOptions
 from realitybench.core.store import secrets
-from realitybench.models.http.connection import Connection, Incoming
 from realitybench.models.http.failures import Rejected, error_in, failure
 from realitybench.models.http.keys import checked_url, find_key, is_loopback
 
@@ -25,6 +23,9 @@ MAX_REPLY_BYTES = 256 * 2**20
 CONNECT_SECONDS = 20
 NOT_HTTP = "the reply points to an address that is not HTTP"
 SECRET_FROM = 8  # characters; a shorter key is a stand-in such as "none", and a word in answers
+HEADERS = {"accept": "*/*", "accept-encoding": "gzip", "user-agent": "realitybench"}
+
+_parsed_url = lru_cache(maxsize=64)(httpx2.URL)
 
 Lent = TypeVar("Lent")
 
@@ -48,8 +49,9 @@ class Endpoint:
         self._key: str | None = None
         self._origin = "{}://{}/".format(*urlsplit(self.url))
         self._may_use_proxy = not is_loopback(self.url)  # a proxy is for remote hosts
-        self._connect_seconds = min(options.seconds, CONNECT_SECONDS)
-        self._connections: SimpleQueue[Connection] = SimpleQueue()
+        timeout = httpx2.Timeout(options.seconds, connect=min(options.seconds, CONNECT_SECONDS))
+        self._extensions = {"timeout": timeout.as_dict()}
+        self._transports: SimpleQueue[httpx2.HTTPTransport] = SimpleQueue()
         self._clients: SimpleQueue[httpx2.Client] = SimpleQueue()
 
     def prepare(self) -> None:
@@ -100,19 +102,26 @@ class Endpoint:
         self, url: str, body: Mapping[str, Any] | None, headers: dict[str, str], follow: bool
     ) -> Reply:
         method, payload = ("GET", None) if body is None else ("POST", json.dumps(body).encode())
-        headers = headers | ({"content-type": "application/json"} if payload else {})
+        headers = HEADERS | headers | ({"content-type": "application/json"} if payload else {})
         deadline = time.monotonic() + self._options.seconds
         try:
-            with self._stream(method, url, payload, headers, follow) as (status, told, chunks):
+            request = httpx2.Request(
+                method,
+                _parsed_url(url),
+                headers=headers,
+                content=payload,
+                extensions=self._extensions,
+            )
+            with self._open(request, follow) as reply:
                 content = bytearray()
-                for chunk in chunks:
+                for chunk in reply.iter_bytes():
                     content += chunk
                     if len(content) > MAX_REPLY_BYTES:
-                        raise Rejected(status, "the reply is past the limit of 256 MB")
+                        raise Rejected(reply.status_code, "the reply is past the limit of 256 MB")
                     if time.monotonic() > deadline:  # a server can keep a dead call open
                         raise TimeoutError("timed out")
-                return Reply(status, told, bytes(content))
-        except (httpx2.HTTPError, HTTPException, OSError, zlib.error) as error:
+                return Reply(reply.status_code, reply.headers, bytes(content))
+        except (httpx2.HTTPError, OSError) as error:
             if isinstance(error, httpx2.UnsupportedProtocol):
                 raise Rejected(200, NOT_HTTP) from None
             cause = f"{type(error).__name__} at {url.split('/')[2]}: {error}"
@@ -121,31 +130,26 @@ class Endpoint:
             raise Rejected(200, NOT_HTTP) from None
 
     @contextmanager
-    def _stream(
-        self, method: str, url: str, payload: bytes | None, headers: dict[str, str], follow: bool
-    ) -> Iterator[Incoming]:
-        """httpx does what a bare connection cannot: proxies, redirects and other hosts."""
-        if self._is_direct and not follow and url.startswith(self._origin):
-            with (
-                _borrowed(self._connections, self._new_connection) as connection,
-                connection.stream(method, url, payload, headers) as incoming,
-            ):
-                yield incoming
-            return
-        with (
-            _borrowed(self._clients, self._new_client) as client,
-            client.stream(
-                method, url, content=payload, headers=headers, follow_redirects=follow
-            ) as reply,
-        ):
-            yield reply.status_code, reply.headers, reply.iter_bytes()
+    def _open(self, request: httpx2.Request, follow: bool) -> Iterator[httpx2.Response]:
+        """A client adds proxies and redirects to its transport, at a price in CPU.
 
-    def _new_connection(self) -> Connection:
-        return Connection(self.url, self._tls, self._connect_seconds, self._options.seconds)
+        Threads take turns in the interpreter, so a call's CPU delays every other call in flight.
+        """
+        if self._is_direct and not follow:
+            with (
+                _borrowed(self._transports, lambda: httpx2.HTTPTransport(self._tls)) as transport,
+                closing(transport.handle_request(request)) as reply,
+            ):
+                yield reply
+        else:
+            with (
+                _borrowed(self._clients, self._new_client) as client,
+                closing(client.send(request, stream=True, follow_redirects=follow)) as reply,
+            ):
+                yield reply
 
     def _new_client(self) -> httpx2.Client:
-        timeout = httpx2.Timeout(self._options.seconds, connect=self._connect_seconds)
-        return httpx2.Client(timeout=timeout, verify=self._tls, trust_env=self._may_use_proxy)
+        return httpx2.Client(verify=self._tls, trust_env=self._may_use_proxy)
 
     def scrubbed(self, message: str) -> str:
         """A server's error may repeat a key, or a credential among the settings."""
