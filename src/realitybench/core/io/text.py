@@ -1,22 +1,19 @@
 """Open a text file in the encoding that it was saved with."""
 
-import codecs
-from collections.abc import Iterator
-from contextlib import suppress
+import re
+from array import array
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from realitybench.core.errors import InputError
 from realitybench.core.io import limits
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16's, with which it starts
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+SAMPLE_BYTES = 2**14
+_WORD = re.compile(rb"[@-\xff]{3,}")  # in any code page; a lone sign says nothing of which
+# A few accents fit many encodings about equally well, and Windows-1252 is by far the commonest.
+HEAD_START = {"cp1252": 0.03}  # added to chardet's confidence
 
 
 def open_text(
@@ -40,30 +37,48 @@ def lines_of(text: TextIO) -> Iterator[str]:
 def _encoding(path: Path, what: str) -> str:
     with path.open("rb") as file:
         start = file.read(4096)
-        for mark, encoding in _MARKS:
-            if start.startswith(mark):
-                return encoding
-        if b"\0" in start:  # in UTF-16, every other byte of Latin text
-            even, odd = start[::2].count(0), start[1::2].count(0)
-            if max(even, odd) < len(start) / 4:
-                raise InputError(f"{path} is not {what}")
-            return "utf-16-le" if odd > even else "utf-16-be"
-    with suppress(UnicodeDecodeError), path.open(encoding="utf-8") as text:
-        while text.read(2**20):  # far quicker than by the line
-            pass
-        return "utf-8"
-    first_utf8 = first_other = None
-    with path.open(encoding="latin-1") as text:  # a character for each byte
-        for number, line in enumerate(lines_of(text), 1):
-            if not line.isascii():
-                try:
-                    line.encode("latin-1").decode()
-                    first_utf8 = first_utf8 or number
-                except UnicodeDecodeError:
-                    first_other = first_other or number
-    if first_utf8 and first_other:
+    # Zero bytes mean UTF-16 or no text at all. Neither can be split into lines by its bytes.
+    lines = _Lines(start, [], [1]) if b"\0" in start else _sorted_lines(path)
+    if not lines.other:
+        return "utf-8-sig"
+    import chardet
+
+    guesses = chardet.detect_all(
+        lines.sample,
+        ignore_threshold=True,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        prefer_superset=True,
+        compat_names=False,
+        empty_input_encoding="cp1252",
+    )
+    best = max(guesses, key=lambda g: g["confidence"] + HEAD_START.get(g["encoding"] or "", 0))
+    if not (encoding := best["encoding"]):
+        raise InputError(f"{path} is not {what}")
+    # In an Asian or Cyrillic encoding, a short line now and then is valid UTF-8 by chance.
+    if len(lines.utf8) > (0 if encoding == "cp1252" else len(lines.other) // 10):
         raise InputError(
-            f"{path}, line {first_other}: not UTF-8, although line {first_utf8} is; "
+            f"{path}, line {lines.other[0]}: not UTF-8, although line {lines.utf8[0]} is; "
             "save the whole file as UTF-8"
         )
-    return "cp1252"
+    return encoding
+
+
+class _Lines(NamedTuple):
+    sample: bytes  # the words that tell the encoding, which plain ASCII around them would drown
+    utf8: Sequence[int]  # the numbers of the lines that are UTF-8, and not plain ASCII
+    other: Sequence[int]
+
+
+def _sorted_lines(path: Path) -> _Lines:
+    sample, utf8, other = b"", array("L"), array("L")
+    with path.open(encoding="latin-1") as text:  # a character for each byte
+        for number, line in enumerate(lines_of(text), 1):
+            try:
+                if not line.isascii() and line.encode("latin-1").decode():
+                    utf8.append(number)
+            except UnicodeDecodeError as error:
+                other.append(number)
+                if len(sample) < SAMPLE_BYTES:
+                    words = _WORD.findall(error.object)
+                    sample += b"".join(word + b" " for word in words if not word.isascii())
+    return _Lines(sample, utf8, other)
