@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from realitybench.shapes.rules.measure import Measure, mean
 from realitybench.shapes.rules.scores import GroupScores, Scores
 from realitybench.shapes.rules.verdict import Constraint, Region, Verdict
-from realitybench.shapes.sound.detection.detections import Detections
+from realitybench.shapes.sound.detection.extraction import Detections
 from realitybench.shapes.sound.detection.marks import is_ruled
 from realitybench.shapes.sound.matching import attributes, whole_image
 from realitybench.shapes.sound.matching.assignment import Assigned, Assignment, assign_groups
@@ -84,7 +84,9 @@ class _Evaluation:
         colour, shape = attributes.colour(group, assigned), attributes.shape(group, assigned)
         add("color_attribute", f"the {group} truly {group.colour}", colour)
         shaped = add("shape_attribute", f"a true {group.shape} for the {group}", shape)
-        binding = attributes.binding(assigned, colour, shape)
+        binding = attributes.all_right(
+            assigned, assigned.substitutes, min(colour.credit, shape.credit)
+        )
         add("color_shape_binding", f"the {group.colour} objects are the {group.shape}s", binding)
         placed = None
         if wanted := group.layout:

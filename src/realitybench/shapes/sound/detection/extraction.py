@@ -1,13 +1,16 @@
 """From patches to blobs. One object is one blob, however it is lit, outlined or joined."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from realitybench.shapes.pixels.pieces import pieces
+from realitybench.shapes.sound.detection.blemishes import find_blemishes
 from realitybench.shapes.sound.detection.blob import Blob
 from realitybench.shapes.sound.detection.canvas import Canvas
 from realitybench.shapes.sound.detection.contours import runs_of
+from realitybench.shapes.sound.detection.marks import find_marks
 from realitybench.shapes.sound.detection.merging import join_parts, split_at_necks
-from realitybench.shapes.sound.detection.patches import Patches
+from realitybench.shapes.sound.detection.patches import Patches, find_patches
 
 MIN_AREA = 10
 MOST_BLOBS, MOST_SCRAPS = 600, 150  # more are counted, but not looked at
@@ -19,6 +22,19 @@ KEPT_SHARE = 0.35  # of the area at that lower level, that the edge level has to
 FAINT_TINT, HAZE_BLUR = 90, 10  # a glow, a reflection or a blush of the background
 TRACE_TINT, TRACE_AREA = 45, 150  # so weak a blob counts only if it is a shape, or else a mark
 ECHO_TINT, ECHO_REACH = 0.45, 16  # of its source's tint, and in pixels from that one's box
+
+
+DUST_AREA, MOST_DUST = 22, 8  # a few specks are dust, and many are a pattern
+
+
+class Detections:
+    def __init__(self, rgb: NDArray[np.uint8]) -> None:
+        self.canvas = canvas = Canvas(rgb)
+        blobs, self.unexamined = find_blobs(canvas, find_patches(canvas))
+        self.marks = find_marks(canvas, blobs)
+        self.marks += [mark for blob in blobs for mark in find_blemishes(blob, blobs, canvas)]
+        larger = [blob for blob in blobs if blob.filled_area > DUST_AREA]
+        self.blobs = blobs if len(blobs) - len(larger) > MOST_DUST else larger
 
 
 def find_blobs(canvas: Canvas, patches: Patches) -> tuple[list[Blob], int]:

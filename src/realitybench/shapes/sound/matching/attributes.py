@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from realitybench.shapes.rules.measure import Measure, mean
 from realitybench.shapes.sound.matching.assignment import Assigned, colour_nearness, shape_nearness
@@ -26,16 +26,14 @@ def count(group: Group, assigned: Assigned) -> Measure:
 
 def colour(group: Group, assigned: Assigned) -> Measure:
     wrong = [body for body in assigned.substitutes if body.colour != group.colour]
-    return _all_right(
+    return all_right(
         assigned, wrong, mean(colour_nearness(body, group) for body in assigned.bodies)
     )
 
 
 def shape(group: Group, assigned: Assigned) -> Measure:
     wrong = [body for body in assigned.substitutes if body.shape != group.shape]
-    return _all_right(
-        assigned, wrong, mean(shape_nearness(body, group) for body in assigned.bodies)
-    )
+    return all_right(assigned, wrong, mean(shape_nearness(body, group) for body in assigned.bodies))
 
 
 def shape_score(group: Group, assigned: Assigned) -> float:
@@ -46,17 +44,13 @@ def shape_score(group: Group, assigned: Assigned) -> float:
     )
 
 
-def binding(assigned: Assigned, coloured: Measure, shaped: Measure) -> Measure:
-    return _all_right(assigned, list(assigned.substitutes), min(coloured.credit, shaped.credit))
-
-
 def listed(bodies: Iterable[SceneObject]) -> str:
     kinds = Counter(map(str, bodies))
     names = [f"{n} × {kind}" for kind, n in kinds.most_common(MOST_KINDS_LISTED)]
     return ", ".join(names) + (", and more" if len(kinds) > MOST_KINDS_LISTED else "")
 
 
-def _all_right(assigned: Assigned, wrong: list[SceneObject], near: float) -> Measure:
+def all_right(assigned: Assigned, wrong: Sequence[SceneObject], near: float) -> Measure:
     if not assigned.bodies:
         return Measure(0.0, False, "no such object")
     return graded(not wrong, near, f"found {listed(wrong)}" if wrong else "all are")
