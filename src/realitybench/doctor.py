@@ -2,10 +2,7 @@
 
 import os
 
-from realitybench.core.extras import (
-    install_command,
-    installed_version,
-)
+from realitybench.core.extras import install_command, installed_version
 from realitybench.core.needs import Need
 from realitybench.core.registry import load_hook, suite_class, suite_names
 from realitybench.models.http.keys import OWN_KEYS

@@ -7,15 +7,7 @@ import numpy as np
 
 from realitybench.photo.environments.props.electrical import wall_fixtures
 from realitybench.photo.environments.props.electrical.side_yard import WALL, has_room, side_yard
-from realitybench.photo.environments.props.solar import equipment
-from realitybench.photo.environments.props.solar.nameplates import (
-    DEVICES,
-    INVERTER,
-    MICROINVERTER,
-    MODULE,
-    Nameplate,
-    nameplate,
-)
+from realitybench.photo.environments.props.solar import equipment, nameplates
 from realitybench.photo.environments.props.solar.rooftop import Rooftop
 from realitybench.photo.rendering.scene.light import Sky
 from realitybench.photo.rendering.scene.mesh import Prop
@@ -38,11 +30,17 @@ class Mounting(NamedTuple):
 
 
 def stage(rng: Rng) -> Stage:
-    plate = nameplate(rng, pick(rng, DEVICES))
+    plate = nameplates.nameplate(rng, pick(rng, nameplates.DEVICES))
     label = wall_fixtures.sticker(plate.art, rng.uniform(0.4, 0.6))
     if chance(rng, COVERED_SHARE):
-        label += (equipment.hanging_tag if plate.device == INVERTER else equipment.stray_leads)(rng)
-    sites = {MODULE: _in_the_yard, MICROINVERTER: _on_the_rail, INVERTER: _on_the_wall}
+        label += (
+            equipment.hanging_tag if plate.device == nameplates.INVERTER else equipment.stray_leads
+        )(rng)
+    sites = {
+        nameplates.MODULE: _in_the_yard,
+        nameplates.MICROINVERTER: _on_the_rail,
+        nameplates.INVERTER: _on_the_wall,
+    }
     site = sites[plate.device](rng, plate, label)
     serial = plate.art.panel(site.plate, plate.serial_box)
     subject = Subject(plate.art.panel(site.plate), serial, plate.capital / 1000)
@@ -58,7 +56,7 @@ def stage(rng: Rng) -> Stage:
     return Stage(site.scene, shoot)
 
 
-def _in_the_yard(rng: Rng, plate: Nameplate, label: Prop) -> Mounting:
+def _in_the_yard(rng: Rng, plate: nameplates.Nameplate, label: Prop) -> Mounting:
     """The module leans on the wall, or lies face down before it."""
     if chance(rng, 0.65):
         lean = rng.uniform(10, 22)
@@ -70,7 +68,7 @@ def _in_the_yard(rng: Rng, plate: Nameplate, label: Prop) -> Mounting:
     return Mounting(side_yard(rng, work), WALL @ place, has_room)
 
 
-def _on_the_rail(rng: Rng, plate: Nameplate, label: Prop) -> Mounting:
+def _on_the_rail(rng: Rng, plate: nameplates.Nameplate, label: Prop) -> Mounting:
     """Where the next module will go."""
     roof = Rooftop.sample(rng, rng.uniform(0.08, 0.12), overrun=1.15)
     place = at(roof.right + 0.6, roof.rails[0] + equipment.MICRO_BRACKET, roof.height + 0.02)
@@ -79,7 +77,7 @@ def _on_the_rail(rng: Rng, plate: Nameplate, label: Prop) -> Mounting:
     return Mounting(scene, roof.house.slope @ place, roof.has_room)
 
 
-def _on_the_wall(rng: Rng, plate: Nameplate, label: Prop) -> Mounting:
+def _on_the_wall(rng: Rng, plate: nameplates.Nameplate, label: Prop) -> Mounting:
     y, steel = rng.uniform(1.15, 1.4), wall_fixtures.enamel(rng)
     place, foot = at(0, y, equipment.INVERTER_DEPTH), y - equipment.INVERTER_FOOT
     work = (equipment.inverter(rng, plate) + label).within(place)

@@ -2,14 +2,8 @@
 
 import numpy as np
 
+from realitybench.photo.environments.props.car import boards
 from realitybench.photo.environments.props.car.assembly import Car
-from realitybench.photo.environments.props.car.boards import (
-    HEIGHT,
-    THICKNESS,
-    VIN_HEIGHT,
-    WIDTH,
-    board,
-)
 from realitybench.photo.environments.props.car.plates import plate
 from realitybench.photo.environments.props.car.skin import gradient
 from realitybench.photo.environments.props.car.styles import PICKUP, VAN
@@ -28,7 +22,7 @@ CLEAR = (6.4, 4.6)
 
 
 def stage(rng: Rng) -> Stage:
-    car, order = Car.sample(rng), board(rng)
+    car, order = Car.sample(rng), boards.board(rng)
     is_tall = car.style in (PICKUP, VAN)
     place, support = pick(rng, (_on_door, _on_hood, _on_windscreen), (1, 1, 0 if is_tall else 2))(
         rng, car
@@ -37,7 +31,9 @@ def stage(rng: Rng) -> Stage:
     work = car.prop() + plate(rng).on(car) + extras.within(place)
     azimuth = np.degrees(np.arctan2(place.normal[1], place.normal[0]))
     scene = premises(rng, work, car.style.length, CLEAR, azimuth)
-    subject = Subject(order.art.panel(place), order.art.panel(place, order.vin_box), VIN_HEIGHT)
+    subject = Subject(
+        order.art.panel(place), order.art.panel(place, order.vin_box), boards.VIN_HEIGHT
+    )
     truth = {"ro_number": order.ro_number, "vin": order.vin, "body_style": car.style.name}
     # People stand on the floor, however far back the board leans.
     level = unit(place.normal * [1, 1, 0])
@@ -64,24 +60,26 @@ def _on_windscreen(rng: Rng, car: Car) -> tuple[Place, Prop]:
 def _on_hood(rng: Rng, car: Car) -> tuple[Place, Prop]:
     """On a folding stand."""
     foot = car.form.on_top(0.3, rng.uniform(-0.2, 0.2))[0]
-    place = at(*foot, rx=68, rz=rng.normal(-90, 6)) @ at(0, HEIGHT / 2 + 0.012, THICKNESS)
-    leg = box(0.2, 0.26, 0.005, RUBBER).at(y=-0.13).at(0, 0.11, -THICKNESS, rx=48)
+    place = at(*foot, rx=68, rz=rng.normal(-90, 6)) @ at(
+        0, boards.HEIGHT / 2 + 0.012, boards.THICKNESS
+    )
+    leg = box(0.2, 0.26, 0.005, RUBBER).at(y=-0.13).at(0, 0.11, -boards.THICKNESS, rx=48)
     return place, leg
 
 
 def _resting(rng: Rng, car: Car, spot: Array, normal: Array) -> Place:
     """As near to the car as a flat board can lie."""
     place = facing(spot, normal) @ at(rz=rng.normal(0, 3))
-    starts = Rect(place @ at(z=0.15), WIDTH, HEIGHT).grid(5, 7)
+    starts = Rect(place @ at(z=0.15), boards.WIDTH, boards.HEIGHT).grid(5, 7)
     proudest = place.local(car.form.hit(starts, -0.3 * place.normal))[:, 2].max()
-    return place @ at(z=proudest + THICKNESS + 0.003)
+    return place @ at(z=proudest + boards.THICKNESS + 0.003)
 
 
 def _rag(rng: Rng) -> Prop:
     """A shop towel, hung over the board's top edge and down across its writing."""
     across, down = np.meshgrid(np.linspace(-1, 1, 21), np.linspace(1, 0, 12))
     x = rng.uniform(-0.08, 0.08) + across * (0.065 + 0.02 * down)
-    y = HEIGHT / 2 + 0.012 - down * (0.24 + 0.02 * across + 0.008 * np.sin(5 * across))
+    y = boards.HEIGHT / 2 + 0.012 - down * (0.24 + 0.02 * across + 0.008 * np.sin(5 * across))
     z = (
         0.014
         + 0.008 * down * np.sin(9 * across + 2 * down + rng.uniform(0, 6))

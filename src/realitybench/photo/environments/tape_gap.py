@@ -3,12 +3,7 @@
 import numpy as np
 
 from realitybench.photo.environments.props.finishes import BLACK_ANODISED
-from realitybench.photo.environments.props.residential.roofing import (
-    METAL,
-    SEAM_SPACING,
-    SHINGLE,
-    height_at,
-)
+from realitybench.photo.environments.props.residential import roofing
 from realitybench.photo.environments.props.solar.instruments import (
     BLADE_WIDTH,
     INCH,
@@ -26,13 +21,15 @@ GRIP = Grip((0.2, 0.72), sideways=14, above=10, above_bias=14, wander=6, portrai
 
 
 def stage(rng: Rng) -> Stage:
-    site = Rooftop.sample(rng, rng.uniform(0.07, 0.16), pick(rng, (SHINGLE, METAL), (3, 1)))
+    site = Rooftop.sample(
+        rng, rng.uniform(0.07, 0.16), pick(rng, (roofing.SHINGLE, roofing.METAL), (3, 1))
+    )
     # Between two seams, where a metal roof is flat.
-    x = SEAM_SPACING * (
-        np.floor(rng.uniform(site.left + 0.5, site.right - 0.5) / SEAM_SPACING) + 0.5
+    x = roofing.SEAM_SPACING * (
+        np.floor(rng.uniform(site.left + 0.5, site.right - 0.5) / roofing.SEAM_SPACING) + 0.5
     )
     y = site.bottom - 0.0003
-    roof = height_at(site.house.covering, x, y)
+    roof = roofing.height_at(site.house.covering, x, y)
     is_tilted = chance(rng, 0.48)
     lean = rng.uniform(11, 27) * rng.choice([-1, 1]) if is_tilted else rng.uniform(-1.2, 1.2)
     # A leaning tape rests on a corner of its hook, which lifts the middle.

@@ -15,14 +15,8 @@ from realitybench.core.io.files import lock_folder, write_json, write_whole
 from realitybench.core.io.records import load
 from realitybench.core.progress import Progress
 from realitybench.core.store.journal import Journal, read_journal
+from realitybench.core.workers import pool
 from realitybench.core.workers.cluster import Cluster
-from realitybench.core.workers.pool import (
-    WorkerDied,
-    Workers,
-    at_most,
-    choose_workers,
-    work_through,
-)
 from realitybench.photo.briefs import built_in_briefs
 from realitybench.photo.grading.acceptability import default_rules, judge
 from realitybench.photo.presets import plan
@@ -73,7 +67,7 @@ def generate(out: Path, progress: Progress, options: GenerateOptions) -> dict[st
     if options.workers is not None and options.workers < 1:
         raise InputError("workers must be 1 or more")
     recipes, preset = options.frames(), None if options.count else options.preset or "sample"
-    workers = choose_workers(options.workers, options.ray, usual_workers())
+    workers = pool.choose_workers(options.workers, options.ray, usual_workers())
     about = {"preset": preset, "seed": recipes[0].seed, "generator": VERSION}
     if missing(recipes, out) and not isinstance(workers, Cluster):
         require_python()
@@ -82,7 +76,7 @@ def generate(out: Path, progress: Progress, options: GenerateOptions) -> dict[st
         write_json(out / set_folder.ABOUT, {"format": set_folder.FORMAT, **about})
         (out / RENDERED).touch()  # the two mark the folder as ours
         progress.start("Rendering", len(recipes), len(recipes) - len(due))
-        failures = _render(due, out, at_most(workers, len(due)), progress) if due else {}
+        failures = _render(due, out, pool.at_most(workers, len(due)), progress) if due else {}
         stored = _stored(out)
         frames = [stored[name] for name in sorted(stored)]  # an order that tells nothing
         if not failures:
@@ -124,13 +118,13 @@ def _on_node(recipe: FrameSpec) -> tuple[Facts, bytes] | RenderFailed:
 
 
 def _render(
-    due: Iterable[FrameSpec], out: Path, workers: Workers, progress: Progress
+    due: Iterable[FrameSpec], out: Path, workers: pool.Workers, progress: Progress
 ) -> dict[str, str]:
     failures, in_a_row = {}, 0
     make = partial(make_frame, threads_each(workers)) if isinstance(workers, int) else _on_node
     with closing(Journal(out / RENDERED)) as journal:
-        for recipe, made in work_through(make, due, workers):
-            if isinstance(made, WorkerDied | RenderFailed):
+        for recipe, made in pool.work_through(make, due, workers):
+            if isinstance(made, pool.WorkerDied | RenderFailed):
                 failures[recipe.id], in_a_row = str(made), in_a_row + 1
                 if in_a_row >= FAILURES_IN_A_ROW:
                     break

@@ -22,10 +22,7 @@ _USAGE = ("cost", "latency", "input_tokens", "output_tokens")
 
 
 def write_items(
-    board: Leaderboard,
-    items: Iterable[list[GradedAnswer]],
-    inputs: Inputs,
-    pictures: Pictures,
+    board: Leaderboard, items: Iterable[list[GradedAnswer]], inputs: Inputs, pictures: Pictures
 ) -> list[str]:
     """Gives the names of the index's parts. Memory holds one part at a time."""
     assets = pictures.assets

@@ -2,15 +2,7 @@
 
 import numpy as np
 
-from realitybench.photo.environments.props.car.finishes import (
-    ALLOY,
-    CHROME,
-    CLADDING,
-    GAP,
-    GLOSS_BLACK,
-    PAINT,
-    RED_LENS,
-)
+from realitybench.photo.environments.props.car import finishes
 from realitybench.photo.environments.props.car.form import CarShape
 from realitybench.photo.environments.props.car.panels import BED_WALL, bed_span
 from realitybench.photo.environments.props.car.styles import HATCHBACK, PICKUP, SEDAN, SUV, VAN
@@ -25,21 +17,23 @@ def paired_fittings(form: CarShape, is_coarse: bool) -> Prop:
     for edge in () if is_coarse else style.doors[1:]:
         x = style.doors[1] + 0.2 if style is VAN and edge > style.doors[1] else edge - 0.2
         spot = form.on_side(x, form.belt(x) - 0.15)[0]
-        finish = CLADDING if style in (VAN, PICKUP) else PAINT
+        finish = finishes.CLADDING if style in (VAN, PICKUP) else finishes.PAINT
         handle = box(0.2, 0.024, 0.032, finish, 0.011).at(y=0.02)
-        parts += (handle + ball(0.05, CLADDING, 10).scaled(1.5, 0.2, 0.55).at(z=-0.004)).at(*spot)
+        parts += (
+            handle + ball(0.05, finishes.CLADDING, 10).scaled(1.5, 0.2, 0.55).at(z=-0.004)
+        ).at(*spot)
     if style is SUV:
         rail = form.on_top(np.linspace(2.15, 4.2, 12), 0.58)
         rail[1:-1, 2] += 0.055
-        parts += tube(rail, 0.02, ALLOY)
-        parts += box(0.06, 0.58, 0.022, CLADDING, 0.01).repeated(
+        parts += tube(rail, 0.02, finishes.ALLOY)
+        parts += box(0.06, 0.58, 0.022, finishes.CLADDING, 0.01).repeated(
             rail[[3, 8]] * [1, 0.5, 1] + [0, 0, 0.025]
         )
     if style in (SUV, HATCHBACK):
         parts += _spoiler(form)
     if style is PICKUP:
         parts += _bed(form)
-        step = box(1.95, 0.16, 0.045, CLADDING, 0.02)
+        step = box(1.95, 0.16, 0.045, finishes.CLADDING, 0.02)
         parts += step.at(sum(style.axles) / 2 - 0.1, form.half - 0.06, style.sill - 0.03)
     return parts
 
@@ -51,20 +45,24 @@ def single_fittings(form: CarShape) -> Prop:
     for start in (-0.55, 0.0):
         y = start + np.linspace(0, 0.58, 6)
         blade = form.on_top(foot + np.linspace(0.03, 0.1, 6) + 0.26 * (y / form.half) ** 2, y)
-        parts += tube(blade + np.array([0, 0, 0.018]), 0.008, GAP, 5)
-    exhaust = cylinder(0.036, 0.25, CHROME, 12) + cylinder(0.029, 0.252, GAP, 12)
+        parts += tube(blade + np.array([0, 0, 0.018]), 0.008, finishes.GAP, 5)
+    exhaust = cylinder(0.036, 0.25, finishes.CHROME, 12) + cylinder(0.029, 0.252, finishes.GAP, 12)
     parts += exhaust.at(style.length - 0.38, 0.55, style.sill + 0.09, ry=90)
     (foot_x, foot_z), (head_x, _) = style.back
     if style in (SUV, HATCHBACK):
         starts = [(foot_x + 0.2, y, foot_z + 0.085 + 0.05 * y) for y in (0, 0.18, 0.36)]
-        parts += tube(form.hit(starts, (-0.8, 0, 0)) + np.array([0.02, 0, 0]), 0.01, GAP, 5)
+        parts += tube(
+            form.hit(starts, (-0.8, 0, 0)) + np.array([0.02, 0, 0]), 0.01, finishes.GAP, 5
+        )
     if style in (PICKUP, VAN):
         lamp = form.hit((foot_x + 0.2, 0, style.height - 0.085), (-0.8, 0, 0))[0]
-        return parts + box(0.04, 0.3, 0.04, RED_LENS, 0.012).at(*lamp)
+        return parts + box(0.04, 0.3, 0.04, finishes.RED_LENS, 0.012).at(*lamp)
     aerial = form.on_top(head_x - 0.25, 0)[0]
     if style is SEDAN:
-        return parts + ball(0.05, PAINT, 10).scaled(1.7, 0.45, 1).at(*aerial)
-    return parts + tube([aerial, aerial + np.array([0.12, 0, 0.17])], [0.008, 0.004], GAP, 5)
+        return parts + ball(0.05, finishes.PAINT, 10).scaled(1.7, 0.45, 1).at(*aerial)
+    return parts + tube(
+        [aerial, aerial + np.array([0.12, 0, 0.17])], [0.008, 0.004], finishes.GAP, 5
+    )
 
 
 def _mirror(form: CarShape) -> Prop:
@@ -73,9 +71,9 @@ def _mirror(form: CarShape) -> Prop:
     root = form.on_side(x, form.belt(x) + 0.03)[0]
     is_tall = style in (VAN, PICKUP)
     width, height = (0.19, 0.26) if is_tall else (0.21, 0.125)
-    housing = box(0.1, width, height, CLADDING if is_tall else PAINT, 0.048)
-    glass = box(0.03, width - 0.025, height - 0.025, GLOSS_BLACK, 0.014).at(0.037)
-    arm = box(0.07, 0.14, 0.035, CLADDING, 0.004).at(0, 0.04, 0.005)
+    housing = box(0.1, width, height, finishes.CLADDING if is_tall else finishes.PAINT, 0.048)
+    glass = box(0.03, width - 0.025, height - 0.025, finishes.GLOSS_BLACK, 0.014).at(0.037)
+    arm = box(0.07, 0.14, 0.035, finishes.CLADDING, 0.004).at(0, 0.04, 0.005)
     return (arm + (housing + glass).at(0.01, 0.055 + width / 2, height / 2, rz=-12)).at(*root)
 
 
@@ -89,20 +87,20 @@ def _spoiler(form: CarShape) -> Prop:
     )
     shrink = np.append(np.ones(len(y)), 0.05)[:, None, None]
     tips = np.vstack([root, root[-1] + [0.05, 0.03, -0.035]])
-    return surface(tips[:, None] + section * shrink, PAINT)
+    return surface(tips[:, None] + section * shrink, finishes.PAINT)
 
 
 def _bed(form: CarShape) -> Prop:
     front, rear = bed_span(form.style)
     wide, top, floor = form.half - BED_WALL, form.style.boot - 0.045, 0.95
     middle, level = (front + rear) / 2, (top + floor) / 2
-    ends = box(0.05, wide, top - floor, CLADDING).repeated(
+    ends = box(0.05, wide, top - floor, finishes.CLADDING).repeated(
         [(x, wide / 2, level) for x in (front, rear)]
     )
     ribs = [(middle, y, floor + 0.01) for y in np.arange(0.06, wide, 0.12)]
     return (
         ends
-        + box(rear - front, 0.05, top - floor, CLADDING).at(middle, wide, level)
-        + box(rear - front, wide, 0.02, CLADDING).at(middle, wide / 2, floor)
-        + box(rear - front, 0.05, 0.02, CLADDING).repeated(ribs)
+        + box(rear - front, 0.05, top - floor, finishes.CLADDING).at(middle, wide, level)
+        + box(rear - front, wide, 0.02, finishes.CLADDING).at(middle, wide / 2, floor)
+        + box(rear - front, 0.05, 0.02, finishes.CLADDING).repeated(ribs)
     )

@@ -4,12 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from realitybench.photo.environments.props.electrical.circuits import (
-    DIRECTORY_HEIGHT,
-    DIRECTORY_WIDTH,
-    ROWS,
-    Circuit,
-)
+from realitybench.photo.environments.props.electrical import circuits
 from realitybench.photo.environments.props.electrical.wall_fixtures import (
     corner_screws,
     sticker,
@@ -28,7 +23,9 @@ WIDTH, HEIGHT, DEPTH = 0.35, 0.46, 0.085  # the depth is from the wall to the de
 RELIEF = 0.018  # of the handles
 NUMERAL = 7.5  # in millimetres; larger than the directory's letters, which so set the limit
 DIRECTORY = at(0.083, 0)
-WORKING_AREA = Rect(at(), 2 * 0.083 + DIRECTORY_WIDTH / 1000, DIRECTORY_HEIGHT / 1000)
+WORKING_AREA = Rect(
+    at(), 2 * 0.083 + circuits.DIRECTORY_WIDTH / 1000, circuits.DIRECTORY_HEIGHT / 1000
+)
 
 _MIDDLE, _TOP, _PITCH, _LENGTH = -0.06, 0.042, 0.0254, 0.061  # of the two columns of breakers
 _RIM = 0.022  # how far the box stands before the dead front
@@ -90,13 +87,13 @@ def door(rng: Rng, steel: Material, side: int) -> Prop:
     return leaf.at(-side * WIDTH / 2) + knuckles
 
 
-def breakers(rng: Rng, main_amps: int, listed: list[Circuit]) -> Prop:
+def breakers(rng: Rng, main_amps: int, listed: list[circuits.Circuit]) -> Prop:
     """The main, the branches, a filler in each free space, and the spaces' numbers."""
     main = box(0.126, 0.054, 0.012, _CASE, 0.002) + box(0.07, 0.026, 0.0125, VOID).at(0, -0.008)
     main += box(0.056, 0.019, 0.03, _HANDLE, 0.002).at(0, -0.008)
     main += _print(str(main_amps), 11).at(0, -0.008, 0.015) + _print("MAIN", 6).at(0, 0.016, 0.006)
-    opening = box(2 * _LENGTH + 0.004, ROWS * _PITCH + 0.003, 0.001, VOID)
-    parts = [main.at(_MIDDLE, 0.083), opening.at(_MIDDLE, _TOP - ROWS * _PITCH / 2)]
+    opening = box(2 * _LENGTH + 0.004, circuits.ROWS * _PITCH + 0.003, 0.001, VOID)
+    parts = [main.at(_MIDDLE, 0.083), opening.at(_MIDDLE, _TOP - circuits.ROWS * _PITCH / 2)]
     for circuit in listed:
         place = at(*np.mean([centre_of(space) for space in circuit.spaces], axis=0))
         parts.append(_branch(circuit).within(place))
@@ -104,15 +101,15 @@ def breakers(rng: Rng, main_amps: int, listed: list[Circuit]) -> Prop:
     blank = box(_LENGTH - 0.001, _PITCH - 0.0012, 0.004, filler)
     blank += box(0.045, 0.003, 0.006, filler)
     taken = {space for circuit in listed for space in circuit.spaces}
-    numbers = Artwork(160, 1000 * ROWS * _PITCH, (0, 0, 0, 0), per_mm=5)
-    for space in range(1, 2 * ROWS + 1):
+    numbers = Artwork(160, 1000 * circuits.ROWS * _PITCH, (0, 0, 0, 0), per_mm=5)
+    for space in range(1, 2 * circuits.ROWS + 1):
         x, y = centre_of(space)
         if space not in taken:
             parts.append(blank.at(x, y))
         across, down = 8.5 if space % 2 else 151.5, 1000 * (_TOP - y)
         numbers.rectangle((across - 7, down - 7, across + 7, down + 7), "#dcdbd4", radius=1)
         numbers.text(across, down + NUMERAL / 2, str(space), NUMERAL, BOLD, align="m")
-    return together(parts) + sticker(numbers).at(_MIDDLE, _TOP - ROWS * _PITCH / 2)
+    return together(parts) + sticker(numbers).at(_MIDDLE, _TOP - circuits.ROWS * _PITCH / 2)
 
 
 def centre_of(space: int) -> tuple[float, float]:
@@ -120,7 +117,7 @@ def centre_of(space: int) -> tuple[float, float]:
     return _MIDDLE + (column - 0.5) * _LENGTH, _TOP - (row + 0.5) * _PITCH
 
 
-def _branch(circuit: Circuit) -> Prop:
+def _branch(circuit: circuits.Circuit) -> Prop:
     """Switched on, which is towards the middle. One handle ties the poles of a double."""
     poles, inwards = len(circuit.spaces), 1 if circuit.spaces[0] % 2 else -1
     body = box(_LENGTH - 0.001, poles * _PITCH - 0.0016, 0.008, _CASE, 0.0015)
