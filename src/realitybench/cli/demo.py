@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from realitybench.cli import flags
-from realitybench.cli.console import plain_errors, printable, say, say_json
+from realitybench.cli.console import printable, say, say_json
 
 if TYPE_CHECKING:
     from realitybench.core.suite import Suite
@@ -34,34 +34,33 @@ def demo(
     def tell(text: str = "") -> None:
         print(printable(text), file=sys.stderr if as_json else sys.stdout, flush=True)
 
-    with plain_errors(resumable=True):
-        runs.prepare_folder(out)
-        tell("Grading baselines of different quality. The first time takes about a minute.\n")
-        suites: dict[str, Any] = {}
-        summaries, skipped = [], {}
-        for name in runs.SUITES:
-            if name == "web" and not (browser := needs_of(name)[0]).found:
-                skipped[name] = f"{browser.problem}. Get it with: {browser.command}"
-                tell(f"web: left out. {skipped[name]}\n")
-                continue
-            contest = runs.contest(name, out)
-            tell(f"{name}: {contest.about}")
-            suites[name] = {"about": contest.about, "runs": []}
-            for summary in contest.play(out):
-                summaries.append(summary)
-                suites[name]["runs"].append(summary.as_json())
-                tell(f"  {summary.model:26}{_figures(contest.suite, summary)}")
-            tell()
-        report, ours = runs.write_report(summaries, out), our_command()
-        if as_json:
-            ending = {"report": str(report), "next": f"{ours} {NEXT}"}
-            say_json({"suites": suites, "skipped": skipped, **ending})
-        else:
-            say(f"Report, with every answer and its evidence: {report.resolve()}")
-            say(f"Next, a real model (set OPENAI_API_KEY, or see '{ours} doctor'):")
-            say(f"  {ours} {NEXT}")
-        if not all(summary.finished for summary in summaries):
-            sys.exit("Some answers have no grade. The same command tries those again.")
+    runs.prepare_folder(out)
+    tell("Grading baselines of different quality. The first time takes about a minute.\n")
+    suites: dict[str, Any] = {}
+    summaries, skipped = [], {}
+    for name in runs.SUITES:
+        if name == "web" and not (browser := needs_of(name)[0]).found:
+            skipped[name] = f"{browser.problem}. Get it with: {browser.command}"
+            tell(f"web: left out. {skipped[name]}\n")
+            continue
+        contest = runs.contest(name, out)
+        tell(f"{name}: {contest.about}")
+        suites[name] = {"about": contest.about, "runs": []}
+        for summary in contest.play(out):
+            summaries.append(summary)
+            suites[name]["runs"].append(summary.as_json())
+            tell(f"  {summary.model:26}{_figures(contest.suite, summary)}")
+        tell()
+    report, ours = runs.write_report(summaries, out), our_command()
+    if as_json:
+        ending = {"report": str(report), "next": f"{ours} {NEXT}"}
+        say_json({"suites": suites, "skipped": skipped, **ending})
+    else:
+        say(f"Report, with every answer and its evidence: {report.resolve()}")
+        say(f"Next, a real model (set OPENAI_API_KEY, or see '{ours} doctor'):")
+        say(f"  {ours} {NEXT}")
+    if not all(summary.finished for summary in summaries):
+        sys.exit("Some answers have no grade. The same command tries those again.")
 
 
 def _figures(suite: "Suite", summary: "Summary") -> str:

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from realitybench.cli import flags
-from realitybench.cli.console import plain_errors, say, say_json
+from realitybench.cli.console import say, say_json
 
 if TYPE_CHECKING:
     from realitybench.core.needs import Need
@@ -19,29 +19,28 @@ def doctor(as_json: flags.Json = False) -> None:
     """
     from realitybench.doctor import is_ready, model_needs, other_needs, suite_needs
 
-    with plain_errors():
-        suites, models, others = suite_needs(), model_needs(), other_needs()
-        ours, python = version("realitybench"), platform.python_version()
-        if as_json:
-            described = {
-                name: {"ready": is_ready(needs), "needs": list(map(asdict, needs))}
-                for name, needs in suites.items()
-            }
-            about = {"version": ours, "python": python}
-            optional = {"models": list(map(asdict, models)), "others": list(map(asdict, others))}
-            say_json({**about, "suites": described, **optional})
-            return
-        say(f"RealityBench {ours} on Python {python}, {platform.system()}\n")
-        for name, needs in suites.items():
-            say(f"{name}: {'ready' if is_ready(needs) else 'NOT READY'}")
-            for need in needs:
-                _show(need)
-        say("\nModels: baselines and your own servers need none of these")
-        for need in models:
+    suites, models, others = suite_needs(), model_needs(), other_needs()
+    ours, python = version("realitybench"), platform.python_version()
+    if as_json:
+        described = {
+            name: {"ready": is_ready(needs), "needs": list(map(asdict, needs))}
+            for name, needs in suites.items()
+        }
+        about = {"version": ours, "python": python}
+        optional = {"models": list(map(asdict, models)), "others": list(map(asdict, others))}
+        say_json({**about, "suites": described, **optional})
+        return
+    say(f"RealityBench {ours} on Python {python}, {platform.system()}\n")
+    for name, needs in suites.items():
+        say(f"{name}: {'ready' if is_ready(needs) else 'NOT READY'}")
+        for need in needs:
             _show(need)
-        say("\nOther tools")
-        for need in others:
-            _show(need)
+    say("\nModels: baselines and your own servers need none of these")
+    for need in models:
+        _show(need)
+    say("\nOther tools")
+    for need in others:
+        _show(need)
 
 
 def _show(need: "Need") -> None:

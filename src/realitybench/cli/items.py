@@ -3,7 +3,7 @@
 from typing import Any
 
 from realitybench.cli import flags
-from realitybench.cli.console import plain_errors, say, say_json
+from realitybench.cli.console import say, say_json
 from realitybench.core.io.params import read_filters
 
 
@@ -24,23 +24,20 @@ def items(
     from realitybench.core.registry import load_suite
     from realitybench.core.run.imported import file_name
 
-    with plain_errors():
-        loaded = load_suite(suite, options)
-        listed = [
-            {
-                "id": item.id,
-                "file": file_name(item, loaded.medium),
-                "prompt": item.prompt,
-                "images": [str(path) for path in item.images],
-                "tags": item.tags,
-            }
-            for item in api.items(
-                loaded, data, only=read_filters(only), limit=limit, variant=variant
-            )
-        ]
-        if as_json:
-            say_json(listed)
-            return
-        for entry in listed:
-            cells = (entry[column] for column in ("id", "file", "prompt"))
-            say("\t".join(" ".join(str(cell).split()) for cell in cells if cell is not None))
+    loaded = load_suite(suite, options)
+    listed = [
+        {
+            "id": item.id,
+            "file": file_name(item, loaded.medium),
+            "prompt": item.prompt,
+            "images": [str(path) for path in item.images],
+            "tags": item.tags,
+        }
+        for item in api.items(loaded, data, only=read_filters(only), limit=limit, variant=variant)
+    ]
+    if as_json:
+        say_json(listed)
+        return
+    for entry in listed:
+        cells = (entry[column] for column in ("id", "file", "prompt"))
+        say("\t".join(" ".join(str(cell).split()) for cell in cells if cell is not None))

@@ -30,7 +30,7 @@ from realitybench.cli.web.grade import grade
 from realitybench.cli.web.prompt import prompt
 from realitybench.cli.web.tasks import tasks
 from realitybench.core.errors import InputError, suggest
-from realitybench.core.registry import check_suite_name, options_class, suite_names
+from realitybench.core.registry import options_class, suite_entry, suite_names
 from realitybench.core.workers.safe_path import safe_path
 
 _PANELS: dict[str, tuple[Command, ...]] = {
@@ -46,6 +46,7 @@ _COMMANDS = {
     for command in commands
 }
 _TAKE_A_SUITE = {command.__name__ for command in (run, score, items, selfcheck)}
+_RESUMABLE = (demo, run, review, preference, generate_photo, calibrate_imagegen)
 _GROUPS: dict[str, tuple[str, tuple[Command, ...]]] = {  # each has a command for some suites
     "generate": (
         "Make a fresh item set from a seed.\n\n"
@@ -88,14 +89,15 @@ def build_app(words: Sequence[str] = ()) -> typer.Typer:
     )
     app.callback()(_own_flags)
     for name, (panel, command) in _COMMANDS.items():
+        guard = plain_errors(command in _RESUMABLE)
         if name in _TAKE_A_SUITE:
             suite = named_suite(words) if name in words[:1] else None
             command = takes(options_class(suite) if suite else None, f"The {suite} suite")(command)
-        app.command(name, cls=PlainCommand, rich_help_panel=panel)(command)
+        app.command(name, cls=PlainCommand, rich_help_panel=panel)(guard(command))
     for name, (about, commands) in _GROUPS.items():
         group = typer.Typer(name=name, help=about, no_args_is_help=True)
         for command in commands:
-            group.command(cls=PlainCommand)(command)
+            group.command(cls=PlainCommand)(plain_errors(command in _RESUMABLE)(command))
         app.add_typer(group, cls=PlainGroup, rich_help_panel="Sets and graders")
     return app
 
@@ -111,7 +113,7 @@ def check_names(words: Sequence[str]) -> None:
     if second.startswith("-"):
         return
     if first in _TAKE_A_SUITE:
-        check_suite_name(second)
+        suite_entry(second)
     elif group := _GROUPS.get(first):
         suites = [command.__name__ for command in group[1]]
         if second not in suites:

@@ -8,7 +8,6 @@ from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 import typer
 
-from realitybench.cli.console import plain_errors
 from realitybench.core.io.params import read_params
 from realitybench.core.registry import suite_names
 from realitybench.core.settings import CallLimits, ModelOptions, Prices
@@ -46,8 +45,7 @@ def takes(
                 if values[flag.name] in (None, []):
                     del values[flag.name]
                 elif flag.name == "params":
-                    with plain_errors():
-                        values["params"] = read_params(values["params"], "--param")
+                    values["params"] = read_params(values["params"], "--param")
             command(**values)
 
         signature = inspect.signature(command)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from realitybench.cli import flags
-from realitybench.cli.console import plain_errors, say, say_json
+from realitybench.cli.console import say, say_json
 
 
 def report(
@@ -15,8 +15,7 @@ def report(
     ],
     out: Annotated[Path, typer.Option(help="The folder for the site.")],
     reference: Annotated[
-        bool,
-        typer.Option("--reference", help="Also show what the original benchmarks published."),
+        bool, typer.Option("--reference", help="Also show what the original benchmarks published.")
     ] = False,
     as_json: flags.Json = False,
 ) -> None:
@@ -26,16 +25,15 @@ def report(
     """
     from realitybench.api import write_report
 
-    with plain_errors():
-        site = write_report(runs, out, reference=reference)
-        if as_json:
-            say_json(site)
-            return
-        for ranking in site["rankings"]:
-            _show(ranking)
-        for run in site["left_out"]:
-            say(f"Left out: {run['folder']}. {run['reason']}")
-        say(f"Report: {site['report']}")
+    site = write_report(runs, out, reference=reference)
+    if as_json:
+        say_json(site)
+        return
+    for ranking in site["rankings"]:
+        _show(ranking)
+    for run in site["left_out"]:
+        say(f"Left out: {run['folder']}. {run['reason']}")
+    say(f"Report: {site['report']}")
 
 
 def _show(ranking: dict[str, Any]) -> None:

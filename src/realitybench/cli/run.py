@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from realitybench.cli import flags
-from realitybench.cli.console import plain_errors, progress_bar, say, say_json
+from realitybench.cli.console import progress_bar, say, say_json
 from realitybench.cli.option_flags import takes_model
 from realitybench.core.io.params import read_filters
 
@@ -41,23 +41,22 @@ def run(
     from realitybench.core.registry import load_suite
     from realitybench.core.run.selection import Selection
 
-    with plain_errors(resumable=True):
-        selection = Selection(read_filters(only), limit, repeats)
-        if dry_run:
-            planned = api.plan_run(suite, model, data, out, selection, variant, turns, **options)
-            preview = planned.preview()
-            if as_json:
-                say_json({**vars(preview), "folder": str(preview.folder)})
-                return
-            say(f"{preview.items:,} items, {preview.requests:,} answers in all.")
-            say(f"Would ask for {preview.to_ask:,}, and store them in {preview.folder}")
-            if turns > 1:
-                say(f"An answer that fails takes up to {turns} calls.")
-            if planned.models.judges:
-                say("Each answer also takes a call to a judge, and one to each fallback used.")
+    selection = Selection(read_filters(only), limit, repeats)
+    if dry_run:
+        planned = api.plan_run(suite, model, data, out, selection, variant, turns, **options)
+        preview = planned.preview()
+        if as_json:
+            say_json({**vars(preview), "folder": str(preview.folder)})
             return
-        options |= {**vars(selection), "variant": variant, "turns": turns, "workers": workers}
-        with progress_bar() as bar:
-            summary = api.run(suite, model, data=data, out=out, ray=ray, progress=bar, **options)
-        show_summary(summary, load_suite(suite), as_json)
-        exit_if_unfinished(summary)
+        say(f"{preview.items:,} items, {preview.requests:,} answers in all.")
+        say(f"Would ask for {preview.to_ask:,}, and store them in {preview.folder}")
+        if turns > 1:
+            say(f"An answer that fails takes up to {turns} calls.")
+        if planned.models.judges:
+            say("Each answer also takes a call to a judge, and one to each fallback used.")
+        return
+    options |= {**vars(selection), "variant": variant, "turns": turns, "workers": workers}
+    with progress_bar() as bar:
+        summary = api.run(suite, model, data=data, out=out, ray=ray, progress=bar, **options)
+    show_summary(summary, load_suite(suite), as_json)
+    exit_if_unfinished(summary)

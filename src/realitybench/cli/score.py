@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from realitybench.cli import flags
-from realitybench.cli.console import UNFINISHED, plain_errors, progress_bar, say, say_json
+from realitybench.cli.console import UNFINISHED, progress_bar, say, say_json
 from realitybench.cli.option_flags import takes_limits
 from realitybench.core.errors import InputError
 from realitybench.core.io.files import safe_name, write_whole
@@ -58,22 +58,21 @@ def score(
     from realitybench.core.registry import load_suite
     from realitybench.core.run import scoring
 
-    with plain_errors():
-        if explain is not None:
-            loaded, models = api.suite_and_judges(suite, options)
-            explained = scoring.explain(loaded, predictions, data, out, explain, models)
-            _explain(*explained, out or Path(), as_json)
-            return
-        options |= {"only": read_filters(only), "limit": limit, "workers": workers, "ray": ray}
-        with progress_bar() as bar:
-            summary = api.score(suite, predictions, data=data, out=out, progress=bar, **options)
-        show_summary(summary, load_suite(suite), as_json)
-        if require_complete and summary.counts["missing"]:
-            sys.exit(f"--require-complete: {summary.counts['missing']:,} missing")
-        if summary.judges:
-            exit_if_unfinished(summary)
-        if not summary.finished:
-            sys.exit(UNFINISHED)
+    if explain is not None:
+        loaded, models = api.suite_and_judges(suite, options)
+        explained = scoring.explain(loaded, predictions, data, out, explain, models)
+        _explain(*explained, out or Path(), as_json)
+        return
+    options |= {"only": read_filters(only), "limit": limit, "workers": workers, "ray": ray}
+    with progress_bar() as bar:
+        summary = api.score(suite, predictions, data=data, out=out, progress=bar, **options)
+    show_summary(summary, load_suite(suite), as_json)
+    if require_complete and summary.counts["missing"]:
+        sys.exit(f"--require-complete: {summary.counts['missing']:,} missing")
+    if summary.judges:
+        exit_if_unfinished(summary)
+    if not summary.finished:
+        sys.exit(UNFINISHED)
 
 
 def _explain(

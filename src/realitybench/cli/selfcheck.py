@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from realitybench.cli import flags
-from realitybench.cli.console import UNFINISHED, plain_errors, progress_bar, say, say_json
+from realitybench.cli.console import UNFINISHED, progress_bar, say, say_json
 from realitybench.core.errors import InputError
 from realitybench.core.io.params import read_filters
 
@@ -31,29 +31,28 @@ def selfcheck(
     from realitybench.core.run.selection import Selection
     from realitybench.core.workers.local import all_cores
 
-    with plain_errors():
-        if not suite and (data or only):
-            raise InputError("--data and --only need a suite, as in 'selfcheck web --only ...'")
-        selection = Selection(read_filters(only), limit)
-        totals: Counter[str] = Counter()
-        problems: list[dict[str, Any]] = []
-        for name in [suite] if suite else suite_names():
-            loaded = load_suite(name, options)
-            with progress_bar() as progress:
-                proofs = list(loaded.selfcheck(data, selection, workers or all_cores(), progress))
-            if suite and not proofs:
-                raise InputError(f"the {suite} suite has no self-check")
-            oracles = sum(proof.check is None for proof in proofs)
-            counterfactuals = len(proofs) - oracles
-            wrong = [proof for proof in proofs if proof.problem]
-            totals.update(oracles=oracles, counterfactuals=counterfactuals)
-            problems += [{"suite": name, **proof._asdict()} for proof in wrong]
-            if not as_json:
-                for task, check, problem in wrong:
-                    say(f"{task}, {f'counterfactual of {check}' if check else 'oracle'}: {problem}")
-                counts = f"{oracles:,} oracles and {counterfactuals:,} counterfactuals"
-                say(f"{name}: {counts}, {len(wrong)} wrong.")
-        if as_json:
-            say_json({"passed": not problems, **totals, "problems": problems})
-        if problems:
-            sys.exit(UNFINISHED)
+    if not suite and (data or only):
+        raise InputError("--data and --only need a suite, as in 'selfcheck web --only ...'")
+    selection = Selection(read_filters(only), limit)
+    totals: Counter[str] = Counter()
+    problems: list[dict[str, Any]] = []
+    for name in [suite] if suite else suite_names():
+        loaded = load_suite(name, options)
+        with progress_bar() as progress:
+            proofs = list(loaded.selfcheck(data, selection, workers or all_cores(), progress))
+        if suite and not proofs:
+            raise InputError(f"the {suite} suite has no self-check")
+        oracles = sum(proof.check is None for proof in proofs)
+        counterfactuals = len(proofs) - oracles
+        wrong = [proof for proof in proofs if proof.problem]
+        totals.update(oracles=oracles, counterfactuals=counterfactuals)
+        problems += [{"suite": name, **proof._asdict()} for proof in wrong]
+        if not as_json:
+            for task, check, problem in wrong:
+                say(f"{task}, {f'counterfactual of {check}' if check else 'oracle'}: {problem}")
+            counts = f"{oracles:,} oracles and {counterfactuals:,} counterfactuals"
+            say(f"{name}: {counts}, {len(wrong)} wrong.")
+    if as_json:
+        say_json({"passed": not problems, **totals, "problems": problems})
+    if problems:
+        sys.exit(UNFINISHED)

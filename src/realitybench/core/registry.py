@@ -20,13 +20,8 @@ def suite_names() -> list[str]:
     return sorted(entry_points(group=GROUP).names)
 
 
-def check_suite_name(name: str) -> None:
-    if name not in (known := suite_names()):
-        raise InputError(f"there is no suite {name!r}; {suggest(name, known)}")
-
-
 def suite_class(name: str) -> "type[Suite]":
-    entry = _entry(name)
+    entry = suite_entry(name)
     try:
         kind: type[Suite] = entry.load()
     except Exception as error:  # an outside package can fail to load in any way
@@ -39,7 +34,7 @@ def suite_class(name: str) -> "type[Suite]":
 
 def options_class(name: str) -> type[Any]:
     """A built-in suite keeps its options in a module that loads no library, for `--help`."""
-    package = _entry(name).module.removesuffix(".suite")
+    package = suite_entry(name).module.removesuffix(".suite")
     is_apart = package.startswith("realitybench.") and find_spec(f"{package}.options")
     home: Any = import_module(f"{package}.options") if is_apart else suite_class(name)
     kind: type[Any] = home.Options
@@ -50,10 +45,10 @@ def option_names(name: str) -> list[str]:
     return [field.name for field in fields(options_class(name))]
 
 
-def _entry(name: str) -> EntryPoint:
+def suite_entry(name: str) -> EntryPoint:
     found = entry_points(group=GROUP)
     if name not in found.names:
-        check_suite_name(name)
+        raise InputError(f"there is no suite {name!r}; {suggest(name, sorted(found.names))}")
     return found[name]
 
 

@@ -135,10 +135,7 @@ def is_non_answer(status: str, scores: Mapping[str, float]) -> bool:
 
 
 def summarize(
-    suite: Suite,
-    model: str,
-    items: ItemSet,
-    results: Iterable[tuple[Slot, Result | None]],
+    suite: Suite, model: str, items: ItemSet, results: Iterable[tuple[Slot, Result | None]]
 ) -> Summary:
     counts = Counter(dict.fromkeys(STATUSES, 0))
     answered, counted, problems = [], [], []

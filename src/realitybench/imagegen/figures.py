@@ -8,14 +8,7 @@ from realitybench.core.statistics import mean_score
 from realitybench.core.summary import DECIDED_BY, MIN_COUNTED_TO_RANK, PROVISIONAL
 from realitybench.core.types import Estimate, Figures, Item, Scored
 from realitybench.imagegen.baselines import ALWAYS_PASS
-from realitybench.imagegen.names import (
-    BLACK,
-    BY_FALLBACK,
-    CAPABILITY,
-    IS_NEW,
-    OVERALL,
-    PREFERENCE,
-)
+from realitybench.imagegen.names import BLACK, BY_FALLBACK, CAPABILITY, IS_NEW, OVERALL, PREFERENCE
 from realitybench.imagegen.prompts import CATEGORIES, DIFFICULTIES
 from realitybench.imagegen.setup import Preference, Setup
 

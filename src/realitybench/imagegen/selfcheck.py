@@ -18,7 +18,7 @@ from realitybench.imagegen.setup import JudgeSetup, Setup
 Script = Callable[[Request], Response]
 
 
-class Case(NamedTuple):
+class JudgeCase(NamedTuple):
     colour: str  # of the image; the judge that looks passes white only
     preferred: Script | None  # None for the judge that looks
     fallback: Script | None
@@ -38,13 +38,16 @@ _UNDECIDED: Mapping[str, Script] = {
     "a truncated reply": _says("VERDICT: PASS", Outcome.TRUNCATED),
     "a judge that is down": _DOWN,
 }
-CASES: Mapping[str | None, Case] = {
-    None: Case("white", None, _DOWN, SCORED, 1.0),
-    "question": Case("grey", None, _says("VERDICT: PASS"), SCORED, 0.0),
-    "an all-black image": Case("black", None, None, Outcome.REFUSED),
-    **{f"{name}, alone": Case("white", say, _DOWN, UNSCORED) for name, say in _UNDECIDED.items()},
+CASES: Mapping[str | None, JudgeCase] = {
+    None: JudgeCase("white", None, _DOWN, SCORED, 1.0),
+    "question": JudgeCase("grey", None, _says("VERDICT: PASS"), SCORED, 0.0),
+    "an all-black image": JudgeCase("black", None, None, Outcome.REFUSED),
     **{
-        f"{name}, with a fallback": Case("grey", say, None, SCORED, 0.0)
+        f"{name}, alone": JudgeCase("white", say, _DOWN, UNSCORED)
+        for name, say in _UNDECIDED.items()
+    },
+    **{
+        f"{name}, with a fallback": JudgeCase("grey", say, None, SCORED, 0.0)
         for name, say in _UNDECIDED.items()
     },
 }
@@ -66,7 +69,7 @@ def prove_all(kind: type[JudgedSuite], items: ItemSet, progress: Progress) -> It
             progress.advance("Proving")
 
 
-def _problem(suite: JudgedSuite, item: Item, case: Case, folder: Path) -> str | None:
+def _problem(suite: JudgedSuite, item: Item, case: JudgeCase, folder: Path) -> str | None:
     def looks(request: Request) -> Response:
         is_right = item.truth in request.item.prompt and request.item.images[0].stem == "white"
         return Response(Outcome.ANSWERED, f"I looked.\nVERDICT: {'PASS' if is_right else 'FAIL'}")

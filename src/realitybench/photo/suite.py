@@ -1,7 +1,6 @@
 """The photo suite, as the harness sees it."""
 
 import copy
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -21,7 +20,7 @@ from realitybench.photo.grading.acceptability import Rules, default_rules, parse
 from realitybench.photo.grading.proofs import prove_scorer
 from realitybench.photo.grading.truth import Truth, with_balance
 from realitybench.photo.options import Options as PhotoOptions
-from realitybench.photo.sets.loading import SetQuery
+from realitybench.photo.sets.loading import load_set
 from realitybench.photo.sets.tape import grade_reading
 
 STORED = Path("stored")  # as --rules, for the verdicts that the set holds
@@ -87,9 +86,7 @@ class Photo(Suite):
         return suite
 
     def items(self, data: str | None) -> ItemSet:
-        given = self.options
-        briefs = given.briefs and os.path.realpath(given.briefs)
-        items = SetQuery.of(data, given.tape, given.environment, given.column, briefs).items()
+        items = load_set(data, self.options)
         self._blind.study(items.items)
         if self._rules:
             self._check_rules(items)

@@ -11,16 +11,7 @@ from realitybench.core.progress import Progress
 from realitybench.core.run.selection import Selection
 from realitybench.core.statistics import by_tag, mean_score
 from realitybench.core.suite import Proof, Suite
-from realitybench.core.types import (
-    Figures,
-    Grade,
-    Item,
-    ItemSet,
-    Medium,
-    Request,
-    Response,
-    Scored,
-)
+from realitybench.core.types import Figures, Grade, Item, ItemSet, Medium, Request, Response, Scored
 from realitybench.web import baselines
 from realitybench.web.grading.feedback import write_feedback
 from realitybench.web.grading.weights import failed

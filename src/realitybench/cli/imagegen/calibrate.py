@@ -6,15 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from realitybench.cli import flags
-from realitybench.cli.console import (
-    dollars,
-    end_unfinished,
-    plain_errors,
-    progress_bar,
-    say,
-    say_json,
-    say_table,
-)
+from realitybench.cli.console import dollars, end_unfinished, progress_bar, say, say_json, say_table
 from realitybench.cli.option_flags import takes, takes_limits
 from realitybench.core.errors import InputError
 from realitybench.imagegen.options import Options
@@ -55,22 +47,21 @@ def imagegen(
     from realitybench.imagegen.error_rates import DEFAULT_FOLDER
     from realitybench.imagegen.suite import Imagegen
 
-    with plain_errors(resumable=True):
-        suite, models = suite_and_judges("imagegen", options)
-        assert isinstance(suite, Imagegen)
-        if not suite.routing:
-            raise InputError("name the judges to measure, with --judge or --routing")
-        if (count or seed) if labels else data:
-            raise InputError("--count and --seed are for drawn pictures, and --data for --labels")
-        truth = Labels(labels, data, count or DRAWN, seed)
-        with progress_bar() as progress:
-            found = calibrate(suite.routing, models, truth, out or DEFAULT_FOLDER, progress)
-        if as_json:
-            say_json(found.as_json())
-        else:
-            _show(found, is_default=out is None)
-        if not found.proposed:
-            end_unfinished(found.stopped)
+    suite, models = suite_and_judges("imagegen", options)
+    assert isinstance(suite, Imagegen)
+    if not suite.routing:
+        raise InputError("name the judges to measure, with --judge or --routing")
+    if (count or seed) if labels else data:
+        raise InputError("--count and --seed are for drawn pictures, and --data for --labels")
+    truth = Labels(labels, data, count or DRAWN, seed)
+    with progress_bar() as progress:
+        found = calibrate(suite.routing, models, truth, out or DEFAULT_FOLDER, progress)
+    if as_json:
+        say_json(found.as_json())
+    else:
+        _show(found, is_default=out is None)
+    if not found.proposed:
+        end_unfinished(found.stopped)
 
 
 def _show(found: "Findings", is_default: bool) -> None:

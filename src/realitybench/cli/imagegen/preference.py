@@ -6,14 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from realitybench.cli import flags
-from realitybench.cli.console import (
-    dollars,
-    end_unfinished,
-    plain_errors,
-    progress_bar,
-    say,
-    say_json,
-)
+from realitybench.cli.console import dollars, end_unfinished, progress_bar, say, say_json
 from realitybench.cli.option_flags import takes, takes_limits
 from realitybench.imagegen.options import Options
 
@@ -45,34 +38,31 @@ def preference(
     from realitybench.imagegen.preference.estimate import Plan, Unfinished, add_preference
     from realitybench.report.site import write_run_report
 
-    with plain_errors(resumable=True):
-        suite, models = suite_and_judges("imagegen", options)
-        plan = Plan(runs, logits, bool(models.judges), reference, save_reference, data)
-        try:
-            with progress_bar() as progress:
-                added = add_preference(plan, models, progress)
-        except Unfinished as why:
-            end_unfinished(str(why))
-        for run in runs:
-            write_run_report(run)
-        if as_json:
-            summaries = [summary.as_json() for summary in added.summaries]
-            about = {"source": added.source, "reference": added.reference, "cost": added.cost}
-            say_json({**about, "runs": summaries})
-            return
-        for summary in added.summaries:
-            say(f"{summary.model} ({summary.folder})")
-            for name in (CAPABILITY, PREFERENCE, OVERALL):
-                figure = "none, since no image is judged"
-                if e := summary.metrics.get(name):
-                    figure = (
-                        f"{e.value:.1%} (95% interval {e.low:.1%} to {e.high:.1%}; {e.n:,} images)"
-                    )
-                say(f"  {suite.labels[name]}: {figure}")
-        say(f"Source: {added.source}.\nReference: {added.reference}. 50% is its level.")
-        for remark in added.remarks:
-            say(remark)
-        if save_reference:
-            say(f"The reference is saved in {save_reference}")
-        if added.cost:
-            say(f"Cost {dollars(added.cost)}")
+    suite, models = suite_and_judges("imagegen", options)
+    plan = Plan(runs, logits, bool(models.judges), reference, save_reference, data)
+    try:
+        with progress_bar() as progress:
+            added = add_preference(plan, models, progress)
+    except Unfinished as why:
+        end_unfinished(str(why))
+    for run in runs:
+        write_run_report(run)
+    if as_json:
+        summaries = [summary.as_json() for summary in added.summaries]
+        about = {"source": added.source, "reference": added.reference, "cost": added.cost}
+        say_json({**about, "runs": summaries})
+        return
+    for summary in added.summaries:
+        say(f"{summary.model} ({summary.folder})")
+        for name in (CAPABILITY, PREFERENCE, OVERALL):
+            figure = "none, since no image is judged"
+            if e := summary.metrics.get(name):
+                figure = f"{e.value:.1%} (95% interval {e.low:.1%} to {e.high:.1%}; {e.n:,} images)"
+            say(f"  {suite.labels[name]}: {figure}")
+    say(f"Source: {added.source}.\nReference: {added.reference}. 50% is its level.")
+    for remark in added.remarks:
+        say(remark)
+    if save_reference:
+        say(f"The reference is saved in {save_reference}")
+    if added.cost:
+        say(f"Cost {dollars(added.cost)}")

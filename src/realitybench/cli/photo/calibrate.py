@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from realitybench.cli import flags
-from realitybench.cli.console import plain_errors, say, say_json
+from realitybench.cli.console import say, say_json
 from realitybench.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -45,32 +45,32 @@ def photo(
     """
     from realitybench.models.attachments import clean_content
     from realitybench.photo.grading.acceptability import write_fitted
+    from realitybench.photo.options import Options
     from realitybench.photo.raters.calibration import calibrate, check_measured
     from realitybench.photo.raters.ratings import read_ratings, write_rating_page
-    from realitybench.photo.sets.loading import SetQuery
+    from realitybench.photo.sets.loading import load_set
 
-    with plain_errors():
-        if ratings and limit:
-            raise InputError("--limit is for the page; a fit takes every rated frame")
-        items = SetQuery.of(data, environments=environment).items()
-        check_measured(items)
-        if not ratings:
-            page, count = write_rating_page(items, limit, out or PAGE_FOLDER, clean_content)
-            if as_json:
-                say_json({"page": str(page), "photos": count})
-            else:
-                say(f"Wrote {page} with {count:,} photos. Give each rater the whole folder.")
-                say("Then run this command again with the files that they export.")
-            return
-
-        found = calibrate(items, read_ratings(ratings, {item.id for item in items.items}))
-        path = out if out and out.suffix == ".toml" else (out or Path()) / RULE_FILE
-        write_fitted(path, found.rules)
+    if ratings and limit:
+        raise InputError("--limit is for the page; a fit takes every rated frame")
+    items = load_set(data, Options(environment))
+    check_measured(items)
+    if not ratings:
+        page, count = write_rating_page(items, limit, out or PAGE_FOLDER, clean_content)
         if as_json:
-            say_json({**found.as_json(), "file": str(path)})
+            say_json({"page": str(page), "photos": count})
         else:
-            _show(found)
-            say(f"Wrote {path}. Apply it with: realitybench score photo RUN --rules {path}")
+            say(f"Wrote {page} with {count:,} photos. Give each rater the whole folder.")
+            say("Then run this command again with the files that they export.")
+        return
+
+    found = calibrate(items, read_ratings(ratings, {item.id for item in items.items}))
+    path = out if out and out.suffix == ".toml" else (out or Path()) / RULE_FILE
+    write_fitted(path, found.rules)
+    if as_json:
+        say_json({**found.as_json(), "file": str(path)})
+    else:
+        _show(found)
+        say(f"Wrote {path}. Apply it with: realitybench score photo RUN --rules {path}")
 
 
 def _show(found: "RuleFit") -> None:

@@ -9,7 +9,7 @@ import typer
 
 import realitybench
 from realitybench.cli import flags
-from realitybench.cli.console import plain_errors, printable, progress_bar, say, say_json
+from realitybench.cli.console import printable, progress_bar, say, say_json
 
 log = logging.getLogger(__name__)
 
@@ -40,20 +40,19 @@ def photo(
     from realitybench.cli.photo.install_blender import offer_blender
     from realitybench.photo.sets.generator import SHEET, GenerateOptions, missing
 
-    with plain_errors(resumable=True):
-        options = GenerateOptions(preset, environment, count, seed, workers, ray)
-        if ray is None and missing(options.frames(), out):
-            offer_blender()
-        with progress_bar() as progress:
-            made = realitybench.generate("photo", out, progress=progress, **vars(options))
-        if as_json:
-            say_json(made)
-        elif not made["failures"]:
-            for name, frames in made["environments"].items():
-                say(f"{name}: {frames['items']:,} frames, {frames['acceptable']:,} acceptable")
-            say(f"Wrote {made['items']:,} frames to {out}; see {out / SHEET}")
-            say(f"Next: realitybench run photo --data {out} --model baseline/blind")
-        if made["failures"]:
-            for name, cause in made["failures"].items():
-                log.warning("%s: %s", name, cause)
-            sys.exit(printable("The set is unfinished. The same command renders only the rest."))
+    options = GenerateOptions(preset, environment, count, seed, workers, ray)
+    if ray is None and missing(options.frames(), out):
+        offer_blender()
+    with progress_bar() as progress:
+        made = realitybench.generate("photo", out, progress=progress, **vars(options))
+    if as_json:
+        say_json(made)
+    elif not made["failures"]:
+        for name, frames in made["environments"].items():
+            say(f"{name}: {frames['items']:,} frames, {frames['acceptable']:,} acceptable")
+        say(f"Wrote {made['items']:,} frames to {out}; see {out / SHEET}")
+        say(f"Next: realitybench run photo --data {out} --model baseline/blind")
+    if made["failures"]:
+        for name, cause in made["failures"].items():
+            log.warning("%s: %s", name, cause)
+        sys.exit(printable("The set is unfinished. The same command renders only the rest."))

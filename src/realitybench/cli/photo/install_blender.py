@@ -5,7 +5,7 @@ import sys
 import typer
 
 from realitybench.cli import flags
-from realitybench.cli.console import plain_errors, say, say_json
+from realitybench.cli.console import say, say_json
 
 
 def install_blender(as_json: flags.Json = False) -> None:
@@ -15,12 +15,11 @@ def install_blender(as_json: flags.Json = False) -> None:
     """
     from realitybench.photo.rendering.worker_env import install
 
-    with plain_errors():
-        python = install()
-        if as_json:
-            say_json({"python": str(python)})
-        else:
-            say(f"Blender is ready, in {python}")
+    python = install()
+    if as_json:
+        say_json({"python": str(python)})
+    else:
+        say(f"Blender is ready, in {python}")
 
 
 def offer_blender() -> None:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from realitybench.cli import console, flags
+from realitybench.cli import flags
+from realitybench.cli.console import dollars, end_unfinished, progress_bar, say, say_json
 from realitybench.cli.option_flags import takes_model
 from realitybench.core.errors import InputError, name_some
 
@@ -55,36 +56,35 @@ def review(
     from realitybench.photo.review.findings import CSV, TITLES, count, read_findings, write_findings
     from realitybench.photo.review.survey import find_photos, read_photos
 
-    with console.plain_errors(resumable=True):
-        settings, prices = model_settings(options)
-        if not (reviewer := choose_reader(model, settings)):
-            raise InputError(f"{model} looks at no photo; a reviewer is openai/NAME or hf/NAME")
-        models = Models(reviewer, prices, limits=take(CallLimits, options))
-        photos = find_photos(folder, briefs, table, environment)
-        out = review_folder(folder, reviewer, out)
-        with console.progress_bar() as progress:
-            read_photos(photos, out, not dry_run, progress)
-            to_ask = len(slots := unasked(photos, limit, out))
-            cost, stopped = (None, None) if dry_run else ask(slots, models, out, progress)
-        findings = read_findings(photos, out)
-        problems = _name_problems(findings)
-        result = {"photos": len(photos), "to_ask": to_ask, "folder": str(out), "problems": problems}
-        if dry_run:
-            lines = [f"{len(photos):,} photos. Would ask about {to_ask:,}, and write to {out}"]
-        else:
-            page, counts = write_findings(findings, out, folder, model), count(findings)
-            files = {"csv": str(out / CSV), "page": str(page)}
-            result |= {**counts, **files, "cost": cost, "stopped": stopped}
-            lines = [f"{len(photos):,} photos; {to_ask:,} had no stored reply."]
-            lines += [f"{TITLES[status]}: {n:,}" for status, n in counts.items() if n]
-            lines += [f"Cost so far {console.dollars(cost)}"] if cost else []
-            lines += [f"Wrote {out / CSV} and {page}"]
-        if as_json:
-            console.say_json(result)
-        else:
-            console.say("\n".join(lines))
-        if not dry_run and unasked(photos, limit, out):
-            console.end_unfinished(stopped)
+    settings, prices = model_settings(options)
+    if not (reviewer := choose_reader(model, settings)):
+        raise InputError(f"{model} looks at no photo; a reviewer is openai/NAME or hf/NAME")
+    models = Models(reviewer, prices, limits=take(CallLimits, options))
+    photos = find_photos(folder, briefs, table, environment)
+    out = review_folder(folder, reviewer, out)
+    with progress_bar() as progress:
+        read_photos(photos, out, not dry_run, progress)
+        to_ask = len(slots := unasked(photos, limit, out))
+        cost, stopped = (None, None) if dry_run else ask(slots, models, out, progress)
+    findings = read_findings(photos, out)
+    problems = _name_problems(findings)
+    result = {"photos": len(photos), "to_ask": to_ask, "folder": str(out), "problems": problems}
+    if dry_run:
+        lines = [f"{len(photos):,} photos. Would ask about {to_ask:,}, and write to {out}"]
+    else:
+        page, counts = write_findings(findings, out, folder, model), count(findings)
+        files = {"csv": str(out / CSV), "page": str(page)}
+        result |= {**counts, **files, "cost": cost, "stopped": stopped}
+        lines = [f"{len(photos):,} photos; {to_ask:,} had no stored reply."]
+        lines += [f"{TITLES[status]}: {n:,}" for status, n in counts.items() if n]
+        lines += [f"Cost so far {dollars(cost)}"] if cost else []
+        lines += [f"Wrote {out / CSV} and {page}"]
+    if as_json:
+        say_json(result)
+    else:
+        say("\n".join(lines))
+    if not dry_run and unasked(photos, limit, out):
+        end_unfinished(stopped)
 
 
 def _name_problems(findings: Sequence["Reviewed"]) -> list[dict[str, str]]:

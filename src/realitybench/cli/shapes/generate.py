@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from realitybench.cli import flags
-from realitybench.cli.console import plain_errors, progress_bar, say, say_json
+from realitybench.cli.console import progress_bar, say, say_json
 
 
 def shapes(
@@ -33,20 +33,14 @@ def shapes(
     """
     from realitybench import generate
 
-    with plain_errors():
-        with progress_bar() as progress:
-            options = {
-                "preset": preset,
-                "seed": seed,
-                "exclude": exclude or [],
-                "flow_grpo": flow_grpo,
-            }
-            made = generate("shapes", out, progress=progress, workers=workers, ray=ray, **options)
-        if as_json:
-            say_json(made)
-            return
-        levels = list(map(int, made["levels"]))
-        span = f"complexity {min(levels)} to {max(levels)}"
-        say(f"Wrote {made['tasks']:,} tasks of {span} to {made['file']}")
-        if flow_grpo:
-            say(f"Wrote their prompts to {flow_grpo}")
+    with progress_bar() as progress:
+        options = {"preset": preset, "seed": seed, "exclude": exclude or [], "flow_grpo": flow_grpo}
+        made = generate("shapes", out, progress=progress, workers=workers, ray=ray, **options)
+    if as_json:
+        say_json(made)
+        return
+    levels = list(map(int, made["levels"]))
+    span = f"complexity {min(levels)} to {max(levels)}"
+    say(f"Wrote {made['tasks']:,} tasks of {span} to {made['file']}")
+    if flow_grpo:
+        say(f"Wrote their prompts to {flow_grpo}")

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from realitybench.cli import flags
-from realitybench.cli.console import UNFINISHED, plain_errors, say, say_json
+from realitybench.cli.console import UNFINISHED, say, say_json
 from realitybench.core.errors import InputError
 from realitybench.core.types import Grade
 
@@ -52,44 +52,43 @@ def grade(
     from realitybench.web.submission import read_answer
     from realitybench.web.tasks.catalogue import find_task
 
-    with plain_errors():
-        gate = Gate(strict, fail_under)
-        if manifest and not task:
-            pages = read_manifest(manifest)
-        elif task and file and not manifest:
-            pages = [Page(str(file), find_task(task), read_answer(file))]
+    gate = Gate(strict, fail_under)
+    if manifest and not task:
+        pages = read_manifest(manifest)
+    elif task and file and not manifest:
+        pages = [Page(str(file), find_task(task), read_answer(file))]
+    else:
+        raise InputError("give TASK and FILE, or --manifest")
+    if junit:
+        check_junit_file(junit)
+    if out and out.exists() and not out.is_dir():
+        raise InputError(f"{out} is a file, and screenshots need a folder")
+    graded, results = [], []
+    for page, found in grade_pages(pages, workers, ray):
+        graded.append((page, found))
+        objections = gate.objections(found)
+        result: dict[str, Any] = {"task_name": f"realitybench-{page.task.id}"}
+        if found.unscored:
+            result["unscored"] = found.unscored
         else:
-            raise InputError("give TASK and FILE, or --manifest")
-        if junit:
-            check_junit_file(junit)
-        if out and out.exists() and not out.is_dir():
-            raise InputError(f"{out} is a file, and screenshots need a folder")
-        graded, results = [], []
-        for page, found in grade_pages(pages, workers, ray):
-            graded.append((page, found))
-            objections = gate.objections(found)
-            result: dict[str, Any] = {"task_name": f"realitybench-{page.task.id}"}
-            if found.unscored:
-                result["unscored"] = found.unscored
-            else:
-                out = out or Path(tempfile.mkdtemp(prefix="realitybench-"))
-                folder = out / f"{len(graded)}-{page.task.id}" if manifest else out
-                result |= page_json(page.task, found, folder)
-                if not as_json:
-                    heading = f"{page.name} ({page.task.id}): {score_line(found)}"
-                    _show(heading, result, folder, every_check=not manifest)
-            results.append({**result, "page": page.name, "objections": objections})
-            if objections and not as_json:
-                say(f"{page.name} fails the gate: {'; '.join(objections)}\n")
-        if junit:
-            write_junit(junit, graded, gate)
-        failed = sum(bool(result["objections"]) for result in results)
-        if as_json:
-            say_json({"passed": not failed, "pages": results} if manifest else results[0])
-        elif gate.is_set:
-            say(f"{len(pages) - failed} of {len(pages)} passed the gate.")
-        if failed:
-            sys.exit(UNFINISHED)
+            out = out or Path(tempfile.mkdtemp(prefix="realitybench-"))
+            folder = out / f"{len(graded)}-{page.task.id}" if manifest else out
+            result |= page_json(page.task, found, folder)
+            if not as_json:
+                heading = f"{page.name} ({page.task.id}): {score_line(found)}"
+                _show(heading, result, folder, every_check=not manifest)
+        results.append({**result, "page": page.name, "objections": objections})
+        if objections and not as_json:
+            say(f"{page.name} fails the gate: {'; '.join(objections)}\n")
+    if junit:
+        write_junit(junit, graded, gate)
+    failed = sum(bool(result["objections"]) for result in results)
+    if as_json:
+        say_json({"passed": not failed, "pages": results} if manifest else results[0])
+    elif gate.is_set:
+        say(f"{len(pages) - failed} of {len(pages)} passed the gate.")
+    if failed:
+        sys.exit(UNFINISHED)
 
 
 def score_line(grade: Grade) -> str:

@@ -1,7 +1,7 @@
 """`realitybench prompt`."""
 
 from realitybench.cli import flags
-from realitybench.cli.console import plain_errors, say, say_json
+from realitybench.cli.console import say, say_json
 
 
 def prompt(
@@ -16,10 +16,9 @@ def prompt(
     from realitybench.web.suite import Web
     from realitybench.web.tasks.catalogue import find_task
 
-    with plain_errors():
-        found = find_task(task)
-        text = with_instruction(Item(found.id, found.prompt), instruction(Web(), variant)).prompt
-        if as_json:
-            say_json({"task": found.id, "prompt": text})
-        else:
-            say(text)
+    found = find_task(task)
+    text = with_instruction(Item(found.id, found.prompt), instruction(Web(), variant)).prompt
+    if as_json:
+        say_json({"task": found.id, "prompt": text})
+    else:
+        say(text)

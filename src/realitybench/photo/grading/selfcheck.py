@@ -9,8 +9,16 @@ from realitybench.core.suite import Proof
 from realitybench.core.workers.pool import WorkerDied, work_through
 from realitybench.photo.grading.acceptability import Measurements, Rule, Rules, judge
 from realitybench.photo.grading.counterfactuals import AlteredShot, counterfactuals
-from realitybench.photo.rendering import frames
 from realitybench.photo.rendering.camera import Capture
+from realitybench.photo.rendering.frames import (
+    POSITIVE,
+    RANDOM,
+    FrameSpec,
+    Taken,
+    expose,
+    promising_shots,
+    random_shot,
+)
 from realitybench.photo.rendering.measuring import PIXEL_CHECKS, measure_framing, measure_occlusion
 from realitybench.photo.rendering.renderer import Renderer, RenderFailed, own_renderer, threads_each
 from realitybench.photo.rendering.worker_env import install
@@ -37,12 +45,9 @@ def _prove_environment(rules: Rules, threads: int, name: str) -> list[Proof]:
     problems: dict[str | None, str | None] = dict.fromkeys([None, *rule], "no frame passes")
     try:
         for scene, shot in islice(
-            frames.promising_shots(frames.FrameSpec(0, name, frames.POSITIVE, 0), rule),
-            MOST_ORACLES,
+            promising_shots(FrameSpec(0, name, POSITIVE, 0), rule), MOST_ORACLES
         ):
-            oracle = frames.expose(
-                scene, shot, renderer.render(scene, shot.pose, SAMPLES), Capture()
-            )
+            oracle = expose(scene, shot, renderer.render(scene, shot.pose, SAMPLES), Capture())
             if judge(oracle.measurements, rule).acceptable:
                 problems[None] = None
                 for check in (check for check in rule if problems[check]):
@@ -55,7 +60,7 @@ def _prove_environment(rules: Rules, threads: int, name: str) -> list[Proof]:
 
 
 def _counterfactual_problem(
-    name: str, check: str, rule: Rule, oracle: frames.Taken, renderer: Renderer
+    name: str, check: str, rule: Rule, oracle: Taken, renderer: Renderer
 ) -> str | None:
     def fails(measured: Measurements) -> tuple[str, ...]:
         return judge(measured, {c: limit for c, limit in rule.items() if c in measured}).failed
@@ -68,10 +73,7 @@ def _counterfactual_problem(
         )
 
     if check in oracle.shot.measured:  # of the work, not of the photo: it takes other scenes
-        others = (
-            frames.random_shot(frames.FrameSpec(0, name, frames.RANDOM, number))
-            for number in count()
-        )
+        others = (random_shot(FrameSpec(0, name, RANDOM, number)) for number in count())
         candidates: Iterator[AlteredShot] = (AlteredShot(*other) for other in islice(others, 40))
     else:
         candidates = counterfactuals(check, rule[check].limit, oracle.scene, oracle.shot)
@@ -82,7 +84,7 @@ def _counterfactual_problem(
             if (renders := renders + 1) > MOST_RENDERS:
                 break
             render = renderer.render(scene, shot.pose, SAMPLES)
-        failed = fails(frames.expose(scene, shot, render, capture).measurements)
+        failed = fails(expose(scene, shot, render, capture).measurements)
         if failed == (check,):
             return None
         problem = f"the counterfactual fails {', '.join(failed) or 'nothing'}"

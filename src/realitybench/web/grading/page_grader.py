@@ -19,14 +19,7 @@ from realitybench.web.grading.scenarios import (
 from realitybench.web.grading.scenarios.attempt import Observation, served_values
 from realitybench.web.grading.weights import weigh
 from realitybench.web.submission import Site
-from realitybench.web.tasks.check_plan import (
-    NOT_TRIED,
-    PlannedCheck,
-    clicks_twice,
-    expectation,
-    failures_of,
-    plan_checks,
-)
+from realitybench.web.tasks import check_plan
 from realitybench.web.tasks.placeholders import with_values
 from realitybench.web.tasks.schema import Failure, Journey, WebTask
 
@@ -56,7 +49,7 @@ async def _together(*jobs: Awaitable[None]) -> None:
 
 class _Grading:
     def __init__(self, tabs: TabPool, task: WebTask, values: dict[str, str]) -> None:
-        self.plan = {check.id: check for check in plan_checks(task)}
+        self.plan = {check.id: check for check in check_plan.plan_checks(task)}
         self.faked = False
         self._tabs, self._task, self._values = tabs, task, values
         self._working: dict[
@@ -64,14 +57,16 @@ class _Grading:
         ] = {}  # the journeys that send their request
         self._found: dict[str, tuple[Observation, Evidence]] = {}
 
-    def result(self, check: PlannedCheck) -> Check:
+    def result(self, check: check_plan.PlannedCheck) -> Check:
         if check.id in self._found:
             found, evidence = self._found[check.id]
         else:  # a check fails if the journey that it builds on does not work
             broken = next(name for name in check.needs if name not in self._working)
             cause, evidence = self._found[f"{broken}.request"]
             journey = self._task.journey(broken).name
-            found = Observation(False, f"{NOT_TRIED}, as one cannot {journey}: {cause.observed}")
+            found = Observation(
+                False, f"{check_plan.NOT_TRIED}, as one cannot {journey}: {cause.observed}"
+            )
         blocked = sorted(self._tabs.blocked.items())
         shown = {
             "category": check.category,
@@ -80,7 +75,7 @@ class _Grading:
             "blocked": [url for url, _ in blocked],
             "blocked_code": [url for url, kind in blocked if kind in ("script", "stylesheet")],
         }
-        expected = expectation(check, self._task)
+        expected = check_plan.expectation(check, self._task)
         return Check(check.id, found.passed, expected, found.observed, shown, evidence.screenshot)
 
     def _note(self, check: str, visited: Visited[T], judge: Callable[[T], Observation]) -> None:
@@ -110,7 +105,7 @@ class _Grading:
             **{case.id: partial(task_defined.own_scenario, case=case) for case in task.scenarios},
             **{
                 f"{journey.id}.double-click": partial(happy_path.double_click, journey=journey)
-                for journey in filter(clicks_twice, task.journeys)
+                for journey in filter(check_plan.clicks_twice, task.journeys)
             },
         }
         if self._is_possible("names"):
@@ -160,8 +155,8 @@ class _Grading:
             )
             visits[kind] = await self._tabs.play(scenario)
 
-        await _together(*map(fail, failures_of(journey)))
-        for kind in failures_of(journey):
+        await _together(*map(fail, check_plan.failures_of(journey)))
+        for kind in check_plan.failures_of(journey):
             visited = visits[kind]
             self.faked |= not isinstance(visited.result, str) and visited.result.faked
             self._note(f"{journey.id}.{kind}", visited, lambda failed: failed.says)

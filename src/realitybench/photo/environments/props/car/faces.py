@@ -3,15 +3,6 @@
 import numpy as np
 
 from realitybench.photo.environments.props.car import finishes
-from realitybench.photo.environments.props.car.finishes import (
-    ALLOY,
-    CHROME,
-    CLADDING,
-    GAP,
-    GLASS,
-    GLOSS_BLACK,
-    RED_LENS,
-)
 from realitybench.photo.environments.props.car.panels import Shell, gap
 from realitybench.photo.environments.props.car.skin import Skin, rectangle
 from realitybench.photo.environments.props.car.styles import HATCHBACK, PICKUP, SEDAN, SUV, VAN
@@ -51,28 +42,28 @@ def nose(half: Shell, design: int) -> Prop:
     skin = half.body.where(lambda x, y, z: x - 0.8)
     round_it = skin.charted(lambda x, y, z: (0.9 * np.arctan2(y, 0.9 - x), form.top(x, y, z)))
     ahead = skin.where(lambda x, y, z: x - 0.42).charted(lambda x, y, z: (y, z))
-    parts = _framed(round_it, _HEADLAMPS[style], finishes.headlamp(design), GAP, 0.007, 5)
+    parts = _framed(round_it, _HEADLAMPS[style], finishes.headlamp(design), finishes.GAP, 0.007, 5)
 
     upper, lower, height = _GRILLES[style]
     top, sill = style.hood - 0.065, style.sill
     lower *= (1, 0.8, 0.92)[design]
     waist = (max(upper, lower) + 0.025, top - 0.4 * height)
     outline = ((-0.1, top - height), (lower, top - height), waist, (upper, top), (-0.1, top))
-    surround = GLOSS_BLACK if style in (HATCHBACK, VAN) else CHROME
+    surround = finishes.GLOSS_BLACK if style in (HATCHBACK, VAN) else finishes.CHROME
     rim = 0.03 if style is PICKUP else 0.013
     parts += _framed(ahead, outline, finishes.grille(design), surround, rim, 3)
     parts += _badge(ahead, top - height / 2, design, 0.11 if style is PICKUP else 0.06)
     hood = gap(skin, lambda x, y, z: form.top(x, y, z) + 0.024, 0.003)
-    parts += hood.where(lambda x, y, z: y - form.half + 0.27).prop(GAP, 1)
+    parts += hood.where(lambda x, y, z: y - form.half + 0.27).prop(finishes.GAP, 1)
 
     if style in (PICKUP, VAN):
         bumper = skin.where(lambda x, y, z: z - sill - 0.32)
-        parts += bumper.prop(CHROME if style is PICKUP else CLADDING, 2)
-        parts += gap(skin, lambda x, y, z: z - sill - 0.325, 0.02).prop(GAP, 3)
+        parts += bumper.prop(finishes.CHROME if style is PICKUP else finishes.CLADDING, 2)
+        parts += gap(skin, lambda x, y, z: z - sill - 0.325, 0.02).prop(finishes.GAP, 3)
     mouth = sill + (0.24 if style is HATCHBACK else 0.2 if style is SEDAN else 0.25)
     wide, narrow = (0.5, 0.38) if design != 1 else (0.4, 0.48)
     intake = ((-0.1, sill + 0.08), (wide, sill + 0.08), (narrow, mouth), (-0.1, mouth))
-    parts += _framed(ahead, intake, finishes.grille(design % 2), CLADDING, 0.012, 3)
+    parts += _framed(ahead, intake, finishes.grille(design % 2), finishes.CLADDING, 0.012, 3)
     edge = form.half - 0.15
     pocket = (
         (edge - 0.2, sill + 0.1),
@@ -80,17 +71,19 @@ def nose(half: Shell, design: int) -> Prop:
         (edge, mouth + 0.04),
         (edge - 0.15, mouth - 0.02),
     )
-    parts += ahead.inside(pocket).prop(CLADDING, 3)
+    parts += ahead.inside(pocket).prop(finishes.CLADDING, 3)
 
     def from_fog_lamp(x: Array, y: Array, z: Array) -> Array:
         reach: Array = np.hypot(y - edge + 0.09, z - sill - 0.165)
         return reach
 
     fog = ahead.between(from_fog_lamp, -1, 0.06).finer()
-    for layer, (radius, finish) in enumerate(((0.04, CHROME), (0.032, GLASS), (0.017, ALLOY))):
+    for layer, (radius, finish) in enumerate(
+        ((0.04, finishes.CHROME), (0.032, finishes.GLASS), (0.017, finishes.ALLOY))
+    ):
         parts += fog.between(from_fog_lamp, -1, radius).prop(finish, 4 + layer)
     if style is SUV:
-        parts += ahead.inside(rectangle(-0.1, sill, 0.42, sill + 0.075)).prop(ALLOY, 5)
+        parts += ahead.inside(rectangle(-0.1, sill, 0.42, sill + 0.075)).prop(finishes.ALLOY, 5)
     return parts
 
 
@@ -102,7 +95,7 @@ def tail(half: Shell, design: int) -> Prop:
     round_it = skin.charted(lambda x, y, z: (0.9 * np.arctan2(y, x - end + 0.9), form.top(x, y, z)))
     behind = skin.where(lambda x, y, z: end - 0.38 - x).charted(lambda x, y, z: (y, z))
     parts = _framed(
-        round_it, _TAIL_LAMPS[style], finishes.tail_lamp(design, is_truck), GAP, 0.005, 3
+        round_it, _TAIL_LAMPS[style], finishes.tail_lamp(design, is_truck), finishes.GAP, 0.005, 3
     )
 
     step = sill + (boot - sill) * (0.37 if is_truck else 0.52)
@@ -115,35 +108,35 @@ def tail(half: Shell, design: int) -> Prop:
     lines = gap(skin.where(lambda x, y, z: end - 0.62 - x), lid)
     if is_truck:
         bumper = skin.where(lambda x, y, z: z - step, lambda x, y, z: end - 0.45 - x)
-        parts += bumper.prop(CHROME if style is PICKUP else CLADDING, 2)
-        parts += bumper.where(lambda x, y, z: step - 0.05 - z).prop(CLADDING, 3)
+        parts += bumper.prop(finishes.CHROME if style is PICKUP else finishes.CLADDING, 2)
+        parts += bumper.where(lambda x, y, z: step - 0.05 - z).prop(finishes.CLADDING, 3)
     else:
         valance = sill + (0.3 if style is SUV else 0.2)
         parts += skin.where(lambda x, y, z: z - valance + 0.3 * np.maximum(y - 0.55, 0)).prop(
-            CLADDING, 2
+            finishes.CLADDING, 2
         )
         reflector = rectangle(reach - 0.08, valance + 0.035, reach + 0.12, valance + 0.065)
-        parts += behind.inside(reflector, 0.01).prop(RED_LENS, 3)
+        parts += behind.inside(reflector, 0.01).prop(finishes.RED_LENS, 3)
     if style in (SEDAN, SUV):
         brow = rectangle(-0.1, style.plate + 0.095, 0.3, style.plate + 0.12)
-        parts += behind.inside(brow, 0.01).prop(CHROME, 5)
+        parts += behind.inside(brow, 0.01).prop(finishes.CHROME, 5)
     if style is SUV:
-        parts += behind.inside(rectangle(-0.1, sill, 0.42, sill + 0.19)).prop(ALLOY, 3)
+        parts += behind.inside(rectangle(-0.1, sill, 0.42, sill + 0.19)).prop(finishes.ALLOY, 3)
     if style is PICKUP:
         handle = rectangle(-0.1, boot - 0.21, 0.13, boot - 0.12)
-        parts += behind.inside(handle).prop(CLADDING, 2)
+        parts += behind.inside(handle).prop(finishes.CLADDING, 2)
     if style is VAN:  # twin doors, from the bumper to the roof
         above = half.cabin.where(lambda x, y, z: end - 0.4 - x, lambda *p: form.roof(*p) + 0.1)
         lines += (behind.where(lambda x, y, z: step - z) + above).where(lambda x, y, z: y - 0.005)
         post = above.where(lambda x, y, z: y - 0.06)
-        return parts + post.prop(finishes.PAINT, 3) + lines.prop(GAP, 4)
+        return parts + post.prop(finishes.PAINT, 3) + lines.prop(finishes.GAP, 4)
     badge = _badge(
         behind,
         boot - (0.38 if style is PICKUP else 0.135),
         design,
         0.1 if style is PICKUP else 0.045,
     )
-    return parts + badge + lines.prop(GAP, 5)
+    return parts + badge + lines.prop(finishes.GAP, 5)
 
 
 def _framed(
@@ -169,4 +162,8 @@ def _badge(skin: Skin, z: float, design: int, size: float) -> Prop:
     plaque = skin.inside(outline, 0)
     field = plaque.inside(outline, 0, -0.16 * size)
     bar = gap(field, lambda x, y, up: y - 0.22 * size, 0.16 * size)
-    return plaque.prop(CHROME, 7) + field.prop(GLOSS_BLACK, 8) + bar.prop(CHROME, 9)
+    return (
+        plaque.prop(finishes.CHROME, 7)
+        + field.prop(finishes.GLOSS_BLACK, 8)
+        + bar.prop(finishes.CHROME, 9)
+    )
