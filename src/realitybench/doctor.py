@@ -4,14 +4,10 @@ import os
 
 from realitybench.core.extras import install_command, installed_version
 from realitybench.core.needs import Need
-from realitybench.core.registry import load_hook, suite_class, suite_names
+from realitybench.core.registry import load_hook, suite_class
 from realitybench.models.http.keys import OWN_KEYS
 
 LOCAL_PACKAGES = ("torch", "transformers", "diffusers", "accelerate")
-
-
-def suite_needs() -> dict[str, list[Need]]:
-    return {name: needs_of(name) for name in suite_names()}
 
 
 def is_ready(needs: list[Need]) -> bool:

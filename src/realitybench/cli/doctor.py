@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from realitybench.cli import flags
 from realitybench.cli.console import say, say_json
+from realitybench.core.registry import suite_names
 
 if TYPE_CHECKING:
     from realitybench.core.needs import Need
@@ -17,9 +18,10 @@ def doctor(as_json: flags.Json = False) -> None:
 
     Example: realitybench doctor
     """
-    from realitybench.doctor import is_ready, model_needs, other_needs, suite_needs
+    from realitybench.doctor import is_ready, model_needs, needs_of, other_needs
 
-    suites, models, others = suite_needs(), model_needs(), other_needs()
+    suites = {name: needs_of(name) for name in suite_names()}
+    models, others = model_needs(), other_needs()
     ours, python = version("realitybench"), platform.python_version()
     if as_json:
         described = {

@@ -27,8 +27,7 @@ from realitybench.cli.selfcheck import selfcheck
 from realitybench.cli.shapes.generate import shapes as generate_shapes
 from realitybench.cli.web.baselines import baselines
 from realitybench.cli.web.grade import grade
-from realitybench.cli.web.prompt import prompt
-from realitybench.cli.web.tasks import tasks
+from realitybench.cli.web.tasks import prompt, tasks
 from realitybench.core.errors import InputError, suggest
 from realitybench.core.registry import options_class, suite_entry, suite_names
 from realitybench.core.workers.safe_path import safe_path

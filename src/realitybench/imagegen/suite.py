@@ -19,7 +19,6 @@ from realitybench.core.types import (
     Grade,
     Item,
     ItemSet,
-    Medium,
     Model,
     Outcome,
     Request,
@@ -44,7 +43,7 @@ class Imagegen(JudgedSuite):
     name = "imagegen"
     profile = "realitybench.imagegen.profile:PROFILE"
     needs = "realitybench.imagegen.needs:needs"
-    medium: Medium = "image"
+    medium = "image"
     max_tokens = 8192
     headline = (names.CAPABILITY,)
     percentages = (names.PREFERENCE, names.OVERALL)

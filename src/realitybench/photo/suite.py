@@ -13,7 +13,7 @@ from realitybench.core.progress import Progress
 from realitybench.core.run.selection import Selection
 from realitybench.core.suite import Identities, Proof, Suite
 from realitybench.core.summary import NO_VERDICT
-from realitybench.core.types import Figures, Grade, Item, ItemSet, Medium, Response, Scored
+from realitybench.core.types import Figures, Grade, Item, ItemSet, Response, Scored
 from realitybench.photo.briefs import built_in_briefs
 from realitybench.photo.grading import baselines, figures, scoring
 from realitybench.photo.grading.acceptability import Rules, default_rules, parse_rules, rules_in
@@ -31,7 +31,7 @@ class Photo(Suite):
     name = "photo"
     profile = "realitybench.photo.profile:PROFILE"
     needs = "realitybench.photo.needs:needs"
-    medium: Medium = "text"
+    medium = "text"
     max_tokens = 8192
     formulas = figures.FORMULAS
     headline: tuple[str, ...] = tuple(formulas)

@@ -1,7 +1,6 @@
 """Write a run's report.html, or a site for several runs."""
 
 import base64
-import hashlib
 import io
 import logging
 import os
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from realitybench.core.errors import InputError, first_line
+from realitybench.core.io.digests import sha256_of
 from realitybench.core.io.files import whole_file, write_whole
 from realitybench.core.store.manifest import is_run
 from realitybench.core.types import ItemSet
@@ -172,5 +172,4 @@ def _head(path: Path) -> str:
 
 
 def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:20]
+    return sha256_of(path)[:20]

@@ -1,6 +1,5 @@
 """Task files, generated sets, and VVRBench's published sets."""
 
-import hashlib
 import json
 import os
 import re
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from realitybench.core.errors import InputError, first_line, name_some, suggest
+from realitybench.core.io.digests import sha256_of
 from realitybench.core.io.files import whole_file
 from realitybench.core.io.json_text import parse_json
 from realitybench.core.io.tables import Row, Table
@@ -75,14 +75,6 @@ PUBLISHED = {
 }
 
 
-def sha256_of(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}") from None
-
-
 def task_table(path: Path) -> Table:
     required = {"id": (), "task": ("visual_spec_json", "visual_spec", "spec")}
     optional = ("prompt", "active_criteria", "active_families", "difficulty_bin", "complexity")
@@ -99,7 +91,10 @@ def read_items(data: str) -> ItemSet:
     path = published.download() if published else Path(data)
     if path.is_dir() and not (path := path / storage.FILE).exists():
         raise InputError(f"{data} is a folder without a {storage.FILE}; name the task file")
-    sha256 = sha256_of(path)
+    try:
+        sha256 = sha256_of(path)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}") from None
     if published and sha256 != published.sha256:
         raise InputError(f"{path} does not have the pinned SHA-256; delete it and try again")
     origin = storage.read_origin(path)

@@ -16,7 +16,6 @@ from realitybench.core.types import (
     Grade,
     Item,
     ItemSet,
-    Medium,
     Request,
     Response,
     Scored,
@@ -46,7 +45,7 @@ _ORDER = {name: place for place, name in enumerate([*FAMILIES, *FAMILY_OF])}
 class Shapes(Suite):
     name = "shapes"
     profile = "realitybench.shapes.profile:PROFILE"
-    medium: Medium = "image"
+    medium = "image"
     max_tokens = 8192
     headline: tuple[str, ...] = (STRICT,)
     percentages: tuple[str, ...] = (SOUND,)

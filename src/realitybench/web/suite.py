@@ -11,7 +11,7 @@ from realitybench.core.progress import Progress
 from realitybench.core.run.selection import Selection
 from realitybench.core.statistics import by_tag, mean_score
 from realitybench.core.suite import Proof, Suite
-from realitybench.core.types import Figures, Grade, Item, ItemSet, Medium, Request, Response, Scored
+from realitybench.core.types import Figures, Grade, Item, ItemSet, Request, Response, Scored
 from realitybench.web import baselines
 from realitybench.web.grading.feedback import write_feedback
 from realitybench.web.grading.weights import failed
@@ -37,7 +37,7 @@ class Web(Suite):
     name = "web"
     profile = "realitybench.web.profile:PROFILE"
     needs = "realitybench.web.needs:needs"
-    medium: Medium = "text"
+    medium = "text"
     max_tokens = 32_768
     headline: tuple[str, ...] = HEADLINE
     labels: Mapping[str, str] = {

@@ -1,4 +1,4 @@
-"""`realitybench tasks`."""
+"""`realitybench tasks` and `realitybench prompt`."""
 
 from realitybench.cli import flags
 from realitybench.cli.console import say, say_json
@@ -17,3 +17,23 @@ def tasks(as_json: flags.Json = False) -> None:
         return
     for number, task in numbered:
         say(f"{number:2}  {task.id:15} {task.focus}")
+
+
+def prompt(
+    task: flags.TaskName, variant: flags.Variant = None, as_json: flags.Json = False
+) -> None:
+    """Print a web task's prompt.
+
+    Example: realitybench prompt login
+    """
+    from realitybench.core.run.episode import instruction, with_instruction
+    from realitybench.core.types import Item
+    from realitybench.web.suite import Web
+    from realitybench.web.tasks.catalogue import find_task
+
+    found = find_task(task)
+    text = with_instruction(Item(found.id, found.prompt), instruction(Web(), variant)).prompt
+    if as_json:
+        say_json({"task": found.id, "prompt": text})
+    else:
+        say(text)

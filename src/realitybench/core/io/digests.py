@@ -34,6 +34,11 @@ def code_sha256(*modules: str) -> str:
     return files_sha256({*files.values(), *scripts})
 
 
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def files_sha256(files: Iterable[Path]) -> str:
     """The same wherever the files lie, and with either kind of line end."""
     digests = (hashlib.sha256(f.read_bytes().replace(b"\r\n", b"\n")).hexdigest() for f in files)

@@ -1,6 +1,8 @@
 """Writing files so that a crash leaves the old content or the new, and never half of one."""
 
+import itertools
 import json
+import logging
 import os
 import re
 import uuid
@@ -10,6 +12,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from realitybench.core.errors import InputError
+
+log = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -61,3 +65,10 @@ def cache_folder() -> Path:
 def safe_name(text: str) -> str:
     """Text as part of a file name on any system."""
     return re.sub(r"[^\w.-]+", "-", text).strip(".-")[:50]
+
+
+def set_aside(path: Path) -> None:
+    """A person's corrections to a file that we wrote must outlive the next command."""
+    names = (path.with_stem(f"{path.stem}-edited-{n}") for n in itertools.count(1))
+    kept = path.rename(next(name for name in names if not name.exists()))
+    log.warning("%s had been edited, and is kept as %s.", path.name, kept)

@@ -2,13 +2,6 @@
 
 from realitybench.photo.environments.props.electrical import service_panel, wall_fixtures
 from realitybench.photo.environments.props.electrical.circuits import CAPITAL, circuits, directory
-from realitybench.photo.environments.props.electrical.service_panel import (
-    DEPTH,
-    DIRECTORY,
-    HEIGHT,
-    RELIEF,
-    WIDTH,
-)
 from realitybench.photo.environments.props.electrical.side_yard import WALL, has_room, side_yard
 from realitybench.photo.rendering.scene.material import Material
 from realitybench.photo.rendering.scene.mesh import Prop
@@ -34,15 +27,18 @@ def stage(rng: Rng) -> Stage:
     panel = (
         service_panel.enclosure(rng, steel)
         + service_panel.breakers(rng, main_amps, listed)
-        + wall_fixtures.sticker(paper, 0.75).within(DIRECTORY)
+        + wall_fixtures.sticker(paper, 0.75).within(service_panel.DIRECTORY)
         + service_panel.door(rng, steel, side).within(hinge)
     )
-    place = at(0, y, DEPTH)
+    place = at(0, y, service_panel.DEPTH)
     scene = side_yard(rng, panel.within(place) + _service(rng, steel, -side, y))
 
     front = WALL @ place
-    area, patch = service_panel.WORKING_AREA.within(front), paper.panel(front @ DIRECTORY, names)
-    subject = Subject(area, patch, CAPITAL / 1000, relief=RELIEF)
+    area, patch = (
+        service_panel.WORKING_AREA.within(front),
+        paper.panel(front @ service_panel.DIRECTORY, names),
+    )
+    subject = Subject(area, patch, CAPITAL / 1000, relief=service_panel.RELIEF)
     truth = {
         "main_amps": main_amps,
         "circuits": [{"name": circuit.name, "amps": circuit.amps} for circuit in listed],
@@ -50,7 +46,7 @@ def stage(rng: Rng) -> Stage:
 
     def allowed(position: Array) -> bool:
         along, _, before = (front @ hinge).local(position)
-        is_at_door = abs(before) < 0.08 and -0.08 < -side * along < WIDTH + 0.08
+        is_at_door = abs(before) < 0.08 and -0.08 < -side * along < service_panel.WIDTH + 0.08
         return has_room(position) and front.local(position)[2] > 0.16 and not is_at_door
 
     def shoot(rng: Rng) -> Shot:
@@ -62,11 +58,18 @@ def stage(rng: Rng) -> Stage:
 
 def _service(rng: Rng, steel: Material, side: int, y: float) -> Prop:
     """The meter, on this side of a panel at this height, and all that runs to them."""
-    x, level, foot = side * rng.uniform(0.34, 0.42), y + rng.uniform(0.05, 0.2), y - HEIGHT / 2
+    x, level, foot = (
+        side * rng.uniform(0.34, 0.42),
+        y + rng.uniform(0.05, 0.2),
+        y - service_panel.HEIGHT / 2,
+    )
     feed = [(x, level + 0.17, 0.04), (x, 3.1, 0.04)]
     if chance(rng):  # from underground
         feed = [(x, level - 0.17, 0.04), (x, 0, 0.04)]
-    nipple = [(side * WIDTH / 2, level - 0.08, 0.04), (x - side * 0.11, level - 0.08, 0.04)]
+    nipple = [
+        (side * service_panel.WIDTH / 2, level - 0.08, 0.04),
+        (x - side * 0.11, level - 0.08, 0.04),
+    ]
     low, far = foot - rng.uniform(0.15, 0.4), -side * 4
     work = wall_fixtures.meter(rng, steel).at(x, level)
     work += wall_fixtures.conduit(feed, 0.027) + wall_fixtures.conduit(nipple, 0.02)
@@ -78,7 +81,7 @@ def _service(rng: Rng, steel: Material, side: int, y: float) -> Prop:
     if chance(rng, 0.6):
         work += (
             wall_fixtures.cobweb(rng)
-            .at(WIDTH / 2, y + rng.choice([-0.16, 0.17]))
+            .at(service_panel.WIDTH / 2, y + rng.choice([-0.16, 0.17]))
             .scaled(side, 1, 1)
         )
     return work

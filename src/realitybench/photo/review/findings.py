@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from realitybench.core.io.files import write_whole
+from realitybench.core.io.files import set_aside, write_whole
 from realitybench.core.io.tables.writing import write_csv
 from realitybench.core.store.journal import Record
 from realitybench.core.store.responses import Responses
@@ -20,7 +20,6 @@ from realitybench.photo.grading.answer_matching import is_a
 from realitybench.photo.grading.replies import read_reply
 from realitybench.photo.pages import write_page
 from realitybench.photo.review.survey import PhotoFile
-from realitybench.photo.sets.edits import set_aside
 
 CSV = "review.csv"
 WRITTEN = ".review.csv.sha256"

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from realitybench.core.errors import InputError, name_some
+from realitybench.core.io.digests import sha256_of
 from realitybench.core.io.files import write_json, write_whole
 from realitybench.core.io.images import UnreadableImage, check_header, open_image, upright
 from realitybench.core.io.json_text import parse_json
@@ -118,7 +119,7 @@ def read_photos(photos: list[PhotoFile], out: Path, writing: bool, progress: Pro
     def read(photo: PhotoFile) -> None:
         try:
             stamp = folders.stamp_of(photo.path)
-            found[stamp] = photo.sha256 = hashes.get(stamp) or _sha256(photo.path)
+            found[stamp] = photo.sha256 = hashes.get(stamp) or sha256_of(photo.path)
             is_new = not (out / photo.preview).is_file()
             preview = _preview(photo.path) if is_new and writing else None
             if is_new and not writing:
@@ -159,11 +160,6 @@ def known_hashes(out: Path) -> dict[str, str] | None:
         return stored.hashes if stored.format == FORMAT else {}
     except (OSError, ValueError):
         return None
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _preview(path: Path) -> bytes:

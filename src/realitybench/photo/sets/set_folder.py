@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from realitybench.core.errors import InputError, describe
-from realitybench.core.io.files import whole_file, write_json, write_whole
+from realitybench.core.io.files import set_aside, whole_file, write_json, write_whole
 from realitybench.core.io.json_text import parse_json
 from realitybench.core.io.records import check_format, load
-from realitybench.photo.sets.edits import set_aside
 
 FORMAT = 1
 ITEMS = "items.jsonl"
@@ -75,9 +74,6 @@ def _row(frame: Frame) -> dict[str, Any]:
     return {
         **vars(frame),
         "image": Path(frame.image).as_posix(),
-        "acceptable": bool(frame.acceptable),
-        "acceptability_scored": bool(frame.acceptability_scored),
-        "documentation_asked": bool(frame.documentation_asked),
         "ground_truth": json.dumps(dict(frame.ground_truth), default=lambda number: number.item()),
         "measurements": {check: _finite(value) for check, value in frame.measurements.items()},
     }

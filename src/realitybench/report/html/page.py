@@ -5,6 +5,7 @@ import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from inspect import getmembers, isfunction
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -89,17 +90,7 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    for written in (
-        "percent",
-        "interval",
-        "points",
-        "odds",
-        "dollars",
-        "seconds",
-        "counted",
-        "in_words",
-    ):
-        templates.filters[written] = getattr(formatting, written)
+    templates.filters.update(getmembers(formatting, isfunction))
     templates.globals.update(
         plots=plots.plots,
         plotted_runs=plots.plotted_runs,
