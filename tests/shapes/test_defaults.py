@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw
 
 import realitybench
 from realitybench import InputError, rewards
+from realitybench.core.io.digests import sha256_of
 from realitybench.shapes import datasets, score_image_spec, score_sample_spec, verify
 from realitybench.shapes.overlay import draw_overlay
 from realitybench.shapes.suite import Shapes
@@ -51,7 +52,7 @@ def test_only_vvrbenchs_own_names_take_a_hexagon_for_a_circle(cli):
 
 
 def test_a_pinned_set_gets_the_published_rules_and_the_sound_accuracy(cli, monkeypatch):
-    sha256 = datasets.sha256_of(Path("tasks.jsonl"))
+    sha256 = sha256_of(Path("tasks.jsonl"))
     pinned = datasets.PUBLISHED["vvr:fast"]._replace(sha256=sha256)
     monkeypatch.setitem(datasets.PUBLISHED, "vvr:fast", pinned)
     for out in ([], ["--out", "run"]):

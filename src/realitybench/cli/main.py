@@ -16,8 +16,8 @@ from realitybench.cli.imagegen.preference import preference
 from realitybench.cli.items import items
 from realitybench.cli.option_flags import Command, named_suite, takes
 from realitybench.cli.photo.calibrate import photo as calibrate_photo
+from realitybench.cli.photo.generate import install_blender
 from realitybench.cli.photo.generate import photo as generate_photo
-from realitybench.cli.photo.install_blender import install_blender
 from realitybench.cli.photo.review import review
 from realitybench.cli.plain_help import PlainCommand, PlainGroup
 from realitybench.cli.report import report
@@ -25,9 +25,8 @@ from realitybench.cli.run import run
 from realitybench.cli.score import score
 from realitybench.cli.selfcheck import selfcheck
 from realitybench.cli.shapes.generate import shapes as generate_shapes
-from realitybench.cli.web.baselines import baselines
 from realitybench.cli.web.grade import grade
-from realitybench.cli.web.tasks import prompt, tasks
+from realitybench.cli.web.tasks import baselines, prompt, tasks
 from realitybench.core.errors import InputError, suggest
 from realitybench.core.registry import options_class, suite_entry, suite_names
 from realitybench.core.workers.safe_path import safe_path

@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 FORMAT = 1
 RUN_PAGE, INDEX = "report.html", "index.html"
 CSV, MARKDOWN, ANSWERS = EXPORTS = "leaderboard.csv", "leaderboard.md", "answers.csv"
+_DIGITS = 20  # of an export's digest, as the page lists it
 # Where a page lists no digests, its exports are known by how they begin and when they were written.
 _WRITING_SECONDS = 300
 _OPENINGS = b'\xef\xbb\xbf"suite","ranking",', b"# RealityBench results\n"
@@ -99,7 +100,7 @@ def write_site(folders: Sequence[Path], out: Path, reference: bool = False) -> d
         files[MARKDOWN].write(text.encode(errors="backslashreplace"))
         for file in files.values():
             file.flush()
-            digests.add(_digest(Path(file.name)))
+            digests.add(sha256_of(Path(file.name))[:_DIGITS])
         # The page comes first and lists the old exports too, so that a kill here orphans none.
         downloads = {name: name for name in EXPORTS}
         html = page.render(
@@ -149,14 +150,14 @@ def _check_ours(out: Path) -> set[str]:
                 f"{path} is not part of a report, or has been edited; "
                 "move it, or choose another --out"
             )
-    return {_digest(out / name) for name in EXPORTS if (out / name).exists()}
+    return {sha256_of(out / name)[:_DIGITS] for name in EXPORTS if (out / name).exists()}
 
 
 def _is_export(path: Path, head: str) -> bool:
     if path.is_symlink() or not path.is_file():
         return False
     if page.EXPORTED in head:
-        return _digest(path) in head
+        return sha256_of(path)[:_DIGITS] in head
     is_edited = path.stat().st_mtime > path.with_name(INDEX).stat().st_mtime + _WRITING_SECONDS
     with path.open("rb") as file:
         return file.read(100).startswith(_OPENINGS) and not is_edited
@@ -169,7 +170,3 @@ def _head(path: Path) -> str:
     with path.open("rb") as file:
         head = file.read(1000).decode(errors="replace")
     return head if page.SIGNATURE in head else ""
-
-
-def _digest(path: Path) -> str:
-    return sha256_of(path)[:20]

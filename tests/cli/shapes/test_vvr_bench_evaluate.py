@@ -10,6 +10,7 @@ import pytest
 from pyarrow import parquet
 
 from realitybench.cli.shapes import vvr_bench_evaluate
+from realitybench.core.io.digests import sha256_of
 from realitybench.shapes import datasets
 from tests.support.scenes import CASES, CONFORMANCE, group, read_lines, task, write_lines
 from tests.support.server import Reply
@@ -155,9 +156,7 @@ def test_criteria_that_cannot_be_reported_end_the_run(evaluate, criteria):
 
 
 def test_pinned_data_is_named_vvr_bench(monkeypatch):
-    pinned = datasets.PUBLISHED["vvr:fast"]._replace(
-        sha256=datasets.sha256_of(Path("tasks.parquet"))
-    )
+    pinned = datasets.PUBLISHED["vvr:fast"]._replace(sha256=sha256_of(Path("tasks.parquet")))
     monkeypatch.setitem(datasets.PUBLISHED, "vvr:fast", pinned)
     vvr_bench_evaluate.main([*FLAGS, "--config", "fast"])
     assert (summary()["benchmark"], summary()["version"]) == ("VVR-Bench-Fast", "1.0")

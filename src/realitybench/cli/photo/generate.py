@@ -1,4 +1,4 @@
-"""`realitybench generate photo`."""
+"""`realitybench generate photo`, and `install-blender`, which it needs."""
 
 import logging
 import sys
@@ -37,7 +37,6 @@ def photo(
 
     Example: realitybench generate photo --environment tape_gap --count 20 --out photos
     """
-    from realitybench.cli.photo.install_blender import offer_blender
     from realitybench.photo.sets.generator import SHEET, GenerateOptions, missing
 
     options = GenerateOptions(preset, environment, count, seed, workers, ray)
@@ -56,3 +55,28 @@ def photo(
         for name, cause in made["failures"].items():
             log.warning("%s: %s", name, cause)
         sys.exit(printable("The set is unfinished. The same command renders only the rest."))
+
+
+def install_blender(as_json: flags.Json = False) -> None:
+    """Make the Python environment in which Blender renders photos, unless it is there.
+
+    Example: realitybench install-blender
+    """
+    from realitybench.photo.rendering.worker_env import install
+
+    python = install()
+    if as_json:
+        say_json({"python": str(python)})
+    else:
+        say(f"Blender is ready, in {python}")
+
+
+def offer_blender() -> None:
+    """Asks first, where there is someone to ask."""
+    from realitybench.photo.rendering import worker_env
+
+    question = f"Rendering needs Blender ({worker_env.DOWNLOAD}). Install it now?"
+    can_ask = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+    if not worker_env.find_python() and (not can_ask or typer.confirm(question, True, err=True)):
+        worker_env.install()
+    worker_env.require_python()

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from realitybench.cli.console import plain_errors, progress_bar
 from realitybench.core.errors import name_some
+from realitybench.core.io.digests import sha256_of
 from realitybench.core.io.files import whole_file, write_whole
 from realitybench.core.io.json_text import parse_json
 from realitybench.core.workers.safe_path import safe_path
@@ -52,7 +53,7 @@ def build_parser() -> argparse.ArgumentParser:
 def _evaluate(args: argparse.Namespace) -> None:
     from realitybench.core.run.imported import Answers, images_in_folder, images_in_manifest
     from realitybench.core.workers.local import all_cores
-    from realitybench.shapes.datasets import NOT_VVR_BENCH, PUBLISHED, check_replaceable, sha256_of
+    from realitybench.shapes.datasets import NOT_VVR_BENCH, PUBLISHED, check_replaceable
     from realitybench.shapes.evaluator import Totals, read_examples, score_examples
 
     check_replaceable(args.output_dir / "per_example.jsonl", _are_records)

@@ -1,7 +1,11 @@
-"""`realitybench tasks` and `realitybench prompt`."""
+"""The commands about the built-in web tasks: `tasks`, `prompt` and `baselines`."""
+
+import sys
+from typing import Any
 
 from realitybench.cli import flags
 from realitybench.cli.console import say, say_json
+from realitybench.cli.web.grade import score_line
 
 
 def tasks(as_json: flags.Json = False) -> None:
@@ -37,3 +41,30 @@ def prompt(
         say_json({"task": found.id, "prompt": text})
     else:
         say(text)
+
+
+def baselines(workers: flags.Workers = None, as_json: flags.Json = False) -> None:
+    """Grade each web task's built-in naive and robust page, and show their gaps.
+
+    Example: realitybench baselines
+    """
+    from realitybench.core.types import Outcome, Response
+    from realitybench.web.gate.entries import Page, grade_pages
+    from realitybench.web.gate.page_results import rounded_scores
+    from realitybench.web.tasks.catalogue import BUILT_IN, find_task, naive_page, oracle_page
+
+    makers = {"naive": naive_page, "robust": oracle_page}
+    pages = [
+        Page(kind, find_task(t), Response(Outcome.ANSWERED, make(t).document))
+        for t in BUILT_IN
+        for kind, make in makers.items()
+    ]
+    results: dict[str, dict[str, Any]] = {}
+    for page, grade in grade_pages(pages, workers):
+        if grade.unscored:
+            sys.exit(f"{page.task.id} is unscored: {grade.unscored}")
+        results.setdefault(page.task.id, {})[page.name] = rounded_scores(grade)
+        if not as_json:
+            say(f"{page.task.id:15} {page.name:7} {score_line(grade)}")
+    if as_json:
+        say_json(results)

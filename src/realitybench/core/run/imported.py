@@ -95,7 +95,7 @@ def images_in_manifest(manifest: Path) -> Iterable[Found]:
             continue
         written = row.text("image_path")
         spellings = [manifest.parent / name for name in (written, written.replace("\\", "/"))]
-        yield row.text("id"), str(next(filter(_is_file, spellings), spellings[0]))
+        yield row.text("id"), str(next(filter(os.path.isfile, spellings), spellings[0]))
 
 
 def replies_in_table(path: Path) -> Iterable[Found]:
@@ -121,16 +121,9 @@ def replies_in_folder(folder: Path) -> Iterable[Found]:
 
 
 def _image(path: Path) -> Response:
-    if not _is_file(path):
+    if not os.path.isfile(path):  # noqa: PTH113 (Path raises on a name that is too long)
         return _missing(f"there is no file {path}")
     return Response(Outcome.ANSWERED, image=path)
-
-
-def _is_file(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except OSError:  # such as a name that is too long
-        return False
 
 
 def _missing(cause: str) -> Response:

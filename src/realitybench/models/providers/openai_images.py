@@ -5,14 +5,10 @@ from dataclasses import replace
 from realitybench.core.errors import StopRun, TryAgain
 from realitybench.core.settings import ModelOptions
 from realitybench.core.types import Outcome, Request, Response
+from realitybench.models.http import replies
 from realitybench.models.http.failures import NotFound, dig
 from realitybench.models.http.remote import RemoteModel, openai_endpoint
-from realitybench.models.http.replies import (
-    encoded_image_response,
-    paid_image_response,
-    with_served,
-    with_usage,
-)
+from realitybench.models.http.replies import with_served, with_usage
 
 
 class Images(RemoteModel):
@@ -29,7 +25,9 @@ class Images(RemoteModel):
 
     def _respond(self, request: Request) -> Response:
         if receipt := request.receipt:
-            return paid_image_response(receipt["url"], receipt["usage"], request, self.endpoint)
+            return replies.paid_image_response(
+                receipt["url"], receipt["usage"], request, self.endpoint
+            )
         body = {"model": self.name, "prompt": request.item.prompt, **self._settings}
         try:
             reply = self.endpoint.call(
@@ -41,9 +39,9 @@ class Images(RemoteModel):
             raise TryAgain("the server's reply has no 'data'")
         image, usage = dig(reply, "data", 0), dig(reply, "usage")
         if (encoded := dig(image, "b64_json")) and isinstance(encoded, str):
-            response = with_usage(encoded_image_response(encoded), usage)
+            response = with_usage(replies.encoded_image_response(encoded), usage)
         elif (url := dig(image, "url")) and isinstance(url, str):
-            response = paid_image_response(url, usage, request, self.endpoint)
+            response = replies.paid_image_response(url, usage, request, self.endpoint)
         else:
             response = with_usage(Response(Outcome.EMPTY, detail="the reply has no image"), usage)
         response = with_served(response, dig(reply, "model"))

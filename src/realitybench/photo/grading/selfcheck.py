@@ -9,16 +9,9 @@ from realitybench.core.suite import Proof
 from realitybench.core.workers.pool import WorkerDied, work_through
 from realitybench.photo.grading.acceptability import Measurements, Rule, Rules, judge
 from realitybench.photo.grading.counterfactuals import AlteredShot, counterfactuals
+from realitybench.photo.rendering import frames
 from realitybench.photo.rendering.camera import Capture
-from realitybench.photo.rendering.frames import (
-    POSITIVE,
-    RANDOM,
-    FrameSpec,
-    Taken,
-    expose,
-    promising_shots,
-    random_shot,
-)
+from realitybench.photo.rendering.frames import POSITIVE, RANDOM, FrameSpec, Taken, expose
 from realitybench.photo.rendering.measuring import PIXEL_CHECKS, measure_framing, measure_occlusion
 from realitybench.photo.rendering.renderer import Renderer, RenderFailed, own_renderer, threads_each
 from realitybench.photo.rendering.worker_env import install
@@ -45,7 +38,7 @@ def _prove_environment(rules: Rules, threads: int, name: str) -> list[Proof]:
     problems: dict[str | None, str | None] = dict.fromkeys([None, *rule], "no frame passes")
     try:
         for scene, shot in islice(
-            promising_shots(FrameSpec(0, name, POSITIVE, 0), rule), MOST_ORACLES
+            frames.promising_shots(FrameSpec(0, name, POSITIVE, 0), rule), MOST_ORACLES
         ):
             oracle = expose(scene, shot, renderer.render(scene, shot.pose, SAMPLES), Capture())
             if judge(oracle.measurements, rule).acceptable:
@@ -73,7 +66,7 @@ def _counterfactual_problem(
         )
 
     if check in oracle.shot.measured:  # of the work, not of the photo: it takes other scenes
-        others = (random_shot(FrameSpec(0, name, RANDOM, number)) for number in count())
+        others = (frames.random_shot(FrameSpec(0, name, RANDOM, number)) for number in count())
         candidates: Iterator[AlteredShot] = (AlteredShot(*other) for other in islice(others, 40))
     else:
         candidates = counterfactuals(check, rule[check].limit, oracle.scene, oracle.shot)

@@ -26,9 +26,7 @@ class Truth:
     documentation_asked: bool
     answers: Mapping[str, Any]  # by key; none is null
     measurements: Measurements = field(default_factory=dict)
-    own_keys: Mapping[str, AnswerKey] | None = (
-        None  # from a user's brief, in place of the built-in one
-    )
+    own_keys: Mapping[str, AnswerKey] | None = None  # a user's, in place of the built-in ones
     acceptable_share: float = field(default=0.5, compare=False)  # of the set's scored verdicts
 
     @property

@@ -20,13 +20,9 @@ from realitybench.core.workers.cluster import Cluster
 from realitybench.photo.briefs import built_in_briefs
 from realitybench.photo.grading.acceptability import default_rules, judge
 from realitybench.photo.presets import plan
+from realitybench.photo.rendering import renderer
 from realitybench.photo.rendering.frames import FrameSpec, take
-from realitybench.photo.rendering.renderer import (
-    RenderFailed,
-    own_renderer,
-    threads_each,
-    usual_workers,
-)
+from realitybench.photo.rendering.renderer import RenderFailed, own_renderer, threads_each
 from realitybench.photo.rendering.worker_env import install, require_python
 from realitybench.photo.sets import set_folder
 from realitybench.photo.sets.contact_sheet import contact_sheet
@@ -67,7 +63,7 @@ def generate(out: Path, progress: Progress, options: GenerateOptions) -> dict[st
     if options.workers is not None and options.workers < 1:
         raise InputError("workers must be 1 or more")
     recipes, preset = options.frames(), None if options.count else options.preset or "sample"
-    workers = pool.choose_workers(options.workers, options.ray, usual_workers())
+    workers = pool.choose_workers(options.workers, options.ray, renderer.usual_workers())
     about = {"preset": preset, "seed": recipes[0].seed, "generator": VERSION}
     if missing(recipes, out) and not isinstance(workers, Cluster):
         require_python()

@@ -20,17 +20,8 @@ from realitybench.photo.briefs import (
 )
 from realitybench.photo.grading.answer_matching import entry_of, plain_text
 from realitybench.photo.grading.truth import Truth
-from realitybench.photo.sets.photo_folder import (
-    ENVIRONMENT,
-    PHOTO,
-    PHOTO_NAMES,
-    TABLE_ENDINGS,
-    PhotoFolder,
-    environment_in,
-    environment_named,
-    is_readable,
-    tables_in,
-)
+from realitybench.photo.sets import photo_folder
+from realitybench.photo.sets.photo_folder import ENVIRONMENT, PHOTO, PhotoFolder, environment_named
 from realitybench.photo.sets.set_folder import ITEMS
 
 log = logging.getLogger(__name__)
@@ -47,8 +38,8 @@ def is_own_benchmark(path: Path) -> bool:
     """`path` is its folder, its brief, or its table."""
     if path.is_dir():
         is_set = (path / ITEMS).exists() or any(path.glob("**/*.parquet"))
-        return not is_set and bool(brief_files(path) or tables_in(path))
-    if path.suffix.lower() in TABLE_ENDINGS:
+        return not is_set and bool(brief_files(path) or photo_folder.tables_in(path))
+    if path.suffix.lower() in photo_folder.TABLE_ENDINGS:
         return bool(brief_files(path.parent)) or path.stem.lower() == "truth"
     return path.suffix.lower() == ".toml"
 
@@ -57,7 +48,9 @@ def read_own_benchmark(path: Path, briefs_at: Path | None) -> tuple[list[Item], 
     folder = PhotoFolder(path if path.is_dir() else path.parent)
     briefs_at = briefs_at or (path if path.suffix.lower() == ".toml" else None)
     own = briefs_in(briefs_at or folder.folder) if briefs_at or brief_files(folder.folder) else {}
-    table = path if path.suffix.lower() in TABLE_ENDINGS else _truth_table(folder.folder)
+    table = (
+        path if path.suffix.lower() in photo_folder.TABLE_ENDINGS else _truth_table(folder.folder)
+    )
     items: dict[str, Item] = {}
     absent = []
     rows = list(map(_unguarded, _rows(table, own)))
@@ -74,7 +67,9 @@ def read_own_benchmark(path: Path, briefs_at: Path | None) -> tuple[list[Item], 
     left_out = {
         "rows without a photo": absent,
         "photos without a row": [name for name in folder.photos if name not in items],
-        "photos that cannot be read": [n for n, i in items.items() if not is_readable(i.images[0])],
+        "photos that cannot be read": [
+            n for n, i in items.items() if not photo_folder.is_readable(i.images[0])
+        ],
     }
     kept = [items[name] for name in sorted(items.keys() - left_out["photos that cannot be read"])]
     notes = [
@@ -93,7 +88,7 @@ def read_own_benchmark(path: Path, briefs_at: Path | None) -> tuple[list[Item], 
 
 
 def _truth_table(folder: Path) -> Path:
-    tables = tables_in(folder)
+    tables = photo_folder.tables_in(folder)
     tables = [table for table in tables if table.stem.lower() == "truth"] or tables
     if not tables:
         raise InputError(f"{folder} has a brief but no truth.csv")
@@ -107,7 +102,7 @@ def _rows(table: Path, own: Mapping[str, Brief]) -> Table:
     keys = {name: () for brief in {**built_in_briefs(), **own}.values() for name in brief.keys}
     for name in keys.keys() & {PHOTO, ENVIRONMENT}:
         raise InputError(f"an answer key cannot be called {name!r}: the truth has such a column")
-    others = {PHOTO: PHOTO_NAMES, VERDICT: ("acceptable", "accepted")}
+    others = {PHOTO: photo_folder.PHOTO_NAMES, VERDICT: ("acceptable", "accepted")}
     required = {column: [n for n in names if n not in keys] for column, names in others.items()}
     return Table(table, required, {ENVIRONMENT: (), **keys})
 
@@ -129,7 +124,11 @@ def _brief(row: Row, name: str, folder: PhotoFolder, own: Mapping[str, Brief]) -
         except InputError as error:
             raise row.error(error) from None
     lone = next(iter(own)) if len(own) == 1 else None
-    if found := environment_in(name, known) or lone or environment_in(folder.folder.name, known):
+    if (
+        found := photo_folder.environment_in(name, known)
+        or lone
+        or photo_folder.environment_in(folder.folder.name, known)
+    ):
         return known[found]
     raise row.error(
         f"no brief is named by the path {name}; add a column {ENVIRONMENT!r}, "

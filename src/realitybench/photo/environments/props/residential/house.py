@@ -4,28 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from realitybench.photo.environments.props.finishes import (
-    CONCRETE,
-    GALVANISED,
-    RUBBER,
-    VOID,
-    WINDOW,
-    paint,
-)
+from realitybench.photo.environments.props import finishes
+from realitybench.photo.environments.props.finishes import CONCRETE, GALVANISED, VOID, paint
 from realitybench.photo.environments.props.residential.roofing import Roofing
+from realitybench.photo.rendering.scene import solids
 from realitybench.photo.rendering.scene.material import Material, colour
 from realitybench.photo.rendering.scene.mesh import Prop, together
 from realitybench.photo.rendering.scene.place import Place, Rect, Rng, at
 from realitybench.photo.rendering.scene.sampling import chance, pick
-from realitybench.photo.rendering.scene.solids import (
-    box,
-    cylinder,
-    lathe,
-    polygon,
-    prism,
-    quads,
-    sheet,
-)
+from realitybench.photo.rendering.scene.solids import box, cylinder, polygon, prism, quads, sheet
 
 WALL_COLOURS = ("#d9d2c0", "#e6e3da", "#9fa9ad", "#c2ab88", "#7f8f80", "#6d7f92", "#a9705a")
 OVERHANG, STOREY = 0.4, 2.7
@@ -98,7 +85,7 @@ def lap_siding(width: float, height: float, material: Material, lap: float = 0.1
 def _wall(rng: Rng, width: float, height: float, siding: Material, storeys: int) -> Prop:
     across, tall = pick(rng, [(0.9, 1.3), (1.5, 1.2)])
     window = sheet(Rect(at(0, -0.03, rx=90), across + 0.2, tall + 0.2), _TRIM) + together(
-        sheet(Rect(at(side * across / 4, -0.035, rx=90), across / 2 - 0.04, tall), WINDOW)
+        sheet(Rect(at(side * across / 4, -0.035, rx=90), across / 2 - 0.04, tall), finishes.WINDOW)
         for side in (-1, 1)
     )
     places = [
@@ -132,7 +119,7 @@ def chimney(rng: Rng, height: float) -> Prop:
         shade = rng.normal(1, 0.17, (len(x), 1, 1))
         parts.append(quads(np.dstack([x, 0 * x - out / 2, z]), brick, tint=shade).at(rz=turn))
     crown = box(wide + 0.1, deep + 0.1, 0.08, CONCRETE, 0.015).at(z=height)
-    flue = lathe([(0.1, 0), (0.1, 0.22), (0.19, 0.23), (0.19, 0.23), (0, 0.32)], GALVANISED)
+    flue = solids.lathe([(0.1, 0), (0.1, 0.22), (0.19, 0.23), (0.19, 0.23), (0, 0.32)], GALVANISED)
     return together(parts) + crown + flue.at(z=height)
 
 
@@ -140,7 +127,11 @@ def roof_vent(rng: Rng, pitch: float) -> Prop:
     """A plumbing stack or a box vent, in a slope's coordinates."""
     if chance(rng):
         pipe = cylinder(0.04, 0.42, paint(pick(rng, ("#dcdad2", "#2a2a2b")), 0.5))
-        stack = pipe + cylinder(0.034, 0.421, VOID) + lathe([(0.11, -0.06), (0.042, 0.1)], RUBBER)
+        stack = (
+            pipe
+            + cylinder(0.034, 0.421, VOID)
+            + solids.lathe([(0.11, -0.06), (0.042, 0.1)], finishes.RUBBER)
+        )
         return stack.at(rx=-pitch) + box(0.28, 0.33, 0.004, GALVANISED)
     hood = paint(pick(rng, ("#4a4440", "#8b8d8e", "#2c2c2e")), 0.4)
     return (

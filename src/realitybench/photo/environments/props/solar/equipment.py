@@ -12,20 +12,13 @@ from realitybench.photo.environments.props.finishes import ALUMINIUM, RUBBER, pa
 from realitybench.photo.environments.props.solar import modules
 from realitybench.photo.environments.props.solar.hardware import hex_bolt
 from realitybench.photo.environments.props.solar.nameplates import Nameplate
+from realitybench.photo.rendering.scene import solids
 from realitybench.photo.rendering.scene.artwork import BOLD, BRAND, HAND, MONO, Artwork
 from realitybench.photo.rendering.scene.material import Material, colour
 from realitybench.photo.rendering.scene.mesh import Prop
 from realitybench.photo.rendering.scene.place import Rng, at
 from realitybench.photo.rendering.scene.sampling import pick
-from realitybench.photo.rendering.scene.solids import (
-    box,
-    curve,
-    cylinder,
-    prism,
-    rounded_outline,
-    sheet,
-    tube,
-)
+from realitybench.photo.rendering.scene.solids import box, curve, cylinder, prism, sheet, tube
 
 MODULE_FOOT = modules.LENGTH - 0.28  # how far below its plate a module ends
 MICRO_BRACKET = 0.125  # how far below its plate a microinverter is bolted to the rail
@@ -58,7 +51,7 @@ def microinverter(rng: Rng) -> Prop:
     cast = Material(colour("#b4b6b6"), 0.5, metallic=0.5, grain=0.08, dirt=0.3, dirt_size=0.04)
     shell = pick(rng, (plastic("#232325", 0.5), cast))
     body = box(0.185, 0.135, 0.03, shell, 0.005).at(z=-0.015)
-    body += prism(rounded_outline(0.205, 0.155, 0.015), 0.008, shell).at(z=-0.024)
+    body += prism(solids.rounded_outline(0.205, 0.155, 0.015), 0.008, shell).at(z=-0.024)
     body += corner_screws(rng, 0.095, 0.07, 0.007).at(z=-0.016)
     fins = [(side * x, 0, 0) for side in (-1, 1) for x in (0.066, 0.074, 0.082)]
     body += box(0.0025, 0.11, 0.006, shell).repeated(fins)
