@@ -59,6 +59,10 @@ def test_a_cluster_that_loses_a_node_gives_the_local_results(nodes, cli, monkeyp
     next(Path("images").iterdir()).write_bytes(b"not an image")
     assert cli.json(*SCORE, "--ray", nodes.address) == cli.json(*SCORE)
 
+    shutil.copytree(EXAMPLES.with_name("web"), "web")  # a built folder travels too
+    gate = ["grade", "web/newsletter.toml", "web/newsletter", "--out", "shots"]
+    assert cli.json(*gate, "--ray", nodes.address)["overall_score"] == 1
+
     batch = np.stack([RED_CIRCLE, picture(("red", "square", 60, 60, 40), side=128)])
     rows = [{"visual_spec": task()}] * 2
     scored = rewards.vvr_score(ray=nodes.address)(batch, None, rows)
