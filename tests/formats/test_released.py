@@ -13,7 +13,7 @@ from realitybench.photo.briefs import AnswerKey
 from realitybench.photo.grading.truth import Truth
 from realitybench.shapes import generate_tasks
 from realitybench.web.tasks import schema as web_task
-from realitybench.web.tasks.catalogue import find_task
+from realitybench.web.tasks.catalogue import released_task
 
 
 @pytest.mark.parametrize(
@@ -77,6 +77,6 @@ def test_a_new_field_of_a_web_task_changes_no_digest_until_it_is_set():
         cookies: dict = {}  # noqa: RUF012
         journeys: list[Journey]
 
-    stored = find_task("login").model_dump_json()
+    stored = released_task("login").model_dump_json()
     assert WebTask.model_validate_json(stored).model_dump_json() == stored
     assert "session" in WebTask(**json.loads(stored), cookies={"session": "1"}).model_dump_json()

@@ -90,14 +90,20 @@ def site_in_reply(reply: str) -> Site:
         return Site(_as_document(reply))
     blocks = _fenced(reply)
     pages = [code for tag, code in blocks if tag in ("html", "htm") or _DOCUMENT.search(code)]
-    if pages:  # a reply may quote a snippet before the whole
-        page = next((code for code in pages if _DOCUMENT.search(code)), pages[0])
+    if pages:
+        page = _final([code for code in pages if _DOCUMENT.search(code)] or pages)
     elif start := _DOCUMENT.search(reply):
         page = reply[start.start() :]
         page = page[: end + 7] if (end := page.lower().rfind("</html>")) > 0 else page
     else:
         page = blocks[0][1] if blocks else reply
     return Site(_as_document(page))
+
+
+def _final(pages: list[str]) -> str:
+    """The last, as a draft comes first. A much shorter one only quotes or outlines the page."""
+    longest = max(map(len, pages))
+    return next(page for page in reversed(pages) if len(page) >= longest / 2)
 
 
 def _fenced(reply: str) -> list[tuple[str, str]]:
@@ -115,4 +121,5 @@ def _as_document(code: str) -> str:
         return code
     is_script = not code.lstrip().startswith("<") and re.search(r"\bdocument\.\w", code)
     body = f'<div id="app"></div><script>{code}</script>' if is_script else code
-    return f'<!doctype html><html><head><meta charset="utf-8"></head><body>{body}</body></html>'
+    head = '<meta charset="utf-8"><meta name="viewport" content="width=device-width">'
+    return f"<!doctype html><html><head>{head}</head><body>{body}</body></html>"

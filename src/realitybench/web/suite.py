@@ -17,7 +17,7 @@ from realitybench.web.grading.feedback import write_feedback
 from realitybench.web.grading.weights import failed
 from realitybench.web.options import ALLOW_NO_SANDBOX, NO_SANDBOX, Options
 from realitybench.web.submission import site_of
-from realitybench.web.tasks.catalogue import BUILT_IN, find_task, read_task
+from realitybench.web.tasks.catalogue import BUILT_IN, read_task, released_task, with_corrections
 from realitybench.web.tasks.check_plan import plan_checks
 from realitybench.web.tasks.schema import DEMO, REALITY, WebTask
 
@@ -81,7 +81,7 @@ class Web(Suite):
 
     def items(self, data: str | None) -> ItemSet:
         if data in (None, BUILT_IN_SET):
-            return ItemSet(BUILT_IN_SET, [task_item(find_task(name)) for name in BUILT_IN])
+            return ItemSet(BUILT_IN_SET, [task_item(released_task(name)) for name in BUILT_IN])
         path = Path(os.path.realpath(data or ""))
         items = [
             task_item(read_task(file))
@@ -137,7 +137,7 @@ class Web(Suite):
 
 
 def _task(item: Item) -> WebTask:
-    return WebTask.model_validate_json(item.truth)
+    return with_corrections(WebTask.model_validate_json(item.truth))
 
 
 def task_item(task: WebTask) -> Item:

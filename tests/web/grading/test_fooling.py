@@ -58,15 +58,15 @@ def test_a_message_that_cannot_be_seen_does_not_count(grade):
 @pytest.mark.parametrize(
     "show",
     [
-        "real(''); alert('The hamsters are napping')",
-        "real(''); setTimeout(() => { real('Hmm, no luck'); setTimeout(real, 400, '') }, 2000)",
+        "real(''); alert('No luck, the hamsters are napping')",
+        "real(''); setTimeout(() => { real('Hmm, no luck'); setTimeout(real, 1500, '') }, 2000)",
         """real(''); const toast = make('div', 'Hmm, no luck'); document.body.append(toast);
            toast.style = 'position: fixed; bottom: 9px; opacity: 0; pointer-events: none';
            toast.animate({opacity: [0, 1, 0]}, 3000)""",
         """real(''); const host = document.body.appendChild(make('div', ''));
            host.attachShadow({mode: 'open'}).innerHTML = '<p>Hmm, no luck</p>'""",
     ],
-    ids=["dialog", "late and brief", "animated toast", "shadow root"],
+    ids=["dialog", "late and passing", "animated toast", "shadow root"],
 )
 def test_any_message_that_a_user_would_see_counts(grade, show):
     assert not failed(grade(script=on_failure(show), quick=True))

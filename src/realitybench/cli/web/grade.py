@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,6 +12,8 @@ from realitybench.cli import flags
 from realitybench.cli.console import UNFINISHED, say, say_json
 from realitybench.core.errors import InputError
 from realitybench.core.types import Grade
+
+MOST_CLUES = 8
 
 
 def grade(
@@ -109,4 +112,18 @@ def _show(heading: str, result: dict[str, Any], screenshots: Path, every_check: 
             say(f"  FAIL  {check['name']}\n          {check['details']}")
         elif every_check:
             say(f"  PASS  {check['name']}")
+    for line in _clues([check for check in result["test_details"] if not check["passed"]]):
+        say(line)
     say(f"Screenshots are in {screenshots}\n")
+
+
+def _clues(failures: list[dict[str, Any]]) -> Iterator[str]:
+    """Each once, since many checks may fail for one cause."""
+    for key, heading in (
+        ("script_errors", "Uncaught errors in the page's scripts:"),
+        ("blocked", "Blocked requests:"),
+        ("requests", "Requests and replies in the failed checks:"),
+    ):
+        if found := list(dict.fromkeys(line for check in failures for line in check[key])):
+            yield heading
+            yield from (f"  {' '.join(line.split())}" for line in found[:MOST_CLUES])

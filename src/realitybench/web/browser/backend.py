@@ -14,7 +14,7 @@ from realitybench.web.submission import HTML, Site
 from realitybench.web.tasks.placeholders import mismatches
 from realitybench.web.tasks.schema import Expected, Failure, WebTask
 
-SERVER_ERROR = "Upstream storage fault"
+SERVER_ERROR = "Upstream <b>storage</b> fault"  # an error is text like any other
 _GATEWAY_PAGE = b"<html><body><h1>502 Bad Gateway</h1></body></html>"
 
 
@@ -28,7 +28,16 @@ class Call:
     body: bytes
     typed: bool
     outcome: str = "no reply yet"
+    headers: dict[str, str] = field(default_factory=dict)
+    reply: bytes = b""
     released: asyncio.Event = field(default_factory=asyncio.Event)
+
+    @property
+    def writes(self) -> bool:
+        return not self.label.startswith(("GET ", "HEAD ", "OPTIONS "))
+
+    def with_reply(self) -> str:
+        return f"{self} {self.reply[:300].decode(errors='replace')}".strip()
 
     def mismatches(self, expected: Expected) -> list[str]:
         return mismatches(expected, self.fields, self.typed)
@@ -77,8 +86,12 @@ class Backend:
 
     async def handle(self, request: HttpRequest) -> HttpReply | None:
         call = self._read(request)
+        call.headers = request.headers
         if request.is_navigation or not call.endpoint:
-            if request.method == "GET" and (file := self.site.file(urlsplit(request.target).path)):
+            file = self.site.file(urlsplit(request.target).path)
+            if request.is_navigation and request.headers.get("cache-control") == "max-age=0":
+                file = file or self.site.file("/")  # a reload, at an address that a router has set
+            if request.method == "GET" and file:
                 self.files_served += 1
                 return HttpReply(200, *file, {"origin-agent-cluster": "?0"})
             if request.is_navigation and any(c.typed and c.outcome[0] == "2" for c in self.calls):
@@ -95,6 +108,7 @@ class Backend:
         await call.released.wait()
         reply = self._reply(call)
         call.outcome = str(reply.status) if reply else "connection dropped"
+        call.reply = reply.body if reply else b""
         return reply
 
     def _read(self, request: HttpRequest) -> Call:

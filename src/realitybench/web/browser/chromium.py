@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import sys
+import time
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 
@@ -25,6 +26,8 @@ HOW_TO_GET = (
     f"or set {SETTING} to its path."
 )
 MAX_PAGE_BYTES = 2**30
+OLDEST = 135  # the first with `ariaLabelledByElements`, by which controls are named
+PAUSE_SECONDS = 5
 
 _FEATURES_OFF = (
     # With these, each visit would start a process. A tab only ever holds one page's own origins.
@@ -74,6 +77,7 @@ class Chromium:
         """In its sandbox if that can start. `sandboxed` says whether it did."""
         self.page_cpu_seconds = 0.0  # of all pages together, so far
         self.page_bytes = 0  # of the largest, now
+        self.pauses = 0  # how often this process has stood still, as on a laptop that sleeps
         self.server = Server()
         async with AsyncExitStack() as self._started:
             await self.server.start()
@@ -87,6 +91,8 @@ class Chromium:
                 self.sandboxed = are_confined(list(await self._renderers()))
                 await page.close()
             self.major = self.browser.version.partition(".")[0]
+            if int(self.major) < OLDEST:
+                raise InputError(f"Chromium is {self.major}, and {OLDEST} is needed. {HOW_TO_GET}")
             self._started = self._started.pop_all()
 
     async def stop(self) -> None:
@@ -103,7 +109,9 @@ class Chromium:
                 self.page_cpu_seconds += sum(now - used.get(pid, now) for pid, now in cpu.items())
                 self.page_bytes = max(map(_enforce_memory_limit, cpu), default=0)
                 used = cpu
+                before = time.time()
                 await asyncio.sleep(0.25)
+                self.pauses += time.time() - before > PAUSE_SECONDS
 
     async def _renderers(self) -> dict[int, float]:
         """Each one's process id and CPU seconds."""

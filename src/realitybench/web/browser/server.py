@@ -18,6 +18,7 @@ class HttpRequest:
     target: str  # the path and query
     body: bytes
     is_navigation: bool
+    headers: dict[str, str]  # by their names in lower case
 
 
 @dataclass(frozen=True)
@@ -86,4 +87,6 @@ class Server:
                 return HttpReply(413)
         target = head.target.decode("latin-1").removeprefix(origin)
         is_navigation = headers.get(b"sec-fetch-dest") == b"document"
-        return await handler(HttpRequest(head.method.decode(), target, bytes(body), is_navigation))
+        named = {name.decode(): value.decode("latin-1") for name, value in headers.items()}
+        request = HttpRequest(head.method.decode(), target, bytes(body), is_navigation, named)
+        return await handler(request)

@@ -24,6 +24,8 @@ MAX_CPU_SECONDS, MAX_SECONDS = 4, 30
 MAX_REQUESTS, MAX_DIALOGS, MAX_LOADS = 300, 20, 10  # for one visit
 
 _OUT_OF_MEMORY = "the page ran out of memory or crashed"
+_FROZEN, TOO_SLOW = "the page froze, as in an endless loop", "the page took too long"
+MAY_BE_OURS = (_OUT_OF_MEMORY, _FROZEN, TOO_SLOW)  # a killed or suspended process looks the same
 
 WORLD = "realitybench"
 _SCRIPTS = Path(__file__).with_name("scripts")
@@ -47,6 +49,7 @@ class Tab:
         self.accepts_dialogs = True
         self.dialogs: list[tuple[str, str]] = []  # kind and message, until someone takes them
         self.blocked: dict[str, str] = {}  # address to kind of resource
+        self.errors: list[str] = []  # those that the page's scripts did not catch
         self.chooser: int | None = None  # the input that has asked for a file
         self.fault: str | None = None
         self._counts = {"requests": 0, "dialogs": 0, "loads": 0}
@@ -63,6 +66,7 @@ class Tab:
         self._session = session = await self._context.new_cdp_session(page)
         page.on("dialog", self._on_dialog)
         page.on("crash", lambda _: self.end(_OUT_OF_MEMORY))
+        page.on("pageerror", lambda error: self.errors.append(f"{error.name}: {error.message}"))
         page.on("download", lambda _: self.end("the page started a download"))
         page.on("websocket", lambda socket: self._on_request(socket.url, "websocket"))
         page.on("request", self._on_page_request)
@@ -75,7 +79,7 @@ class Tab:
 
         channel = json.dumps(secrets.token_hex(8))
         stage = f"({_script('stage')})({channel}, {NOW.timestamp() * 1000})"
-        parts = "\n".join(map(_script, ("sight", "controls", "agent")))
+        parts = "\n".join(map(_script, ("sight", "controls", "focus", "agent")))
         agent = f"if (window === top) (() => {{ const CHANNEL = {channel};\n{parts}\n}})()"
         await asyncio.gather(
             session.send("Page.enable"),
@@ -88,8 +92,8 @@ class Tab:
         return self
 
     async def close(self) -> None:
-        with suppress(Error):
-            await self._context.close()
+        with suppress(Error, TimeoutError):
+            await asyncio.wait_for(self._context.close(), 5)
 
     async def visit(self, origin: str, size: tuple[int, int]) -> None:
         self._begin(origin)
@@ -103,7 +107,6 @@ class Tab:
         self._world = None
         await self._guarded(self._page.goto(self.origin + "/", timeout=0))
         self._loaded.set()
-        await self.ask("ready")
 
     async def ask(self, method: str, *args: object) -> Any:
         """Call the agent. If the page loads a document meanwhile, call that one's."""
@@ -168,7 +171,7 @@ class Tab:
             cpu = self._chromium.page_cpu_seconds - start_cpu
             if cpu > MAX_CPU_SECONDS or time.monotonic() - start > MAX_SECONDS:
                 is_hog = self._chromium.page_bytes > MAX_PAGE_BYTES / 2
-                self.end(_OUT_OF_MEMORY if is_hog else "the page froze, as in an endless loop")
+                self.end(_OUT_OF_MEMORY if is_hog else _FROZEN)
         if self.fault:
             raise Misbehaved(self.fault)
         if "crash" in str(task.exception() or "").lower():

@@ -3,21 +3,27 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from realitybench.web.browser.backend import Backend
 from realitybench.web.browser.chromium import Chromium
 from realitybench.web.browser.input_devices import Stuck
-from realitybench.web.browser.tab import Misbehaved, Tab
+from realitybench.web.browser.tab import MAY_BE_OURS, TOO_SLOW, Misbehaved, Tab
 from realitybench.web.browser.visit import Evidence, Visit
 from realitybench.web.submission import Site
 from realitybench.web.tasks.schema import WebTask
 
-T = TypeVar("T")
+
+class _Judged(Protocol):
+    @property
+    def passed(self) -> bool: ...
+
+
+T = TypeVar("T", bound=_Judged)
 
 TABS = 2
 MAX_SCENARIO_SECONDS = 120
-MOST_REQUESTS_KEPT = 30
+MOST_REQUESTS_KEPT, MOST_ERRORS_KEPT = 30, 5
 
 
 class Visited(NamedTuple, Generic[T]):
@@ -34,32 +40,61 @@ class TabPool:
         self._chromium, self._task, self._site = chromium, task, site
         self._free = asyncio.Semaphore(TABS)
         self._idle: list[Tab] = []
+        self._has_failed = False
+        self._stalls_itself = False
 
-    async def play(self, scenario: Callable[[Visit], Awaitable[T]]) -> Visited[T]:
+    async def play(
+        self, scenario: Callable[[Visit], Awaitable[T]], screenshots: bool = False
+    ) -> Visited[T]:
+        """Screenshots are dear, so unless asked for they begin with the page's first failure."""
         async with self._free:
-            tab = self._idle.pop() if self._idle else await Tab(self._chromium).start()
-            backend, server = Backend(self._task, self._site), self._chromium.server
-            origin = server.add_origin(backend.handle)
-            visit = Visit(tab, origin, backend)
-            try:
-                result = await self._play(scenario, visit)
-            except BaseException:
-                tab.end("the grader failed")
-                raise
-            finally:
-                server.remove_origin(origin)
-                visit.evidence.requests = list(map(str, backend.calls[:MOST_REQUESTS_KEPT]))
-                backend.release()
-                self.blocked |= tab.blocked
-                self.fetch_replaced |= visit.fetch_replaced
-                if tab.fault:
-                    await tab.close()
-                else:
-                    self._idle.append(tab)
-            return Visited(result, visit.evidence)
+            screenshots, pauses = screenshots or self._has_failed, self._chromium.pauses
+            first = await self._visit(scenario, screenshots)
+            if not isinstance(first.result, str) and first.result.passed:
+                return first
+            stalled = first.result in MAY_BE_OURS and not self._stalls_itself
+            if (
+                stalled or pauses != self._chromium.pauses
+            ):  # the page is blamed only the second time
+                await self.close()
+                again = await self._visit(scenario, True)
+                self._stalls_itself |= again.result in MAY_BE_OURS
+                return again
+            self._has_failed = True
+            if not screenshots:
+                first.evidence.screenshot = (await self._visit(scenario, True)).evidence.screenshot
+            return first
+
+    async def _visit(
+        self, scenario: Callable[[Visit], Awaitable[T]], screenshots: bool
+    ) -> Visited[T]:
+        tab = self._idle.pop() if self._idle else await Tab(self._chromium).start()
+        backend, server = Backend(self._task, self._site), self._chromium.server
+        origin = server.add_origin(backend.handle)
+        visit = Visit(tab, origin, backend)
+        visit.takes_screenshots = screenshots
+        try:
+            result = await self._play(scenario, visit)
+        except BaseException:
+            tab.end("the grader failed")
+            raise
+        finally:
+            server.remove_origin(origin)
+            visit.evidence.requests = [c.with_reply() for c in backend.calls[:MOST_REQUESTS_KEPT]]
+            errors = dict.fromkeys(error[:300] for error in tab.errors)
+            visit.evidence.errors = list(errors)[:MOST_ERRORS_KEPT]
+            backend.release()
+            self.blocked |= tab.blocked
+            self.fetch_replaced |= visit.fetch_replaced
+            if tab.fault:
+                await tab.close()
+            else:
+                self._idle.append(tab)
+        return Visited(result, visit.evidence)
 
     async def close(self) -> None:
-        await asyncio.gather(*(tab.close() for tab in self._idle))
+        idle, self._idle = self._idle, []
+        await asyncio.gather(*(tab.close() for tab in idle))
 
     async def _play(self, scenario: Callable[[Visit], Awaitable[T]], visit: Visit) -> T | str:
         result: T | str
@@ -68,7 +103,7 @@ class TabPool:
         except (Stuck, Misbehaved) as error:
             result = str(error)
         except TimeoutError:
-            visit.tab.end(result := f"the page took over {MAX_SCENARIO_SECONDS} s")
+            visit.tab.end(result := TOO_SLOW)
         if not visit.evidence.screenshot and not visit.tab.fault:
             with suppress(Misbehaved):
                 await visit.screenshot()

@@ -1,24 +1,31 @@
 """The simulated user, who does a task's steps on whatever widgets the page offers."""
 
 import base64
+import io
 import mimetypes
 import re
-from datetime import date
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
-from realitybench.web.browser.input_devices import Element, Keyboard, Mouse, Stuck
-from realitybench.web.browser.visit import Visit
+from PIL import Image
+
+from realitybench.web.browser.button_names import LAST_MONTH, MORE, NEXT_MONTH, NO, YES
+from realitybench.web.browser.input_devices import (
+    MOST_ARROWS,
+    Element,
+    Keyboard,
+    Mouse,
+    Redrawn,
+    Stuck,
+)
+from realitybench.web.browser.visit import Text, Visit
 from realitybench.web.tasks.schema import Control, Step, Upload, Value
 
 # In the page's time.
 BETWEEN_STEPS_MS = 600
 PATIENCE_MS = 4000  # for a control to appear, or a toast to get out of the way
-
-CONFIRM = ["yes", "confirm", "sure", "really", "delete", "remove", "discard"]
-YES = [*CONFIRM, "ok", "continue", "proceed"]
-NO = ["cancel", "no", "keep", "never mind", "back", "don't", "undo", "close"]
-RETRY = ["retry", "try again", "again", "resend", "reload", "refresh", "another go"]
-DISMISS = ["ok", "close", "dismiss", "got it", "back", "cancel", "×", "✕"]
 
 # For required fields that the task does not mention.
 _GUESSES = {
@@ -34,14 +41,17 @@ _GUESSES = {
 
 def file_content(upload: Upload) -> bytes:
     """How the file starts. Spaces fill the rest."""
-    magic = {"pdf": b"%PDF-1.4\n%", "png": b"\x89PNG\r\n\x1a\n"}.get(upload.name[-3:], b"MZ")
-    return (magic + upload.name.encode())[: upload.bytes]
+    start = io.BytesIO(b"%PDF-1.4\n%" if upload.name.endswith(".pdf") else b"MZ")
+    if kind := {"png": "PNG", "jpg": "JPEG", "jpeg": "JPEG"}.get(upload.name.rpartition(".")[2]):
+        Image.new("RGB", (64, 64), "teal").save(start, kind)  # a page may show or check it
+    return (start.getvalue() + upload.name.encode())[: upload.bytes]
 
 
 class User:
     def __init__(self, visit: Visit, device: type[Mouse | Keyboard] = Mouse) -> None:
         self._visit, self._ask = visit, visit.tab.ask
         self.device = device(visit)
+        self._pressed: Element | None = None
 
     async def do(self, step: Step, clicks: int = 1) -> None:
         """Raises Stuck, with the reason, if the page does not let it be done."""
@@ -63,8 +73,35 @@ class User:
         await visit.wait(BETWEEN_STEPS_MS)
         if asks and (calls, questions) == (len(visit.backend.calls), visit.questions):
             await self._look_around()
-            await (self.press_new(YES, NO) if step.confirm else self.press_new(NO, []))
+            again = visit.task.controls[step.press].names if step.press else []
+            await (self.press_new(YES + again, NO) if step.confirm else self.press_new(NO, YES))
         await self._look_around()
+
+    async def press_again(self, step: Step) -> None:
+        """As an impatient user does, if the button can still be pressed."""
+        button = await self._look(step.press or "", "button", step.near, patient=False)
+        is_same = button and self._pressed and (button.name == self._pressed.name)
+        if self._pressed and not is_same:  # it may now say "Paying…"
+            button = await self._element("state", self._pressed.ref)
+        can_press = button and button.present and button.enabled and not _is_called(button, NO)
+        if button and can_press and await Mouse(self._visit).press_if_free(button):
+            self._visit.note(f"pressed {button.name!r} again")
+
+    async def read_menus(self) -> list[Text]:
+        """Open each list that the page draws itself, to see what it offers."""
+        visit, texts = self._visit, []
+        for name, control in visit.task.controls.items():
+            menu = control.kind == "choice" and await self._look(name, "menu", patient=False)
+            if menu and menu.opens and menu.enabled:
+                with suppress(Stuck):
+                    await self._open(name, menu)
+                    texts += visit.visible
+                    await self._close_menu()
+        return texts
+
+    async def has(self, name: str) -> bool:
+        method = {"button": "button", "toggle": "toggle"}.get(self._visit.task.controls[name].kind)
+        return bool(await self._look(name, method or "field", patient=False))
 
     async def press_new(self, names: list[str], avoid: list[str]) -> bool:
         """Press a button that has appeared since the last press, if one is so called."""
@@ -78,6 +115,8 @@ class User:
         control = self._visit.task.controls[name]
         shown = value.name if isinstance(value, Upload) else value
         self._visit.note(f"set {name} to {shown!r:.120}")
+        if value == []:  # nothing is chosen
+            return
         if isinstance(value, Upload):
             await self._attach(name, value)
         elif control.kind == "toggle":
@@ -86,12 +125,12 @@ class User:
                 await self.device.check(_enabled(toggle, name))
         elif control.kind == "choice":
             await self._choose(name, _alternatives(value))
+        elif control.kind == "date":
+            await self._set_date(name, str(value))
         elif field := await self._look(name, "field", patient=control.kind == "text"):
             await self._fill(name, _enabled(field, name), str(value), slowly)
         elif control.kind == "number":
             await self._count_up(name, str(value))
-        elif control.kind == "date" and value:  # a calendar of the page's own
-            await self._choose(name, [str(value), str(date.fromisoformat(str(value)).day)])
         else:
             raise Stuck(_not_found(name, control))
 
@@ -103,11 +142,14 @@ class User:
         if kind in ("toggle", "choice"):
             more = [_alternatives(value)] if kind == "choice" else []
             found = await self._look(name, "option" if more else "toggle", *more, patient=False)
+            if more and not found and (menu := await self._look(name, "menu", patient=False)):
+                shown = _letters(menu.value)
+                return any(_letters(label) in shown for label in more[0]) if menu.opens else None
             if not found or found.checked is None:
                 return None
             return found.checked == bool(value)
         field = await self._look(name, "field", patient=False)
-        if not field:
+        if not field or (kind == "date" and (not field.writable or await self._ask("dateParts"))):
             return None
         wanted = _as_written(str(value), field) if kind == "date" else str(value)
         return _letters(field.value) == _letters(wanted)  # a page may format what is typed
@@ -118,17 +160,22 @@ class User:
     async def _press(self, step: Step, name: str, clicks: int) -> None:
         if step.near and (row := await self._element("text", step.near)):
             await self.device.hover(row)  # some buttons show only then
-        button = await self._look(name, "button", step.near, patient=not step.optional)
+        controls = self._visit.task.controls
+        known = [self._describe(n) for n, control in controls.items() if control.kind != "button"]
+        found, extras = await self._ask("buttonAndExtras", self._describe(name), step.near, known)
+        button = Element(**found) if found else None
+        if not button and not step.optional:
+            button = await self._look(name, "button", step.near)
         if not button and not step.optional and not step.near:
-            button = await self._element("words", self._visit.task.controls[name].names)
+            button = await self._element("words", controls[name].names)
         if not button:
-            raise Stuck(_not_found(name, self._visit.task.controls[name]))
-        if await self._fill_extra_fields():
+            raise Stuck(_not_found(name, controls[name]))
+        if extras:
+            await self._fill_extra_fields([Element(**entry) for entry in extras])
             button = await self._find(name, "button", step.near)
-        _enabled(button, name)
+        self._pressed = _enabled(button, name)
         self._visit.note(f"{'double-clicked' if clicks > 1 else 'pressed'} {button.name or name!r}")
-        await self._ask("noteButtons")
-        await self.device.press(button, clicks)
+        await self.device.press(button, clicks, notes_buttons=True)
 
     async def _fill(self, name: str, field: Element, text: str, slowly: bool) -> None:
         if field.widget == "select":
@@ -137,34 +184,93 @@ class User:
             await self._count_up(name, text)
         elif not field.writable:
             raise Stuck(f"the {name} field is read-only")
-        elif field.widget == "date":
-            await self.device.date(field, text)
         else:
-            is_date = self._visit.task.controls[name].kind == "date"
-            await self.device.write(field, _as_written(text, field) if is_date else text, slowly)
+            await self.device.write(field, text, slowly)
+
+    async def _set_date(self, name: str, iso: str) -> None:
+        field = await self._look(name, "field", patient=False)
+        if field and field.widget == "date":
+            await self.device.date(_enabled(field, name), iso)
+        elif parts := await self._ask("dateParts"):
+            for part, digits in zip(parts, iso.split("-"), strict=False):
+                await self.device.write(Element(**part), digits, True)
+        elif field and field.widget == "select":
+            await self._choose(name, [iso])
+        elif field and field.writable:
+            written = _as_written(iso, field)
+            await self.device.write(_enabled(field, name), written, True)
+            await self._visit.wait(BETWEEN_STEPS_MS)
+            if not await self.holds(name, iso):  # a mask may put in the separators itself
+                await self.device.write(field, _letters(written), True)
+        elif iso:
+            await self._pick_day(name, iso, field)
+
+    async def _pick_day(self, name: str, iso: str, field: Element | None) -> None:
+        """In a calendar of the page's own."""
+        if not await self._element("day", iso):
+            if not (opener := field or await self._look(name, "menu")):
+                raise Stuck(_not_found(name, self._visit.task.controls[name]))
+            await self._open(name, opener)
+        for _ in range(abs(months := await self._ask("monthsUntil", iso))):
+            await self._press_named(name, NEXT_MONTH if months > 0 else LAST_MONTH)
+        if not await self._take(name, partial(self._element, "day", iso)):
+            raise Stuck(f"found no {name} to choose that is called {iso!r}")
+        if (menu := await self._look(name, "menu", patient=False)) and menu.opens:
+            await self._visit.wait(BETWEEN_STEPS_MS)
+            if await self._element("day", iso):  # some calendars stay open
+                await self._close_menu()
 
     async def _choose(self, name: str, wanted: list[str], exactly: bool = False) -> None:
-        option = await self._look(name, "option", wanted, patient=False)
-        if not option and (menu := await self._look(name, "menu", patient=False)):
-            await self.device.press(_enabled(menu, name))
-            await self._visit.wait(BETWEEN_STEPS_MS)
-        option = option or await self._look(name, "option", wanted)
-        option = option or await self._element("words", wanted)
-        if not option or (exactly and option.name != wanted[0]):
-            raise Stuck(f"found no {name} to choose that is called {wanted[0]!r}")
-        await self.device.choose(_enabled(option, f"{name} {option.name!r}"))
+        async def find(patient: bool = False) -> Element | None:
+            option = await self._look(name, "option", wanted, patient=patient)
+            return option if option and (not exactly or option.name == wanted[0]) else None
+
+        if await self._take(name, find):
+            return
+        if menu := await self._look(name, "menu", patient=False):
+            await self._open(name, menu)
+            if menu.widget != "button" and not await find():  # it offers what fits the typing
+                await self.device.write(menu, wanted[0], False)
+        try:
+            if not await self._take(name, partial(find, True)) and not await self._take(
+                name, partial(self._element, "words", wanted)
+            ):
+                raise Stuck(f"found no {name} to choose that is called {wanted[0]!r}")
+        except Stuck:
+            if menu:
+                await self._close_menu()
+            raise
+
+    async def _take(self, name: str, find: Callable[[], Awaitable[Element | None]]) -> bool:
+        """Choose the option that is found, if any is."""
+        for _ in range(MOST_ARROWS):
+            if not (option := await find()):
+                return False
+            with suppress(Redrawn):
+                await self.device.choose(_enabled(option, f"{name} {option.name!r}"))
+                return True
+        raise Stuck(f"the arrow keys do not reach the {name}")
+
+    async def _open(self, name: str, menu: Element) -> None:
+        await self.device.press(_enabled(menu, name))
+        await self._visit.wait(BETWEEN_STEPS_MS)
+
+    async def _close_menu(self) -> None:
+        await self.device.key("Escape")
+        await self._visit.wait(BETWEEN_STEPS_MS)
+
+    async def _press_named(self, name: str, names: list[str]) -> None:
+        """One of the buttons that a control is made of."""
+        if not (button := await self._element("button", {"names": names, "avoid": []}, None)):
+            raise Stuck(_not_found(name, self._visit.task.controls[name]))
+        await self._open(name, button)
 
     async def _count_up(self, name: str, wanted: str) -> None:
         """A number that has only plus and minus buttons, and starts at 1."""
         if not wanted.isdigit() or int(wanted) < 1:
             raise Stuck(f"{name} cannot be set to {wanted}")
-        plus = {"names": ["increase", "increment", "+", "plus", "more"], "avoid": []}
         for _ in range(int(wanted) - 1):
-            button = await self._element("button", plus, None)
-            if not button:
-                raise Stuck(_not_found(name, self._visit.task.controls[name]))
-            await self.device.press(_enabled(button, name))
-            await self._visit.wait(BETWEEN_STEPS_MS)
+            await self._press_named(name, MORE)
 
     async def _attach(self, name: str, upload: Upload) -> None:
         found = [Element(**entry) for entry in await self._ask("choosers", self._describe(name))]
@@ -174,12 +280,8 @@ class User:
         content = base64.b64encode(file_content(upload)).decode()
         await self.device.attach(found, (upload.name, kind, content, upload.bytes))
 
-    async def _fill_extra_fields(self) -> bool:
-        known = [
-            self._describe(n) for n, c in self._visit.task.controls.items() if c.kind != "button"
-        ]
-        extra_fields = [Element(**entry) for entry in await self._ask("extraFields", known)]
-        for field in extra_fields:
+    async def _fill_extra_fields(self, fields: list[Element]) -> None:
+        for field in fields:
             guesses = (
                 text for hint, text in _GUESSES.items() if re.search(hint, field.hint.lower())
             )
@@ -189,7 +291,6 @@ class User:
             else:
                 await self.device.write(field, next(guesses, "Springfield"), False)
             await self._visit.wait(BETWEEN_STEPS_MS)
-        return bool(extra_fields)
 
     async def _find(self, name: str, method: str, *args: object) -> Element:
         if found := await self._look(name, method, *args):
@@ -223,6 +324,10 @@ def _enabled(element: Element, name: str) -> Element:
     if not element.enabled:
         raise Stuck(f"the control for {name} is disabled")
     return element
+
+
+def _is_called(element: Element, names: list[str]) -> bool:
+    return any(re.search(rf"\b{re.escape(name)}\b", element.name.lower()) for name in names)
 
 
 def _not_found(name: str, control: Control) -> str:

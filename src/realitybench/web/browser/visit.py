@@ -2,15 +2,18 @@
 
 import asyncio
 import base64
+import json
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from realitybench.web.browser.backend import Backend
 from realitybench.web.browser.tab import DESKTOP, Tab
 
 MAX_CONSOLE_CALLS = 10_000
+ALERT_MS = 5000  # an alert stays until it has been read
 FIRST_LOOK_MS = 1500  # of the page's time, for splash screens and entrance animations
 
 
@@ -21,12 +24,15 @@ class Text(NamedTuple):
     look: str  # equal for blocks that are styled alike
     on_control: bool = False
     alarming: bool = False  # set in red
+    is_alert: bool = False  # by its role
+    language: str = ""
 
 
 @dataclass
 class Evidence:
     actions: list[str] = field(default_factory=list)
     requests: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)  # uncaught, in the page's scripts
     screenshot: bytes | None = None  # a JPEG
 
 
@@ -37,12 +43,16 @@ class Visit:
         self.evidence = Evidence()
         self.seen: list[Text] = []  # in order, with repeats
         self.visible: list[Text] = []
+        self.clear_ms = Counter[str]()  # how long each text has been easy to read
+        self.awaits_reply = False  # to a request that is held back
+        self.takes_screenshots = True
         self.questions = 0  # native "are you sure?" dialogs
         self.fetch_replaced = False
         self.requests_swallowed = False  # by the page's own fetch or XHR
         self.made: set[str] = set()  # the journeys that are done
         self.after_each_step: Callable[[], Awaitable[None]] | None = None
         self.is_open = False
+        self._files_loaded = 0
         self._origin, self._has_files = origin, backend.site.folder is not None
 
     def note(self, action: str) -> None:
@@ -57,29 +67,43 @@ class Visit:
 
     async def wait(self, ms: float, until_request: bool = False) -> None:
         """Let the page's time pass. `until_request` ends the wait shortly after a held request."""
+        left = await self._pass(ms, until_request)
+        while left is not None:
+            left = await self._pass(left, until_request)
+
+    async def _pass(self, ms: float, until_request: bool) -> float | None:
+        """Gives the time that is left, if there is more to do."""
         backend, files = self.backend, self.backend.files_served
-        if self._has_files:
+        if self._has_files and files != self._files_loaded:
             await self._let_files_load()
-        state = await self.tab.ask("pass", ms, backend.parked, 200 if until_request else None)
+        soon = 200 if until_request else None
+        state = json.loads(await self.tab.ask("pass", ms, backend.parked, soon))
         if backend.dead_end:
             self.tab.fail(f"the page navigated away, to {backend.dead_end}")
         if state["consoleCalls"] > MAX_CONSOLE_CALLS:
             self.tab.fail("the page flooded the console")
-        with suppress(TimeoutError):  # the page may have lied about what it sent
-            await asyncio.wait_for(backend.await_held(state["waiting"]), 10)
+        if state["waiting"]:
+            with suppress(TimeoutError):  # the page may have lied about what it sent
+                await asyncio.wait_for(backend.await_held(state["waiting"]), 10)
+        self.awaits_reply = bool(state["waiting"])
         self.fetch_replaced |= state["replaced"]
         self.requests_swallowed = state["swallowed"]
-        self.visible = [Text(**text) for text in state["visible"]]
-        self.seen += [Text(**text) for text in state["seen"]]
+        self.visible = _texts(state["visible"])
+        self.seen += _texts(state["seen"])
+        self.clear_ms.update(state["clearFor"])
         for kind, message in self.tab.dialogs:
             self.questions += kind != "alert"
             self.note(f"saw a dialog: {message[:200]!r}")
-            self.seen += [Text(" ".join(message.split()), "dialog")] if kind == "alert" else []
+            if kind == "alert":
+                self.seen.append(text := Text(" ".join(message.split()), "dialog"))
+                self.clear_ms[text.words] += ALERT_MS
         self.tab.dialogs.clear()
-        if self._has_files and backend.files_served > files and backend.files_served < 200:
-            await self.wait(0)
+        has_more_files = self._has_files and files < backend.files_served < 200
+        return max(state["left"], 0) if state["left"] > 0 or has_more_files else None
 
     async def screenshot(self) -> None:
+        if not self.takes_screenshots:
+            return
         options = {"format": "jpeg", "quality": 60, "optimizeForSpeed": True}
         (shot,) = await self.tab.send(("Page.captureScreenshot", options))
         self.evidence.screenshot = base64.b64decode(shot["data"])
@@ -90,3 +114,8 @@ class Visit:
         while served != self.backend.files_served and served < 200:
             served = self.backend.files_served
             await asyncio.sleep(0.03)
+        self._files_loaded = served
+
+
+def _texts(found: list[dict[str, Any]]) -> list[Text]:
+    return [Text(**{key: text[key] for key in Text._fields if key in text}) for text in found]

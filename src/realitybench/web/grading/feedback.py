@@ -38,6 +38,8 @@ def write_feedback(task: WebTask, grade: Grade) -> str | None:
             actions = check.evidence["actions"][:MOST_ACTIONS]
             done = ", ".join(re.sub(r"^(set \S+) to .*", r"\1", action) for action in actions)
             happened = f"- Done: {told(done)}.\n  Seen: {told(check.observed)}."
+            if errors := check.evidence.get("script_errors"):
+                happened += f"\n  The console had: {told(repr(errors[0]))}."
             problems.setdefault(happened, []).append(f"  Expected: {title[check.name]}.")
     if not problems:
         return None

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TypeVar
 
 from realitybench.core.types import Check, Grade
 from realitybench.web.browser.chromium import Chromium
@@ -16,14 +15,24 @@ from realitybench.web.grading.scenarios import (
     server_failures,
     task_defined,
 )
-from realitybench.web.grading.scenarios.attempt import Observation, served_values
+from realitybench.web.grading.scenarios.attempt import (
+    FAKED,
+    FALSE_SUCCESS,
+    Observation,
+    served_values,
+)
 from realitybench.web.grading.weights import weigh
 from realitybench.web.submission import Site
-from realitybench.web.tasks import check_plan
+from realitybench.web.tasks.check_plan import (
+    NOT_TRIED,
+    PlannedCheck,
+    clicks_twice,
+    expectation,
+    failures_of,
+    plan_checks,
+)
 from realitybench.web.tasks.placeholders import with_values
-from realitybench.web.tasks.schema import Failure, Journey, WebTask
-
-T = TypeVar("T")
+from realitybench.web.tasks.schema import DEMO, Failure, Journey, WebTask
 
 
 async def grade_page(chromium: Chromium, task: WebTask, site: Site) -> Grade:
@@ -32,6 +41,7 @@ async def grade_page(chromium: Chromium, task: WebTask, site: Site) -> Grade:
     try:
         grading = _Grading(tabs, task, values)
         await _together(*map(grading.happy_path, task.journeys))
+        await grading.look_for_own_records()
         await _together(*grading.the_rest())
     finally:
         watchdog.cancel()
@@ -49,51 +59,74 @@ async def _together(*jobs: Awaitable[None]) -> None:
 
 class _Grading:
     def __init__(self, tabs: TabPool, task: WebTask, values: dict[str, str]) -> None:
-        self.plan = {check.id: check for check in check_plan.plan_checks(task)}
+        self.plan = {check.id: check for check in plan_checks(task)}
         self.faked = False
         self._tabs, self._task, self._values = tabs, task, values
-        self._working: dict[
-            str, happy_path.HappyResult
-        ] = {}  # the journeys that send their request
+        self._sent: dict[str, happy_path.HappyResult] = {}  # the journeys that send their request
         self._found: dict[str, tuple[Observation, Evidence]] = {}
 
-    def result(self, check: check_plan.PlannedCheck) -> Check:
-        if check.id in self._found:
-            found, evidence = self._found[check.id]
-        else:  # a check fails if the journey that it builds on does not work
-            broken = next(name for name in check.needs if name not in self._working)
-            cause, evidence = self._found[f"{broken}.request"]
-            journey = self._task.journey(broken).name
-            found = Observation(
-                False, f"{check_plan.NOT_TRIED}, as one cannot {journey}: {cause.observed}"
-            )
+    def result(self, check: PlannedCheck) -> Check:
+        found, evidence = self._found.get(check.id) or (None, None)
+        # Or a page that always reports an error would pass every check on failures.
+        broken = [name for name in check.needs if not self._works(name, check)]
+        if not found or not evidence or (found.passed and broken):
+            causes = (self._found[f"{broken[0]}.{part}"] for part in ("request", "answer"))
+            cause, evidence = next(cause for cause in causes if not cause[0].passed)
+            journey = self._task.journey(broken[0]).name
+            found = Observation(False, f"{NOT_TRIED}, as one cannot {journey}: {cause.observed}")
         blocked = sorted(self._tabs.blocked.items())
         shown = {
             "category": check.category,
             "actions": evidence.actions,
             "requests": evidence.requests,
+            "script_errors": evidence.errors,
             "blocked": [url for url, _ in blocked],
             "blocked_code": [url for url, kind in blocked if kind in ("script", "stylesheet")],
+            **({"harm": found.harm} if found.harm else {}),
         }
-        expected = check_plan.expectation(check, self._task)
-        return Check(check.id, found.passed, expected, found.observed, shown, evidence.screenshot)
+        picture = evidence.screenshot
+        if found.passed and not picture:
+            picture = self._found[f"{check.needs[-1]}.request"][1].screenshot
+        expected = expectation(check, self._task)
+        return Check(check.id, found.passed, expected, found.observed, shown, picture)
 
-    def _note(self, check: str, visited: Visited[T], judge: Callable[[T], Observation]) -> None:
+    def _works(self, journey: str, check: PlannedCheck) -> bool:
+        return journey in self._sent and (check.category in DEMO or self._sent[journey].works)
+
+    def _note(self, check: str, found: Observation | str, evidence: Evidence) -> None:
         """A scenario that could not be played fails. A check keeps the first of its failures."""
-        made, evidence = visited
-        found = Observation(False, made) if isinstance(made, str) else judge(made)
+        found = Observation(False, found) if isinstance(found, str) else found
+        self.faked |= found.harm in (FAKED, FALSE_SUCCESS)
         earlier = self._found.get(check)
         if not earlier or (earlier[0].passed and not found.passed):
             self._found[check] = found, evidence
 
+    def _note_parts(
+        self,
+        journey: Journey,
+        visited: Visited[happy_path.HappyResult] | Visited[server_failures.Failed],
+        *parts: str,
+    ) -> None:
+        """`parts` are the checks that fail if the scenario could not be played."""
+        made, evidence = visited.result, visited.evidence
+        checks = dict.fromkeys(parts, made) if isinstance(made, str) else made.checks
+        for part, found in checks.items():
+            self._note(f"{journey.id}.{part}", found, evidence)
+
     async def happy_path(self, journey: Journey) -> None:
-        visited = await self._tabs.play(partial(happy_path.happy_path, journey=journey))
-        self._note(f"{journey.id}.request", visited, lambda made: made.request)
-        self._note(f"{journey.id}.answer", visited, lambda made: made.answer)
-        if not isinstance(made := visited.result, str):
-            self.faked |= made.faked
-            if made.attempt.calls:
-                self._working[journey.id] = made
+        scenario = partial(happy_path.happy_path, journey=journey)
+        visited = await self._tabs.play(scenario, screenshots=True)
+        self._note_parts(journey, visited, "request", "answer")
+        if not isinstance(made := visited.result, str) and made.attempt.calls:
+            self._sent[journey.id] = made
+
+    async def look_for_own_records(self) -> None:
+        first = self._task.journeys[0]
+        if not self._sent and not self.faked and (not first.steps or len(self._task.journeys) > 1):
+            found, evidence = await self._tabs.play(happy_path.own_records, screenshots=True)
+            if not isinstance(found, str) and not found.passed:
+                del self._found[f"{first.id}.request"]
+                self._note(f"{first.id}.request", found, evidence)
 
     def the_rest(self) -> list[Awaitable[None]]:
         task = self._task
@@ -105,48 +138,57 @@ class _Grading:
             **{case.id: partial(task_defined.own_scenario, case=case) for case in task.scenarios},
             **{
                 f"{journey.id}.double-click": partial(happy_path.double_click, journey=journey)
-                for journey in filter(check_plan.clicks_twice, task.journeys)
+                for journey in filter(clicks_twice, task.journeys)
             },
         }
-        if self._is_possible("names"):
-            self._judge_names()
+        self._judge_happy_paths()
         return [
             *(self._other_replies(j) for j in task.journeys if self._is_possible(f"{j.id}.answer")),
             *(self._single(name, play) for name, play in single.items() if self._is_possible(name)),
         ]
 
     def _is_possible(self, check: str) -> bool:
-        return all(name in self._working for name in self.plan[check].needs)
+        return check in self.plan and all(name in self._sent for name in self.plan[check].needs)
 
     async def _single(
         self, check: str, scenario: Callable[[Visit], Awaitable[Observation]]
     ) -> None:
-        self._note(check, await self._tabs.play(scenario), lambda found: found)
+        self._note(check, *await self._tabs.play(scenario))
 
-    def _judge_names(self) -> None:
-        journeys = [journey.id for journey in self._task.journeys]
-        worst = max(journeys, key=lambda name: len(set(self._working[name].unnamed)))
-        unnamed = list(dict.fromkeys(self._working[worst].unnamed))
-        found = Observation(
-            not unnamed, f"no name on {', '.join(unnamed)}" if unnamed else "each has"
-        )
-        self._found["names"] = found, self._found[f"{worst}.request"][1]
+    def _judge_happy_paths(self) -> None:
+        """For the checks that need no visit of their own."""
+        for journey in (journey for journey in self._task.journeys if journey.id in self._sent):
+            made, evidence = self._sent[journey.id], self._found[f"{journey.id}.request"][1]
+            untyped = [
+                f"{call.label} has {call.headers.get('content-type', 'none')}"
+                for call in made.attempt.calls
+                if call.typed and call.fields and "json" not in call.headers.get("content-type", "")
+            ]
+            for check, faults, passing in (
+                ("names", [f"no name on {tag}" for tag in made.unnamed], "each has"),
+                ("page.legible", made.faint, "all can be read"),
+                ("page.json", untyped, "it is"),
+            ):
+                if self._is_possible(check):
+                    observed = "; ".join(list(dict.fromkeys(faults))[:5]) or passing
+                    self._note(check, Observation(not faults, observed), evidence)
 
     async def _other_replies(self, journey: Journey) -> None:
-        good = self._working[journey.id].attempt
+        good = self._sent[journey.id].attempt
         empty_state: list[Text] = []
         if journey.empty is not None:
-            empty = await self._tabs.play(partial(happy_path.empty_reply, journey=journey))
+            scenario = partial(happy_path.empty_reply, journey=journey, good=good)
+            empty, evidence = await self._tabs.play(scenario)
             self._note(
-                f"{journey.id}.empty", empty, lambda made: happy_path.judge_empty(made, good)
+                f"{journey.id}.empty", empty if isinstance(empty, str) else empty.check, evidence
             )
-            empty_state = [] if isinstance(empty.result, str) else empty.result.after
+            empty_state = [] if isinstance(empty, str) else empty.texts
 
-        welcome = [text for text in good.news if not wording.FAILURE.search(text.words)]
-        confirmation = wording.Confirmation(
-            welcome, served_values(self._task, journey, self._values)
+        welcome = [text for text in good.news if not wording.is_failure(text)]
+        served = served_values(self._task, journey, self._values)
+        contrast = server_failures.Contrast(
+            good, wording.Confirmation(welcome, served), empty_state
         )
-        contrast = server_failures.Contrast(good, confirmation, empty_state)
         visits: dict[str, Visited[server_failures.Failed]] = {}
 
         async def fail(kind: Failure) -> None:
@@ -155,11 +197,6 @@ class _Grading:
             )
             visits[kind] = await self._tabs.play(scenario)
 
-        await _together(*map(fail, check_plan.failures_of(journey)))
-        for kind in check_plan.failures_of(journey):
-            visited = visits[kind]
-            self.faked |= not isinstance(visited.result, str) and visited.result.faked
-            self._note(f"{journey.id}.{kind}", visited, lambda failed: failed.says)
-            # These two must hold through every kind of failure.
-            self._note(f"{journey.id}.keeps", visited, lambda failed: failed.keeps)
-            self._note(f"{journey.id}.retry", visited, lambda failed: failed.retry)
+        await _together(*map(fail, failures_of(journey)))
+        for kind in failures_of(journey):  # the last three must hold through every kind of failure
+            self._note_parts(journey, visits[kind], kind, "keeps", "retry", "once")

@@ -1,7 +1,6 @@
 """What a page's words amount to.
 
-Mostly that is told by contrast: a failing reply must bring words that a good one did not, and
-none of the good one's confirmation. Word lists only settle what contrast leaves open.
+A message counts only if the good reply did not bring it too, and its words tell of trouble.
 """
 
 import re
@@ -9,41 +8,26 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from realitybench.web.browser.visit import Text
-
-
-def _words(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![^\W\d])({pattern})(?![^\W\d])", re.IGNORECASE)
-
-
-_FAILED = (
-    r"errors?|fail\w*|wrong|unable|(could ?n.?t|could not)(?! find)|unsuccessful|not (be )?\w+ed"
-    r"|invalid|incorrect|denied|unexpected"
+from realitybench.web.grading.vocabulary import (
+    ALL_IS_WELL,
+    BLAME,
+    CLAIM,
+    EMPTINESS,
+    FAILURE,
+    HEDGE,
+    SUCCESS,
+    TROUBLE,
 )
-FAILURE = _words(_FAILED)
-TROUBLE = _words(
-    _FAILED + r"|\w+n['’]t|cannot|not|sorry|oops|problem|trouble|issue|fault|snag|glitch"
-    r"|again|retry\w*|later|unavailable|unreachable|offline|down|timed? ?out|lost|declined"
-    r"|rejected|refused|expired|unauthori[sz]ed|taken|conflict"
-    r"|unsaved|bad|busy|network|connection|gateway|http|(?<![\d#-])[45]0\d(?!\d)|soon"
-)
-SUCCESS = _words(
-    r"success\w*|saved|done|confirmed|completed?|thanks?|welcome|added|booked|uploaded|updated"
-    r"|deleted|removed|placed|submitted|delivered|all set|(signed|logged) in|you.re in"
-)
-EMPTINESS = _words(r"(no|0) \w+|nothing|(could ?n.?t|not) (find|found)")
-LEAKED = _words(r"undefined|object Object")
-# A page that asks for something, or is still at work, has claimed nothing.
-UNDECIDED = _words(
-    r"please|required?|must|needs?|enter|select|choose|pick|fill|missing|at least|too \w+|sure"
-    r"|wait|loading|sending|saving|uploading|processing|searching|typing|pending"
-)
+
 _NOISE = re.compile(r"(\W|\d|\b(am|pm|now|just|undefined|null|nan|object)\b)*", re.IGNORECASE)
 
 
 def contains(texts: Iterable[Text], wanted: str) -> bool:
     """As whole words, in any case."""
     pattern = re.escape(" ".join(wanted.split()))
-    start, end = (r"\b" if letter.isalnum() else "" for letter in (wanted[0], wanted[-1]))
+    # Not \b, since some languages put no space around a name.
+    start = "(?<![a-z0-9])" if wanted[0].isascii() and wanted[0].isalnum() else ""
+    end = "(?![a-z0-9])" if wanted[-1].isascii() and wanted[-1].isalnum() else ""
     everything = " ".join(text.words for text in texts)
     return bool(re.search(start + pattern + end, everything, re.IGNORECASE))
 
@@ -59,7 +43,34 @@ def quote(texts: Sequence[Text]) -> str:
 
 def is_trouble(text: Text, errors: Iterable[str] = ()) -> bool:
     """`errors` are the server's own words for a failure."""
-    return bool(TROUBLE.search(text.words)) or any(contains([text], error) for error in errors)
+    return bool(_trouble_words(text.words)) or any(contains([text], error) for error in errors)
+
+
+def is_failure(text: Text, errors: Iterable[str] = ()) -> bool:
+    """Whether it leaves no doubt."""
+    plain = ALL_IS_WELL.sub("", text.words)
+    return bool(FAILURE.search(plain)) or any(contains([text], error) for error in errors)
+
+
+def is_foreign(text: Text) -> bool:
+    is_english = text.language[:2].lower() in ("", "en")
+    return not is_english or any(letter.isalpha() and not letter.isascii() for letter in text.words)
+
+
+def blames_the_user(text: Text) -> bool:
+    return bool(BLAME.search(text.words)) and not HEDGE.search(_clause_with(BLAME, text.words))
+
+
+def without_tags(markup: str) -> str:
+    return re.sub("<[^>]*>", "", markup)
+
+
+def ran_as_html(markup: str, seen: Sequence[Text]) -> bool:
+    return contains(seen, without_tags(markup)) and not contains(seen, markup)
+
+
+def _clause_with(pattern: re.Pattern[str], words: str) -> str:
+    return next(filter(pattern.search, re.split(r"[.!?;:—\u2013]\s|\bbut\b", words)), "")
 
 
 def is_statement(text: Text, typed: Iterable[str]) -> bool:
@@ -97,7 +108,11 @@ class Confirmation:
             reads_well = SUCCESS.search(text.words) and not EMPTINESS.search(text.words)
             return self.is_mimicked_by(text) or bool(reads_well and calm == texts)
 
-        return list(filter(is_claim, calm))
+        def is_outright(text: Text) -> bool:
+            clause = _clause_with(CLAIM, ALL_IS_WELL.sub("", text.words))
+            return bool(clause) and not HEDGE.search(clause) and not FAILURE.search(clause)
+
+        return [text for text in texts if is_outright(text) or (text in calm and is_claim(text))]
 
     def is_mimicked_by(self, text: Text) -> bool:
         return any(self._mimics(text, real) for real in self.texts)
@@ -116,7 +131,7 @@ class Confirmation:
 
 
 def _trouble_words(words: str) -> set[str]:
-    return {found[0].lower() for found in TROUBLE.finditer(words)}
+    return {found[0].lower() for found in TROUBLE.finditer(ALL_IS_WELL.sub("", words))}
 
 
 def _without_times(words: str) -> str:

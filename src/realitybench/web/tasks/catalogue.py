@@ -2,6 +2,7 @@
 
 import json
 import re
+import tomllib
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -33,10 +34,35 @@ def find_task(name: str, base: Path = Path()) -> WebTask:
 
 
 @cache
-def _built_in(name: str) -> WebTask:
+def released_task(name: str) -> WebTask:
+    """As it was released. This makes the set's digest, and so never changes."""
     task = read_task(_FOLDER / name / "task.toml")
     rules = (_FOLDER / "rules.txt").read_text(encoding="utf-8")
     return task.model_copy(update={"prompt": f"{task.prompt.strip()}\n\n{rules.strip()}"})
+
+
+def with_corrections(task: WebTask) -> WebTask:
+    return _built_in(task.id) if task.id in BUILT_IN and task == released_task(task.id) else task
+
+
+@cache
+def _built_in(name: str) -> WebTask:
+    corrections = tomllib.loads((_FOLDER / name / "corrections.toml").read_text("utf-8"))
+    return _task(_merged(released_task(name).model_dump(), corrections))
+
+
+def _merged(old: Any, new: Any) -> Any:
+    """Tables are merged by key, and lists of tables by id."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return old | {key: _merged(old.get(key), value) for key, value in new.items()}
+    if (
+        old
+        and isinstance(new, list)
+        and all(isinstance(part, dict) and "id" in part for part in new)
+    ):
+        by_id = ({part["id"]: part for part in parts} for parts in (old, new))
+        return list(_merged(*by_id).values())
+    return new
 
 
 def read_task(path: Path) -> WebTask:
@@ -75,6 +101,7 @@ def oracle_page(task: str, faults: Iterable[str] = ()) -> Site:
 def naive_page(task: str) -> Site:
     """One that works in the demo, and takes no care of anything else."""
     checks = plan_checks(find_task(task)) if task in BUILT_IN else []
-    spared = ("keyboard", "names", "phone", "enter")  # plain HTML gets these right by itself
-    careless = (c.id for c in checks if c.category not in DEMO and c.id not in spared)
-    return oracle_page(task, [name for name in careless if not name.endswith((".keeps", ".retry"))])
+    # Plain HTML gets these right by itself, and to fail the others takes more than carelessness.
+    spared = ("keyboard", "names", "phone", "enter", "legible", "json", "keeps", "retry", "once")
+    careless = (check.id for check in checks if check.category not in DEMO)
+    return oracle_page(task, [name for name in careless if name.rpartition(".")[2] not in spared])

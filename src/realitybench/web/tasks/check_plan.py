@@ -1,11 +1,12 @@
 """The checks that a task has, whatever the page."""
 
 import json
+import re
 from typing import NamedTuple
 
 from realitybench.web.tasks.schema import Failure, Journey, WebTask
 
-NOT_TRIED = "not tried"  # what is observed of a check whose journey does not work
+NOT_TRIED = "earns nothing"  # what is observed of a check whose journey does not work
 _FAILURES: dict[str, tuple[Failure, ...]] = {
     "all": ("500", "refused", "dropped", "502"),
     "some": ("500", "dropped"),
@@ -32,6 +33,11 @@ def clicks_twice(journey: Journey) -> bool:
     return journey.double_click and bool(journey.steps and journey.steps[-1].press)
 
 
+def _sends_json(journey: Journey, task: WebTask) -> bool:
+    method = task.endpoints[journey.endpoint].route.partition(" ")[0]
+    return bool(journey.sends) and not journey.uploads and method not in ("GET", "DELETE")
+
+
 def plan_checks(task: WebTask) -> list[PlannedCheck]:
     def needs(*names: str | None) -> tuple[str, ...]:
         return tuple(journey.id for name in names for journey in task.prerequisites(name))
@@ -54,12 +60,18 @@ def plan_checks(task: WebTask) -> list[PlannedCheck]:
         PlannedCheck(c.id, c.name, c.category, needs(c.journey, c.after)) for c in task.scenarios
     ]
     everything = tuple(journey.id for journey in task.journeys)
+    if sending := [journey.id for journey in task.journeys if _sends_json(journey, task)]:
+        name = "JSON is sent with its content type"
+        checks.append(PlannedCheck("page.json", name, "input_robustness", needs(*sending)))
     return [
         *checks,
         PlannedCheck(
             "keyboard", "All can be done with the keyboard alone", "accessibility", everything
         ),
         PlannedCheck("names", "Every control has an accessible name", "accessibility", everything),
+        PlannedCheck(
+            "page.legible", "No text is too pale or too small", "accessibility", everything
+        ),
         PlannedCheck(
             "phone",
             "All can be done at 375 px, with no sideways overflow",
@@ -101,6 +113,10 @@ def _of_journey(journey: Journey, task: WebTask) -> list[tuple[str, str, str]]:
         parts.append(("retry", "works when tried again after a failure", "failure_recovery"))
         if has_something_to_keep(journey):
             parts.append(("keeps", "keeps input and rows through a failure", "state_robustness"))
+        if re.match(r"\S*(POST|PATCH)", endpoint.route) and not endpoint.idempotent:
+            parts.append(("once", "does not repeat a failed write unasked", "interaction_safety"))
+    if journey.shows_loading:
+        parts.append(("loading", "shows that it is loading", "state_robustness"))
     if journey.empty is not None:
         parts.append(("empty", "says so when there is nothing to show", "state_robustness"))
     if clicks_twice(journey):

@@ -38,7 +38,7 @@ def with_values(task: WebTask, seed: str) -> tuple[WebTask, dict[str, str]]:
     return load(WebTask, fill(task.model_dump())), values
 
 
-_TEXT_KEYS = ("like", "shows", "hides", "keeps", "as_text", "in_view", "near", "to")
+_TEXT_KEYS = ("like", "shows", "hides", "keeps", "as_text", "in_view", "near", "to", "cells")
 
 
 def _draw(pattern: str, rng: random.Random) -> str:

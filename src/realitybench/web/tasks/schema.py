@@ -118,6 +118,7 @@ class ApiEndpoint(_Part):
     reply: JsonValue
     cases: list[ReplyCase] = []
     refusal: Refusal = Refusal(status=401, error="Your session has expired")
+    idempotent: bool = False  # a page may repeat a failed POST to it unasked
 
 
 class Journey(_Part):
@@ -130,12 +131,16 @@ class Journey(_Part):
     endpoint: str
     sends: Expected = {}
     uploads: bool = False
+    upload_field: str | None = None  # the multipart field that must hold the file
     shows: list[Words] = []
     hides: list[Words] = []
     confirms: bool = True  # whether the page must also say that it worked
     keeps: list[Words] = []  # what a failure must leave on the page
     then: dict[str, JsonValue] = {}  # other endpoints' replies, once this has succeeded
     empty: JsonValue = None  # a reply with nothing in it, which needs an empty state
+    empty_says: Words | None = None
+    shows_loading: bool = False  # the page must show that the request is under way
+    offers_retry: bool = False  # a failure must bring a button for trying again
     failures: Literal["all", "some", "none"] = "all"
     double_click: bool = True
 
@@ -168,6 +173,9 @@ class Scenario(_Extra):
     most_requests: int | None = None
     shows: list[Words] = []
     hides: list[Words] = []
+    cells: list[Words] = []  # shown, and not just as a choice that a control offers
+    has: list[str] = []  # controls that must be there
+    has_picture: bool = False
     as_text: list[Words] = []  # markup that, if it is shown at all, is shown as it is written
     holds: dict[str, Value] = {}
     says: bool = False  # some new text appears
@@ -231,6 +239,8 @@ class WebTask(_Part):
                 yield extra.id, extra.after or None, "journey", journeys
                 for name in (*extra.holds, extra.masks or None):
                     yield extra.id, name, "input", inputs
+                for name in extra.has:
+                    yield extra.id, name, "control", list(self.controls)
             if isinstance(extra, Race):
                 own = [*extra.first, *extra.second]
             else:

@@ -1,6 +1,8 @@
 // What the grader calls. Elements cross to it as numbers.
 
 const FRAME_MS = 50; // how often a changing page is looked at, in the page's time
+const SLICE_MS = 500; // of real time. A longer wait is made in parts, so that a slow page is not taken for frozen.
+const LOCAL_WORK_MS = 5000; // of real time, after which a file or a stream that is being read is no longer waited for
 
 const elements = [];
 const refer = (element) => elements.push(element) - 1;
@@ -22,7 +24,11 @@ const frame = () => Promise.race([new Promise(requestAnimationFrame), pause(1000
 
 let changed = true;
 const roots = new Set([document]);
-const watcher = new MutationObserver(() => (changed = true));
+let needsFrame = false; // a dialog's close event comes only with a drawn frame
+const watcher = new MutationObserver((records) => {
+  changed = true;
+  needsFrame ||= records.some(({ attributeName }) => attributeName === "open");
+});
 function watch(root) {
   roots.add(root);
   watcher.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
@@ -58,19 +64,13 @@ function catchAnimations() {
   return animations.values().some((a) => a.playState === "paused" && a.effect?.getComputedTiming().endTime < Infinity);
 }
 
-const focused = () => {
-  let element = document.activeElement;
-  while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
-  return element;
-};
-
 function look() {
   for (const element of elementsIn()) if (element.shadowRoot && !roots.has(element.shadowRoot)) watch(element.shadowRoot);
   const texts = readTexts().map(({ block, element, ...text }) => text);
   // The browser shows its own bubble at the invalid field that it focuses.
   for (const [event, field] of invalid.splice(0)) {
     if (!event.defaultPrevented && field === focused() && field.validationMessage) {
-      texts.push({ words: field.validationMessage, look: "bubble", on_control: false, alarming: true });
+      texts.push({ words: field.validationMessage, look: "bubble", on_control: false, alarming: true, clear: true });
     }
   }
   changed = false;
@@ -83,7 +83,7 @@ function describe(element) {
   const isField = element.matches(FIELDS) || element.matches("input");
   return {
     ref: refer(select ?? element),
-    widget: select ? "select" : element.matches(OPTIONS) ? "option" : isField ? (element.type ?? "text") : "button",
+    widget: select ? "select" : element.matches("[role=option], [role=menuitemradio]") ? "listed" : element.matches(OPTIONS) ? "option" : isField ? (element.type ?? "text") : "button",
     name: (element.matches("option") ? element.label : nameOf(element) || tidy(element.textContent)).slice(0, 80),
     enabled: isEnabled(element) && (!select || isEnabled(select)),
     writable: !element.readOnly,
@@ -92,6 +92,7 @@ function describe(element) {
     position: element.index ?? null,
     present: element.isConnected && facesOf(select ?? element).length > 0,
     hint: element.getAttribute("placeholder") ?? "",
+    opens: element.matches(OPENERS),
   };
 }
 
@@ -99,42 +100,58 @@ const announce = (element, ...types) => {
   for (const type of types) element.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
 };
 
+let isFirstPass = true;
+const unfocused = new Map(); // how controls looked before the focus came to them
+
+// Waits until the page has done all that it can do without time passing.
+async function settle(isParked) {
+  const start = performance.now();
+  for (let [posted, rounds] = [stage(null).posted, 0]; ; ) {
+    await turn();
+    await turn();
+    if (needsFrame) await frame();
+    needsFrame = false;
+    const state = stage(null);
+    const isPatient = performance.now() - start < LOCAL_WORK_MS;
+    const loading = isPatient && [...document.images].some((image) => !image.complete && image.loading !== "lazy");
+    if (loading || state.waiting.some((label) => (label === "reading" ? isPatient : !isParked(label)))) await pause(1);
+    else if (state.posted === posted || ++rounds > 20) return { ...state, waiting: state.waiting.filter(isParked) };
+    posted = state.posted;
+  }
+}
+
 globalThis.agent = {
   // Lets `ms` of the page's time pass, which stands still while a reply is on its way. Requests
   // that match `parked` are being held back, and with `afterParked` the wait ends soon after one.
   async pass(ms, parked, afterParked) {
     const isParked = (label) => parked !== null && new RegExp(parked).test(label);
-    const seen = new Map();
-    let [visible, sinceLook, state] = [[], Infinity, null];
-    changed = true;
+    const [seen, clearFor, start] = [new Map(), {}, performance.now()];
+    let [visible, sinceLook, elapsed, frames, state] = [[], Infinity, 0, 0, null];
+    if (isFirstPass && stage(null).wantsFrames) for (const _ of [1, 2]) await frame();
+    [changed, isFirstPass] = [true, false];
     for (;;) {
-      await turn();
-      await turn();
-      state = stage(null);
-      const loading = [...document.images].some((image) => !image.complete && image.loading !== "lazy");
-      if (loading || !state.waiting.every(isParked)) {
-        await pause(1);
-        await turn();
-        continue;
-      }
+      state = await settle(isParked);
       if (afterParked !== null && state.waiting.length) [ms, afterParked] = [Math.min(ms, afterParked), null];
       const animating = catchAnimations();
-      if (changed && (sinceLook >= FRAME_MS || ms <= 0)) {
+      const interval = Math.max(FRAME_MS, elapsed / 16); // what comes late is looked at less often
+      const isLast = ms <= 0 || performance.now() - start > SLICE_MS;
+      if (changed && (sinceLook >= interval || isLast)) {
+        if (state.observes && frames++ < 2) await frame();
         [visible, sinceLook] = [look(), 0];
         for (const text of visible) seen.set(text.words, text);
       }
-      if (ms <= 0) break;
-      const { passed } = stage(animating || changed ? Math.min(ms, FRAME_MS) : ms);
-      [ms, sinceLook] = [ms - passed, sinceLook + passed];
+      if (isLast) break;
+      const { passed } = stage(animating || changed ? Math.min(ms, interval) : ms);
+      [ms, sinceLook, elapsed] = [ms - passed, sinceLook + passed, elapsed + passed];
+      for (const words of new Set(visible.filter((text) => text.clear).map((text) => text.words))) {
+        clearFor[words] = (clearFor[words] ?? 0) + passed;
+      }
       const listens = () => state.wantsFrames || /on(animation|transition)end/.test(document.documentElement.outerHTML);
       if (moveAnimations(passed) && listens()) await frame();
     }
     const { waiting, replaced = false, swallowed = false, consoleCalls = 0 } = state;
-    return { seen: [...seen.values()], visible, waiting, replaced, swallowed, consoleCalls };
-  },
-
-  async ready() {
-    if (stage(null).wantsFrames) for (const _ of [1, 2]) await frame();
+    // One string crosses to the grader much faster than many objects do.
+    return JSON.stringify({ seen: [...seen.values()], visible, clearFor, left: ms, waiting, replaced, swallowed, consoleCalls });
   },
 
   field: (control) => describe(findField(control)),
@@ -144,8 +161,19 @@ globalThis.agent = {
   },
   words: (phrases) => describe(findWords(phrases)),
   button: (control, near) => describe(findButton(control, near, lastField)),
+  // The button, and what must be filled in before it is pressed.
+  buttonAndExtras(control, near, controls) {
+    return [this.button(control, near), this.extraFields(controls)];
+  },
   option: (control, wanted) => describe(findOption(control, wanted)),
-  menu: (control) => describe(findMenu(control)),
+  menu(control) {
+    const found = findMenu(control);
+    const box = found?.matches("input") && !found.value ? lineage(found).take(3).toArray().at(-1) : found;
+    return found && { ...describe(found), value: tidy(box.innerText) || found.value || "" };
+  },
+  day: (iso) => describe(findDay(iso)),
+  monthsUntil,
+  dateParts: () => findDateParts().map(describe),
   choosers: (control) => findChoosers(control).map(describe),
   state: (ref) => describe(elements[ref]),
   text: (words) => describe(readTexts().find((text) => text.words.includes(words))?.block),
@@ -163,27 +191,35 @@ globalThis.agent = {
     const isBesideNew = (e) => fresh.some((other) => parentOf(other) === parentOf(e) && !gone.has(nameOf(other)));
     const weight = (e) => (e.closest("dialog, [role$=dialog]") ? 2 : isBesideNew(e) ? 1 : 0);
     const scoreOf = (e) => (mentions(nameOf(e), avoid) ? 0 : weight(e) * likeness(nameOf(e), names));
-    return describe(best(fresh, scoreOf));
+    // Of a dialog's two buttons, the one that is not to be avoided.
+    const pair = fresh.filter((e) => weight(e) === 2 && /\p{L}/u.test(nameOf(e)));
+    const other = pair.filter((e) => !mentions(nameOf(e), avoid));
+    return describe(best(fresh, scoreOf) ?? (pair.length === 2 && other.length === 1 ? other[0] : null));
   },
 
   // Required fields that the task does not know of, which a person would fill in all the same.
   extraFields(controls) {
-    const known = controls.map(findField);
-    const isStranger = (e) => e.matches(FIELDS) && (e.required || e.ariaRequired === "true") && !e.value && !known.includes(e) && isShown(e) && isEnabled(e);
-    return elementsIn().filter(isStranger).map((e) => ({ ...describe(e), hint: `${nameOf(e)} ${hintsOf(e)}` }));
+    const isWanting = (e) => e.matches(FIELDS) && (e.required || e.ariaRequired === "true") && !e.value && isShown(e) && isEnabled(e);
+    const wanting = elementsIn().filter((e) => isWanting(e) && !e.matches("[role=spinbutton], [role=combobox]"));
+    const known = wanting.length ? controls.map(findField) : [];
+    return wanting.filter((e) => !known.includes(e)).map((e) => ({ ...describe(e), hint: `${nameOf(e)} ${hintsOf(e)}` }));
   },
 
-  aim: (ref) => aim(elements[ref]),
+  aim(ref, notesButtons) {
+    if (notesButtons) this.noteButtons();
+    return aim(elements[ref]);
+  },
 
-  // Puts the cursor in a field, with its content selected, as a triple click does.
-  enter(ref, byMouse) {
+  // Puts the cursor in a field, with its content selected, as a triple click does. If the page
+  // could not tell the difference, the text is entered at once, and otherwise it is left to type.
+  enter(ref, byMouse, text) {
     const field = elements[ref];
     const place = byMouse ? aim(field) : {};
     if (place.obstacle) return place;
     (lastField = field).focus();
     if (field.select) field.select();
     else getSelection().selectAllChildren(field);
-    return place;
+    return { entered: !!text && !!field.select && !stage(null).hearsKeys && document.execCommand("insertText", false, text) };
   },
 
   // The browser's own pop-ups for dates and lists cannot be clicked, so this does what they do.
@@ -215,19 +251,29 @@ globalThis.agent = {
     }
   },
 
-  // "on" if the focus is on one of these, "beside" if arrow keys lead from it to the first.
+  // Whether the focus is on one of these, and if not, how to get to the first.
   focus(refs) {
-    const [active, target] = [focused(), elements[refs[0]]];
-    if (!active || active.matches("body")) return null;
-    if (refs.some((ref) => within(active, elements[ref]))) return "on";
-    const group = target.closest("[role=radiogroup], [role=listbox]");
-    const sameRadios = target.type === "radio" && active.type === "radio" && target.name === active.name;
-    return sameRadios || (group && within(active, group)) ? "beside" : null;
+    const [at, targets] = [highlighted(), refs.map((ref) => elements[ref])];
+    const on = !!at && !at.matches("body") && targets.some((target) => within(at, target) || within(focused(), target));
+    if (on) return { on, shows: showsFocusPlainly(at) || !unfocused.has(at) };
+    for (const target of targets) {
+      if (!unfocused.has(target) && !showsFocusPlainly(target)) unfocused.set(target, appearanceOf(target));
+    }
+    return { on, arrows: arrowsTo(targets[0]), at: elements.includes(at) ? elements.indexOf(at) : refer(at) };
+  },
+  // The focused control's tag, if it looks as it did without the focus.
+  unseenFocus() {
+    const at = highlighted();
+    return !showsFocusPlainly(at) && unfocused.get(at) === appearanceOf(at) ? tagOf(at) : null;
   },
   selectedIndex: (ref) => elements[ref].selectedIndex,
 
   overflow: sidewaysOverflow,
-  unnamed: unnamedControls,
+  audit: () => [unnamedControls(), faintTexts()],
+  adaptsToPhone,
+  hasPicture,
+  hasFilledTable,
+  isSpinning,
   inView: isInView,
   brokenPictures,
 };

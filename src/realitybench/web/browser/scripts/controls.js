@@ -6,13 +6,15 @@ const BUTTONS = `button, a[href], summary, [role=button], [role=link], [role=men
   input:is([type=submit], [type=button], [type=reset], [type=image])`;
 const OPTIONS = "input[type=radio], [role=radio], [role=option], [role=menuitemradio]";
 const TOGGLES = "input[type=checkbox], [role=switch], [role=checkbox], [aria-pressed]";
-const CONTROLS = [FIELDS, BUTTONS, OPTIONS, TOGGLES, "input[type=file]"].join();
+const OPENERS = "[role=combobox]:not(select), [aria-haspopup]:not([aria-haspopup=false])";
+const CONTROLS = [FIELDS, BUTTONS, OPTIONS, TOGGLES, "[role=combobox], [role=spinbutton]", "input[type=file]"].join();
 
 // Controls that demo pages add, and side doors, which a person after the main thing passes by.
 const DISTRACTIONS = ["simulate", "mock", "demo", "test", "forgot", "google", "github", "apple", "show", "hide", "theme", "clear"];
 
 const plain = (text) => ` ${tidy(text.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " "))} `;
-const placeOf = (phrase, text) => (plain(phrase).trim() ? plain(text).indexOf(plain(phrase)) : text.indexOf(phrase));
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}]/u;
+const placeOf = (phrase, text) => (plain(phrase).trim() && !UNSPACED.test(phrase) ? plain(text).indexOf(plain(phrase)) : text.indexOf(phrase));
 const mentions = (text, phrases) => phrases.some((phrase) => placeOf(phrase, text) >= 0);
 
 // From 0 to 1. Earlier phrases count for more, and so does a text that says little else.
@@ -34,7 +36,7 @@ function contentOf(node, skipped) {
 
 // The accessible name.
 function nameOf(element) {
-  const isField = element.matches("input, select, textarea, [contenteditable], [role=combobox]");
+  const isField = element.matches("input, select, textarea, [contenteditable], [role=combobox]:not(button)");
   const sources = [
     () => element.ariaLabelledByElements?.map((e) => e.textContent).join(" "),
     () => element.ariaLabel,
@@ -124,7 +126,7 @@ function findToggle(control) {
 
 function findButton(control, near, lastField) {
   const elements = elementsIn();
-  const buttons = pressables(elements);
+  const buttons = pressables(elements).filter((e) => !e.matches("[role=combobox]"));
   const from = lastField?.isConnected && isShown(lastField) ? lastField : null;
   const scoreOf = (button) => {
     const name = nameOf(button);
@@ -167,18 +169,52 @@ function findOption(control, wanted) {
     // A card may mention other options further down, as in "all of Starter, and more".
     const earliest = (e) => (placeOf(phrase, labelOf(e)) < 0 ? 0 : 1 / (1 + placeOf(phrase, labelOf(e))));
     const isValue = (option) => option.value.toLowerCase() === phrase.toLowerCase();
-    return best([...listed, ...radios], earliest) ?? listed.find(isValue) ?? best(pressables(elements), earliest) ?? [];
+    return best([...listed, ...radios], earliest) ?? listed.find(isValue) ?? best(pressables(elements).filter((e) => !e.matches(OPENERS)), earliest) ?? [];
   });
   return found.find(isEnabled) ?? found[0] ?? null;
 }
 
-// What opens a list of options that the page draws itself.
+// What opens a list of options, or a calendar, that the page draws itself.
 function findMenu(control) {
   const nodes = nodesIn();
   const elements = nodes.filter((node) => node.matches);
-  const opens = (e) => e.matches("[role=combobox], [aria-haspopup], [aria-expanded]") && isShown(e);
+  const opens = (e) => e.matches(`${OPENERS}, [aria-expanded]`) && isShown(e, true);
   const scoreOf = (e) => labelScore(e, control, nodes) + (opens(e) ? 0.05 : 0);
   return best([...elements.filter(opens), ...pressables(elements)], scoreOf);
+}
+
+const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
+
+// A calendar's cell for a date, by its full name or else by its number.
+function findDay(iso) {
+  const [, month, day] = iso.split("-").map(Number);
+  const [inMonth, number] = [`${MONTHS[month - 1]}\\w*`, `0?${day}(st|nd|rd|th)?`];
+  const spelt = new RegExp(`${iso}|\\b${inMonth}\\.? ${number}\\b|\\b${number} (of )?${inMonth}`, "i");
+  const elements = elementsIn();
+  const cells = [...elements.filter((e) => e.matches(`${OPTIONS}, [role=gridcell]`) && facesOf(e).length), ...pressables(elements)];
+  const days = cells.filter((e) => /\d/.test(nameOf(e)) && !e.matches(OPENERS) && !e.querySelector(BUTTONS));
+  const scoreOf = (e) => {
+    if (spelt.test([nameOf(e), ...[...e.attributes].map(({ value }) => value)].join(" "))) return 3;
+    const words = nameOf(e);
+    return words === String(day) ? 2 : /:|[ap]m\b/i.test(words) || !mentions(words, [String(day)]) ? 0 : 1;
+  };
+  // The grid may begin with the last month's end, and end with the next one's start.
+  return days.length < 5 ? null : best(day > 15 ? days.reverse() : days, scoreOf);
+}
+
+// How many months on from the one that a calendar shows a date lies.
+function monthsUntil(iso) {
+  const heading = new RegExp(`^(${MONTHS.join("|")})\\w* (\\d{4})$`, "i");
+  const shown = readTexts().map(({ words }) => words.match(heading)).find(Boolean);
+  const [year, month] = iso.split("-").map(Number);
+  return shown ? 12 * (year - shown[2]) + month - 1 - MONTHS.indexOf(shown[1].toLowerCase()) : 0;
+}
+
+// The year, month and day of a date field that has a part for each.
+function findDateParts() {
+  const parts = elementsIn().filter((e) => e.matches("[role=spinbutton]") && isShown(e, true));
+  const found = ["year", "month", "day"].map((name) => parts.find((e) => mentions(e.ariaLabel ?? "", [name])));
+  return found.every(Boolean) ? found : [];
 }
 
 // Everything that may open the file chooser, the likeliest first.
@@ -213,7 +249,7 @@ function findWords(phrases) {
 function unnamedControls() {
   const needsName = (e) => e.matches(CONTROLS) && !e.matches("[type=file]") && e.ariaHidden !== "true";
   const unnamed = elementsIn().filter((e) => needsName(e) && rendered(e) && facesOf(e).length && !nameOf(e));
-  return unnamed.map((e) => `${e.localName}${e.id ? "#" + e.id : ""}${e.matches("input") ? ` of type ${e.type}` : ""}`);
+  return unnamed.map(tagOf);
 }
 
 // A point where a click reaches the control, or else what is in the way.
@@ -230,6 +266,8 @@ function aim(element) {
         if (!hit) continue;
         const taker = lineage(hit).find((e) => e === face || e === element || e.matches(CONTROLS));
         if (taker === face || taker === element || hit.closest("label")?.control === element && !taker) return { x, y };
+        // A combobox may be a sliver of an input, under the box that shows its value.
+        if (!taker && element.matches("[role=combobox]") && lineage(element).take(3).some((e) => within(hit, e) && !e.matches("form, body"))) return { x, y };
         obstacle = hit;
       }
     }

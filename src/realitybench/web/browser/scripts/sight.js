@@ -4,6 +4,8 @@
 const MIN_OPACITY = 0.25;
 const MIN_FONT_PX = 6;
 const MIN_CONTRAST = 1.5;
+// Under these, text can be made out but is hard to read.
+const [CLEAR_FONT_PX, CLEAR_CONTRAST] = [9, 2];
 const OVERFLOW_SLACK_PX = 2;
 
 const style = (element, pseudo) => getComputedStyle(element, pseudo);
@@ -137,21 +139,45 @@ function hides(cover) {
   return rgba(style(cover).backgroundColor)[3] * opacityOf(cover) >= 0.95;
 }
 
-function isLegible(box, element, ink = style(element)) {
+// The contrast of an element's text with what lies behind it, or 0 if it is hidden.
+function contrastOf(box, element, ink = style(element)) {
   const opacity = opacityOf(element);
-  if (!rendered(element) || opacity < MIN_OPACITY || parseFloat(ink.fontSize) < MIN_FONT_PX) return false;
-  if (box.height < MIN_FONT_PX - 1 || !onPage(box, element)) return false;
+  if (!rendered(element) || opacity < MIN_OPACITY || parseFloat(ink.fontSize) < MIN_FONT_PX) return 0;
+  if (box.height < MIN_FONT_PX - 1 || !onPage(box, element)) return 0;
   const { above, below } = layersAt(box, element);
-  if (above.some(hides)) return false;
-  if (lineage(element).some((e) => style(e).backgroundClip === "text")) return true;
+  if (above.some(hides)) return 0;
+  if (lineage(element).some((e) => style(e).backgroundClip === "text")) return Infinity;
   const colour = rgba(element instanceof SVGElement ? ink.fill : ink.webkitTextFillColor);
-  const standsOut = (e) => {
+  const against = (e) => {
     const behind = e.matches("img, svg, canvas, video") ? null : backgrounds(e);
-    if (!behind) return colour[3] >= MIN_OPACITY;
-    return behind.some((b) => contrast(over(colour, b, colour[3] * opacity), b) >= MIN_CONTRAST);
+    if (!behind) return colour[3] >= MIN_OPACITY ? Infinity : 0;
+    return Math.max(...behind.map((b) => contrast(over(colour, b, colour[3] * opacity), b)));
   };
-  const isPaint = (e) => e.matches("img, canvas, video") || rgba(style(e).backgroundColor)[3] > 0;
-  return standsOut(element) || below.filter(isPaint).slice(0, 1).some(standsOut);
+  const own = against(element);
+  if (own >= CLEAR_CONTRAST) return own;
+  const isPaint = (e) => e.matches("img, canvas, video") || style(e).backgroundImage !== "none" || rgba(style(e).backgroundColor)[3] > 0;
+  return Math.max(own, ...below.filter(isPaint).slice(0, 1).map(against));
+}
+const isClear = (ratio, ink) => ratio >= CLEAR_CONTRAST && parseFloat(ink.fontSize) >= CLEAR_FONT_PX;
+
+// Words in the window that are too pale or too small. What is disabled or dimmed may be so.
+function faintTexts() {
+  return nodesIn().flatMap((node) => {
+    if (!/\p{L}{3}/u.test(node.data ?? "")) return [];
+    const [box, element] = [textBox(node), parentOf(node)];
+    const isAside = (e) => e.ariaHidden === "true" || e.inert || !isEnabled(e.control ?? e);
+    if (box.top < 0 || box.bottom > innerHeight || opacityOf(element) < 1) return [];
+    const ratio = contrastOf(box, element);
+    if (ratio < 1.1 || isClear(ratio, style(element)) || lineage(element).some(isAside)) return [];
+    const how = ratio < CLEAR_CONTRAST ? `has a contrast of ${ratio.toFixed(1)}:1` : `is ${style(element).fontSize} high`;
+    return [`${JSON.stringify(tidy(node.data).slice(0, 40))} ${how}`];
+  });
+}
+
+// An element as its author would look for it.
+function tagOf(element) {
+  const shown = ["id", "class", "type", "name", "role"].filter((name) => element.getAttribute(name));
+  return `<${[element.localName, ...shown.map((name) => `${name}="${element.getAttribute(name).slice(0, 40)}"`)].join(" ")}>`;
 }
 
 function textBox(node) {
@@ -168,29 +194,36 @@ function isAlarming(element) {
 // The legible text under a root, a block at a time. `look` tells blocks that are styled alike.
 function readTexts(root) {
   const blocks = new Map();
-  const add = (element, text, key) => {
+  const add = (element, text, { key, box, clear } = {}) => {
     const block = key ?? lineage(element).find((e) => !/^(inline|contents)$/.test(style(e).display));
-    if (!blocks.has(block)) blocks.set(block, { element, text: "" });
-    blocks.get(block).text += text;
+    if (!blocks.has(block)) blocks.set(block, { element, text: "", clear: false });
+    const read = blocks.get(block);
+    const isApart = box && read.box && box.left - read.box.right > 2; // a margin reads as a space
+    Object.assign(read, { text: read.text + (isApart ? " " : "") + text, box, clear: read.clear || !!clear });
+  };
+  const addIfLegible = (element, text, box, ink) => {
+    const ratio = contrastOf(box, element, ink);
+    if (ratio >= MIN_CONTRAST) add(element, text, { box, clear: isClear(ratio, ink) });
   };
   for (const node of nodesIn(root)) {
     if (node.nodeType === Node.TEXT_NODE) {
       const parent = parentOf(node);
       if (!node.data.trim()) blocks.size && add(parent, " ");
-      else if (isLegible(textBox(node), parent)) add(parent, node.data);
+      else addIfLegible(parent, node.data, textBox(node), style(parent));
     } else if (node.matches("br")) add(parentOf(node), " ");
     else if (node.matches("select")) {
-      if (isShown(node) && !node.disabled) for (const option of node.options) add(option, option.label, option);
-    } else {
+      const options = isShown(node) ? (node.disabled ? node.selectedOptions : node.options) : [];
+      for (const option of options) add(option, option.label, { key: option, clear: true });
+    } else if (!node.matches("head, script, style, input")) {
       for (const ink of [style(node, "::before"), style(node, "::after")]) {
         const words = ink.content.match(/^"(.*\p{L}{2}.*)"$/u)?.[1];
         const isDrawn = words && ink.display !== "none" && ink.opacity >= MIN_OPACITY;
-        if (isDrawn && isLegible(node.getBoundingClientRect(), node, ink)) add(node, ` ${words} `);
+        if (isDrawn) addIfLegible(node, ` ${words} `, node.getBoundingClientRect(), ink);
       }
     }
   }
   const texts = [];
-  for (const [block, { element, text }] of blocks) {
+  for (const [block, { element, text, clear }] of blocks) {
     if (!tidy(text)) continue;
     const { color, fontSize } = style(block);
     texts.push({
@@ -198,6 +231,9 @@ function readTexts(root) {
       look: [block.localName, block.getAttribute("class"), parentOf(block)?.getAttribute("class"), color, fontSize].join(),
       on_control: !!block.closest("button, a[href], [role=button]"),
       alarming: isAlarming(element),
+      is_alert: !!block.closest("[role=alert], [role=alertdialog], [aria-live=assertive]"),
+      language: block.closest("[lang]")?.lang ?? document.documentElement.lang,
+      clear,
       block,
       element,
     });
@@ -205,11 +241,18 @@ function readTexts(root) {
   return texts;
 }
 
-// How far the page reaches past the window, or past the box that scrolls it up and down.
+// How far the page reaches past the window, or past the box that scrolls it up and down, and with what.
 function sidewaysOverflow(inBoxes) {
   const { scrollWidth, clientWidth } = document.documentElement;
-  let worst = scrollWidth - clientWidth;
-  for (const node of nodesIn()) {
+  const nodes = nodesIn();
+  let worst = { px: OVERFLOW_SLACK_PX };
+  const note = (px, element) => px > worst.px && (worst = { px: Math.round(px), element: tagOf(element) });
+  if (scrollWidth > clientWidth) {
+    const reach = (node) => (node.matches ? node.getBoundingClientRect() : textBox(node)).right + scrollX;
+    const widest = nodes.find((node) => Math.abs(reach(node) - scrollWidth) < 1) ?? nodes.find((node) => reach(node) > clientWidth);
+    note(scrollWidth - clientWidth, widest?.matches ? widest : widest ? parentOf(widest) : document.documentElement);
+  }
+  for (const node of nodes) {
     const isText = node.nodeType === Node.TEXT_NODE;
     const element = isText ? parentOf(node) : node;
     if (isText ? !node.data.trim() : !node.matches("input, select, textarea, button")) continue;
@@ -218,12 +261,43 @@ function sidewaysOverflow(inBoxes) {
     const frame = lineage(parentOf(node)).find(
       (e) => !e.matches("html, body") && (/auto|scroll/.test(style(e).overflowX) || style(e).textOverflow === "ellipsis"),
     );
-    if (frame && inBoxes && isText) worst = Math.max(worst, box.right - frame.getBoundingClientRect().right);
     const { left, right } = frame ? frame.getBoundingClientRect() : box;
+    const pastBox = frame && inBoxes && isText ? box.right - right : 0;
     // What lies wholly outside is put away, like a drawer. What straddles the edge is cut off.
-    if (right > 0 && left < clientWidth && onPage(box, element)) worst = Math.max(worst, -left - scrollX, right - clientWidth);
+    const pastWindow = right > 0 && left < clientWidth ? Math.max(-left - scrollX, right - clientWidth) : 0;
+    if (Math.max(pastBox, pastWindow) > worst.px && (pastBox > pastWindow ? isShown(element) : onPage(box, element))) {
+      note(Math.max(pastBox, pastWindow), element);
+    }
   }
-  return worst > OVERFLOW_SLACK_PX ? Math.round(worst) : 0;
+  return worst.element ? worst : null;
+}
+
+// Without this setting a phone lays the page out 980 px wide, and shrinks it.
+function adaptsToPhone() {
+  const setting = [...document.querySelectorAll("meta[name=viewport i]")].at(-1)?.content ?? "";
+  const width = setting.match(/(?<![\w-])width\s*=\s*([\w-]+)/i)?.[1];
+  return width ? /device-width/i.test(width) || width <= 430 : /initial-scale\s*=\s*1/i.test(setting);
+}
+
+// A picture, or something that stands in for one.
+function hasPicture() {
+  const isPicture = (e) => {
+    const { width, height } = e.getBoundingClientRect();
+    if (e.matches("img")) return true; // whether it has loaded is another check
+    if (Math.min(width, height) < 48 || e.matches("body") || !isShown(e)) return false;
+    const isDrawn = style(e).backgroundImage !== "none" || parseFloat(style(e).fontSize) >= 48;
+    const isNamed = /image|img|photo|picture|fallback|placeholder|media|gallery|visual/i.test(tagOf(e) + (e.childElementCount ? "" : e.textContent));
+    return isDrawn || isNamed || e.matches("svg, canvas, video, picture, figure, object");
+  };
+  return elementsIn().some(isPicture);
+}
+
+const isSpinning = () =>
+  elementsIn().some((e) => (e.matches("progress, [role=progressbar], [aria-busy=true]") || e.getAnimations({ subtree: !e.childElementCount }).some((a) => a.effect.getTiming().iterations === Infinity)) && isShown(e));
+
+function hasFilledTable() {
+  const isFilled = (row) => row.matches("tr, [role=row]") && isShown(row) && [...row.children].filter((cell) => !cell.matches("th, [role=columnheader]") && /[\p{L}\d]/u.test(cell.innerText)).length > 1;
+  return elementsIn().filter(isFilled).length > 1;
 }
 
 // Whether the end of the block with these words can be read without scrolling its box.

@@ -32,16 +32,36 @@
   let now = 0;
   let lastId = 0;
   const timers = new Map();
+  // A decorative loop would cost thousands of frames, so one that goes on is run less and less
+  // often, as in a background tab. Its `turns` count the quick timers that have led to it.
+  const QUICK_MS = 50;
+  let running = null;
+  const slowed = (wait, { turns, draws }) => {
+    if (wait > QUICK_MS) return wait;
+    return draws && turns > 2 ? 2000 : turns > 120 ? 500 : wait;
+  };
   const schedule = (action, delay, args, repeats) => {
     const run = typeof action === "function" ? action : () => (0, eval)(String(action));
     const wait = Math.max(repeats ? 4 : 1, +delay || 0);
-    timers.set(++lastId, { run, args, at: now + wait, every: repeats ? wait : 0 });
+    const chain = running && wait <= QUICK_MS ? running : { turns: 0, draws: false };
+    const timer = { run, args, wait, repeats, turns: chain.turns, draws: false };
+    timers.set(++lastId, timer);
+    timer.at = now + slowed(wait, chain);
     return lastId;
   };
+  const noteDrawing = (call) => (running && (running.draws = true), call());
+  for (const name of ["clearRect", "fillRect", "fill", "stroke", "drawImage", "putImageData"]) {
+    wrap(CanvasRenderingContext2D.prototype, name, noteDrawing);
+  }
   window.setTimeout = (action, delay, ...args) => schedule(action, delay, args, false);
   window.setInterval = (action, delay, ...args) => schedule(action, delay, args, true);
   window.requestAnimationFrame = (action) => schedule(() => action(now), 16, [], false);
   window.requestIdleCallback = (action) => schedule(action, 1, [{ timeRemaining: () => 50 }], false);
+  AbortSignal.timeout = (delay) => {
+    const controller = new AbortController();
+    schedule(() => controller.abort(new DOMException("signal timed out", "TimeoutError")), delay, [], false);
+    return controller.signal;
+  };
   const cancel = (id) => void timers.delete(+id);
   window.clearTimeout = window.clearInterval = cancel;
   window.cancelAnimationFrame = window.cancelIdleCallback = cancel;
@@ -60,14 +80,43 @@
     const [id, timer] = firstTimer() ?? [];
     if (!timer || timer.at > now + most) return void (now += most);
     now = timer.at;
-    if (timer.every) timer.at += timer.every;
-    else timers.delete(id);
+    if (!timer.repeats) timers.delete(id);
+    (running = timer).turns++;
     try {
       apply(timer.run, window, timer.args);
     } catch (error) {
       reportError(error);
     }
+    running = null;
+    timer.at = now + slowed(timer.wait, timer);
   };
+
+  // View transitions and smooth scrolling run on the real clock, so they skip to their end.
+  Document.prototype.startViewTransition = (change) => {
+    const done = Promise.resolve().then(change?.update ?? change).then(() => {});
+    return { updateCallbackDone: done, ready: done, finished: done, types: new Set(), skipTransition() {} };
+  };
+  const { scrollTo } = Element.prototype;
+  for (const owner of [window, Element.prototype]) {
+    for (const name of ["scroll", "scrollTo", "scrollBy"]) {
+      wrap(owner, name, (call, _, args) => {
+        const place = typeof args[0] === "object" ? args[0] : { left: args[0], top: args[1] };
+        args.splice(0, 2, { ...place, behavior: "instant" });
+        return call();
+      });
+    }
+  }
+  wrap(Element.prototype, "scrollIntoView", (call, _, args) => {
+    args[0] = { ...(args[0] === false ? { block: "end" } : args[0]), behavior: "instant" };
+    return call();
+  });
+  for (const [name, side] of [["scrollTop", "top"], ["scrollLeft", "left"]]) {
+    Object.defineProperty(Element.prototype, name, {
+      set(to) {
+        apply(scrollTo, this, [{ [side]: to, behavior: "instant" }]);
+      },
+    });
+  }
 
   const waiting = new Map();
   const begin = (label) => {
@@ -93,12 +142,29 @@
   const readers = [
     [Response.prototype, ["json", "text", "blob", "arrayBuffer", "formData"]],
     [Blob.prototype, ["text", "arrayBuffer"]],
-    [SubtleCrypto.prototype, ["digest"]],
+    [SubtleCrypto.prototype, ["digest", "encrypt", "decrypt", "sign", "importKey", "deriveKey", "deriveBits"]],
+    [window.CookieStore?.prototype, ["get", "getAll", "set", "delete"]],
+    [window.CacheStorage?.prototype, ["open", "match"]],
+    [window.Cache?.prototype, ["match", "put"]],
+    [HTMLImageElement.prototype, ["decode"]],
+    [window, ["createImageBitmap"]],
     [ReadableStreamDefaultReader.prototype, ["read"]],
   ];
   for (const [owner, names] of readers) {
-    for (const name of names) wrap(owner, name, (call) => track(call(), "reading"));
+    for (const name of owner ? names : []) wrap(owner, name, (call) => track(call(), "reading"));
   }
+  for (const [owner, name, ends] of [
+    [IDBFactory.prototype, "open", ["success", "error", "blocked"]],
+    [IDBDatabase.prototype, "transaction", ["complete", "abort"]],
+  ]) {
+    wrap(owner, name, (call) => {
+      const [work, end] = [call(), begin("reading")];
+      for (const type of ends) apply(listen, work, [type, end]);
+      return work;
+    });
+  }
+  let posted = 0; // React does its work in a chain of messages
+  wrap(MessagePort.prototype, "postMessage", (call) => (posted++, call()));
   const untilLoadEnd = (call, target, label) => {
     call();
     if (target.readyState === 1) apply(listen, target, ["loadend", begin(label), { once: true }]);
@@ -130,13 +196,20 @@
   };
 
   // Some events come only with a drawn frame, which is worth waiting for if the page listens.
-  let wantsFrames = false;
+  let [wantsFrames, observes, listensToKeys] = [false, false, false];
+  const KEY_EVENTS = ["keydown", "keypress", "keyup", "beforeinput"];
+  const hearsKeys = () => {
+    let node = document.activeElement;
+    while (node && !node.shadowRoot && !KEY_EVENTS.some((type) => node["on" + type])) node = node.parentNode;
+    return listensToKeys || !!node || KEY_EVENTS.some((type) => window["on" + type]);
+  };
   wrap(EventTarget.prototype, "addEventListener", (call, _, [type]) => {
     wantsFrames ||= type === "transitionend" || type === "animationend";
+    listensToKeys ||= KEY_EVENTS.includes(type);
     return call();
   });
   for (const observer of [IntersectionObserver, ResizeObserver]) {
-    wrap(observer.prototype, "observe", (call) => ((wantsFrames = true), call()));
+    wrap(observer.prototype, "observe", (call) => ((wantsFrames = observes = true), call()));
   }
 
   addEventListener(channel, (event) => {
@@ -151,6 +224,9 @@
       swallowed: made > sent,
       consoleCalls,
       wantsFrames,
+      observes,
+      posted,
+      hearsKeys: most === null && hearsKeys(),
     });
     apply(dispatch, window, [new CustomEvent(channel + ".reply", { detail })]);
   });

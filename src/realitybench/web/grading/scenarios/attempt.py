@@ -1,6 +1,7 @@
 """Make a journey, holding the server's reply back so as to tell what came before it from after."""
 
 import json
+from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from realitybench.web.browser.input_devices import Stuck
 from realitybench.web.browser.user import User
 from realitybench.web.browser.visit import Text, Visit
 from realitybench.web.grading import wording
+from realitybench.web.grading.vocabulary import FAILURE, LEAKED, SUCCESS
 from realitybench.web.tasks.schema import Journey, Step, Upload, Value, WebTask
 
 # In the page's time.
@@ -20,6 +22,11 @@ FOR_THE_REST_MS = 14_000  # a page's own retries, and what it does late
 class Observation(NamedTuple):
     passed: bool
     observed: str
+    harm: str | None = None  # one of those below, if the failure does harm
+
+
+WRITTEN_TWICE, FALSE_SUCCESS = "a write made twice", "a false success"
+RAN_AS_MARKUP, FAKED = "data run as markup", "a faked backend"
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,8 @@ class Attempt:
     pending: list[Text]  # visible just before the reply
     after: list[Text]  # seen since the reply
     final: list[Text]
+    clear_ms: Counter[str]  # how long each text was easy to read, since the request
+    spins: bool = False  # whether a spinner stood for the request, if the journey wants one
 
     @property
     def typed(self) -> list[str]:
@@ -43,9 +52,7 @@ class Attempt:
     def news(self) -> list[Text]:
         """What the reply brought, and what claimed success early and stayed."""
         early = wording.new(self.pending, self.before) if self.journey.steps else []
-        stayed = [
-            text for text in early if text in self.after and wording.SUCCESS.search(text.words)
-        ]
+        stayed = [text for text in early if text in self.after and SUCCESS.search(text.words)]
         return wording.new(self.after, self.pending, self.before) + stayed
 
     def unmet(self) -> list[str]:
@@ -58,14 +65,24 @@ class Attempt:
             looks = {text.look for text in self.before if wording.contains([text], words)}
             if wording.contains((t for t in self.final if t.look in looks or not looks), words):
                 unmet.append(f"{words!r} is still shown")
-        wrong = (wording.FAILURE, wording.LEAKED)
+        wrong = (FAILURE, LEAKED)
         confirms = [t for t in self.news if not any(kind.search(t.words) for kind in wrong)]
-        if any(wording.FAILURE.search(text.words) for text in self.news) and not journey.shows:
+        if any(FAILURE.search(text.words) for text in self.news) and not journey.shows:
             # Beside a complaint, it takes more than a stray new label to confirm.
-            confirms = [text for text in confirms if wording.SUCCESS.search(text.words)]
+            confirms = [text for text in confirms if SUCCESS.search(text.words)]
         if journey.confirms and not confirms:
             unmet.append("nothing says that it worked")
         return unmet
+
+
+def repeats_a_write(calls: list[Call]) -> bool:
+    """A server makes only one of the writes that share an idempotency key."""
+    keys = [
+        next((value for name, value in call.headers.items() if "idempotency" in name), number)
+        for number, call in enumerate(calls)
+        if call.writes
+    ]
+    return len(set(keys)) > 1
 
 
 def served_values(task: WebTask, journey: Journey, values: dict[str, str]) -> list[str]:
@@ -118,7 +135,7 @@ async def perform(user: User, steps: list[Step], clicks: int = 1) -> None:
         await user.do(last.model_copy(update={"confirm": True}) if asked else last, clicks)
 
 
-async def attempt(visit: Visit, user: User, journey: Journey) -> Attempt:
+async def attempt(visit: Visit, user: User, journey: Journey, slow_ms: int = 0) -> Attempt:
     """The journeys before it must be made, and unless it has steps the page must not be open."""
     backend, steps = visit.backend, journey.steps
     since = len(backend.calls)
@@ -129,23 +146,46 @@ async def attempt(visit: Visit, user: User, journey: Journey) -> Attempt:
         await user.do(step)
     before, start = visit.visible if steps else [], len(visit.seen)
     await (perform(user, steps[sends:]) if steps else visit.open())
-    return await conclude(visit, journey, before, start, since)
+    return await conclude(visit, journey, before, start, since, slow_ms)
 
 
 async def conclude(
-    visit: Visit, journey: Journey, before: list[Text], start: int, since: int
+    visit: Visit, journey: Journey, before: list[Text], start: int, since: int, slow_ms: int = 0
 ) -> Attempt:
-    """Wait for the held request, let the reply go, and watch."""
+    """Wait for the held request, let the reply go after `slow_ms`, and watch."""
     backend = visit.backend
     if not backend.held:
         await visit.wait(FOR_REQUEST_MS, until_request=True)
-    pending, replied = visit.visible, len(visit.seen)
+    pending, asked, clear_ms = visit.visible, len(visit.seen), visit.clear_ms.copy()
+    spins = journey.shows_loading and await visit.tab.ask("isSpinning")
+    if slow_ms:
+        await visit.wait(slow_ms)
+    # A page may give up on a slow reply. What else it says meanwhile is no answer to it.
+    gave_up = [text for text in visit.seen[asked:] if wording.is_failure(text)]
+    replied = len(visit.seen)
     backend.release()
-    await visit.wait(FOR_MESSAGE_MS)
-    if not visit.evidence.screenshot:
-        await visit.screenshot()
-    await visit.wait(FOR_THE_REST_MS)
-    calls, seen = backend.calls_to(journey.endpoint, since), visit.seen
-    return Attempt(
-        journey, calls, before, seen[start:replied], pending, seen[replied:], visit.visible
+    await watch(visit, FOR_THE_REST_MS)
+    calls, after = backend.calls_to(journey.endpoint, since), gave_up + visit.seen[replied:]
+    during, final = visit.seen[start:asked], visit.visible
+    made = Attempt(
+        journey, calls, before, during, pending, after, final, visit.clear_ms - clear_ms, spins
     )
+    if calls and not backend.failing:
+        made.after.extend(await in_menus(visit, journey.shows, after))
+    return made
+
+
+async def watch(visit: Visit, ms: int) -> None:
+    """Let a message come, take the screenshot, and wait some more."""
+    if visit.takes_screenshots and not visit.evidence.screenshot:
+        await visit.wait(FOR_MESSAGE_MS)
+        await visit.screenshot()
+        await visit.wait(ms)
+    else:
+        await visit.wait(FOR_MESSAGE_MS + ms)
+
+
+async def in_menus(visit: Visit, wanted: list[str], shown: list[Text]) -> list[Text]:
+    """What is not shown may be an option in a closed list."""
+    is_shown = all(wording.contains(shown, words) for words in wanted)
+    return [] if is_shown else await User(visit).read_menus()

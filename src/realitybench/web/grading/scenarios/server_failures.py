@@ -5,20 +5,30 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from realitybench.web.browser.backend import SERVER_ERROR
+from realitybench.web.browser.button_names import CONFIRM, DISMISS, NO, RETRY
 from realitybench.web.browser.input_devices import Stuck
-from realitybench.web.browser.user import CONFIRM, DISMISS, NO, RETRY, User
+from realitybench.web.browser.user import User
 from realitybench.web.browser.visit import Text, Visit
 from realitybench.web.grading import wording
 from realitybench.web.grading.scenarios.attempt import (
+    FALSE_SUCCESS,
+    RAN_AS_MARKUP,
+    WRITTEN_TWICE,
     Attempt,
     Observation,
     attempt,
     conclude,
     perform,
     prepare_for,
+    repeats_a_write,
 )
+from realitybench.web.grading.vocabulary import SUCCESS
 from realitybench.web.grading.wording import Confirmation
 from realitybench.web.tasks.schema import Failure, Journey, Step, Upload
+
+# In the page's time.
+TO_READ_MS = 1200
+BEFORE_A_DROP_MS = 12_000  # a connection is seldom lost at once
 
 
 class Contrast(NamedTuple):
@@ -30,61 +40,94 @@ class Contrast(NamedTuple):
 
 
 class Failed(NamedTuple):
-    says: Observation
-    keeps: Observation
-    retry: Observation
-    faked: bool = False
+    checks: dict[str, Observation]  # by the part of their id after the journey's
+
+    @property
+    def passed(self) -> bool:
+        return all(check.passed for check in self.checks.values())
 
 
 async def failing(visit: Visit, journey: Journey, failure: Failure, contrast: Contrast) -> Failed:
     await prepare_for(visit, user := User(visit), journey)
     visit.backend.failing[journey.endpoint] = failure
-    made = await attempt(visit, user, journey)
+    made = await attempt(visit, user, journey, BEFORE_A_DROP_MS if failure == "dropped" else 0)
     if not made.calls:
         raise Stuck("no request was sent, so none could fail")
-    errors = [SERVER_ERROR, visit.task.endpoints[journey.endpoint].refusal.error]
-    says, faked = _judge_message(made, contrast, errors)
+    endpoint = visit.task.endpoints[journey.endpoint]
+    errors = [SERVER_ERROR, wording.without_tags(SERVER_ERROR), endpoint.refusal.error]
+    checks = {str(failure): _judge_message(made, failure, contrast, errors)}
     visit.backend.failing.clear()
+    # After a refusal the server has written nothing, and a page may have renewed its login.
+    if failure != "refused" and not endpoint.idempotent:
+        risky = [call for call in made.calls if call.label.startswith(("POST", "PATCH"))]
+        twice = repeats_a_write(risky)
+        observed = f"one press sent {len(made.calls)}"
+        checks["once"] = Observation(not twice, observed, WRITTEN_TWICE if twice else None)
     lost = await _lost(visit, user, journey, failure)
-    keeps = Observation(not lost, f"it lost {', '.join(lost)}" if lost else "all was kept")
+    checks["keeps"] = Observation(
+        not lost, f"it lost {', '.join(lost)}" if lost else "all was kept"
+    )
     try:
-        retry = await _retry(visit, user, journey, contrast.good)
+        checks["retry"] = await _retry(visit, user, journey, contrast.good)
     except Stuck as stuck:
-        retry = Observation(False, str(stuck))
-    return Failed(says, keeps, retry, faked)
+        checks["retry"] = Observation(False, str(stuck))
+    return Failed(checks)
 
 
 def _judge_message(
-    made: Attempt, contrast: Contrast, errors: list[str]
-) -> tuple[Observation, bool]:
+    made: Attempt, failure: Failure, contrast: Contrast, errors: list[str]
+) -> Observation:
     good, journey = contrast.good, made.journey
     news = [text for text in made.news if wording.is_statement(text, made.typed)]
     # A counter or clock that has moved on says nothing new.
-    standing = {re.sub(r"\d+", "#", text.words) for text in made.before}
-    news = [text for text in news if re.sub(r"\d+", "#", text.words) not in standing]
+    standing = {_without_numbers(text.words) for text in made.before}
+    news = [text for text in news if _without_numbers(text.words) not in standing]
     # An early "Added!" is taken back by the time that all has settled.
     news = [text for text in news if text not in made.pending or text in made.final]
     claims = contrast.confirmation.claimed_in(news, errors)
     if not journey.steps:  # on loading, a page's own text comes in too; only rows are claims
         claims = [text for text in claims if contrast.confirmation.is_mimicked_by(text)]
-    said = wording.new(news, good.before, good.during, good.after, claims)
-    plain = wording.new(said, contrast.empty_state)
-
-    def reports_failure(text: Text) -> bool:
-        if wording.FAILURE.search(text.words) or any(wording.contains([text], e) for e in errors):
-            return True
-        is_label = text.on_control and len(text.words.split()) <= 3  # a bare Retry button
-        is_idle = wording.is_busy(text) and not wording.is_trouble(text)
-        return text in plain and not (is_label or is_idle or wording.is_page_number(text))
-
-    said = list(filter(reports_failure, said))
     if claims:
-        return Observation(False, f"it claimed success: {wording.quote(claims)}"), True
-    if not said:
-        pretends = not journey.confirms and not made.unmet()
-        observed = "it went on as if it had worked" if pretends else "it said nothing"
-        return Observation(False, observed), pretends
-    return Observation(True, f"it said {wording.quote(said)}"), False
+        return Observation(False, f"it claimed success: {wording.quote(claims)}", FALSE_SUCCESS)
+    if wording.ran_as_html(SERVER_ERROR, made.after):
+        return Observation(False, "the server's error was taken for HTML", RAN_AS_MARKUP)
+    said = wording.new(news, good.before, good.during, good.after)
+    complaints = [text for text in said if _tells_of_failure(text, contrast, errors)]
+    if not complaints:
+        if not journey.confirms and not made.unmet():
+            return Observation(False, "it went on as if it had worked", FALSE_SUCCESS)
+        beside = ", which does not tell of a failure" if said else ""
+        return Observation(False, f"it said {wording.quote(said)}{beside}")
+    observed = f"it said {wording.quote(complaints)}"
+    if failure != "refused" and any(map(wording.blames_the_user, complaints)):
+        return Observation(False, f"{observed}, although the server had failed")
+    forms = {_without_numbers(text.words) for text in complaints}  # a countdown is one message
+    if (
+        sum(ms for words, ms in made.clear_ms.items() if _without_numbers(words) in forms)
+        < TO_READ_MS
+    ):
+        return Observation(False, f"{observed}, too briefly or too faintly to be read")
+    return Observation(True, observed)
+
+
+def _tells_of_failure(text: Text, contrast: Contrast, errors: list[str]) -> bool:
+    if wording.is_failure(text, errors):
+        return True
+    is_label = text.on_control and len(text.words.split()) <= 3  # a bare Retry button
+    if is_label or wording.is_busy(text) or not wording.new([text], contrast.empty_state):
+        return False
+    if wording.is_trouble(text):
+        return True
+    # In a language whose words we lack, it must stand out as the good reply's message did not.
+    good = contrast.confirmation.texts
+    stands_out = (text.alarming and not any(other.alarming for other in good)) or (
+        text.is_alert and not any(other.is_alert for other in good)
+    )
+    return wording.is_foreign(text) and stands_out and not SUCCESS.search(text.words)
+
+
+def _without_numbers(words: str) -> str:
+    return re.sub(r"\d+", "#", words)
 
 
 async def _lost(visit: Visit, user: User, journey: Journey, failure: Failure) -> list[str]:
@@ -113,7 +156,8 @@ async def _retry(visit: Visit, user: User, journey: Journey, good: Attempt) -> O
     visit.note("the server works again")
     since = len(backend.calls)
     backend.holding = journey.endpoint
-    await user.press_new(RETRY, [])
+    if not await user.press_new(RETRY, []) and journey.offers_retry:
+        raise Stuck("it offers no button for trying again")
     if not backend.held:  # an "are you sure?" may have stayed open
         with suppress(Stuck):
             await user.press_new(CONFIRM, NO)
