@@ -17,7 +17,7 @@ from realitybench.core.run.episode import instruction, with_instruction
 from realitybench.core.run.grading import prepare_grading
 from realitybench.core.run.runner import Run
 from realitybench.core.run.selection import Selection
-from realitybench.core.settings import CallLimits, ModelOptions, Prices
+from realitybench.core.settings import OF_A_SERVICE, OF_A_WRITER, CallLimits, ModelOptions, Prices
 from realitybench.core.store.manifest import is_run
 from realitybench.core.suite import Suite
 from realitybench.core.summary import Summary, is_non_answer
@@ -157,9 +157,7 @@ def plan_run(
     settings, prices = model_settings(options)
     loaded, models = suite_and_judges(suite, options)
     if not isinstance(model, str):
-        settings.refuse(
-            "a callable", "base_url", "api_key_env", "via", "size", "params", "max_tokens"
-        )
+        settings.refuse("a callable", *OF_A_SERVICE, *OF_A_WRITER, "via", "size", "params")
         tested = from_callable(model, loaded.medium, name)
     elif name:
         raise InputError("name is for a callable; this model has its own")

@@ -8,11 +8,13 @@ from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 import typer
 
-from realitybench.core.io.params import read_params
+from realitybench.core.io.params import read_headers, read_params
 from realitybench.core.registry import suite_names
-from realitybench.core.settings import CallLimits, ModelOptions, Prices
+from realitybench.core.settings import CallLimits, ModelOptions, Prices, flag_of
 
 Command = Callable[..., None]
+
+_READERS = {"params": read_params, "headers": read_headers}  # for flags that can be repeated
 
 
 def named_suite(words: Sequence[str]) -> str | None:
@@ -44,8 +46,8 @@ def takes(
             for flag in flags:
                 if values[flag.name] in (None, []):
                     del values[flag.name]
-                elif flag.name == "params":
-                    values["params"] = read_params(values["params"], "--param")
+                elif read := _READERS.get(flag.name):
+                    values[flag.name] = read(values[flag.name], flag_of(flag.name))
             command(**values)
 
         signature = inspect.signature(command)
@@ -75,8 +77,8 @@ def _flag(
         return None
     kind, text, *metavar = get_args(hint)
     flag = f"--{prefix}{name}".replace("_", "-")
-    if name == "params":
-        kind, flag = list[str], "--param"
+    if name in _READERS:
+        kind, flag = list[str], flag_of(name)
     has_default = isinstance(default, str | int | float) and kind is not bool
     option = typer.Option(
         f"{flag}/--no-{flag[2:]}" if kind is bool else flag,  # a run may keep a switch that is on

@@ -14,7 +14,12 @@ from realitybench.core.io.params import read_filters
 @takes_model()
 def run(
     suite: flags.SuiteName,
-    model: Annotated[str, typer.Option(help="openai/NAME, fal/NAME, hf/NAME or baseline/NAME.")],
+    model: Annotated[
+        str,
+        typer.Option(
+            help="openai/NAME; also anthropic, gemini, openrouter, ollama, fal, hf, baseline."
+        ),
+    ],
     data: flags.Data = None,
     out: Annotated[
         Path | None, typer.Option(help="The run folder.", show_default="under runs/")

@@ -12,10 +12,13 @@ class InputError(ValueError):
 class TryAgain(Exception):
     """A call to a model failed in a way that may pass."""
 
-    def __init__(self, cause: str, after: float | None = None, rate_limit: bool = False) -> None:
+    def __init__(
+        self, cause: str, after: float | None = None, rate_limit: bool = False, billed: bool = False
+    ) -> None:
         super().__init__(cause)
         self.after = after  # the wait that the server asked for, in seconds
-        self.rate_limit = rate_limit
+        self.rate_limit = rate_limit  # a limit that passes, and that fewer calls would not meet
+        self.billed = billed  # the model may have done the work, and the provider may charge for it
 
 
 class StopRun(Exception):
@@ -49,4 +52,4 @@ def name_some(names: Iterable[str], most: int = 5) -> str:
 
 def in_judge_terms(error: Exception) -> str:
     """A model's complaint, with the flags that mend it for a judge."""
-    return re.sub(r"--(?=api-key-env|base-url|param\b|max-tokens)", "--judge-", str(error))
+    return re.sub(r"--(?=api-key-env|base-url|header|param\b|max-tokens)", "--judge-", str(error))

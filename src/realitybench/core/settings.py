@@ -13,14 +13,17 @@ from typing import Annotated, Any
 
 from realitybench.core.errors import InputError
 
-CONCURRENCY, TIMEOUT = 16, 600
+CONCURRENCY, TIMEOUT = 16, 1800
+
+OF_A_SERVICE = ("base_url", "api_key_env", "headers")  # options that need an address
+OF_A_WRITER = ("max_tokens", "system", "structured")  # and those that need a language model
 
 
 @dataclass(frozen=True)
 class CallLimits:
     concurrency: Annotated[int | None, "Requests in flight: 16, or 1 for a local model."] = None
     retries: Annotated[int, "Further tries after a failure."] = 5
-    timeout: Annotated[float, "Seconds to wait for one reply."] = TIMEOUT
+    timeout: Annotated[float, "Seconds to wait for the whole of one reply."] = TIMEOUT
     max_cost: Annotated[float | None, "Stop before the run costs more US dollars."] = None
 
     def __post_init__(self) -> None:
@@ -54,6 +57,11 @@ class ModelOptions:
         Mapping[str, Any], "A field for each request, as JSON or text.", "KEY=VALUE"
     ] = field(default_factory=dict)
     max_tokens: Annotated[int | None, "The longest reply, if not the suite's usual one."] = None
+    system: Annotated[str | None, "A system prompt for each request.", "TEXT"] = None
+    structured: Annotated[bool, "Hold each reply to its item's JSON schema."] = False
+    headers: Annotated[
+        Mapping[str, str], "A header for each request. It is never stored.", "'NAME: VALUE'"
+    ] = field(default_factory=dict, repr=False)
     # These have no flag of their own.
     timeout: float | None = None  # by default the command's
     auth_scheme: str | None = None  # the word before the key, if the host's usual one is wrong
@@ -74,7 +82,11 @@ class ModelOptions:
         ):
             raise InputError("--param is stored with the run; give a key through --api-key-env")
         if self.params.get("stream"):
-            raise InputError("--param stream is not supported: replies are read whole")
+            raise InputError("--param stream is not needed: a route that can stream does so")
+        if self.structured and "response_format" in self.params:
+            raise InputError("give --structured or --param response_format, and not both")
+        if not isinstance(self.headers, Mapping) or not all(map(_is_header, self.headers.items())):
+            raise InputError("--header takes 'NAME: VALUE' in ASCII, and no header of the body")
 
     @property
     def seconds(self) -> float:
@@ -93,9 +105,21 @@ class ModelOptions:
         """An option that would do nothing is an error, or results would be read as if it had."""
         for name in names:
             if getattr(self, name):
-                flag = "--param" if name == "params" else f"--{name.replace('_', '-')}"
-                raise InputError(f"{flag} does not apply to {model}")
+                raise InputError(f"{flag_of(name)} does not apply to {model}")
 
     def identity(self, model: str, **more: object) -> dict[str, Any]:
         settings = {"model": model, "size": self.dimensions, "params": dict(self.params), **more}
+        settings |= {"system": self.system, "structured": self.structured}
         return {name: value for name, value in settings.items() if value}
+
+
+def flag_of(name: str) -> str:
+    """A flag that can be repeated gives one entry at a time."""
+    return "--" + {"params": "param", "headers": "header"}.get(name, name).replace("_", "-")
+
+
+def _is_header(header: tuple[object, object]) -> bool:
+    name, value = header
+    form = r"(?!content-length:|transfer-encoding:)[\w.-]+:[!-~]([ -~]*[!-~])?"
+    is_text = isinstance(value, str) and ":" not in str(name)
+    return is_text and bool(re.fullmatch(form, f"{name}:{value}", re.ASCII | re.IGNORECASE))

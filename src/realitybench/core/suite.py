@@ -147,6 +147,10 @@ class Suite(ABC):
         """What the harness calls. Only a `JudgedSuite` has a use for the judges."""
         return self.grade(item, response)
 
+    def schema(self, item: Item) -> Mapping[str, Any] | None:
+        """For --structured: the JSON schema of an answer. Each object must require all its keys."""
+        return None
+
     def feedback(self, item: Item, grade: Grade) -> str | None:
         """For --turns: what a user would say is wrong with an answer, or None if it will do."""
         return None

@@ -134,6 +134,7 @@ class Request:
     keep_receipt: Callable[[Mapping[str, Any]], None] = lambda receipt: None
     stopping: Event = field(default_factory=Event)  # set when the run wants to end
     history: Sequence[Message] = ()  # in a later turn: all that was said after the item's prompt
+    schema: Mapping[str, Any] | None = None  # of the answer as JSON, for --structured
 
     @property
     def messages(self) -> list[Message]:
@@ -158,13 +159,15 @@ class Response:
     reasoning: str | None = None  # kept, and never graded
     detail: str | None = None  # why there is no answer
     input_tokens: int | None = None
-    output_tokens: int | None = None
+    output_tokens: int | None = None  # reasoning included
     cost: float | None = None  # in US dollars, where the provider states it
     billed: bool = False  # of a failure: the provider has charged for it all the same
     latency: float | None = None  # in seconds
     adjustments: Mapping[str, str] = field(default_factory=dict)  # to what was asked for
     served: str | None = None  # the model that answered, as its server or its hub names it
     site: Path | str | None = None  # in place of text: a folder of files, or a URL
+    cached_tokens: int | None = None  # those of the input tokens that came from a cache
+    image_tokens: int | None = None  # those of the output tokens that make up a picture
 
 
 @dataclass(frozen=True)
@@ -216,6 +219,7 @@ class Model(ABC):
     identity: Mapping[str, Any]
     served: str | None = None  # the `Response.served` of its answers, if known before asking
     takes_turns = True  # whether it can be sent `Request.history`
+    concurrency: int | None = None  # how many calls it serves at once, if that is known
 
     def prepare(self) -> None:
         """Find the key or load the weights. Called once, and only if there is something to ask."""

@@ -11,9 +11,10 @@ from realitybench.imagegen.verdicts import Style
 
 _MODEL, _PRICES = (get_type_hints(kind, include_extras=True) for kind in (ModelOptions, Prices))
 _OF_A_JUDGE = {
-    "judge": Annotated[str | None, "One judge: openai/NAME, hf/NAME or baseline/always-pass."],
+    "judge": Annotated[str | None, "One judge, such as openai/NAME or anthropic/NAME."],
     **{f"judge_{name}": _MODEL[name] for name in ("base_url", "api_key_env", "max_tokens")},
     "judge_param": Annotated[list[str] | None, *_MODEL["params"].__metadata__],
+    "judge_header": Annotated[list[str] | None, *_MODEL["headers"].__metadata__],
     "judge_style": Annotated[Style | None, "reasoned, or one-word for a small model."],
     **{f"judge_price_{name}": hint for name, hint in _PRICES.items()},
 }

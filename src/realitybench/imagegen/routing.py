@@ -12,7 +12,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from realitybench.core.errors import InputError, in_judge_terms, name_some, suggest
-from realitybench.core.io.params import read_params
+from realitybench.core.io.params import read_headers, read_params
 from realitybench.core.io.records import load
 from realitybench.core.io.toml_files import read_toml
 from realitybench.core.judges import Judge
@@ -119,6 +119,7 @@ def chosen_routing(options: Options) -> Routing | None:
         if name.startswith("judge_") and value is not None
     }
     params = read_params(flags.pop("param", []), "--judge-param")
+    flags["headers"] = read_headers(flags.pop("header", []), "--judge-header")
     judges = {options.judge: {"model": options.judge, "params": params, **flags}}
     try:
         return load(Routing, {"judges": judges, "default": [options.judge], "vlm_column": False})

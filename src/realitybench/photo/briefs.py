@@ -71,6 +71,32 @@ class AnswerKey:
             return f"list of {{{entry}}}" if entry else "list of strings"
         return _PLAIN_TYPES[self.type]
 
+    @property
+    def schema(self) -> dict[str, Any]:
+        """The type, in JSON Schema."""
+        if self.type == "choice":
+            return {"type": "string", "enum": list(self.choices)}
+        if self.type == "list":
+            fields = {name: AnswerKey(kind) for name, kind in self.fields.items()}
+            return {
+                "type": "array",
+                "items": object_schema(fields) if fields else {"type": "string"},
+            }
+        return {"type": "string" if self.type in ("text", "digits") else self.type}
+
+
+def object_schema(keys: Mapping[str, AnswerKey]) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": {name: key.schema for name, key in keys.items()},
+        "required": list(keys),
+        "additionalProperties": False,
+    }
+
+
+def reply_schema(keys: Mapping[str, AnswerKey]) -> dict[str, Any]:
+    return object_schema({VERDICT: AnswerKey("boolean"), **keys})
+
 
 @dataclass(frozen=True)
 class Brief:

@@ -14,14 +14,14 @@ from realitybench.core.run.selection import Selection
 from realitybench.core.suite import Identities, Proof, Suite
 from realitybench.core.summary import NO_VERDICT
 from realitybench.core.types import Figures, Grade, Item, ItemSet, Response, Scored
-from realitybench.photo.briefs import built_in_briefs
+from realitybench.photo.briefs import built_in_briefs, object_schema, reply_schema
 from realitybench.photo.grading import baselines, figures, scoring
 from realitybench.photo.grading.acceptability import Rules, default_rules, parse_rules, rules_in
 from realitybench.photo.grading.proofs import prove_scorer
 from realitybench.photo.grading.truth import Truth, with_balance
 from realitybench.photo.options import Options as PhotoOptions
 from realitybench.photo.sets.loading import load_set
-from realitybench.photo.sets.tape import grade_reading
+from realitybench.photo.sets.tape import READING, READING_KEY, grade_reading
 
 STORED = Path("stored")  # as --rules, for the verdicts that the set holds
 SETS_OWN = "the set's own"
@@ -96,6 +96,11 @@ class Photo(Suite):
         if not isinstance(item.truth, Truth):
             return grade_reading(item.truth, item.prompt, response.text or "")
         return scoring.grade_reply(item.truth.under(self._rules), item.prompt, response.text or "")
+
+    def schema(self, item: Item) -> Mapping[str, Any] | None:
+        if isinstance(item.truth, Truth):
+            return reply_schema(item.truth.asked_keys(item.prompt))
+        return object_schema({READING: READING_KEY}) if READING in item.prompt else None
 
     def forfeit(self, item: Item) -> Mapping[str, float]:
         if not isinstance(item.truth, Truth):

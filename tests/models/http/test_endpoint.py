@@ -81,9 +81,10 @@ def test_a_reply_may_be_packed_and_chunked(scripted, connect):
 
 @pytest.mark.parametrize("headers", [{"content-encoding": "gzip"}, {"content-length": 999}])
 def test_a_damaged_reply_is_tried_again(server, connect, headers):
-    server.replies(Reply(chat(), headers={"connection": "close", **headers}))
-    with pytest.raises(TryAgain):
+    server.replies(Reply(json.dumps(chat())[:-9], headers={"connection": "close", **headers}))
+    with pytest.raises(TryAgain) as caught:
         connect()()
+    assert caught.value.billed
 
 
 def test_a_remote_host_is_reached_through_the_proxy(server, other_server, connect, monkeypatch):

@@ -7,7 +7,7 @@ import pytest
 from realitybench.core.io import reasoning
 from realitybench.core.run.imported import read_answers
 from realitybench.core.types import Outcome, Response
-from realitybench.models.http import endpoint
+from realitybench.models.http import transport
 from realitybench.models.providers.svg import drawn
 from realitybench.models.svg_renderer import self_contained
 from tests.support.junk import nested
@@ -30,7 +30,7 @@ def test_the_run_goes_on_and_does_not_pay_again(
     server, tmp_path, monkeypatch, reply, status, cause
 ):
     monkeypatch.setattr(reasoning, "MOST_CHARACTERS", 2000)
-    monkeypatch.setattr(endpoint, "MAX_REPLY_BYTES", 250_000)
+    monkeypatch.setattr(transport, "MAX_REPLY_BYTES", 250_000)
     server.replies(reply, chat())
     summary = run_quiz(server, tmp_path / "run", items=2, concurrency=1)
     (problem,) = summary.problems

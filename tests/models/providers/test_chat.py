@@ -19,8 +19,9 @@ def test_only_what_the_user_set_is_sent(server, connect):
     plain, tuned = server.calls
     assert plain.path == "/v1/chat/completions"
     messages = [{"role": "user", "content": "hello"}]
-    assert plain.body == {"model": "org/m", "messages": messages, "max_tokens": 8192}
-    assert tuned.body == {"model": "m", "messages": messages, "max_tokens": 9, "temperature": 0}
+    usual = {"messages": messages, "stream": True, "stream_options": {"include_usage": True}}
+    assert plain.body == {"model": "org/m", "max_tokens": 8192, **usual}
+    assert tuned.body == {"model": "m", "max_tokens": 9, "temperature": 0, **usual}
     assert (response.input_tokens, response.output_tokens, response.cost) == (3, 4, 0.25)
 
 

@@ -23,7 +23,9 @@ MOST_CAUSES = 20
 @takes_model("via", "size")
 def review(
     folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Photos, in any subfolders.")],
-    model: Annotated[str, typer.Option(help="openai/NAME or hf/NAME.")],
+    model: Annotated[
+        str, typer.Option(help="openai/NAME; also anthropic, gemini, openrouter, ollama, hf.")
+    ],
     out: Annotated[
         Path | None, typer.Option(help="The review's folder.", show_default="under reviews/")
     ] = None,
@@ -58,7 +60,7 @@ def review(
 
     settings, prices = model_settings(options)
     if not (reviewer := choose_reader(model, settings)):
-        raise InputError(f"{model} looks at no photo; a reviewer is openai/NAME or hf/NAME")
+        raise InputError(f"{model} looks at no photo; take one such as openai/NAME")
     models = Models(reviewer, prices, limits=take(CallLimits, options))
     photos = find_photos(folder, briefs, table, environment)
     out = review_folder(folder, reviewer, out)

@@ -1,6 +1,7 @@
 """KEY=VALUE pairs, as a command line gives them."""
 
 import json
+import re
 from collections.abc import Iterable
 
 from realitybench.core.errors import InputError
@@ -28,6 +29,14 @@ def read_params(given: Iterable[str] | None, flag: str) -> dict[str, object]:
         if params.setdefault(name, value := _json_or_text(text, flag)) != value:
             raise InputError(f"{flag} gives {name} two values")
     return params
+
+
+def read_headers(given: Iterable[str] | None, flag: str) -> dict[str, str]:
+    """As curl takes them, or as NAME=VALUE. An error repeats none, since it may be a key."""
+    split = [re.split("[:=]", entry, maxsplit=1) for entry in given or []]
+    if any(len(pair) < 2 for pair in split):
+        raise InputError(f"{flag} takes 'NAME: VALUE'")
+    return {name.strip(): value.strip() for name, value in split}
 
 
 def _json_or_text(value: str, flag: str) -> object:

@@ -48,8 +48,8 @@ class Models:
     def concurrency(self, of_judges: bool) -> int:
         """What runs in this process may not be safe across threads, and gains little from them."""
         models = self.judges.values() if of_judges else filter(None, [self.tested])
-        is_remote = any("base_url" in model.identity for model in models)
-        return self.limits.concurrency or (CONCURRENCY if is_remote else 1)
+        remote = [m.concurrency or CONCURRENCY for m in models if "base_url" in m.identity]
+        return self.limits.concurrency or max(remote, default=1)
 
 
 class Calls:

@@ -111,7 +111,9 @@ def _may_go_on(folder: RunFolder, slots: Iterable[Slot]) -> bool:
 def _ask(folder: RunFolder, slot: Slot) -> Response:
     item = with_instruction(slot.item, folder.manifest.identity.get("variant_text", ""))
     earlier = list(folder.responses.served)
-    response = folder.calls.ask(slot, Request(item, slot.repeat, history=_history(folder, slot)))
+    schema = folder.suite.schema(item) if folder.manifest.identity.get("structured") else None
+    request = Request(item, slot.repeat, history=_history(folder, slot), schema=schema)
+    response = folder.calls.ask(slot, request)
     if earlier and response.served not in earlier and response.served in folder.responses.served:
         folder.calls.stop_asking(
             f"the server now answers as {response.served}, and earlier as {earlier[-1]}. A run of "

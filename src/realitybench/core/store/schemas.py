@@ -39,6 +39,8 @@ class ResponseLine(Line, total=False):
     image: str
     input_tokens: Count | Number | None
     output_tokens: Count | Number | None
+    cached_tokens: Count | Number | None
+    image_tokens: Count | Number | None
     cost: Number | None
     latency: Number | None
     receipt: dict[str, Any]

@@ -74,6 +74,7 @@ def _heading(content: bytes) -> bytes:
 def as_toml(routing: Routing) -> str:
     stored = routing.model_dump(mode="json", exclude_defaults=True, exclude_none=True)
     for judge in stored["judges"].values():
+        judge.pop("headers", None)  # their values are never stored
         judge |= {f"price_{name}": price for name, price in judge.pop("prices", {}).items()}
         if params := judge.pop("params", None):  # TOML has no null
             judge["params"] = json.loads(json.dumps(params), object_hook=_without_nulls)

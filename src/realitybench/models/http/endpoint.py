@@ -1,176 +1,118 @@
 """One service over HTTP. The key is added here, and taken out of all that comes back."""
 
 import json
-import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
-from functools import lru_cache
-from queue import Empty, SimpleQueue
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Iterator, Mapping
+from typing import Any
 from urllib.parse import urlsplit
-from urllib.request import getproxies
-
-import httpx2
 
 from realitybench.core.errors import StopRun, TryAgain
 from realitybench.core.io.json_text import TooDeep, parse_json
 from realitybench.core.settings import ModelOptions
 from realitybench.core.store import secrets
 from realitybench.models.http.failures import Rejected, error_in, failure
-from realitybench.models.http.keys import checked_url, find_key, is_loopback
+from realitybench.models.http.keys import Redactor, checked_url, find_key, is_loopback
+from realitybench.models.http.services import Service
+from realitybench.models.http.streams import Join, event_data, is_stream
+from realitybench.models.http.transport import Reply, Transport
+from realitybench.models.http.usage import with_header_cost
 
-MAX_REPLY_BYTES = 256 * 2**20
-CONNECT_SECONDS = 20
-NOT_HTTP = "the reply points to an address that is not HTTP"
-SECRET_FROM = 8  # characters; a shorter key is a stand-in such as "none", and a word in answers
 HEADERS = {"accept": "*/*", "accept-encoding": "gzip", "user-agent": "realitybench"}
-
-_parsed_url = lru_cache(maxsize=64)(httpx2.URL)
-
-Lent = TypeVar("Lent")
-
-
-class Reply(NamedTuple):
-    status: int
-    headers: Mapping[str, str]
-    content: bytes
 
 
 class Endpoint:
-    def __init__(
-        self,
-        options: ModelOptions,
-        default_url: str,
-        loopback_key: str,
-        authorise: Callable[[str], dict[str, str]],
-    ) -> None:
-        self.url = checked_url(options.base_url or default_url)
-        self._options, self._loopback_key, self._authorise = options, loopback_key, authorise
-        self._key: str | None = None
+    def __init__(self, options: ModelOptions, service: Service) -> None:
+        self.url = checked_url(options.base_url or service.url)
+        self._options, self._service = options, service
         self._origin = "{}://{}/".format(*urlsplit(self.url))
-        self._may_use_proxy = not is_loopback(self.url)  # a proxy is for remote hosts
-        timeout = httpx2.Timeout(options.seconds, connect=min(options.seconds, CONNECT_SECONDS))
-        self._extensions = {"timeout": timeout.as_dict()}
-        self._transports: SimpleQueue[httpx2.HTTPTransport] = SimpleQueue()
-        self._clients: SimpleQueue[httpx2.Client] = SimpleQueue()
 
     def prepare(self) -> None:
-        self._key = find_key(
-            self.url, self._options.api_key_env, self._loopback_key, self._options.send_key
-        )
-        self._tls = httpx2.create_ssl_context()
-        self._is_direct = not (self._may_use_proxy and getproxies().keys() - {"no"})
-        self._clients.put(self._new_client())  # the first loads modules, which would hold up calls
+        options, service = self._options, self._service
+        key = find_key(self.url, options.api_key_env, service.key_variable, options.send_key)
+        scheme = service.key_scheme and (options.auth_scheme or service.key_scheme)
+        self._own_headers = {
+            **service.headers,
+            **({service.key_header: f"{scheme} {key}".strip()} if key else {}),
+            **{name.lower(): value for name, value in options.headers.items()},
+        }
+        self._redactor = Redactor(key, options.headers)
+        self._transport = Transport(options.seconds, may_use_proxy=not is_loopback(self.url))
 
     def at(self, path: str) -> str:
         parts = urlsplit(self.url)
         return parts._replace(path=f"{parts.path}/{path}").geturl()
 
-    def call(self, url: str, body: Mapping[str, Any] | None = None, errors: bool = True) -> Any:
-        """POST the body, or GET without one. `errors=False` leaves a 200's error to the caller."""
-        own = url.startswith(self._origin)
-        headers = self._authorise(self._key) if self._key and own else {}
-        status, reply_headers, content = self._send(url, body, headers, follow=False)
-        text = self._without_key(content.decode(errors="replace"))
+    def call(
+        self,
+        url: str,
+        body: Mapping[str, Any] | None = None,
+        errors: bool = True,
+        join: Join | None = None,
+    ) -> Any:
+        """POST the body, or GET without one. `errors=False` leaves a 200's error to the caller.
+
+        If the server streams, `join` makes its events into the reply that it would send whole.
+        """
+        headers = HEADERS | ({} if body is None else {"content-type": "application/json"})
+        headers |= self._own_headers if url.startswith(self._origin) else {}
+        payload = None if body is None else json.dumps(body).encode()
+        reply = self._transport.send(url, payload, headers)
+        if reply.status >= 300:
+            raise self._failure(reply, sent_key=self._service.key_header in headers)
         try:
-            parsed = parse_json(text)
-        except ValueError as fault:
-            if status < 300 and isinstance(fault, TooDeep):  # asking again would pay again
-                raise Rejected(status, f"the reply is {fault}") from None
-            if status < 300:
-                raise TryAgain(f"the reply is not JSON: {self.scrubbed(text)[:200]!r}") from None
-            parsed = text
-        if status < 300 and not (errors and error_in(parsed)):
-            return parsed
-        error = failure(status, reply_headers, parsed, self.scrubbed)
-        if status in (401, 403) and isinstance(error, StopRun) and not headers:
-            flag = (
-                "--api-key-env" if self._options.send_key is None else "api_key_env and --send-key"
-            )
-            raise StopRun(f"{error}. No key was sent; name its variable with {flag}")
-        raise error
+            parsed = self._read(reply, join)
+        except TooDeep as fault:  # asking again would pay again
+            raise Rejected(reply.status, f"the reply is {fault}", billed=True) from None
+        except (ValueError, EOFError) as fault:
+            cause = self.scrubbed(reply.fault or str(fault))[:300]
+            raise TryAgain(cause, billed=reply.was_sent and body is not None) from None
+        if errors and error_in(parsed):
+            raise failure(reply.status, reply.headers, parsed, self.scrubbed)
+        return with_header_cost(self._redactor.in_reply(parsed), reply.headers)
 
     def download(self, url: str) -> bytes:
         """A file that a reply points to. It may be on any host, so it never gets the key."""
-        status, headers, content = self._send(url, None, {}, follow=True)
-        if status < 300:
-            return content
-        error = failure(status, headers, "the image could not be downloaded")
-        raise error if isinstance(error, TryAgain) else Rejected(status, "the image's link is dead")
-
-    def _send(
-        self, url: str, body: Mapping[str, Any] | None, headers: dict[str, str], follow: bool
-    ) -> Reply:
-        method, payload = ("GET", None) if body is None else ("POST", json.dumps(body).encode())
-        headers = HEADERS | headers | ({"content-type": "application/json"} if payload else {})
-        deadline = time.monotonic() + self._options.seconds
-        try:
-            request = httpx2.Request(
-                method,
-                _parsed_url(url),
-                headers=headers,
-                content=payload,
-                extensions=self._extensions,
-            )
-            with self._open(request, follow) as reply:
-                content = bytearray()
-                for chunk in reply.iter_bytes():
-                    content += chunk
-                    if len(content) > MAX_REPLY_BYTES:
-                        raise Rejected(reply.status_code, "the reply is past the limit of 256 MB")
-                    if time.monotonic() > deadline:  # a server can keep a dead call open
-                        raise TimeoutError("timed out")
-                return Reply(reply.status_code, reply.headers, bytes(content))
-        except (httpx2.HTTPError, OSError) as error:
-            if isinstance(error, httpx2.UnsupportedProtocol):
-                raise Rejected(200, NOT_HTTP) from None
-            cause = f"{type(error).__name__} at {url.split('/')[2]}: {error}"
-            raise TryAgain(self.scrubbed(cause)) from None
-        except (httpx2.InvalidURL, ValueError):  # not first: a bad certificate is one of these too
-            raise Rejected(200, NOT_HTTP) from None
-
-    @contextmanager
-    def _open(self, request: httpx2.Request, follow: bool) -> Iterator[httpx2.Response]:
-        """A client adds proxies and redirects to its transport, at a price in CPU.
-
-        Threads take turns in the interpreter, so a call's CPU delays every other call in flight.
-        """
-        if self._is_direct and not follow:
-            with (
-                _borrowed(self._transports, lambda: httpx2.HTTPTransport(self._tls)) as transport,
-                closing(transport.handle_request(request)) as reply,
-            ):
-                yield reply
-        else:
-            with (
-                _borrowed(self._clients, self._new_client) as client,
-                closing(client.send(request, stream=True, follow_redirects=follow)) as reply,
-            ):
-                yield reply
-
-    def _new_client(self) -> httpx2.Client:
-        return httpx2.Client(verify=self._tls, trust_env=self._may_use_proxy)
+        reply = self._transport.send(url, None, HEADERS, follow=True)
+        if reply.fault:
+            raise TryAgain(self.scrubbed(reply.fault))
+        if reply.status < 300:
+            return reply.content
+        error = failure(reply.status, reply.headers, "the image could not be downloaded")
+        dead = Rejected(reply.status, "the image's link is dead")
+        raise error if isinstance(error, TryAgain) else dead
 
     def scrubbed(self, message: str) -> str:
         """A server's error may repeat a key, or a credential among the settings."""
         settings = {"base_url": self.url, "params": self._options.params}
-        return secrets.scrubbed(self._without_key(message), settings)
+        return secrets.scrubbed(self._redactor.in_error(message), settings)
 
-    def _without_key(self, text: str) -> str:
-        if self._key and len(self._key) >= SECRET_FROM:
-            for spelling in (self._key, self._key.replace("/", r"\/")):
-                text = text.replace(spelling, "[key]")
-        return text
+    def _read(self, reply: Reply, join: Join | None) -> Any:
+        """A reply that is complete counts, whatever became of its connection afterwards."""
+        text = reply.content.decode("utf-8-sig", "replace")
+        if join and is_stream(text):
+            return join(self._events(reply, text))
+        try:
+            return parse_json(text)
+        except json.JSONDecodeError:
+            raise ValueError(f"the reply is not JSON: {text[:2000]}") from None
 
+    def _events(self, reply: Reply, text: str) -> Iterator[Any]:
+        for count, event in enumerate(event_data(text)):
+            if error_in(event):
+                error = failure(reply.status, reply.headers, event, self.scrubbed)
+                if count and isinstance(error, TryAgain | Rejected):  # the model had begun
+                    error.billed = True
+                raise error
+            yield event
 
-@contextmanager
-def _borrowed(idle: SimpleQueue[Lent], make: Callable[[], Lent]) -> Iterator[Lent]:
-    """One for each call in flight: a shared pool's bookkeeping grows with their square."""
-    try:
-        lent = idle.get_nowait()
-    except Empty:
-        lent = make()
-    try:
-        yield lent
-    finally:
-        idle.put(lent)
+    def _failure(self, reply: Reply, sent_key: bool) -> Exception:
+        said: Any = reply.content.decode(errors="replace")
+        try:
+            said = parse_json(said)
+        except ValueError:
+            said = said[:100_000]
+        error = failure(reply.status, reply.headers, said, self.scrubbed)
+        if reply.status in (401, 403) and isinstance(error, StopRun) and not sent_key:
+            by_file = self._options.send_key is not None
+            flag = "api_key_env and --send-key" if by_file else "--api-key-env"
+            return StopRun(f"{error}. No key was sent; name its variable with {flag}")
+        return error

@@ -1,12 +1,19 @@
-"""Which key goes to which host."""
+"""Which key goes to which host, and how it is kept out of what comes back."""
 
 import ipaddress
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from functools import cache
+from html.entities import html5
+from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from realitybench.core.errors import InputError
+from realitybench.core.store.secrets import SHORTEST
+
+SECRET_FROM = 8  # characters; a shorter key is a stand-in such as "none", and a word in answers
+_CREDENTIAL = re.compile("auth|key|token|secret|password|cookie|signature", re.IGNORECASE)
 
 # Unless --api-key-env names it, a key goes only to its own service or to this machine.
 OWN_KEYS = {
@@ -43,7 +50,7 @@ def is_loopback(url: str) -> bool:
 
 
 def find_key(
-    url: str, named: str | None, on_loopback: str, allowed: Collection[str] | None = None
+    url: str, named: str | None, on_loopback: str | None, allowed: Collection[str] | None = None
 ) -> str | None:
     """With `allowed`, the address and the name are a file's, which may be a stranger's."""
     parts = urlsplit(url)
@@ -68,3 +75,44 @@ def find_key(
     if named or own:
         raise InputError(f"set the environment variable {variable} to your key for {parts.netloc}")
     return None
+
+
+class Redactor:
+    """Takes the key and the values of --header out of what a server sends back."""
+
+    def __init__(self, key: str | None, headers: Mapping[str, str]) -> None:
+        words = {(name, word) for name, value in headers.items() for word in value.split()}
+        hidden = {key or "", *headers.values(), *(w for _, w in words if len(w) >= SECRET_FROM)}
+        least = {text: SECRET_FROM if text == key else SHORTEST for text in hidden}
+        found = sorted((text for text in hidden if len(text) >= least[text]), key=len, reverse=True)
+        self._in_errors = [re.compile("".join(map(_spellings, text))) for text in found]
+        # An answer may well hold a harmless value, such as a site's name, and must stay as it is.
+        credentials = {key, *(word for name, word in words if _CREDENTIAL.search(name))}
+        self._in_replies = [text for text in found if text in credentials]
+
+    def in_error(self, message: str) -> str:
+        for pattern in self._in_errors:
+            message = pattern.sub("[key]", message)
+        return message
+
+    def in_reply(self, part: Any) -> Any:
+        """Of parsed JSON, in which nothing is escaped, and a stream's pieces are joined."""
+        if not self._in_replies:
+            return part
+        if isinstance(part, dict):
+            return {name: self.in_reply(inner) for name, inner in part.items()}
+        if isinstance(part, list):
+            return [self.in_reply(inner) for inner in part]
+        for secret in self._in_replies if isinstance(part, str) else ():
+            part = part.replace(secret, "[key]")
+        return part
+
+
+@cache
+def _spellings(character: str) -> str:
+    """A pattern for it as it is, or escaped for JSON, a URL or HTML, perhaps more than once."""
+    code = f"{ord(character):02x}"
+    names = [name for name, meant in html5.items() if meant == character and name.endswith(";")]
+    entity = "|".join([f"#0*{ord(character)};", f"#x0*{code};", *names])
+    escaped = rf"\\{{1,8}}(?:u00|x){code}|%(?:25)*{code}|(?:&|\\{{1,8}}u0026)(?:amp;)*(?:{entity})"
+    return rf"(?:(?i:{escaped})|\\{{0,8}}{re.escape(character)})"

@@ -1,36 +1,65 @@
 """What all models behind an HTTP service share."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
-from urllib.parse import urlsplit
+from typing import Any, NamedTuple
 
 from realitybench.core.settings import ModelOptions
 from realitybench.core.types import Model, Request, Response
+from realitybench.models.attachments import data_urls
 from realitybench.models.http.endpoint import Endpoint
 from realitybench.models.http.failures import Rejected
-from realitybench.models.http.keys import checked_url
+from realitybench.models.http.services import Service
+from realitybench.models.http.streams import Join
 
-OPENAI_URL = "https://api.openai.com/v1"
 _BASE = "{base_url}"
 
 
-def openai_endpoint(options: ModelOptions) -> Endpoint:
-    is_fal = urlsplit(checked_url(options.base_url or OPENAI_URL)).hostname == "fal.run"
-    scheme = options.auth_scheme or ("Key" if is_fal else "Bearer")
-    return Endpoint(
-        options, OPENAI_URL, "OPENAI_API_KEY", lambda key: {"authorization": f"{scheme} {key}"}
-    )
+class Said(NamedTuple):
+    """A message whose images are ready to send."""
+
+    role: str
+    text: str
+    urls: list[str]
+
+    @property
+    def files(self) -> list[list[str]]:
+        """Each image's media type and base64."""
+        return [url.removeprefix("data:").split(";base64,") for url in self.urls]
+
+
+def conversation(request: Request) -> tuple[list[Said], dict[str, str]]:
+    """With the adjustments to record."""
+    messages, adjustments = [], dict[str, str]()
+    for role, text, images in request.messages:
+        urls, resized = data_urls(images)
+        messages.append(Said(role, text, urls))
+        adjustments |= resized
+    return messages, adjustments
+
+
+def with_params(
+    body: Mapping[str, Any], params: Mapping[str, Any], moved: Mapping[str, tuple[str, str]] = {}
+) -> dict[str, Any]:
+    """A table adds to our own of that name. `moved` gives this route's place for a chat field."""
+    merged = dict(body)
+    for name, value in params.items():
+        if name in moved:
+            name, value = moved[name][0], {moved[name][1]: value}
+        are_tables = isinstance(value, dict) and isinstance(merged.get(name), dict)
+        merged[name] = merged[name] | value if are_tables else value
+    return merged
 
 
 class RemoteModel(Model):
-    def __init__(
-        self, name: str, options: ModelOptions, endpoint: Endpoint, **more: object
-    ) -> None:
+    def __init__(self, name: str, options: ModelOptions, service: Service, **more: object) -> None:
         self.name = name.partition("/")[2]  # as the service knows it
-        self.options, self.endpoint = options, endpoint
-        self.identity = options.identity(name, base_url=endpoint.url, **more)
+        self.options, self.endpoint = options, Endpoint(options, service)
+        self.identity = options.identity(name, base_url=self.endpoint.url, **more)
+        self._may_stream = "stream" not in options.params
+        self._may_ask_for_usage = True
 
     def prepare(self) -> None:
         self.endpoint.prepare()
@@ -53,3 +82,21 @@ class RemoteModel(Model):
 
     @abstractmethod
     def _respond(self, request: Request) -> Response: ...
+
+    def _streamed(
+        self, path: str, body: Mapping[str, Any], join: Join, ask_for_usage: bool = False
+    ) -> Any:
+        """The whole reply. What a server has once refused about streaming is not asked again."""
+        asked: dict[str, Any] = {"stream": True} if self._may_stream else {}
+        if asked and ask_for_usage and self._may_ask_for_usage:
+            asked["stream_options"] = {"include_usage": True}
+        try:
+            return self.endpoint.call(self.endpoint.at(path), {**asked, **body}, join=join)
+        except Rejected as rejection:
+            if not asked or not rejection.is_about(r"(?<![a-z])stream|include_usage"):
+                raise
+            if len(asked) > 1 and re.search("stream_options|include_usage", rejection.whole):
+                self._may_ask_for_usage = False
+            else:
+                self._may_stream = False
+        return self._streamed(path, body, join, ask_for_usage)

@@ -9,10 +9,10 @@ from typing import Any
 
 from realitybench.core.errors import TryAgain
 from realitybench.core.io.images import UnreadableImage, check_image
-from realitybench.core.store.schemas import LARGEST
 from realitybench.core.types import Outcome, Request, Response
 from realitybench.models.http.endpoint import Endpoint
-from realitybench.models.http.failures import Rejected, dig
+from realitybench.models.http.failures import Rejected
+from realitybench.models.http.usage import with_usage
 
 LINK_LIFE_SECONDS = 3600  # after this, a result that cannot be fetched is given up
 
@@ -54,7 +54,10 @@ def collected(receipt: Mapping[str, Any], fetch: Callable[[], Response]) -> Resp
         is_final = isinstance(error, Rejected) or str(error).startswith("HTTP 500")
         if is_final and time.time() - receipt["at"] > LINK_LIFE_SECONDS:
             return Response(Outcome.FAILED, detail=str(error), billed=True)
-        raise error if isinstance(error, TryAgain) else TryAgain(str(error)) from None
+        if isinstance(error, Rejected):
+            raise TryAgain(str(error)) from None
+        error.billed = False  # only asking for the result costs nothing
+        raise
 
 
 def paid_image_response(url: str, usage: Any, request: Request, endpoint: Endpoint) -> Response:
@@ -66,16 +69,3 @@ def paid_image_response(url: str, usage: Any, request: Request, endpoint: Endpoi
 
 def with_served(response: Response, name: object) -> Response:
     return replace(response, served=name[:200]) if name and isinstance(name, str) else response
-
-
-def with_usage(response: Response, usage: Any) -> Response:
-    def amount(*names: str) -> Any:
-        given = (dig(usage, name) for name in names)
-        return next((n for n in given if isinstance(n, int | float) and 0 <= n <= LARGEST), None)
-
-    return replace(
-        response,
-        input_tokens=amount("prompt_tokens", "input_tokens"),
-        output_tokens=amount("completion_tokens", "output_tokens"),
-        cost=amount("cost"),
-    )

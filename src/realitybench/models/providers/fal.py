@@ -1,5 +1,6 @@
 """fal's queue. A request is paid for when it is queued, so its id is kept before any waiting."""
 
+import json
 import time
 from collections.abc import Mapping
 from dataclasses import replace
@@ -9,10 +10,10 @@ from realitybench.core.errors import StopRun, TryAgain
 from realitybench.core.io.images import open_image, upright
 from realitybench.core.settings import ModelOptions
 from realitybench.core.types import Outcome, Request, Response
-from realitybench.models.http.endpoint import Endpoint
-from realitybench.models.http.failures import NotFound, dig, is_refusal
+from realitybench.models.http.failures import NotFound, Rejected, dig, is_refusal
 from realitybench.models.http.remote import RemoteModel
 from realitybench.models.http.replies import collected, linked_image_response
+from realitybench.models.http.services import FAL
 
 FIRST_POLL, SLOWEST_POLL = 0.1, 2.0  # seconds
 RECEIPT = ("request_id", "status_url", "response_url")
@@ -22,10 +23,7 @@ class Fal(RemoteModel):
     takes_turns = False
 
     def __init__(self, name: str, options: ModelOptions) -> None:
-        endpoint = Endpoint(
-            options, "https://queue.fal.run", "FAL_KEY", lambda key: {"authorization": f"Key {key}"}
-        )
-        super().__init__(name, options, endpoint)
+        super().__init__(name, options, FAL)
 
     def _respond(self, request: Request) -> Response:
         receipt = request.receipt or self._submit(request)
@@ -35,11 +33,15 @@ class Fal(RemoteModel):
         try:
             status = self._await(receipt, request)
             if error := dig(status, "error"):
-                outcome = Outcome.REFUSED if is_refusal(status) else Outcome.FAILED
+                outcome = Outcome.REFUSED if is_refusal(status) else _outcome(json.dumps(status))
                 return Response(outcome, detail=self.endpoint.scrubbed(str(error))[:500])
             result = self.endpoint.call(receipt["response_url"])
         except NotFound:
             return Response(Outcome.FAILED, detail="fal no longer has the request", billed=True)
+        except Rejected as rejection:
+            if rejection.status != 422 or rejection.refused:
+                raise
+            return Response(_outcome(rejection.whole), detail=str(rejection))  # that is its result
         return self._read(result)
 
     def _submit(self, request: Request) -> Mapping[str, Any]:
@@ -74,7 +76,17 @@ class Fal(RemoteModel):
         if not isinstance(url, str):
             return Response(Outcome.EMPTY, detail="the result has no image")
         response = linked_image_response(url, self.endpoint)
-        if response.image and not upright(open_image(response.image)).getbbox():
+        if not response.image:
+            return response
+        picture, size = upright(open_image(response.image)), self.options.dimensions
+        if not picture.getbbox():
             detail = "an all-black image, which is how fal's safety checker blocks one"
             return replace(response, outcome=Outcome.REFUSED, detail=detail)
+        if size and picture.size != size:  # some models ignore image_size
+            made = "{}x{} was asked for, and {}x{} came".format(*size, *picture.size)
+            return replace(response, adjustments={"size": made})
         return response
+
+
+def _outcome(error: str) -> Outcome:
+    return Outcome.EMPTY if "no_media_generated" in error else Outcome.FAILED

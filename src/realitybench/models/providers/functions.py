@@ -19,7 +19,7 @@ from realitybench.core.run.episode import as_chat
 from realitybench.core.run.imported import IMAGE_ENDINGS
 from realitybench.core.types import FunctionModel, Medium, Model, Outcome, Request, Response
 from realitybench.models.attachments import clean_files
-from realitybench.models.http.endpoint import SECRET_FROM
+from realitybench.models.http.keys import SECRET_FROM
 from realitybench.models.http.replies import image_response
 from realitybench.models.providers.svg import DEFAULT_SIZE, drawn
 

@@ -13,7 +13,7 @@ from realitybench.core.errors import InputError, StopRun, first_line
 from realitybench.core.extras import import_extra
 from realitybench.core.io.images import encode_png, open_image, upright
 from realitybench.core.io.reasoning import text_response
-from realitybench.core.settings import ModelOptions
+from realitybench.core.settings import OF_A_SERVICE, ModelOptions
 from realitybench.core.types import Model, Outcome, Request, Response
 
 PIPELINE_INDEX, CONFIG = "model_index.json", "config.json"
@@ -41,6 +41,7 @@ def _description(name: str) -> Path:
 
 class _LocalModel(Model):
     def __init__(self, name: str, options: ModelOptions, **more: object) -> None:
+        options.refuse(name, *OF_A_SERVICE, "structured")
         self.source, self.options = name.partition("/")[2], options
         self.identity = options.identity(name, **more, **_weights(self.source))
         self._one_at_a_time = threading.Lock()
@@ -105,7 +106,8 @@ class Transformers(_LocalModel):
         if request.item.images and not self._sees:
             raise StopRun(f"{self.source} cannot look at images")
         messages = []
-        for role, said, paths in request.messages:
+        system = [("system", self.options.system, ())] if self.options.system else []
+        for role, said, paths in (*system, *request.messages):
             images = [{"type": "image", "image": upright(open_image(path))} for path in paths]
             content = [*images, {"type": "text", "text": said}] if self._sees else said
             messages.append({"role": role, "content": content})

@@ -40,6 +40,7 @@ class SvgArtist(Model):
         self._writer, self._size = writer, canvas_size(size)
         drawing = {"via": "svg", "size": self._size, "instruction": INSTRUCTION}
         self.identity, self.served = {**writer.identity, **drawing}, writer.served
+        self.concurrency = writer.concurrency
 
     def prepare(self) -> None:
         self._writer.prepare()

@@ -13,6 +13,7 @@ from realitybench.core.store.folder import open_calls, read_if_same
 from realitybench.core.store.manifest import short_hash
 from realitybench.core.store.responses import Responses
 from realitybench.core.types import Item, ItemSet, Model, Request, Slot
+from realitybench.photo.briefs import reply_schema
 from realitybench.photo.pages import check_page
 from realitybench.photo.review.findings import CSV
 from realitybench.photo.review.survey import PREVIEWS, PhotoFile, known_hashes
@@ -36,7 +37,7 @@ def review_folder(photos: Path, model: Model, out: Path | None) -> Path:
 
 def unasked(photos: Iterable[PhotoFile], limit: int | None, out: Path) -> list[Slot]:
     items = {
-        question: Item(question, photo.brief.prompt, images=(photo.path,))
+        question: Item(question, photo.brief.prompt, photo.brief.keys, (photo.path,))
         for photo in photos
         if photo.brief and (question := photo.question)
     }
@@ -55,9 +56,13 @@ def ask(
         if slots:
             models.tested.prepare()
         progress.start("Asking", len(slots))
-        for _ in calls.each(lambda slot: calls.ask(slot, Request(slot.item)), slots):
+        for _ in calls.each(lambda slot: calls.ask(slot, _request(slot.item)), slots):
             progress.advance("Asking", calls.store.ledger.total)
         return calls.store.ledger.total, calls.stopped
+
+
+def _request(item: Item) -> Request:
+    return Request(item, schema=reply_schema(item.truth))
 
 
 def _identity(model: Model) -> dict[str, Any]:
