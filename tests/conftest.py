@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from realitybench.core.run import retries
+from realitybench.core.run import pacing, retries
 from realitybench.core.workers import pool
 from realitybench.models.http.keys import OWN_KEYS
 from tests.support.server import Server
@@ -21,6 +21,7 @@ settings.load_profile("seeded")
 def _isolated(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(retries, "FIRST_WAIT", 0.001)
+    monkeypatch.setattr(pacing, "FIRST_PAUSE", 0.001)
     # The tests write their own pages, and must pass where no sandbox can start.
     monkeypatch.setenv("REALITYBENCH_ALLOW_NO_SANDBOX", "1")
     for variable in OWN_KEYS.values():

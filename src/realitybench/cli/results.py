@@ -40,6 +40,8 @@ def show_summary(summary: Summary, suite: Suite, as_json: bool) -> None:
         say(f"{labels.get(name, name.capitalize())}: {count:,}")
     if spent := _spending(summary.cost, summary.median_latency):
         say(("The model: " if summary.judges else "") + ". ".join(spent))
+    if summary.cost is None and summary.folder and summary.median_latency is not None:
+        say("The cost is unknown: the model states none, and no price is known for it.")
     for judge in summary.judges:
         spent = _spending(judge.cost, judge.median_latency)
         say(". ".join([f"The judge {judge.model}: {judge.calls:,} replies", *spent]))

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from realitybench.cli import flags
-from realitybench.cli.console import progress_bar, say, say_json
+from realitybench.cli.console import dollars, progress_bar, say, say_json
 from realitybench.cli.option_flags import takes_model
 from realitybench.core.io.params import read_filters
 
@@ -55,6 +55,11 @@ def run(
             return
         say(f"{preview.items:,} items, {preview.requests:,} answers in all.")
         say(f"Would ask for {preview.to_ask:,}, and store them in {preview.folder}")
+        if preview.estimated_cost is None:
+            say("No price is known; give --price-input and --price-output, or --price-call.")
+        elif preview.estimated_cost:
+            most = f", and at most {dollars(preview.most_cost)}" if preview.most_cost else ""
+            say(f"That would cost about {dollars(preview.estimated_cost)}{most}.")
         if turns > 1:
             say(f"An answer that fails takes up to {turns} calls.")
         if planned.models.judges:

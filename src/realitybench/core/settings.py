@@ -8,7 +8,7 @@ import json
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 
 from realitybench.core.errors import InputError
@@ -34,7 +34,7 @@ class CallLimits:
 
 @dataclass(frozen=True)
 class Prices:
-    """They count only where the provider states no cost."""
+    """They count only where the provider states no cost, and then in place of its list's."""
 
     input: Annotated[float | None, "Dollars per million input tokens."] = None
     output: Annotated[float | None, "Dollars per million output tokens."] = None
@@ -45,6 +45,9 @@ class Prices:
             raise InputError("the input and output prices go together; one may be 0")
         if not all(0 <= (price or 0) < math.inf for price in vars(self).values()):
             raise InputError("a price must be a number from 0")
+
+    def updated(self, given: "Prices") -> "Prices":
+        return replace(self, **{n: price for n, price in vars(given).items() if price is not None})
 
 
 @dataclass(frozen=True, kw_only=True)

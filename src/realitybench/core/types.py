@@ -135,6 +135,7 @@ class Request:
     stopping: Event = field(default_factory=Event)  # set when the run wants to end
     history: Sequence[Message] = ()  # in a later turn: all that was said after the item's prompt
     schema: Mapping[str, Any] | None = None  # of the answer as JSON, for --structured
+    max_tokens: int | None = None  # lower than the model's own limit, to keep --max-cost
 
     @property
     def messages(self) -> list[Message]:
@@ -168,6 +169,7 @@ class Response:
     site: Path | str | None = None  # in place of text: a folder of files, or a URL
     cached_tokens: int | None = None  # those of the input tokens that came from a cache
     image_tokens: int | None = None  # those of the output tokens that make up a picture
+    listed_cost: float | None = None  # by the provider's price list, where it states none
 
 
 @dataclass(frozen=True)

@@ -91,3 +91,22 @@ def test_a_review_stops_at_its_cap_resumes_and_asks_only_what_is_new(server):
     photo("c/tape_gap.jpg", 6)
     assert (review()["accepted"], len(server.calls)) == (2, 5)
     assert len(list(Path("jobs/out/previews").iterdir())) == 5
+
+
+def test_a_higher_token_limit_asks_only_about_the_replies_that_were_cut_off(server):
+    for shade in range(3):
+        photo(f"car_plate/{shade}.jpg", shade)
+    replies = iter([chat('{"adeq', finish="length"), *[chat('{"adequate": true}')] * 3])
+    server.answer = lambda call: next(replies)
+
+    def review(*limit):
+        model = ["--model", "openai/m", "--base-url", server.url]
+        return json.loads(
+            command("review", "jobs", *model, "--json", "--max-tokens", *limit).stdout
+        )
+
+    review(300)
+    assert review(600, "--dry-run")["to_ask"] == 1
+    raised = review(600)
+    assert (len(server.calls), raised["to_ask"], raised["problems"]) == (4, 1, [])
+    assert review(300)["to_ask"] == 0

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -54,7 +55,7 @@ def review(
     from realitybench.core.run.calls import Models
     from realitybench.core.settings import CallLimits
     from realitybench.models.names import choose_reader
-    from realitybench.photo.review.asking import ask, review_folder, unasked
+    from realitybench.photo.review import asking
     from realitybench.photo.review.findings import CSV, TITLES, count, read_findings, write_findings
     from realitybench.photo.review.survey import find_photos, read_photos
 
@@ -63,20 +64,24 @@ def review(
         raise InputError(f"{model} looks at no photo; take one such as openai/NAME")
     models = Models(reviewer, prices, limits=take(CallLimits, options))
     photos = find_photos(folder, briefs, table, environment)
-    out = review_folder(folder, reviewer, out)
-    with progress_bar() as progress:
-        read_photos(photos, out, not dry_run, progress)
-        to_ask = len(slots := unasked(photos, limit, out))
-        cost, stopped = (None, None) if dry_run else ask(slots, models, out, progress)
-    findings = read_findings(photos, out)
+    out = asking.review_folder(folder, reviewer, out)
+    replies = asking.replies_for(folder, reviewer, out)
+    with nullcontext() if dry_run else asking.open_review(out, replies, models) as calls:
+        with progress_bar() as progress:
+            read_photos(photos, out, not dry_run, progress)
+            slots = asking.unasked(photos, limit, out if calls else replies, reviewer)
+            if calls:
+                asking.ask(slots, calls, progress)
+        findings, to_ask = read_findings(photos, out), len(slots)
+        page = calls and write_findings(findings, out, folder, model)
     problems = _name_problems(findings)
     result = {"photos": len(photos), "to_ask": to_ask, "folder": str(out), "problems": problems}
-    if dry_run:
+    if not calls:
         lines = [f"{len(photos):,} photos. Would ask about {to_ask:,}, and write to {out}"]
     else:
-        page, counts = write_findings(findings, out, folder, model), count(findings)
+        counts, cost = count(findings), calls.store.ledger.total
         files = {"csv": str(out / CSV), "page": str(page)}
-        result |= {**counts, **files, "cost": cost, "stopped": stopped}
+        result |= {**counts, **files, "cost": cost, "stopped": calls.stopped}
         lines = [f"{len(photos):,} photos; {to_ask:,} had no stored reply."]
         lines += [f"{TITLES[status]}: {n:,}" for status, n in counts.items() if n]
         lines += [f"Cost so far {dollars(cost)}"] if cost else []
@@ -85,8 +90,8 @@ def review(
         say_json(result)
     else:
         say("\n".join(lines))
-    if not dry_run and unasked(photos, limit, out):
-        end_unfinished(stopped)
+    if calls and asking.unasked(photos, limit, out, reviewer):
+        end_unfinished(calls.stopped)
 
 
 def _name_problems(findings: Sequence["Reviewed"]) -> list[dict[str, str]]:

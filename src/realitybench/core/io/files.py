@@ -1,5 +1,6 @@
 """Writing files so that a crash leaves the old content or the new, and never half of one."""
 
+import errno
 import itertools
 import json
 import logging
@@ -9,6 +10,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import BinaryIO
 
 from realitybench.core.errors import InputError
@@ -45,13 +47,24 @@ def lock_folder(folder: Path, wait: bool = False) -> Iterator[None]:
 
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, and a folder is needed")
-    folder.mkdir(parents=True, exist_ok=True)
+    make_writable(folder)
     try:
         lock = filelock.FileLock(folder / ".lock", blocking=wait).acquire()
     except filelock.Timeout:
         raise InputError(f"another process is writing {folder}") from None
     with lock:
         yield
+
+
+def make_writable(folder: Path) -> None:
+    """Make it if need be. Raises InputError unless a file can be made in it."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=folder).close()
+    except OSError as error:
+        if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
+            raise
+        raise InputError(f"{folder} cannot be written: {error.strerror}") from None
 
 
 def cache_folder() -> Path:

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import threading
+import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import Future, as_completed
 from contextlib import closing, contextmanager
@@ -10,10 +11,9 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
 
-from realitybench.core.errors import InputError, StopRun, in_judge_terms
+from realitybench.core.errors import InputError, StopRun, TryAgain, in_judge_terms
 from realitybench.core.run.budget import Budget
-from realitybench.core.run.costs import Ledger
-from realitybench.core.run.retries import Caller
+from realitybench.core.run.retries import Caller, Retries
 from realitybench.core.settings import CONCURRENCY, CallLimits, Prices
 from realitybench.core.store.manifest import short_hash
 from realitybench.core.store.responses import ResponseStore
@@ -25,6 +25,9 @@ log = logging.getLogger(__name__)
 
 Job = TypeVar("Job")
 Done = TypeVar("Done")
+_Keep = Callable[[Response, bool], None]  # stores it; true if its result may yet come
+
+_CUT_BY_CAP = "--max-cost is reached: what was left did not pay for a whole reply"
 
 
 class Halted(BaseException):
@@ -58,11 +61,12 @@ class Calls:
     def __init__(self, store: ResponseStore, models: Models, exempt: float = 0.0) -> None:
         self.store, self.models = store, models
         self.budget = Budget(store, models.limits.max_cost, exempt)
-        retries = models.limits.retries
         # Of two names for one judge, the first counts.
         self._judges = {judge_id(m.identity): m for m in reversed([*models.judges.values()])}
-        self._callers = {who: Caller(model, retries) for who, model in self._judges.items()}
-        self._tested = Caller(models.tested, retries) if models.tested else None
+        self._callers = {
+            who: Caller(model, store.judge_ledger(who)) for who, model in self._judges.items()
+        }
+        self._tested = Caller(models.tested, store.ledger) if models.tested else None
         self._preparing, self._is_prepared = threading.Lock(), False
         self._is_halted = False
         self._error: Exception | None = None
@@ -71,6 +75,13 @@ class Calls:
     def stopped(self) -> str | None:
         """Why the command has left calls unmade."""
         return (self._tested and self._tested.stopped) or self.budget.reached
+
+    def prepare(self) -> None:
+        """Find the keys and the prices, or load the weights, before the model is first asked."""
+        assert self._tested
+        self.prepare_judges()
+        self._tested.model.prepare()
+        _ = self._tested.tariff.listed  # loading the prices would hold up the first replies
 
     def prepare_judges(self) -> None:
         """All at once, so that a fallback's missing key shows before any judge is paid."""
@@ -92,13 +103,11 @@ class Calls:
             keep, receipt = partial(store.keep_receipt, slot), store.receipt(slot)
             return replace(request, receipt=receipt, keep_receipt=keep, stopping=caller.stopping)
 
-        def keep(response: Response, may_yet_come: bool) -> bool:
-            failed_before = store.entry(slot.key) is not None
+        def keep(response: Response, may_yet_come: bool) -> None:
             store.add(slot, response, receipt=may_yet_come and store.receipt(slot))
-            return failed_before
 
         with self._halting():
-            if not (done := self._call(caller, store.ledger, attempt, keep, store.receipt(slot))):
+            if not (done := self._call(caller, attempt, keep, store.entry(slot.key) is not None)):
                 raise Halted
         return done
 
@@ -151,43 +160,72 @@ class Calls:
         if not (caller := self._callers.get(who)):
             return stored or Response(Outcome.FAILED, detail="no reply is stored; name the judge")
 
-        def keep(response: Response, may_yet_come: bool) -> bool:
+        def keep(response: Response, may_yet_come: bool) -> None:
             self.store.add(slot, response, role=role, judge=who, model=str(name))
-            return bool(stored)
 
         with self._halting():
             self.prepare_judges()
             attempt = partial(Request, slot.item, slot.repeat, stopping=caller.stopping)
-            reply = self._call(caller, self.store.judge_ledger(who), attempt, keep, judge=str(name))
+            reply = self._call(caller, attempt, keep, bool(stored))
         # Neither money nor Ctrl-C may decide that a fallback answers.
         if not reply and (self._is_halted or not caller.stopped):
             raise Halted
         return reply or Response(Outcome.FAILED, detail=caller.stopped)
 
     def _call(
-        self,
-        caller: Caller,
-        ledger: Ledger,
-        attempt: Callable[[], Request],
-        keep: Callable[[Response, bool], bool],  # stores it, and says whether it had failed before
-        receipt: object = None,
-        judge: str = "",
+        self, caller: Caller, attempt: Callable[[], Request], keep: _Keep, failed_before: bool
     ) -> Response | None:
-        if not self.budget.admit(ledger, caller.stopping, is_paid_for=bool(receipt)):
-            return None
-        done = None
+        """With its retries. None if a stop or the budget came first."""
+        retries, response = Retries(caller, self.models.limits.retries), None
         try:
-            if done := caller.call(attempt):
-                caller.count(done[0], keep(*done))
+            while response is None:
+                caller.pacer.wait()
+                allowance = self.budget.admit(caller.ledger, caller.tariff, request := attempt())
+                if not allowance:
+                    return None
+                start = caller.pacer.start()
+                try:
+                    done = self._attempt(
+                        caller, replace(request, max_tokens=allowance.max_tokens), start
+                    )
+                    if isinstance(done, Response):
+                        keep(response := done, False)
+                        if allowance.max_tokens and done.detail == _CUT_BY_CAP:
+                            self.budget.reached = self.budget.reached or _CUT_BY_CAP
+                            return None
+                        break
+                    # With a receipt, it is counted when it is collected.
+                    billed = done.billed and not attempt().receipt
+                    failure = Response(Outcome.FAILED, detail=str(done), billed=billed)
+                    response = None if retries.allows(done) else failure
+                    if response or billed:
+                        keep(failure, True)
+                finally:
+                    self.budget.release(allowance)
+                if not response:
+                    retries.wait(done, start)
+            caller.count(response, failed_before)
         except StopRun as stop:
-            reason = in_judge_terms(stop) if judge else str(stop)
-            if caller.stop(reason) and judge:
+            reason = str(stop) if caller is self._tested else in_judge_terms(stop)
+            if caller.stop(reason) and caller is not self._tested:
+                name = caller.model.identity["model"]
                 log.warning(
-                    "The judge %s is asked no more until the next attempt: %s", judge, reason
+                    "The judge %s is asked no more until the next attempt: %s", name, reason
                 )
-        finally:
-            self.budget.release(ledger)
-        return done[0] if done else None
+        return response
+
+    def _attempt(self, caller: Caller, request: Request, start: float) -> Response | TryAgain:
+        try:
+            response = caller.model.respond(request)
+        except TryAgain as error:
+            return error
+        caller.pacer.accepted(start)
+        if request.max_tokens and response.outcome is Outcome.TRUNCATED:  # not the model's doing
+            response = replace(response, outcome=Outcome.FAILED, detail=_CUT_BY_CAP, billed=True)
+        listed = caller.tariff.listed if response.cost is None else None
+        # Collecting an earlier attempt's result says nothing of the model's speed.
+        latency = None if request.receipt else round(time.monotonic() - start, 4)
+        return replace(response, latency=latency, listed_cost=listed(response) if listed else None)
 
     @contextmanager
     def _halting(self) -> Iterator[None]:

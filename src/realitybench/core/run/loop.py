@@ -36,8 +36,7 @@ def play(
     to_ask, to_grade, episodes = _left_to_do(folder, slots, again)
     if model := calls.models.tested:
         if to_ask or _may_go_on(folder, to_grade):
-            calls.prepare_judges()
-            model.prepare()
+            calls.prepare()
         else:
             log.warning(
                 "Nothing was asked: the answers in %s are reused. "
@@ -69,6 +68,7 @@ def play(
                 return
             stage, slot, future = finished.get()
             out[stage] -= 1
+            store.check_in_place()
             if not (done := calls.result(future)):
                 continue
             if stage == ASKING:
@@ -94,7 +94,11 @@ def _left_to_do(
         turns = [last._replace(turn=turn) for turn in range(last.turn + 1)]
         if can_ask and not store.is_settled(last):
             to_ask.append(turns.pop())
-        to_grade += (s for s in turns if grading.is_due(s) or (again and grading.result(s)))
+        to_grade += (
+            s
+            for s in turns
+            if grading.is_due(s) or (grading.result(s) and (again or _may_go_on(folder, [s])))
+        )
     # What is already paid for comes first, and what failed before comes last.
     to_ask.sort(key=lambda slot: (not store.receipt(slot), store.call(slot.key) is not None))
     return deque(to_ask), to_grade, episodes

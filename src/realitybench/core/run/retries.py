@@ -1,29 +1,29 @@
-"""The attempts at one model's calls: when to try again, and when to give up."""
+"""When a failed call is tried again, and when a model is given up on."""
 
 import random
 import threading
-import time
-from collections.abc import Callable
-from dataclasses import replace
 
 from realitybench.core.errors import StopRun, TryAgain
-from realitybench.core.types import Model, Outcome, Request, Response
+from realitybench.core.run.costs import Ledger, Tariff
+from realitybench.core.run.pacing import Pacer
+from realitybench.core.types import Model, Outcome, Response
 
 FIRST_WAIT, LONGEST_WAIT = 0.5, 30.0  # seconds; the wait doubles with each retry
 LONGEST_ASKED_WAIT = 600.0  # past this, a Retry-After stops the run instead
 RATE_LIMIT_WEIGHT = 0.25  # a rate limit uses up only this much of a retry
+BILLED_RETRIES = 1  # a reply that was too slow once is likely to be so again
 FAILURES_IN_A_ROW = 20
 
 
 class Caller:
-    """Shared by all the threads that call the model."""
+    """What all the threads that call one model share."""
 
-    def __init__(self, model: Model, retries: int) -> None:
+    def __init__(self, model: Model, ledger: Ledger) -> None:
+        self.model, self.ledger, self.tariff = model, ledger, Tariff(model.identity, ledger.prices)
         self.stopped: str | None = None
         self.stopping = threading.Event()
-        self._model, self._retries = model, retries
-        self._lock = threading.Lock()
-        self._quiet_until, self._failures = 0.0, 0
+        self.pacer = Pacer(self.stopping)
+        self._lock, self._failures = threading.Lock(), 0
 
     def stop(self, reason: str) -> bool:
         """Start no more attempts. True if this is the first reason."""
@@ -31,24 +31,6 @@ class Caller:
             is_first, self.stopped = not self.stopped, self.stopped or reason
             self.stopping.set()
             return is_first
-
-    def call(self, make_request: Callable[[], Request]) -> tuple[Response, bool] | None:
-        """The response, and whether it failed in a way that may pass. None if a stop came first."""
-        retries = 0.0
-        while self._wait_for_turn():
-            request, start = make_request(), time.monotonic()
-            try:
-                response = self._model.respond(request)
-            except TryAgain as error:
-                if retries >= self._retries:
-                    return Response(Outcome.FAILED, detail=str(error)), True
-                self._back_off(error, retries)
-                retries += RATE_LIMIT_WEIGHT if error.rate_limit else 1
-            else:
-                # Collecting an earlier attempt's result says nothing of the model's speed.
-                latency = None if request.receipt else round(time.monotonic() - start, 4)
-                return replace(response, latency=latency), False
-        return None
 
     def count(self, response: Response, failed_before: bool) -> None:
         """Raises StopRun once too many have failed."""
@@ -60,17 +42,27 @@ class Caller:
             if self._failures >= FAILURES_IN_A_ROW:
                 raise StopRun(f"{self._failures} items in a row failed: {response.detail}")
 
-    def _back_off(self, error: TryAgain, retries: float) -> None:
+
+class Retries:
+    """Those of one call."""
+
+    def __init__(self, caller: Caller, most: int) -> None:
+        self._caller, self._most = caller, most
+        self._used, self._billed = 0.0, 0
+
+    def allows(self, error: TryAgain) -> bool:
+        return self._used < self._most and not (error.billed and self._billed >= BILLED_RETRIES)
+
+    def wait(self, error: TryAgain, start: float) -> None:
         if error.after is not None and error.after > LONGEST_ASKED_WAIT:
             raise StopRun(f"the server asks to wait {error.after / 60:.0f} minutes: {error}")
-        if error.after is not None and error.rate_limit:  # this holds for all of our requests
-            with self._lock:
-                self._quiet_until = max(self._quiet_until, time.monotonic() + error.after)
-        wait = min(FIRST_WAIT * 2 ** min(retries, 16), LONGEST_WAIT) * random.uniform(0.5, 1)
-        self.stopping.wait(max(wait, error.after or 0))
-
-    def _wait_for_turn(self) -> bool:
-        """False if the model is asked no more."""
-        while (quiet := self._quiet_until - time.monotonic()) > 0 and not self.stopped:
-            self.stopping.wait(quiet)
-        return not self.stopped
+        if error.rate_limit:  # this holds for all of our requests
+            try:
+                self._caller.pacer.refused(start, error.after, is_new=self._used < 1)
+            except StopRun as stop:
+                raise StopRun(f"{stop}: {error}") from None
+        else:
+            wait = min(FIRST_WAIT * 2 ** min(self._used, 16), LONGEST_WAIT) * random.uniform(0.5, 1)
+            self._caller.stopping.wait(max(wait, error.after or 0))
+        self._used += RATE_LIMIT_WEIGHT if error.rate_limit else 1
+        self._billed += error.billed

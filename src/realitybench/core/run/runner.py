@@ -2,22 +2,26 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 
 from realitybench.core.errors import InputError, name_some
 from realitybench.core.progress import Progress
 from realitybench.core.run.calls import Models
+from realitybench.core.run.costs import Tariff
 from realitybench.core.run.episode import check_turns, instruction
 from realitybench.core.run.grading import prepare_grading
 from realitybench.core.run.loop import play
 from realitybench.core.run.selection import Selection
 from realitybench.core.store.copy_answers import copy_answers, earlier_run
-from realitybench.core.store.folder import open_run, read_if_same
-from realitybench.core.store.manifest import default_folder, identify, short_hash
+from realitybench.core.store.folder import open_run, read_if_same, to_ask_again
+from realitybench.core.store.manifest import Manifest, default_folder, identify, short_hash
 from realitybench.core.store.responses import Responses
 from realitybench.core.suite import Suite
 from realitybench.core.summary import Summary
-from realitybench.core.types import ItemSet
+from realitybench.core.types import ItemSet, Request
 from realitybench.core.workers.pool import Workers
+
+_SAMPLE = 500  # prompts, from which a cost is estimated
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,9 @@ class Preview:
     requests: int  # items times repeats
     to_ask: int  # those that the folder has no response for
     folder: Path
+    # In US dollars, for the model's calls. None if no price is known.
+    estimated_cost: float | None
+    most_cost: float | None  # with every reply at its limit, and every turn taken
 
 
 class Run:
@@ -42,7 +49,7 @@ class Run:
         model = models.tested
         assert model
         self.suite, self.models, self.items, self.selection = suite, models, items, selection
-        self.slots, self.turns = selection.slots(items), turns
+        self.slots = selection.slots(items)
         check_turns(suite, turns)
         if turns > 1 and not model.takes_turns:
             raise InputError(
@@ -67,18 +74,34 @@ class Run:
     def preview(self) -> Preview:
         """What `execute` would do. It needs no key and writes nothing."""
         earlier = self._earlier()
-        read_if_same(self.path, self.identity)
-        stored = Responses(earlier or self.path)
+        manifest = read_if_same(self.path, self.identity)
+        manifest = Manifest.read(earlier) if earlier else manifest or Manifest(self.identity, "")
+        prices = manifest.prices.updated(self.models.prices)
+        stored = Responses(earlier or self.path, prices)
+        again = set(to_ask_again(stored, manifest.identity, self.identity))
         last_turns = (s._replace(turn=stored.last_turn(s.item.id, s.repeat)) for s in self.slots)
-        to_ask = sum(not stored.is_settled(slot) for slot in last_turns)
-        return Preview(len(self.slots.items), len(self.slots), to_ask, self.path)
+        due = [s for s in last_turns if s.key in again or not stored.is_settled(s)]
+        tariff, mean = Tariff(self.identity, prices), stored.ledger.mean_cost
+        requests = [Request(slot.item) for slot in due[:_SAMPLE]]  # which come shuffled
+
+        def total(costs: list[float | None], times: int = 1) -> float | None:
+            return (
+                None
+                if None in costs
+                else times * len(due) * fmean(filter(None, costs) if any(costs) else [0])
+            )
+
+        usual = [tariff.usual(request) if mean is None else mean for request in requests]
+        most = [tariff.most(request) if tariff.is_bounded else None for request in requests]
+        costs = total(usual), total(most, self.identity.get("turns", 1))
+        return Preview(len(self.slots.items), len(self.slots), len(due), self.path, *costs)
 
     def execute(self, workers: Workers, progress: Progress) -> Summary:
         prepare_grading(self.suite, workers, self.identity["model"])
         if self.suite.no_judge and not self.models.judges:
             raise InputError(self.suite.no_judge)
         if earlier := self._earlier():
-            copy_answers(earlier, self.items, self.path, self.turns)
+            copy_answers(earlier, self.items, self.path, self.identity)
         what = self.suite, self.items, self.identity, self.models, self.selection
         with open_run(self.path, *what) as folder:
             play(folder, self.slots, workers, progress)

@@ -1,6 +1,8 @@
 """artifacts/: a run's images, each named after its item and its content."""
 
 import hashlib
+import os
+from functools import partial
 from pathlib import Path
 
 from realitybench.core.io.files import safe_name, write_whole
@@ -9,21 +11,25 @@ from realitybench.core.io.images import file_ending
 FOLDER = "artifacts"
 
 
-def store_artifact(run: Path, item: str, content: bytes) -> str:
-    """Gives the path within the run. Nothing points to the file until this has returned."""
-    digest = hashlib.sha256(content).hexdigest()[:16]
-    name = f"{FOLDER}/{safe_name(item)}-{digest}{file_ending(content)}"
+def store_artifact(run: Path, item: str, content: bytes, opened: int | None = None) -> str:
+    """Gives the path within the run. Nothing points to the file until this has returned.
+
+    `opened` is the descriptor of the artifacts' folder, which follows it if the run is renamed.
+    """
+    name = f"{safe_name(item)}-{hashlib.sha256(content).hexdigest()[:16]}{file_ending(content)}"
     # With few system calls, since each costs an asking thread its turn. And without a Path, which
     # interns its parts: a new name for each call has Python rebuild that table again and again.
+    path, opener = (
+        name if opened else f"{run}/{FOLDER}/{name}",
+        partial(os.open, mode=0o666, dir_fd=opened),
+    )
     try:
-        with open(f"{run}/{name}", "xb", buffering=0) as file:  # noqa: PTH123
-            left = memoryview(content)
-            while left:
-                left = left[file.write(left) :]
+        with open(path, "xb", opener=opener) as file:
+            file.write(content)
     except FileExistsError:
-        if (run / name).read_bytes() != content:  # an earlier attempt was cut off
-            write_whole(run / name, content)
-    return name
+        if not is_intact(run / FOLDER / name):  # an earlier attempt was cut off
+            write_whole(run / FOLDER / name, content)
+    return f"{FOLDER}/{name}"
 
 
 def find_artifact(run: Path, name: str) -> Path:

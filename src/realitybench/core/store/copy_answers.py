@@ -1,4 +1,4 @@
-"""Copy a run's answers into a run that begins the same: on a corrected set, or with more turns."""
+"""Copy a run's answers into one that begins the same: on a corrected set, or with higher limits."""
 
 import logging
 import re
@@ -12,7 +12,7 @@ from realitybench.core.errors import InputError
 from realitybench.core.io.files import whole_file
 from realitybench.core.store import artifacts, responses
 from realitybench.core.store.folder import JUDGING, locked, read_if_same
-from realitybench.core.store.manifest import Manifest, default_folder, differences
+from realitybench.core.store.manifest import Manifest, default_folder, differences, raised_to
 from realitybench.core.store.responses import Responses
 from realitybench.core.types import ItemSet
 
@@ -28,14 +28,14 @@ class TruthChanged(InputError):
         self.items = items
 
 
-def copy_answers(run: Path, items: ItemSet, out: Path | None, turns: int = 1) -> Path:
+def copy_answers(
+    run: Path, items: ItemSet, out: Path | None, wanted: Mapping[str, Any] = {}
+) -> Path:
     """Gives the new run's folder, which by default lies beside the old."""
     manifest = Manifest.read(run)
-    identity = {**manifest.identity, "items": items.digest} | (
-        {"turns": turns} if turns > 1 else {}
-    )
+    identity = {**manifest.identity, "items": items.digest}
     is_corrected = items.digest != manifest.identity["items"]
-    cause = "The truth has changed" if is_corrected else "This run has more turns"
+    cause = "The truth has changed" if is_corrected else "A limit is raised"
     if not out:
         # Only a default folder passes on its name: others may hold the same model's other answers.
         named = run if run.name not in ("", "..") else run.resolve()
@@ -47,12 +47,12 @@ def copy_answers(run: Path, items: ItemSet, out: Path | None, turns: int = 1) ->
     if out.resolve() == run.resolve():
         raise InputError(f"{run} keeps the grades of the earlier truth; choose another --out")
     with locked(run), locked(out):
-        is_begun = read_if_same(out, identity) is not None
-        wanted, held = _paid_calls(run), _paid_calls(out)
-        if is_begun and wanted <= held:
+        is_begun = read_if_same(out, wanted or identity) is not None
+        paid, held = _paid_calls(run), _paid_calls(out)
+        if is_begun and paid <= held:
             log.info("%s, and %s already holds the answers of %s.", cause, out, run)
             return out
-        if not held <= wanted:
+        if not held <= paid:
             raise InputError(f"{out} holds other answers than {run}; choose another --out")
         replace(manifest, identity=identity, data=items.source, grading=None).write(out)
         if (run / artifacts.FOLDER).is_dir():
@@ -66,18 +66,18 @@ def copy_answers(run: Path, items: ItemSet, out: Path | None, turns: int = 1) ->
 
 
 def earlier_run(path: Path, identity: Mapping[str, Any], items: ItemSet) -> Path | None:
-    """The run under another truth, or with fewer turns, that holds this one's calls and more.
+    """The run under another truth, or with lower limits, that holds this one's calls and more.
 
     Raises TruthChanged if the folder is itself such a run.
     """
-    if _asks_the_same(path, identity, items, fewer_turns=False) and _paid_calls(path):
+    if _asks_the_same(path, identity, items, or_less=False) and _paid_calls(path):
         raise TruthChanged(path, identity["suite"], items)
     if not _follows_truth(path, identity):
         return None
     calls = {
         run: _paid_calls(run)
         for run in sorted(path.parent.glob(f"{default_folder(identity).name.rpartition('-')[0]}-*"))
-        if _asks_the_same(run, identity, items, fewer_turns=True)
+        if _asks_the_same(run, identity, items, or_less=True)
         and _follows_truth(run, Manifest.read(run).identity)
     }
     held = _paid_calls(path) if calls else set()
@@ -94,17 +94,14 @@ def _follows_truth(run: Path, identity: Mapping[str, Any]) -> bool:
     return bool(re.fullmatch(start + "-[0-9a-f]{12}(-[0-9a-f]{6})?", run.name)) and not is_baseline
 
 
-def _asks_the_same(
-    run: Path, identity: Mapping[str, Any], items: ItemSet, fewer_turns: bool
-) -> bool:
+def _asks_the_same(run: Path, identity: Mapping[str, Any], items: ItemSet, or_less: bool) -> bool:
     """Of a run that has another identity."""
     try:
         stored = Manifest.read(run)
     except InputError:
         return False
     alike = {**stored.identity, "items": items.digest}
-    if fewer_turns and stored.turns < identity.get("turns", 1):
-        alike["turns"] = identity["turns"]
+    alike = raised_to(alike, identity) if or_less else alike
     is_other = bool(differences(stored.identity, identity))
     return is_other and stored.questions == items.questions and not differences(alike, identity)
 

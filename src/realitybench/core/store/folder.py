@@ -1,6 +1,7 @@
 """A run folder, opened by the one process that may write it."""
 
 import logging
+import os
 import shutil
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, nullcontext, suppress
@@ -17,13 +18,13 @@ from realitybench.core.run.grading import Answer, Graded, Result, grading_pool
 from realitybench.core.run.selection import Selection, Slots
 from realitybench.core.store.gradings import Grading, read_summary
 from realitybench.core.store.manifest import FILE as MANIFEST
-from realitybench.core.store.manifest import Manifest, differences, is_run
+from realitybench.core.store.manifest import Manifest, differences, is_run, raised_to
 from realitybench.core.store.responses import FILE as RESPONSES
 from realitybench.core.store.responses import Responses, ResponseStore
 from realitybench.core.store.secrets import exposed, scrub_details
 from realitybench.core.suite import Suite
 from realitybench.core.summary import Spending, Summary, summarize, with_turns
-from realitybench.core.types import ItemSet, Model, Slot
+from realitybench.core.types import Item, ItemSet, Key, Model, Slot
 from realitybench.core.workers.cluster import Cluster
 from realitybench.core.workers.pool import Pool, Threads, Workers
 
@@ -64,6 +65,7 @@ class RunFolder:
     def conclude(self, slots: Slots | None = None) -> Summary:
         """Store the summary of the whole folder. Give that of the slots, if there are any."""
         whole = self._summarize(partial(self.manifest.slots, self.items))
+        self.responses.check_in_place()
         self.grading.write_summary(whole)
         if setup := self.suite.setup:
             write_json(self.path / JUDGING, setup)
@@ -109,8 +111,7 @@ def read_if_same(path: Path, identity: Mapping[str, Any]) -> Manifest | None:
                 raise InputError(f"{path} holds {file.name} but no run.json; choose another --out")
         return None
     manifest = Manifest.read(path)
-    different = differences(manifest.identity, identity)
-    if not different:
+    if not (different := differences(raised_to(manifest.identity, identity), identity)):
         return manifest
     if Responses(path).holds_paid_calls:
         raise InputError(
@@ -118,6 +119,13 @@ def read_if_same(path: Path, identity: Mapping[str, Any]) -> Manifest | None:
             "Choose another --out."
         )
     return None  # such as a first try with a mistyped model name
+
+
+def to_ask_again(
+    store: Responses, stored: Mapping[str, Any], wanted: Mapping[str, Any]
+) -> list[Key]:
+    """A higher limit would not have changed an answer that was whole."""
+    return store.truncated() if stored.get("max_tokens") != wanted.get("max_tokens") else []
 
 
 @contextmanager
@@ -130,14 +138,18 @@ def open_calls(
         if earlier := exposed(path / MANIFEST, path / JUDGING):  # once sealed, they cannot be found
             for file in (*path.glob(RESPONSES), *path.glob("gradings/*/*.json*")):
                 scrub_details(file, earlier)
-        given = {name: price for name, price in vars(models.prices).items() if price is not None}
-        manifest.prices = replace(manifest.prices, **given)
+        manifest.prices = manifest.prices.updated(models.prices)
         manifest.judge_prices |= models.judge_prices
         manifest.write(path)
         with (
             closing(ResponseStore(path, manifest.prices, manifest.judge_prices)) as store,
             closing(Calls(store, models)) as calls,
         ):
+            if (raised := raised_to(manifest.identity, identity)) != manifest.identity:
+                for item, *rest in to_ask_again(store, manifest.identity, identity):
+                    store.withdraw(Slot(Item(item, ""), *rest))
+                manifest.identity = raised
+                manifest.write(path)
             yield manifest, calls
 
 
@@ -184,11 +196,12 @@ def locked(path: Path) -> Iterator[None]:
 @contextmanager
 def _removed_if_in_vain(path: Path, made: list[Path]) -> Iterator[None]:
     """A new run that fails before its first call, as for want of a key, leaves nothing behind."""
+    ours = path.stat()
     try:
         yield
     except BaseException:
         with suppress(OSError):
-            if not (path / RESPONSES).stat().st_size:
+            if os.path.samestat(ours, path.stat()) and not (path / RESPONSES).stat().st_size:
                 shutil.rmtree(path)
                 for parent in made[1:]:
                     parent.rmdir()

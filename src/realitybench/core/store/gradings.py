@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from realitybench.core.errors import InputError, describe
-from realitybench.core.io.files import write_json
+from realitybench.core.io.files import make_writable, write_json
 from realitybench.core.io.json_text import STORED_LEVELS, parse_json
 from realitybench.core.io.records import check_format, load
 from realitybench.core.run.grading import SCORED, Result
@@ -67,7 +67,7 @@ class Grading:
         self.id = short_hash(grader_of(suite))
         self._by_entry: dict[bytes | None, Result] = {}
         self._folder = grading_folder(run, self.id)
-        self._folder.mkdir(parents=True, exist_ok=True)
+        make_writable(self._folder)
         self._journal = Journal(self._folder / GRADES)
         self._run, self._suite, self._responses = run, suite, responses
         for _, record in current_grades(run, self.id, responses):

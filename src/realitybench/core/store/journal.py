@@ -1,7 +1,9 @@
 """An append-only file of JSON lines that survives being cut off at any byte."""
 
+import io
 import json
 import logging
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
@@ -52,7 +54,7 @@ class Journal:
         self.path = path
         self._lock = threading.Lock()
         self._file = path.open("a+b", buffering=0)
-        self._end = self._mend_tail()
+        self._opened_as, self._end = os.fstat(self._file.fileno()), self._mend_tail()
 
     def append(self, record: Record) -> int:
         """Gives the record's offset."""
@@ -68,6 +70,21 @@ class Journal:
                 raise
             self._end += written
         return offset
+
+    def read(self, offset: int, kind: type) -> Record:
+        """From the file that is open, whatever has its name by now."""
+        with self._lock:
+            reader = io.BufferedReader(self._file)
+            reader.seek(offset)
+            line = reader.readline()
+            reader.detach()
+        record: Record = load(kind, json.loads(line), self.path)
+        return record
+
+    def is_in_place(self) -> bool:
+        with suppress(OSError):
+            return os.path.samestat(self._opened_as, self.path.stat())
+        return False
 
     def close(self) -> None:
         with self._lock:

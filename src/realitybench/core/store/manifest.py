@@ -1,6 +1,7 @@
 """run.json: the format's version, the run's identity, and what has been asked of it."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from itertools import chain
@@ -109,6 +110,15 @@ def short_hash(data: Mapping[str, Any]) -> str:
 def default_folder(identity: Mapping[str, Any]) -> Path:
     name = f"{identity['suite']}-{safe_name(identity['model'])}-{short_hash(identity)}"
     return Path("runs", name)
+
+
+def raised_to(stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> dict[str, Any]:
+    """With the wanted limits on tokens and turns where they are higher, as a run can go on so."""
+    had = {"turns": 1, "max_tokens": math.inf, **stored}
+    return {
+        **stored,
+        **{key: wanted[key] for key in ("turns", "max_tokens") if wanted.get(key, 0) > had[key]},
+    }
 
 
 def differences(stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> list[str]:

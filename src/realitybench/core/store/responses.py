@@ -3,6 +3,7 @@
 Of several records for one slot and role, the last wins.
 """
 
+import os
 import random
 import threading
 from collections import Counter, defaultdict
@@ -11,6 +12,8 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from realitybench.core.errors import InputError
+from realitybench.core.io.files import make_writable
 from realitybench.core.run.costs import Ledger
 from realitybench.core.settings import Prices
 from realitybench.core.store import artifacts
@@ -26,6 +29,10 @@ USER_ROLE = "user"  # the message that opens a later turn. One without text ends
 _OFFSET_BYTES = 6
 _IDS = random.Random()  # our own, which a user's seed does not reach
 _PLAIN_FIELDS = [f.name for f in fields(Response) if f.name not in ("outcome", "image", "site")]
+
+
+class FolderMoved(InputError):
+    pass
 
 
 def key_of(record: Record) -> Key:
@@ -86,7 +93,7 @@ class Responses:
         offset = self._others.get((key, role))
         if role == MODEL_ROLE and (entry := self.entry(key)):
             offset = int.from_bytes(entry[:_OFFSET_BYTES])
-        return None if offset is None else read_record(self._folder / FILE, offset, ResponseLine)
+        return None if offset is None else self._read(offset)
 
     def get(self, key: Key, role: str = MODEL_ROLE) -> Response | None:
         record = self.record(key, role)
@@ -100,6 +107,16 @@ class Responses:
 
     def is_settled(self, slot: Slot) -> bool:
         return self.entry(slot.key) is not None and slot.key not in self._unsettled
+
+    def truncated(self) -> list[Key]:
+        """The episodes whose last answer was cut off."""
+        keys = {key_of(r) for _, r in self._records() if r["outcome"] == Outcome.TRUNCATED}
+        standing = (
+            (key, self.get(key)) for key in sorted(keys) if key[2] == self.last_turn(*key[:2])
+        )
+        return [
+            key for key, response in standing if response and response.outcome is Outcome.TRUNCATED
+        ]
 
     def is_damaged(self, slot: Slot) -> bool:
         image = self.load(slot).image
@@ -151,6 +168,9 @@ class Responses:
     def spent(self) -> float:
         return (self.ledger.total or 0.0) + self.spent_on_judges
 
+    def _read(self, offset: int) -> Record:
+        return read_record(self._folder / FILE, offset, ResponseLine)
+
     def _records(self) -> Iterator[tuple[int, Record]]:
         return read_journal(self._folder / FILE, ResponseLine)
 
@@ -199,11 +219,20 @@ class ResponseStore(Responses):
     def __init__(
         self, folder: Path, prices: Prices | None = None, judge_prices: Mapping[str, Prices] = {}
     ) -> None:
-        (folder / artifacts.FOLDER).mkdir(exist_ok=True)
+        make_writable(images := folder / artifacts.FOLDER)
         self._journal = Journal(folder / FILE)
         self._lock = threading.Lock()
         super().__init__(folder, prices, judge_prices)
         self._syncer = Syncer()
+        self._images = os.open(images, os.O_RDONLY) if os.open in os.supports_dir_fd else None
+
+    def check_in_place(self) -> None:
+        """Anything written or read by its path would now be another folder's."""
+        if not self._journal.is_in_place():
+            raise FolderMoved(
+                f"{self._folder} was moved or replaced while it was in use. Its replies are kept "
+                "in it; give its new place as --out to go on"
+            )
 
     def withdraw(self, slot: Slot) -> None:
         self._append(slot, {"outcome": PENDING})
@@ -231,13 +260,21 @@ class ResponseStore(Responses):
     def close(self) -> None:
         self._journal.close()
         self._syncer.close()
+        if (images := self._images) is not None:
+            self._images = None
+            os.close(images)
+
+    def _read(self, offset: int) -> Record:
+        return self._journal.read(offset, ResponseLine)
 
     def _record(self, slot: Slot, response: Response) -> Record:
         record: Record = {"outcome": response.outcome.value}
         record |= {n: v for n in _PLAIN_FIELDS if _is_given(v := getattr(response, n))}
         if (image := response.image) is not None:
             content = image.read_bytes() if isinstance(image, Path) else image
-            record["image"] = artifacts.store_artifact(self._folder, slot.item.id, content)
+            record["image"] = artifacts.store_artifact(
+                self._folder, slot.item.id, content, self._images
+            )
             record["image_bytes"] = len(content)
         return record
 

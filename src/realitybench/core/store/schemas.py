@@ -17,6 +17,7 @@ class Identity(TypedDict):
     items: str
     model: str
     turns: NotRequired[Count]
+    max_tokens: NotRequired[Count]
 
 
 @with_config(ConfigDict(extra="allow"))
@@ -42,6 +43,7 @@ class ResponseLine(Line, total=False):
     cached_tokens: Count | Number | None
     image_tokens: Count | Number | None
     cost: Number | None
+    listed_cost: Number | None
     latency: Number | None
     receipt: dict[str, Any]
     adjustments: dict[str, Any]

@@ -36,7 +36,8 @@ class LanguageModel(RemoteModel):
     def _ask(self, question: Question) -> Response: ...
 
     def _respond(self, request: Request) -> Response:
-        (messages, adjustments), limit = conversation(request), self._limit
+        messages, adjustments = conversation(request)
+        limit = min(self._limit, request.max_tokens or self._limit)
         schema = request.schema if self.options.structured else None
         while True:
             try:
