@@ -17,6 +17,7 @@ from realitybench.core.io.files import cache_folder
 
 # For nodes and their clients alike. Ray listens on every interface, so it gets a token.
 SETTINGS = {
+    "RAY_ENABLE_AUTO_CONNECT": "0",  # a head that Ray starts by itself asks cloud metadata services
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_AUTH_MODE": "token",
     "RAY_AUTH_TOKEN": secrets.token_hex(32),
@@ -36,11 +37,15 @@ class Nodes:
         self._made = tempfile.TemporaryDirectory(prefix="ray")  # Ray's sockets need a short path
         self._prefix, self._nodes = prefix, []
         self._port, self._client_port = _free_port(), _free_port()
+        self.lost_at = 0.0
         self.address = f"{HEAD}:{self._port}"
         self.client_address = f"ray://{HEAD}:{self._client_port}"
 
-    def start(self, with_client_server=False):
-        """The first one is the head."""
+    def start(self, with_client_server=False, short_of_memory=False):
+        """The first one is the head.
+
+        A node that is `short_of_memory` takes any use for too much, and so kills its own tasks.
+        """
         host = f"127.0.0.{len(self._nodes) + 2}"
         home = Path(self._made.name, str(len(self._nodes)))
         home.mkdir()
@@ -56,7 +61,10 @@ class Nodes:
             *("--min-worker-port=0", "--max-worker-port=0", "--dashboard-agent-listen-port=0"),
         ]
         own = {"HOME": str(home), "REALITYBENCH_CACHE": str(cache_folder())}
+        own["RAY_raylet_start_wait_time_s"] = "150"  # a busy machine needs more than Ray's 30
         env = os.environ | SETTINGS | _WATCHFUL | own | {"PYTHONUNBUFFERED": "1"}
+        if short_of_memory:
+            env |= {"RAY_memory_usage_threshold": "0.0001", "RAY_min_memory_free_bytes": "-1"}
         log = home / "log"
         with log.open("w") as out:
             node = psutil.Popen(command, cwd=home, env=env, stdout=out, stderr=subprocess.STDOUT)
@@ -66,14 +74,21 @@ class Nodes:
             assert node.poll() is None and time.monotonic() < deadline, log.read_text()
             time.sleep(0.1)
 
-    @contextmanager
     def losing_the_last(self, when=lambda: True):
         """Kills that node in the middle of one of our tasks, once `when` holds."""
-        node, is_over = self._nodes[-1], threading.Event()
+        return self._losing(self._nodes[-1], when)
+
+    def losing_the_head(self, when=lambda: True):
+        return self._losing(self._nodes[0], when)
+
+    @contextmanager
+    def _losing(self, node, when):
+        is_over = threading.Event()
 
         def watch():
             while not is_over.wait(0.02):
                 if when() and _is_working(node):
+                    self.lost_at = time.monotonic()
                     return _kill(node)
             return None
 

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NoReturn
 
-from realitybench.core.errors import InputError
+from realitybench.core.errors import ClusterLost, InputError
 from realitybench.core.progress import Progress
 
 if TYPE_CHECKING:
@@ -58,6 +58,8 @@ def plain_errors(resumable: bool = False) -> Iterator[None]:
         yield
     except InputError as error:
         _end(f"Error: {error}", BAD_INPUT)
+    except ClusterLost as error:
+        _end(f"Stopped: {error}. Bring it back, or leave out --ray.{resume}", UNFINISHED)
     except KeyboardInterrupt:
         _end(f"Interrupted.{resume}", UNFINISHED)
     except BrokenPipeError:  # as in `realitybench items shapes | head`

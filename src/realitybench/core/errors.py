@@ -25,6 +25,13 @@ class StopRun(Exception):
     """No call will succeed until the user acts. The run can then be resumed."""
 
 
+class ClusterLost(RuntimeError):
+    """The Ray cluster is out of reach. What was stored stays, and the work can be resumed."""
+
+    def __str__(self) -> str:
+        return f"the Ray cluster is lost ({self.args[0]})"
+
+
 def first_line(error: Exception) -> str:
     """Of a library's message, which may run to pages."""
     return str(error).strip().partition("\n")[0][:300]

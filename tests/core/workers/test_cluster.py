@@ -2,6 +2,7 @@ import os
 import runpy
 import shutil
 import socket
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -10,8 +11,9 @@ import numpy as np
 import pytest
 
 from realitybench import InputError, rewards
+from realitybench.core.errors import ClusterLost
 from realitybench.core.workers import remote_files
-from realitybench.core.workers.cluster import Cluster
+from realitybench.core.workers.cluster import Cluster, checked_address
 from realitybench.core.workers.pool import WorkerDied, work_through
 from tests.support.cluster import SETTINGS, Nodes
 from tests.support.scenes import EXAMPLES, RED_CIRCLE, picture, task
@@ -25,15 +27,12 @@ SCORE = ["score", "shapes", "images", "--data", EXAMPLES / "tasks.jsonl"]
 def nodes(monkeypatch):
     for name, value in SETTINGS.items():
         monkeypatch.setenv(name, value)
-    import ray
-
     started = Nodes()
     try:
         started.start()
         started.start()
         yield started
     finally:
-        ray.shutdown()
         rewards._cluster.cache_clear()
         started.close()
 
@@ -76,9 +75,40 @@ def test_a_cluster_that_loses_a_node_gives_the_local_results(nodes, cli, monkeyp
     done = dict(work_through(lambda n: os._exit(1) if n == 1 else n, range(3), cluster))
     assert isinstance(done.pop(1), WorkerDied) and done == {0: 0, 2: 2}
 
-    monkeypatch.setattr(remote_files, "source_digest", lambda: "of another version")
-    refusal = cli(*SCORE, "--ray", nodes.address, status=2).stderr
+    with monkeypatch.context() as patch:
+        patch.setattr(remote_files, "source_digest", lambda: "of another version")
+        refusal = cli(*SCORE, "--ray", nodes.address, status=2).stderr
     assert "has another version of RealityBench" in refusal
+
+    monkeypatch.setattr("realitybench.core.workers.cluster.SILENT_SECONDS", 8)
+    with nodes.losing_the_head(), pytest.raises(ClusterLost):
+        next(work_through(time.sleep, [60], cluster))  # and the job is not blamed
+    with pytest.raises(ClusterLost):
+        verl(solution_str=svg, ground_truth=task(), ray=nodes.address)
+
+
+def test_ray_is_imported_so_that_it_cannot_start_a_cluster(monkeypatch):
+    """It only imports: a head that Ray starts by itself asks cloud metadata services."""
+    monkeypatch.delenv("RAY_ENABLE_AUTO_CONNECT", raising=False)
+    program = """
+from realitybench.core.workers.ray_driver import Driver, import_ray
+from queue import SimpleQueue
+from types import SimpleNamespace as Namespace
+hook = import_ray()._private.auto_init_hook
+print(hook.enable_auto_connect)
+# As a trainer's Ray is once its connection is over. The stand-in has nothing else to call.
+hook.enable_auto_connect, news = True, SimpleQueue()
+Driver(Namespace(_private=Namespace(auto_init_hook=hook), is_initialized=bool), news.put)
+print(hook.enable_auto_connect, news.get(), news.get(), sep="\\n")
+"""
+    said = subprocess.check_output([sys.executable, "-c", program], text=True).splitlines()
+    assert said == ["False"] * 2 + ["the Ray cluster is lost (the connection is closed)"] * 2
+
+
+def test_auto_never_stands_for_a_new_cluster(monkeypatch):
+    monkeypatch.setenv("RAY_ADDRESS", "local")
+    with pytest.raises(InputError, match="not 'local'"):
+        checked_address("auto")
 
 
 def _until_lost(homes):

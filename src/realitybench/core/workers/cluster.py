@@ -1,28 +1,35 @@
 """Work as tasks of an existing Ray cluster (the `ray` extra). See docs/cluster.md."""
 
+import itertools
 import logging
+import os
 import re
-import signal
 import socket
+import subprocess
+import sys
 import threading
-import time
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Future
-from functools import cache, partial
+from concurrent.futures import Future
+from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
-from realitybench.core.errors import InputError, first_line
-from realitybench.core.extras import import_extra
-from realitybench.core.workers import remote_files
+from realitybench.core.errors import ClusterLost, InputError
+from realitybench.core.workers import ray_driver, remote_files
+from realitybench.core.workers.ray_driver import Cancel, Driver, Ended, News, Order, Submit
 
 log = logging.getLogger(__name__)
 
 MOST_BYTES_OUT = 2**30  # of jobs that wait, as they do when others have filled the cluster
-RETRIES = 2  # by Ray, when a task's node or process is lost
-CONNECT_SECONDS, RECOUNT_SECONDS = 10, 5
+CONNECT_SECONDS = 10
+SILENT_SECONDS = 60  # as long as Ray's nodes wait for their head
 
 _ADDRESS = re.compile(r"(?:ray://)?\[?(?P<host>[\w.:-]+?)\]?:(?P<port>\d{1,5})")
+_SERVE = (
+    f"import sys; sys.path[:] = sys.argv[2:]; from {ray_driver.__name__} import serve; "
+    "serve(sys.argv[1])"
+)
 _CONNECTING = threading.Lock()
+_connections: dict[str, "_Connection"] = {}
 
 
 class Cluster:
@@ -30,34 +37,19 @@ class Cluster:
 
     def __init__(self, address: str, most: int | None = None) -> None:
         self.most = most  # tasks at once
-        self.ray = import_extra("ray", "ray", "a Ray cluster")
         with _CONNECTING:
-            if not self.ray.is_initialized():  # a trainer may have connected already
-                _connect(self.ray, address)
-        self._cores, self._counted = 0, 0.0
-        self._count()
+            if address not in _connections or _connections[address].lost:
+                _connections[address] = _Connection(address)
+            self.connection = _connections[address]
 
     @property
     def size(self) -> int:
         """Follows the cluster as it grows and shrinks."""
-        if time.monotonic() - self._counted > RECOUNT_SECONDS:
-            self._count()
-        return min(self._cores, self.most or self._cores)
-
-    def _count(self) -> None:
-        try:
-            cores = int(self.ray.cluster_resources().get("CPU", 0))
-        except (self.ray.exceptions.RayError, OSError) as error:
-            raise InputError(f"the Ray cluster failed: {first_line(error)}") from None
-        if not cores and (self._cores or not self._counted):
-            log.warning("The Ray cluster has no CPUs now; the work waits for a node that has.")
-        elif cores < self._cores:
-            log.warning("The Ray cluster went from %d CPUs to %d.", self._cores, cores)
-        self._cores, self._counted = cores, time.monotonic()
+        return min(self.connection.cores, self.most or self.connection.cores)
 
 
 class _Out(NamedTuple):
-    task: Any
+    number: int
     size: int
 
 
@@ -65,83 +57,140 @@ class Tasks:
     """One pool's tasks. A death comes back as BrokenExecutor, as it does from local processes."""
 
     def __init__(self, cluster: Cluster) -> None:
-        self._ray, self._most = cluster.ray, cluster.most
+        self._connection, self._most = cluster.connection, cluster.most
         self._out: dict[Future[Any], _Out] = {}
 
     def submit(self, function: Callable[..., Any], *args: Any) -> Future[Any]:
-        packed = remote_files.pack(function, args)
-        task = _remote(self._ray).remote(remote_files.source_digest(), packed)
-        future: Future[Any] = Future()
-        self._out[future] = _Out(task, len(packed))
-        task.future().add_done_callback(partial(self._settle, future))
+        packed, future = remote_files.pack(function, args), Future[Any]()
+        self._out[future] = _Out(self._connection.submit(packed, future), len(packed))
         return future
 
     def shutdown(self, kill_workers: bool) -> None:
-        for future, out in self._out.items():
-            if not future.done():
-                self._ray.cancel(out.task, force=kill_workers)
+        for out in self._out.values():
+            self._connection.cancel(out.number, kill_workers)
 
     def is_full(self) -> bool:
         self._out = {future: out for future, out in self._out.items() if not future.done()}
         is_heavy = sum(out.size for out in self._out.values()) > MOST_BYTES_OUT
         return is_heavy or (self._most is not None and len(self._out) >= self._most)
 
-    def _settle(self, future: Future[Any], done: Future[bytes]) -> None:
-        errors = self._ray.exceptions
-        deaths = (
-            *(errors.WorkerCrashedError, errors.OutOfMemoryError),
-            *(errors.NodeDiedError, errors.ObjectLostError),
+
+class _Connection:
+    """Our side of a driver. Nothing here waits on Ray, so a lost head leaves no one waiting."""
+
+    def __init__(self, address: str) -> None:
+        self.lost: str | None = None  # the cause
+        self._news: SimpleQueue[News] = SimpleQueue()
+        self._futures: dict[int, Future[Any]] = {}
+        self._numbers, self._lock = itertools.count(), threading.Lock()
+        self._driver: Driver | _DriverProcess
+        if "ray" in sys.modules and (ray := ray_driver.import_ray()).is_initialized():
+            self._driver = Driver(ray, self._news.put)  # a trainer has connected already
+        else:
+            self._driver = _DriverProcess(checked_address(address), self._news.put)
+        if not isinstance(first := self._news.get(), int):
+            self._lose(str(first))
+            raise InputError(str(first))
+        self.cores = 1
+        self._recount(first)
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def submit(self, packed: bytes, future: Future[Any]) -> int:
+        with self._lock:
+            if self.lost is not None:
+                raise ClusterLost(self.lost)
+            self._futures[number := next(self._numbers)] = future
+        self._driver.order(Submit(number, remote_files.source_digest(), packed))
+        return number
+
+    def cancel(self, number: int, force: bool) -> None:
+        if self._take(number):
+            self._driver.order(Cancel(number, force))
+
+    def _take(self, number: int) -> Future[Any] | None:
+        with self._lock:
+            return self._futures.pop(number, None)
+
+    def _listen(self) -> None:
+        silent = 0  # counted, since a clock would run on while the command is suspended
+        while silent < SILENT_SECONDS:
+            try:
+                news, silent = self._news.get(timeout=1), 0
+            except Empty:
+                silent = silent + 1 if self._futures else 0
+                continue
+            if isinstance(news, Exception):
+                self._lose(news.args[0])
+                return
+            if isinstance(news, Ended):
+                self._settle(*news)
+            else:
+                self._recount(news)
+        self._lose(f"its head has not answered for {SILENT_SECONDS} seconds")
+
+    def _settle(self, number: int, outcome: bytes | Exception) -> None:
+        if future := self._take(number):
+            try:
+                if isinstance(outcome, Exception):
+                    raise outcome
+                future.set_result(remote_files.result_of(outcome))
+            except BaseException as error:
+                future.set_exception(error)
+
+    def _recount(self, cores: int) -> None:
+        if self.cores and not cores:
+            log.warning("The Ray cluster has no CPUs now; the work waits for a node that has.")
+        elif cores < self.cores:
+            log.warning("The Ray cluster went from %d CPUs to %d.", self.cores, cores)
+        self.cores = cores
+
+    def _lose(self, cause: str) -> None:
+        with self._lock:
+            self.lost = cause = cause or "the connection is closed"
+            futures, self._futures = self._futures, {}
+        if isinstance(self._driver, _DriverProcess):
+            self._driver.kill()
+        for future in futures.values():
+            future.set_exception(ClusterLost(cause))
+
+
+class _DriverProcess:
+    """It ends when this process does, which closes its input."""
+
+    def __init__(self, address: str, tell: Callable[[News], None]) -> None:
+        self._orders: SimpleQueue[Order | None] = SimpleQueue()
+        self._process = subprocess.Popen(
+            [sys.executable, "-c", _SERVE, address, *sys.path],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,  # Ctrl-C is for the command, which winds down by itself
         )
-        try:
-            future.set_result(remote_files.result_of(done.result()))
-        except deaths as error:
-            future.set_exception(BrokenExecutor(first_line(error)))
-        except errors.RayTaskError as error:  # a job's own error is in its result
-            future.set_exception(InputError(f"a Ray node cannot do the work: {error.cause}"))
-        except errors.RayError as error:
-            future.set_exception(InputError(f"the Ray cluster failed: {first_line(error)}"))
-        except BaseException as error:
-            future.set_exception(error)
+        writing = self._orders, self._process.stdin
+        threading.Thread(target=ray_driver.write_all, args=writing, daemon=True).start()
+        threading.Thread(target=self._read, args=[tell], daemon=True).start()
+
+    def order(self, order: Order) -> None:
+        self._orders.put(order)
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._orders.put(None)
+
+    def _read(self, tell: Callable[[News], None]) -> None:
+        assert self._process.stdout
+        ray_driver.read_all(self._process.stdout, tell)
+        tell(ClusterLost(f"Ray ended the connection with status {self._process.wait()}"))
 
 
-@cache
-def _remote(ray: Any) -> Any:
-    # Nested, and so sent whole: it must start on a node that lacks RealityBench to say so.
-    def realitybench_work(digest: str, packed: bytes) -> bytes:
-        import socket
-
-        try:
-            from realitybench.core.workers.remote_files import do, source_digest
-        except ImportError as error:
-            raise ImportError(f"install RealityBench on {socket.gethostname()} ({error})") from None
-        if source_digest() != digest:  # its grades would be filed under our grader's name
-            raise ImportError(f"{socket.gethostname()} has another version of RealityBench")
-        return do(packed)
-
-    return ray.remote(num_cpus=1, max_retries=RETRIES)(realitybench_work)
-
-
-def _connect(ray: Any, address: str) -> None:
-    if address != "auto":
-        _knock(address)
-    is_main = threading.current_thread() is threading.main_thread()
-    on_term = signal.getsignal(signal.SIGTERM)
-    # Whatever its settings, Ray tells of a lost node on stdout, in the middle of our JSON.
-    ray._private.worker._worker_logs_enabled = False
-    try:
-        ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
-    except Exception as error:  # Ray reports these with all kinds of exceptions
-        raise InputError(f"Ray cannot connect to {address}: {first_line(error)}") from None
-    finally:
-        if is_main and on_term is not None:  # Ray's own handler would not let a run wind down
-            signal.signal(signal.SIGTERM, on_term)
-
-
-def _knock(address: str) -> None:
-    """Ray itself tries a wrong address for minutes."""
+def checked_address(address: str) -> str:
+    """Ray itself tries a wrong address for minutes, and for `local` it starts a cluster."""
+    if address == "auto" and (address := os.environ.get("RAY_ADDRESS") or "auto") == "auto":
+        return address
     if not (parts := _ADDRESS.fullmatch(address)) or int(parts["port"]) > 65535:
         raise InputError(f"a Ray address is auto, HOST:PORT or ray://HOST:PORT, not {address!r}")
     try:
         socket.create_connection((parts["host"], int(parts["port"])), CONNECT_SECONDS).close()
     except (OSError, UnicodeError) as error:
         raise InputError(f"no Ray cluster answers at {address}: {error}") from None
+    return address
