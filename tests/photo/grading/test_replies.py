@@ -54,3 +54,8 @@ def test_long_runs_of_one_character_are_read():
 
 def test_a_control_character_beside_a_reading_is_no_fault():
     assert _given_reading("", "\x1f1\x1f") == 1
+
+
+def test_a_line_break_within_a_string_leaves_the_answer_readable():
+    reply = read_reply('{"adequate": true, "why": "Sharp.\n\tIn view."}', ["adequate"])
+    assert reply == ({"adequate": True, "why": "Sharp.\n\tIn view."}, False)

@@ -1,7 +1,6 @@
 """Models that run in this process, through Transformers or Diffusers (the `local` extra)."""
 
 import hashlib
-import re
 import threading
 from abc import abstractmethod
 from contextlib import suppress
@@ -12,7 +11,7 @@ from typing import Any
 from realitybench.core.errors import InputError, StopRun, first_line
 from realitybench.core.extras import import_extra
 from realitybench.core.io.images import encode_png, open_image, upright
-from realitybench.core.io.reasoning import text_response
+from realitybench.core.io.reasoning import MARK_TOKEN, text_response
 from realitybench.core.settings import OF_A_SERVICE, ModelOptions
 from realitybench.core.types import Model, Outcome, Request, Response
 
@@ -127,8 +126,7 @@ class Transformers(_LocalModel):
         ended = written[-1].item() in (ends if isinstance(ends, list) else [ends])
         # The marks around reasoning may be special tokens, and must stay.
         tokens = getattr(self._reader, "tokenizer", self._reader).added_tokens_decoder
-        marks = re.compile("think|thought|channel|message", re.IGNORECASE)
-        dropped = {n for n, t in tokens.items() if t.special and not marks.search(t.content)}
+        dropped = {n for n, t in tokens.items() if t.special and not MARK_TOKEN.search(t.content)}
         text = self._reader.decode([n for n in written.tolist() if n not in dropped])
         lowered = {"max_tokens": f"lowered from {self._max_tokens} to {limit}"}
         return replace(

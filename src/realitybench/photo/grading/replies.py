@@ -52,8 +52,9 @@ def _without_doubts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _objects(text: str) -> Iterator[dict[str, Any]]:
-    decoder, place = json.JSONDecoder(object_pairs_hook=_without_doubts), 0
-    failures = 0
+    # Not strict, since a line break or a tab within a string leaves no doubt of what is meant.
+    decoder = json.JSONDecoder(object_pairs_hook=_without_doubts, strict=False)
+    place = failures = 0
     while opening := _OPENING.search(text, place):
         if failures == MOST_TRIES:
             raise _Unreadable
