@@ -2,18 +2,23 @@
 
 import base64
 import io
+import os
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from PIL import Image
 
-from realitybench.core.io.images import encode_png, open_image, upright
+from realitybench.core.io.images import check_header, encode_png, open_image, upright
 
 MAX_BYTES = 3_750_000  # 5 MB as base64
 MAX_SIDE = 8000
 JPEG_QUALITY = 92
+DECODERS = 3  # each takes 150 MB for a photo of 12 MP
+LARGE_PIXELS = 25_000_000  # past this, one photo is prepared at a time
 _HARMLESS = {
     "jfif",
     "jfif_version",
@@ -31,7 +36,7 @@ def clean_files(paths: Sequence[Path]) -> Iterator[list[Path]]:
     with TemporaryDirectory() as folder:
         files = []
         for number, path in enumerate(paths):
-            kind, content, _ = _encoded(open_image(path), path)
+            kind, content, _ = _prepared(path)
             if content != path.read_bytes():
                 path = Path(folder, f"{number}.{kind}")
                 path.write_bytes(content)
@@ -40,15 +45,14 @@ def clean_files(paths: Sequence[Path]) -> Iterator[list[Path]]:
 
 
 def clean_content(path: Path) -> bytes:
-    return _encoded(open_image(path), path)[1]
+    return _prepared(path)[1]
 
 
 def data_urls(paths: Sequence[Path]) -> tuple[list[str], dict[str, str]]:
     """The URLs, and the adjustments to record."""
     urls, resized = [], []
     for path in paths:
-        image = open_image(path)
-        kind, content, scale = _encoded(image, path)
+        kind, content, scale = _prepared(path)
         urls.append(f"data:image/{kind};base64,{base64.b64encode(content).decode()}")
         if scale < 1:
             resized.append(f"{path.name} scaled by {scale:.2f}")
@@ -66,18 +70,36 @@ def _holds_only_pixels(image: Image.Image, content: bytes) -> bool:
     return image.format == "PNG" and is_whole and not getattr(image, "private_chunks", None)
 
 
-def _encoded(image: Image.Image, path: Path) -> tuple[str, bytes, float]:
+def _prepared(path: Path) -> tuple[str, bytes, float]:
+    """The kind of file, its content, and its scale against the stored picture."""
+    width, height = check_header(path)
+    decoders = _decoders(1 if width * height > LARGE_PIXELS else DECODERS, os.getpid())
+    return decoders.submit(_encoded, path, max(width, height)).result()
+
+
+@cache
+def _decoders(count: int, process: int) -> ThreadPoolExecutor:
+    """Threads and not a semaphore, because the allocator keeps for each thread what it has freed.
+
+    A forked process has none of its parent's threads, and so gets its own.
+    """
+    return ThreadPoolExecutor(count, "photo decoder")
+
+
+def _encoded(path: Path, stored_side: int) -> tuple[str, bytes, float]:
+    image = open_image(path, MAX_SIDE)
+    kind, read_at = image.format, max(image.size) / stored_side
     scale = min(1.0, MAX_SIDE / max(image.size))
-    fits = scale == 1 and path.stat().st_size <= MAX_BYTES
+    fits = scale == read_at == 1 and path.stat().st_size <= MAX_BYTES
     if fits and _holds_only_pixels(image, content := path.read_bytes()):
-        return str(image.format).lower(), content, scale
-    full = upright(image)
-    if image.format == "PNG" and scale == 1 and len(lossless := encode_png(full)) <= MAX_BYTES:
+        return str(kind).lower(), content, scale
+    image = upright(image)
+    if kind == "PNG" and scale == 1 and len(lossless := encode_png(image)) <= MAX_BYTES:
         return "png", lossless, scale
     while True:
         encoded = io.BytesIO()
-        size = (max(1, round(full.width * scale)), max(1, round(full.height * scale)))
-        full.resize(size, Image.Resampling.LANCZOS).save(encoded, "JPEG", quality=JPEG_QUALITY)
+        size = (max(1, round(image.width * scale)), max(1, round(image.height * scale)))
+        image.resize(size, Image.Resampling.LANCZOS).save(encoded, "JPEG", quality=JPEG_QUALITY)
         if encoded.tell() <= MAX_BYTES:
-            return "jpeg", encoded.getvalue(), scale
+            return "jpeg", encoded.getvalue(), scale * read_at
         scale *= 0.95 * (MAX_BYTES / encoded.tell()) ** 0.5

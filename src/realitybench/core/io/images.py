@@ -8,11 +8,14 @@ from typing import Any, BinaryIO, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageChops, ImageCms, UnidentifiedImageError
+from PIL.JpegImagePlugin import JpegImageFile
 
 from realitybench.core.errors import InputError
+from realitybench.core.io.photos import decode_heic, decode_jpeg
 
 MAX_PIXELS = 8192 * 8192
+MAX_PHOTO_PIXELS = 4 * MAX_PIXELS  # a JPEG or HEIC past MAX_PIXELS is read at half its sides
 
 # Pillow knows more, but hands some of them (EPS) to outside programs.
 FORMATS = ("PNG", "JPEG", "WEBP", "AVIF", "GIF", "BMP", "TIFF", "PPM")
@@ -37,31 +40,44 @@ class UnreadableImage(InputError):
     """The file is missing, broken, no image, or past the pixel limit."""
 
 
-def open_image(source: ImageFile) -> Image.Image:
-    """Decode a file in full. Its size is checked from the header, before any pixel is read."""
-    return _read(source, "pixels")
+def open_image(source: ImageFile, side: int | None = None) -> Image.Image:
+    """Decode a file in full. Its size is checked from the header, before any pixel is read.
+
+    `side` is the longer side that the caller needs. A photo may then be read smaller, down to it.
+    """
+    return _read(source, "pixels", side)
 
 
 def check_image(source: ImageFile) -> None:
     """Raises UnreadableImage for a damaged file. A PNG's checksums tell that without decoding."""
-    _read(source, "checksums")
+    _read(source, "checksums", side=1)
 
 
-def check_header(source: ImageFile) -> None:
-    """Raises UnreadableImage for what is no image or too large. Damage further in may pass."""
-    _read(source, "header")
+def check_header(source: ImageFile) -> tuple[int, int]:
+    """Its size. Raises UnreadableImage for what is no image or too large; damage may pass."""
+    return _read(source, "header").size
 
 
-def _read(source: ImageFile, depth: Literal["header", "checksums", "pixels"]) -> Image.Image:
+def _read(
+    source: ImageFile, depth: Literal["header", "checksums", "pixels"], side: int | None = None
+) -> Image.Image:
     name = "the image" if isinstance(source, bytes) else os.fspath(source)
     try:
         # Given a path, Pillow maps a grey TIFF into memory, and scrambles one that is turned.
         file = io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb")  # noqa: SIM115
         with file, _opened(file) as image:
-            _check_size(*image.size, name)
+            size, is_photo = image.size, image.format in ("JPEG", "HEIF")
+            _check_size(*size, name, MAX_PHOTO_PIXELS if is_photo else MAX_PIXELS)
+            if depth == "header":
+                return image
+            if is_photo:
+                least = 2 if size[0] * size[1] > MAX_PIXELS else 1
+                factor = max(least, max(size) // side if side else 1)
+                decode = decode_jpeg if image.format == "JPEG" else decode_heic
+                return decode(image, file, factor)
             if depth == "checksums" and image.format == "PNG":
                 image.verify()
-            elif depth != "header":
+            else:
                 image.load()
             return image
     except UnreadableImage:
@@ -77,13 +93,20 @@ def _read(source: ImageFile, depth: Literal["header", "checksums", "pixels"]) ->
 
 
 def _opened(file: BinaryIO) -> Image.Image:
+    """Photos go round `Image.open`, whose limit on pixels is the whole program's to set."""
+    is_jpeg = file.read(3) == b"\xff\xd8\xff"
+    file.seek(0)
+    if is_jpeg:  # of an MPO or a motion photo, this is the main picture
+        return JpegImageFile(file)
     try:
         return Image.open(file, formats=FORMATS)
     except UnidentifiedImageError:
-        from pillow_heif import register_heif_opener
+        from pillow_heif import HeifImageFile, is_supported
 
-        register_heif_opener()
-        return Image.open(file, formats=["HEIF"])
+        file.seek(0)
+        if not is_supported(file):
+            raise
+        return HeifImageFile(file)  # type: ignore[no-untyped-call]
 
 
 def as_rgb(image: ImageLike) -> NDArray[np.uint8]:
@@ -114,19 +137,25 @@ def upright(image: Image.Image) -> Image.Image:
     It has no metadata left, on whose meaning servers and libraries would disagree.
     """
     orientation, profile = _orientation(image), image.info.get("icc_profile")
-    if orientation != 1:
-        image = image.transpose(_TURNS[orientation])
     if image.mode.startswith(("I", "F")):
         image = _grey_in_8_bits(image)
-    colours = rgba = image.convert("RGBA")
+    alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
+    shown = _in_srgb(image, profile)
+    if alpha and alpha.getextrema() != (255, 255):
+        shown.paste("white", mask=ImageChops.invert(alpha))
+    shown.info = {}
+    return shown if orientation == 1 else shown.transpose(_TURNS[orientation])
+
+
+def _in_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
+    """A new image, made with few copies, since each one of a phone's photo takes 50 MB."""
+    if image.mode not in ("RGB", "RGBA", "CMYK", "L"):
+        image = image.convert("L" if image.mode == "LA" else "RGBA")
     if profile:
         with suppress(ImageCms.PyCMSError):  # viewers pass over a profile that is damaged
-            stored = image.convert({"CMYK": "CMYK", "L": "L", "LA": "L"}.get(image.mode, "RGBA"))
             srgb = ImageCms.createProfile("sRGB")
-            colours = ImageCms.profileToProfile(stored, io.BytesIO(profile), srgb, outputMode="RGB")  # type: ignore[assignment]
-    opaque = Image.new("RGB", rgba.size, "white")
-    opaque.paste(colours, mask=rgba)
-    return opaque
+            return ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB")  # type: ignore[return-value]
+    return image.convert("RGB")
 
 
 def as_png(image: ImageLike) -> bytes:
@@ -222,10 +251,8 @@ def _rounded(array: NDArray[Any]) -> NDArray[np.uint8]:
     return array
 
 
-def _check_size(width: int, height: int, name: str) -> None:
+def _check_size(width: int, height: int, name: str, most: int = MAX_PIXELS) -> None:
     if not width or not height:
         raise UnreadableImage(f"{name} has no pixels")
-    if width * height > MAX_PIXELS:
-        raise UnreadableImage(
-            f"{name} is {width}×{height}, past the limit of {MAX_PIXELS:,} pixels"
-        )
+    if width * height > most:
+        raise UnreadableImage(f"{name} is {width}×{height}, past the limit of {most:,} pixels")

@@ -163,7 +163,7 @@ def known_hashes(out: Path) -> dict[str, str] | None:
 
 
 def _preview(path: Path) -> bytes:
-    image, encoded = upright(open_image(path)), io.BytesIO()
+    image, encoded = upright(open_image(path, 2 * PREVIEW_SIDE)), io.BytesIO()
     image.thumbnail((PREVIEW_SIDE, PREVIEW_SIDE))
     image.save(encoded, "JPEG", quality=80)
     return encoded.getvalue()
