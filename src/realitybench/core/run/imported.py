@@ -4,9 +4,9 @@ import logging
 import os
 from collections.abc import Collection, Iterable
 from pathlib import Path
-from unicodedata import normalize
 
 from realitybench.core.errors import InputError, name_some
+from realitybench.core.io.file_names import composed, find_file, ids_of_cells, ids_of_files
 from realitybench.core.io.reasoning import MOST_CHARACTERS, imported_response
 from realitybench.core.io.tables import Table
 from realitybench.core.io.text import open_text
@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 
 IMAGE_ENDINGS = (".png", ".jpg", ".jpeg", ".webp")
 TEXT_ENDINGS = (".txt", ".md", ".htm", ".html")
+FULL_CELL = 32_767  # the most characters that Excel keeps in a cell
 
 Found = tuple[str, Response | str]  # an id, and its answer or the path of its image
 
@@ -26,16 +27,16 @@ class Answers:
     def __init__(self, found: Iterable[Found], ids: Collection[str]) -> None:
         self._by_id: dict[str, list[Response | str]] = {}
         for name, response in found:
-            self._by_id.setdefault(_composed(name), []).append(response)
+            self._by_id.setdefault(composed(name), []).append(response)
         if not self._by_id:
             log.warning("Found no answers at all. Subfolders are searched only if ids name them.")
-        if extra := sorted(self._by_id.keys() - set(map(_composed, ids))):
+        if extra := sorted(self._by_id.keys() - set(map(composed, ids))):
             log.warning("Extra answers, whose id no item has, are ignored: %s", name_some(extra))
-        counts = ((name, len(self._by_id.get(_composed(name), ()))) for name in ids)
+        counts = ((name, len(self._by_id.get(composed(name), ()))) for name in ids)
         self.repeats = {name: count for name, count in counts if count > 1}
 
     def get(self, name: str, repeat: int) -> Response:
-        answer = self._by_id.get(_composed(name), [_missing("no answer has this id")])[repeat]
+        answer = self._by_id.get(composed(name), [_missing("no answer has this id")])[repeat]
         return _image(Path(answer)) if isinstance(answer, str) else answer
 
     def __getitem__(self, name: str) -> Response:
@@ -47,16 +48,18 @@ def read_answers(path: Path, medium: Medium, ids: Collection[str]) -> Answers:
     if not path.exists():
         raise InputError(f"{path} does not exist")
     if not path.is_dir():
-        return Answers(
-            replies_in_table(path) if medium == "text" else images_in_manifest(path), ids
-        )
+        found = list(replies_in_table(path) if medium == "text" else images_in_manifest(path))
+        meant = ids_of_cells({name for name, _ in found}, ids)
+        return Answers(((meant.get(name, name), answer) for name, answer in found), ids)
     in_folder = replies_in_folder if medium == "text" else images_in_folder
     found = [
         (prefix + name, answer)
         for prefix in _subfolders(path, ids)
         for name, answer in in_folder(path / prefix)
     ]
-    return Answers(found, ids)
+    meant = ids_of_files({name for name, _ in found}, ids)
+    found.sort(key=lambda one: one[0] in meant)  # a file with the id's own name is the first repeat
+    return Answers(((meant.get(name, name), answer) for name, answer in found), ids)
 
 
 def _subfolders(folder: Path, ids: Collection[str]) -> list[str]:
@@ -93,19 +96,19 @@ def images_in_manifest(manifest: Path) -> Iterable[Found]:
         if "image_path" not in row:
             yield row.text("id"), _missing(f"{row.place} names no file")
             continue
-        written = row.text("image_path")
-        spellings = [manifest.parent / name for name in (written, written.replace("\\", "/"))]
-        yield row.text("id"), str(next(filter(os.path.isfile, spellings), spellings[0]))
+        yield row.text("id"), str(find_file(manifest.parent, row.text("image_path")))
 
 
 def replies_in_table(path: Path) -> Iterable[Found]:
     for row in Table(
         path, {"id": (), "response": ("reply", "answer", "output")}, {"finish_reason": ()}
     ):
-        yield (
-            row.text("id"),
-            imported_response(row.text("response", ""), row.text("finish_reason", "")),
-        )
+        text = row.text("response", "")
+        if len(str(row.cells.get("response"))) == FULL_CELL and path.suffix.lower() == ".xlsx":
+            cause = f"a spreadsheet has cut the reply at {FULL_CELL:,} characters; use JSON lines"
+            yield row.text("id"), _missing(f"{row.place}: {cause}")
+        else:
+            yield row.text("id"), imported_response(text, row.text("finish_reason", ""))
 
 
 def replies_in_folder(folder: Path) -> Iterable[Found]:
@@ -128,8 +131,3 @@ def _image(path: Path) -> Response:
 
 def _missing(cause: str) -> Response:
     return Response(Outcome.MISSING, detail=cause)
-
-
-def _composed(name: str) -> str:
-    """macOS may store the é of a file name as two characters."""
-    return normalize("NFC", name)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from realitybench.core.errors import InputError, first_line
+from realitybench.core.io.file_names import composed, find_file
 from realitybench.core.io.files import cache_folder, write_whole
 from realitybench.core.io.images import file_ending
 from realitybench.core.io.tables import Row
@@ -54,7 +55,8 @@ class Source(NamedTuple):
             raise row.error("'image' must be a path, or an image embedded in Parquet")
         starts = (table.parent, self.folder)
         paths = [
-            Path(os.path.realpath(start / name.strip().replace("\\", "/"))) for start in starts
+            Path(os.path.realpath(find_file(start, name.strip().replace("\\", "/"))))
+            for start in starts
         ]
         path = next(filter(os.path.isfile, paths), paths[0])
         if not path.is_relative_to(self.folder):
@@ -102,4 +104,19 @@ def _downloaded(name: str) -> Path:
             f"{name} is no file or folder here, and could not be downloaded as a Hugging Face "
             f"data set ({first_line(error)}); if you have its files, pass their folder as --data"
         ) from None
+    _remove_dropped(name, folder)
     return folder
+
+
+def _remove_dropped(name: str, folder: Path) -> None:
+    """A download leaves in place the files that the data set no longer has."""
+    from huggingface_hub import list_repo_files
+
+    try:
+        listed = {composed(file) for file in list_repo_files(name, repo_type="dataset")}
+    except Exception:  # without the hub, the set is as it was last downloaded
+        return
+    for path in list(folder.rglob("*")):
+        file = composed(path.relative_to(folder).as_posix())
+        if path.is_file() and file not in listed and not file.startswith(".cache/"):
+            path.unlink(missing_ok=True)

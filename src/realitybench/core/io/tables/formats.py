@@ -13,6 +13,7 @@ from typing import Any
 from realitybench.core.errors import InputError
 from realitybench.core.io import limits
 from realitybench.core.io.json_text import TooDeep, parse_json
+from realitybench.core.io.tables.cells import shown
 from realitybench.core.io.text import lines_of, open_text
 
 Record = tuple[str, list[tuple[str, Any]]]  # a place such as "line 3", and named cells
@@ -131,7 +132,7 @@ def _workbook(path: Path, lacking: Lacking) -> Iterator[Record]:
 
     def grid(sheet: Any) -> Grid:
         sheet.reset_dimensions()  # some programs store a wrong size
-        return enumerate(sheet.iter_rows(values_only=True), 1)
+        return enumerate((tuple(map(shown, row)) for row in sheet.iter_rows()), 1)
 
     try:
         with path.open("rb") as file:

@@ -8,6 +8,7 @@ from typing import Any
 
 from realitybench.core.errors import InputError
 from realitybench.core.io.json_text import TooDeep, check_nesting, parse_json
+from realitybench.core.io.tables.cells import Altered
 
 _FLAGS = {
     **dict.fromkeys(("true", "t", "yes", "y", "1"), True),
@@ -42,7 +43,12 @@ class Row:
     def value(self, column: str) -> Any:
         if column not in self.cells:
             raise self.error(f"{column!r} is empty")
-        return self.cells[column]
+        if isinstance(cell := self.cells[column], Altered):
+            raise self.error(
+                f"{column!r} {cell.how} by the spreadsheet ({cell}); "
+                "format the column as text, and enter the value again"
+            )
+        return cell
 
     def text(self, column: str, default: str | None = None) -> str:
         if default is not None and column not in self.cells:
