@@ -37,8 +37,8 @@ from realitybench.core.run.calls import Models
 from realitybench.core.types import Item, Outcome, Request, Response
 from realitybench.imagegen.routing import read_routing
 from realitybench.imagegen.verdicts import read_verdict
-from realitybench.models import svg_renderer
-from realitybench.models.providers import svg
+from realitybench.models.svg.document import BadSvg, last_document, self_contained
+from realitybench.models.svg.styling import Styler
 from realitybench.photo import briefs
 from realitybench.photo.grading import acceptability, baselines, replies
 from realitybench.photo.grading.scoring import grade_reply
@@ -175,10 +175,9 @@ def extraction(rng: random.Random) -> Case:
         answer = imported_response(f"<think>\x01\x02\x03</think>{text}").text or ""
         assert "\x01\x02\x03" not in answer
         assert re.search("(?i)<!doctype html|<html", site_in_reply(text).document)
-        # The renderer's process reports these three as a drawing that cannot be made.
-        with suppress(svg.BadSvg, SyntaxError, ValueError):
-            safe = svg_renderer.self_contained(svg._last_document(text), 8, 8)
-            assert not re.search(r'<[^<>]* [\w:]*href="[^#]', safe)
+        with suppress(BadSvg):
+            safe = Styler(self_contained(last_document(text), 8, 8), (8, 8)).styled()
+            assert all(part.get("href", "#").startswith("#") for part in safe.iter())
 
     drawing = '<g id="a" filter="url(#f)"><a href="x">&amp;</a></g><!-- b --><use href="#a"/>'
     texts = (

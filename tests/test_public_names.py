@@ -20,7 +20,7 @@ PUBLIC = {
         "InputError": "a ValueError",
         "Outcome": "answered truncated refused empty failed missing",
         "Response": "outcome text image reasoning detail input_tokens output_tokens cost billed "
-        "latency adjustments served site cached_tokens image_tokens listed_cost",
+        "latency adjustments served site cached_tokens image_tokens listed_cost unscored",
         "Summary": "suite model data grader counts metrics answered_only breakdowns ranges "
         "tallies problems notes folder cost median_latency judges stopped headline served turns "
         "report "

@@ -82,10 +82,11 @@ def compute_score(
     rules: Rules = "sound",
     ray: str | None = None,
     **ignored: object,
-) -> dict[str, float]:
+) -> dict[str, float | None]:
     """verl's reward for one sample: an image, or else a reply that holds an SVG document.
 
-    The task is `ground_truth`, or else in `extra_info`.
+    The task is `ground_truth`, or else in `extra_info`. The scores are None for an SVG that a
+    browser would draw and our renderer cannot.
     """
     _refuse_near_misses(ignored, "solution_image")
     texts, images = [solution_str], None if solution_image is None else [solution_image]
@@ -104,31 +105,35 @@ def compute_score_batch(
     rules: Rules = "sound",
     ray: str | None = None,
     **ignored: object,
-) -> list[dict[str, float]]:
+) -> list[dict[str, float | None]]:
     """As `compute_score`, for verl's batch reward manager."""
     _refuse_near_misses(ignored, "solution_images")
     check_rules(rules)
     cluster = None if ray is None else _cluster(ray)
+    unscored: list[str | None] = [None] * len(ground_truths)
     if solution_images is None:
         replies = [None] if solution_strs is None else solution_strs
         if None in replies:
             raise InputError("there is nothing to score: give a reply or an image")
-        solution_images = [
+        drawings = [
             drawing(reply) if isinstance(done, WorkerDied) else done  # lost by the cluster
             for reply, done in work_through(drawing, map(str, replies), cluster or Threads(0))
         ]
+        solution_images, unscored = [d.image for d in drawings], [d.unscored for d in drawings]
     tasks = [
         truth if truth or extra_infos is None else extra_infos[index]
         for index, truth in enumerate(ground_truths)
     ]
     return [
         {
-            "score": parts["reward"],
-            "acc": parts["strict"],
-            "dense": parts["base"],
+            "score": None if cause else parts["reward"],
+            "acc": None if cause else parts["strict"],
+            "dense": None if cause else parts["base"],
             "sound_rules": float(rules == "sound"),
         }
-        for parts in score_batch(solution_images, tasks, rules, cluster)
+        for parts, cause in zip(
+            score_batch(solution_images, tasks, rules, cluster), unscored, strict=False
+        )
     ]
 
 

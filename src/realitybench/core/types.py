@@ -170,6 +170,7 @@ class Response:
     cached_tokens: int | None = None  # those of the input tokens that came from a cache
     image_tokens: int | None = None  # those of the output tokens that make up a picture
     listed_cost: float | None = None  # by the provider's price list, where it states none
+    unscored: str | None = None  # why we cannot grade this answer, as when our renderer fails on it
 
 
 @dataclass(frozen=True)

@@ -3,26 +3,20 @@
 from functools import cache
 
 from realitybench.core.io.reasoning import text_response
-from realitybench.core.types import Outcome
+from realitybench.core.types import Response
 
 
-def drawing(reply: str) -> bytes | None:
+def drawing(reply: str) -> Response:
     """As in a run, what the model drew while it was reasoning is no answer."""
-    from realitybench.models.providers.svg import DEFAULT_SIZE, BadSvg, rasterise
+    from realitybench.models.providers.svg import DEFAULT_SIZE, drawn
 
     _check_renderer()
-    response = text_response(reply)
-    if response.outcome is not Outcome.ANSWERED:
-        return None
-    try:
-        return rasterise(response.text or "", *DEFAULT_SIZE)
-    except BadSvg:
-        return None
+    return drawn(text_response(reply), DEFAULT_SIZE)
 
 
 @cache
 def _check_renderer() -> None:
     """A broken install must stop training, and not pass for a policy that cannot draw."""
-    from realitybench.models.providers.svg import rasterise
+    from realitybench.models.providers.svg import require_renderer
 
-    rasterise("<svg><g/></svg>", 8, 8)
+    require_renderer()

@@ -9,7 +9,7 @@ from realitybench.core.run.imported import read_answers
 from realitybench.core.types import Outcome, Response
 from realitybench.models.http import transport
 from realitybench.models.providers.svg import drawn
-from realitybench.models.svg_renderer import self_contained
+from realitybench.models.svg.document import self_contained
 from tests.support.junk import nested
 from tests.support.quiz import run_quiz
 from tests.support.server import chat
@@ -84,4 +84,5 @@ def test_an_svg_past_a_limit_is_an_answer_without_a_picture(inside, cause):
     ids=range(3),
 )
 def test_an_svg_within_the_limits_keeps_its_elements(inside):
-    assert self_contained(f"<svg>{inside}</svg>", 8, 8).count("<g") == inside.count("<g")
+    root = self_contained(f"<svg>{inside}</svg>", 8, 8)
+    assert len(root.findall(".//g")) == inside.count("<g")

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from realitybench.core.io.images import as_rgb
-from realitybench.models.providers import svg
 from realitybench.models.providers.svg import BadSvg, rasterise
+from realitybench.models.svg import processes
 from tests.support.scenes import RED_CIRCLE_PNG
 from tests.support.server import chat
 
@@ -83,7 +83,7 @@ def test_what_cannot_be_drawn_says_so(reply):
 
 
 def test_a_drawing_that_stalls_the_renderer_is_ended(monkeypatch):
-    monkeypatch.setattr(svg, "MAX_SECONDS", 0.5)
+    monkeypatch.setattr(processes, "MAX_SECONDS", 0.5)
     noise = '<filter id="f"><feTurbulence baseFrequency="0.1" numOctaves="1000000"/></filter>'
     with pytest.raises(BadSvg, match="takes over"):
         pixels(f'<svg>{noise}<rect width="100" height="100" filter="url(#f)"/></svg>')

@@ -90,6 +90,8 @@ def grade_one(suite: Suite, answer: Answer, judges: JudgesOf | None = None) -> G
     is_blocked = judges and response.outcome is Outcome.REFUSED and response.image is not None
     if response.outcome is not Outcome.ANSWERED and not is_blocked:
         return _without_answer(response.outcome, response.detail)
+    if response.unscored:
+        return _graded(suite, Grade(unscored=response.unscored))
     try:
         grade = suite.grade_with(slot.item, response, judges(slot) if judges else {})
     except UnreadableImage as error:

@@ -37,6 +37,7 @@ class ResponseLine(Line, total=False):
     text: str | None
     reasoning: str | None
     served: str | None
+    unscored: str | None
     image: str
     input_tokens: Count | Number | None
     output_tokens: Count | Number | None
