@@ -1,4 +1,4 @@
-"""What is graded: one HTML document, taken from a file or a reply, or a built folder."""
+"""What is graded: one HTML document, from a file or a reply; a built folder; or a running app."""
 
 import hashlib
 import logging
@@ -12,6 +12,7 @@ from realitybench.core.errors import InputError
 from realitybench.core.io.reasoning import imported_response
 from realitybench.core.io.text import open_text
 from realitybench.core.types import Outcome, Response
+from realitybench.web.tasks.routes import origin_of
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +30,12 @@ _DOCUMENT = re.compile(r"<!doctype html|<html[\s>]", re.IGNORECASE)
 class Site:
     document: str
     folder: Path | None = None
+    url: str | None = None  # of a running app, which has no document here
+
+    @property
+    def origin(self) -> str:
+        """Where it runs as an app. Nothing connects to that of a document or a folder."""
+        return origin_of(self.url) if self.url else "http://localhost"
 
     @property
     def seed(self) -> str:
@@ -51,9 +58,15 @@ class Site:
             return None
 
 
+def is_url(text: str) -> bool:
+    return text.lower().startswith(("http://", "https://"))
+
+
 def site_of(answer: Response) -> Site:
     if answer.site is None:
         return site_in_reply(answer.text or "")
+    if isinstance(answer.site, str) and is_url(answer.site):
+        return Site("", url=answer.site)
     path = Path(answer.site)
     return Site(_read(path), path.resolve()) if path.is_dir() else site_of(read_answer(path))
 
@@ -74,7 +87,10 @@ def read_answer(path: Path) -> Response:
 def _read(path: Path) -> str:
     file = path / "index.html" if path.is_dir() else path
     if not file.is_file():
-        raise InputError(f"{file} does not exist")
+        is_address = re.match(r"[\w.-]+:\d+(/|$)", str(path))
+        raise InputError(
+            f"{file} does not exist" + "; a URL begins with http://" * bool(is_address)
+        )
     if file.stat().st_size > MAX_DOCUMENT_BYTES:
         raise InputError(f"{file} is past the limit of 20 MB")
     try:

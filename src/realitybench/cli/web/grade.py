@@ -11,7 +11,6 @@ import typer
 from realitybench.cli import flags
 from realitybench.cli.console import UNFINISHED, say, say_json
 from realitybench.core.errors import InputError
-from realitybench.core.types import Grade
 
 MOST_CLUES = 8
 
@@ -21,13 +20,14 @@ def grade(
         str | None, typer.Argument(metavar="TASK", help="A web task, or a .toml file of your own.")
     ] = None,
     file: Annotated[
-        Path | None,
+        str | None,
         typer.Argument(
-            metavar="FILE", help="An HTML file, a model's whole reply, or a built folder."
+            metavar="PAGE",
+            help="An HTML file, a model's whole reply, a built folder, or a running app's URL.",
         ),
     ] = None,
     manifest: Annotated[
-        Path | None, typer.Option(help="A table of task and page, in place of TASK and FILE.")
+        Path | None, typer.Option(help="A table of task and page, in place of TASK and PAGE.")
     ] = None,
     strict: Annotated[
         bool, typer.Option("--strict", help="Exit with 1 if any check fails.")
@@ -35,10 +35,23 @@ def grade(
     fail_under: Annotated[
         float | None, typer.Option(metavar="N", help="Exit with 1 if a score is under N of 100.")
     ] = None,
+    require: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="CHECK",
+            help="Exit with 1 if this check, journey or category fails. May be repeated.",
+        ),
+    ] = None,
+    against: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Exit with 1 if a check fails that this stored result passed."
+        ),
+    ] = None,
     junit: Annotated[Path | None, typer.Option(help="Write JUnit XML to this file.")] = None,
     out: Annotated[
         Path | None,
-        typer.Option(help="The folder for screenshots.", show_default="a temporary one"),
+        typer.Option(help="The folder for report.html, summary.md, result.json and screenshots."),
     ] = None,
     workers: flags.Workers = None,
     ray: flags.Ray = None,
@@ -46,36 +59,41 @@ def grade(
 ) -> None:
     """Use a page as real users do, and give its Demo and Reality scores.
 
+    Any gate also fails on harm: a faked backend, a write made twice, a false success, or data
+    that is run as markup.
+
     Example: realitybench grade login page.html --fail-under 90
     """
     from realitybench.web.gate.criteria import Gate
-    from realitybench.web.gate.entries import Page, grade_pages, read_manifest
+    from realitybench.web.gate.entries import grade_pages, read_manifest, read_page
     from realitybench.web.gate.junit import check_junit_file, write_junit
     from realitybench.web.gate.page_results import as_json as page_json
-    from realitybench.web.submission import read_answer
-    from realitybench.web.tasks.catalogue import find_task
+    from realitybench.web.gate.page_results import score_line
+    from realitybench.web.gate.reports import Verdict, write_reports
+    from realitybench.web.gate.stored_result import StoredResult
 
-    gate = Gate(strict, fail_under)
+    gate = Gate(strict, fail_under, require or (), StoredResult(against) if against else None)
     if manifest and not task:
         pages = read_manifest(manifest)
     elif task and file and not manifest:
-        pages = [Page(str(file), find_task(task), read_answer(file))]
+        pages = [read_page(task, file)]
     else:
-        raise InputError("give TASK and FILE, or --manifest")
+        raise InputError("give TASK and PAGE, or --manifest")
+    gate.check_applies(pages)
     if junit:
         check_junit_file(junit)
-    if out and out.exists() and not out.is_dir():
-        raise InputError(f"{out} is a file, and screenshots need a folder")
-    graded, results = [], []
+    if out:
+        _check_out(out, against)
+    verdicts, results, shots = [], [], out
     for page, found in grade_pages(pages, workers, ray):
-        graded.append((page, found))
-        objections = gate.objections(found)
+        objections = gate.objections(page, found)
+        verdicts.append(Verdict(page, found, objections))
         result: dict[str, Any] = {"task_name": f"realitybench-{page.task.id}"}
         if found.unscored:
             result["unscored"] = found.unscored
         else:
-            out = out or Path(tempfile.mkdtemp(prefix="realitybench-"))
-            folder = out / f"{len(graded)}-{page.task.id}" if manifest else out
+            shots = shots or Path(tempfile.mkdtemp(prefix="realitybench-"))
+            folder = shots / f"{len(verdicts)}-{page.task.id}" if manifest else shots
             result |= page_json(page.task, found, folder)
             if not as_json:
                 heading = f"{page.name} ({page.task.id}): {score_line(found)}"
@@ -83,20 +101,28 @@ def grade(
         results.append({**result, "page": page.name, "objections": objections})
         if objections and not as_json:
             say(f"{page.name} fails the gate: {'; '.join(objections)}\n")
+    failed = sum(bool(verdict.objections) for verdict in verdicts)
+    whole = {"passed": not failed, "pages": results} if manifest else results[0]
     if junit:
-        write_junit(junit, graded, gate)
-    failed = sum(bool(result["objections"]) for result in results)
+        write_junit(junit, verdicts, gate.is_set)
+    written = write_reports(out, verdicts, gate.is_set, whole) if out else []
     if as_json:
-        say_json({"passed": not failed, "pages": results} if manifest else results[0])
-    elif gate.is_set:
-        say(f"{len(pages) - failed} of {len(pages)} passed the gate.")
+        say_json(whole)
+    else:
+        if written:
+            say(f"Wrote {', '.join(map(str, written))}")
+        if gate.is_set:
+            say(f"{len(pages) - failed} of {len(pages)} passed the gate.")
     if failed:
         sys.exit(UNFINISHED)
 
 
-def score_line(grade: Grade) -> str:
-    demo, reality = grade.scores["demo_score"], grade.scores["reality_score"]
-    return f"Demo {demo:.1%}, Reality {reality:.1%}, gap {demo - reality:.1%}"
+def _check_out(out: Path, against: Path | None) -> None:
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out} is a file, and --out is a folder")
+    # Or a failure would become the standard that the next run is held to.
+    if against and against.resolve().parent == out.resolve() and against.match("result*.json"):
+        raise InputError(f"this run would replace {against}; copy it, or choose another --out")
 
 
 def _show(heading: str, result: dict[str, Any], screenshots: Path, every_check: bool) -> None:
@@ -109,7 +135,8 @@ def _show(heading: str, result: dict[str, Any], screenshots: Path, every_check: 
         say("The page replaces fetch or XMLHttpRequest.")
     for check in result["test_details"]:
         if not check["passed"]:
-            say(f"  FAIL  {check['name']}\n          {check['details']}")
+            mark = "HARM" if check.get("harm") else "FAIL"
+            say(f"  {mark}  {check['name']} [{check['id']}]\n          {check['details']}")
         elif every_check:
             say(f"  PASS  {check['name']}")
     for line in _clues([check for check in result["test_details"] if not check["passed"]]):

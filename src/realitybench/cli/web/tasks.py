@@ -5,7 +5,6 @@ from typing import Any
 
 from realitybench.cli import flags
 from realitybench.cli.console import say, say_json
-from realitybench.cli.web.grade import score_line
 
 
 def tasks(as_json: flags.Json = False) -> None:
@@ -50,7 +49,7 @@ def baselines(workers: flags.Workers = None, as_json: flags.Json = False) -> Non
     """
     from realitybench.core.types import Outcome, Response
     from realitybench.web.gate.entries import Page, grade_pages
-    from realitybench.web.gate.page_results import rounded_scores
+    from realitybench.web.gate.page_results import rounded_scores, score_line
     from realitybench.web.tasks.catalogue import BUILT_IN, find_task, naive_page, oracle_page
 
     makers = {"naive": naive_page, "robust": oracle_page}

@@ -54,13 +54,16 @@ class Tab:
         self.fault: str | None = None
         self._counts = {"requests": 0, "dialogs": 0, "loads": 0}
 
-    async def start(self) -> Self:
+    async def start(self, **options: Any) -> Self:
+        """The options are those of a browser context."""
+        self._world = None
         self._context = await self._chromium.browser.new_context(
             viewport={"width": DESKTOP[0], "height": DESKTOP[1]},
             locale="en-US",
             timezone_id="UTC",
             accept_downloads=False,
             service_workers="block",
+            **options,
         )
         self._page = page = await self._context.new_page()
         self._session = session = await self._context.new_cdp_session(page)
@@ -103,9 +106,9 @@ class Tab:
         await self.send(("Network.clearBrowserCookies", {}))
         await self.load()
 
-    async def load(self) -> None:
+    async def load(self, url: str | None = None) -> None:
         self._world = None
-        await self._guarded(self._page.goto(self.origin + "/", timeout=0))
+        await self._guarded(self._page.goto(url or self.origin + "/", timeout=0))
         self._loaded.set()
 
     async def ask(self, method: str, *args: object) -> Any:
@@ -188,11 +191,17 @@ class Tab:
             self.end("the page opened a new window")
         elif event["frameId"] != self._frame or event["url"].startswith("javascript:"):
             return
-        elif not event["url"].startswith(self.origin + "/"):
+        elif not self._may_go_to(event["url"]):
             self.end(f"the page navigated away, to {event['url'][:100]}")
         else:
             self._loaded.clear()
             self._count("loads", MAX_LOADS, "the page keeps reloading")
+
+    def _may_go_to(self, url: str) -> bool:
+        return url.startswith(self.origin + "/")
+
+    def _is_own(self, url: str) -> bool:
+        return ".app.localhost:" in url.split("/")[2] if "://" in url else False
 
     def _on_page_request(self, request: Request) -> None:
         self._on_request(request.url, request.resource_type)
@@ -201,8 +210,7 @@ class Tab:
         self._count(
             "requests", MAX_REQUESTS, f"the page sent a flood of over {MAX_REQUESTS} requests"
         )
-        is_own = ".app.localhost:" in url.split("/")[2] if "://" in url else False
-        if not is_own and not url.startswith(("data:", "blob:", "about:")):
+        if not self._is_own(url) and not url.startswith(("data:", "blob:", "about:")):
             self.blocked[url[:300]] = kind
 
     def _on_chooser(self, event: dict[str, Any]) -> None:

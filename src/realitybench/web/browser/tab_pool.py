@@ -1,8 +1,8 @@
 """Run a page's scenarios, a few at a time, each on a fresh origin."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from realitybench.web.browser.backend import Backend
@@ -43,6 +43,9 @@ class TabPool:
         self._has_failed = False
         self._stalls_itself = False
 
+    async def start(self) -> None:
+        """Whatever must come before the first scenario."""
+
     async def play(
         self, scenario: Callable[[Visit], Awaitable[T]], screenshots: bool = False
     ) -> Visited[T]:
@@ -68,29 +71,36 @@ class TabPool:
     async def _visit(
         self, scenario: Callable[[Visit], Awaitable[T]], screenshots: bool
     ) -> Visited[T]:
+        async with self._fresh_visit() as visit:
+            tab, backend, evidence = visit.tab, visit.backend, visit.evidence
+            visit.takes_screenshots = screenshots
+            try:
+                result = await self._play(scenario, visit)
+            except BaseException:
+                tab.end("the grader failed")
+                raise
+            finally:
+                evidence.requests = [c.with_reply() for c in backend.calls[:MOST_REQUESTS_KEPT]]
+                errors = dict.fromkeys(error[:300] for error in tab.errors)
+                evidence.errors = list(errors)[:MOST_ERRORS_KEPT]
+                backend.release()
+                self.blocked |= tab.blocked
+                self.fetch_replaced |= visit.fetch_replaced
+        return Visited(result, evidence)
+
+    @asynccontextmanager
+    async def _fresh_visit(self) -> AsyncIterator[Visit]:
         tab = self._idle.pop() if self._idle else await Tab(self._chromium).start()
         backend, server = Backend(self._task, self._site), self._chromium.server
         origin = server.add_origin(backend.handle)
-        visit = Visit(tab, origin, backend)
-        visit.takes_screenshots = screenshots
         try:
-            result = await self._play(scenario, visit)
-        except BaseException:
-            tab.end("the grader failed")
-            raise
+            yield Visit(tab, origin, backend)
         finally:
             server.remove_origin(origin)
-            visit.evidence.requests = [c.with_reply() for c in backend.calls[:MOST_REQUESTS_KEPT]]
-            errors = dict.fromkeys(error[:300] for error in tab.errors)
-            visit.evidence.errors = list(errors)[:MOST_ERRORS_KEPT]
-            backend.release()
-            self.blocked |= tab.blocked
-            self.fetch_replaced |= visit.fetch_replaced
             if tab.fault:
                 await tab.close()
             else:
                 self._idle.append(tab)
-        return Visited(result, visit.evidence)
 
     async def close(self) -> None:
         idle, self._idle = self._idle, []

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from realitybench.web.browser.backend import Backend
 from realitybench.web.browser.tab import DESKTOP, Tab
+from realitybench.web.tasks.schema import Journey
 
 MAX_CONSOLE_CALLS = 10_000
 ALERT_MS = 5000  # an alert stays until it has been read
@@ -57,6 +58,10 @@ class Visit:
 
     def note(self, action: str) -> None:
         self.evidence.actions.append(action)
+
+    def head_for(self, journey: Journey) -> bool:
+        """Make `open` lead to where the journey begins. True if an open page is elsewhere."""
+        return False  # only an app has more than one place
 
     async def open(self) -> None:
         """Or reload."""

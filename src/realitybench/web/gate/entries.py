@@ -8,11 +8,14 @@ from typing import NamedTuple
 from realitybench.core.errors import InputError
 from realitybench.core.io.tables import Table
 from realitybench.core.run.grading import grading_pool, prepare_grading
-from realitybench.core.types import Grade, Response, Slot
+from realitybench.core.types import Grade, Outcome, Response, Slot
 from realitybench.core.workers.local import all_cores
 from realitybench.core.workers.pool import Threads, at_most, choose_workers
+from realitybench.web.app.credentials import read_credentials
+from realitybench.web.app.masking import Masker
+from realitybench.web.app.upstream import check_running
 from realitybench.web.grading.shared_browser import BROWSER
-from realitybench.web.submission import read_answer
+from realitybench.web.submission import is_url, read_answer
 from realitybench.web.suite import Web, task_item
 from realitybench.web.tasks.catalogue import find_task
 from realitybench.web.tasks.schema import WebTask
@@ -23,14 +26,29 @@ class Page(NamedTuple):
     task: WebTask
     answer: Response
 
+    @property
+    def public_name(self) -> str:
+        """For what is passed on, which names no folder of this machine."""
+        return Path(self.name).name if Path(self.name).is_absolute() else self.name
+
+
+def read_page(task: str, page: str, base: Path = Path()) -> Page:
+    """`page` is a path or a URL. What would leave it unscored is refused here, before any work."""
+    found = find_task(task, base)
+    secrets = read_credentials(found).secrets
+    if not is_url(page):
+        return Page(page, found, read_answer(base / page))
+    check_running(page)
+    name = Masker(secrets).text(page.partition("?")[0])  # a query may hold a key
+    return Page(name, found, Response(Outcome.ANSWERED, site=page))
+
 
 def read_manifest(path: Path) -> list[Page]:
     pages = []
-    for row in Table(path, {"task": (), "page": ("file", "path")}):
+    for row in Table(path, {"task": (), "page": ("file", "path", "url")}):
         task, page = row.text("task"), row.text("page")
         try:
-            answer = read_answer(path.parent / page.replace("\\", "/"))
-            pages.append(Page(page, find_task(task, path.parent), answer))
+            pages.append(read_page(task, page.replace("\\", "/"), path.parent))
         except InputError as error:
             raise row.error(error) from None
     if not pages:  # or the gate would pass on nothing
@@ -41,6 +59,8 @@ def read_manifest(path: Path) -> list[Page]:
 def grade_pages(
     pages: Sequence[Page], count: int | None, ray: str | None = None
 ) -> Iterator[tuple[Page, Grade]]:
+    if ray and any(isinstance(page.answer.site, str) for page in pages):
+        raise InputError("a running app is graded from this machine; leave out --ray")
     usual = max(1, all_cores() // 2)  # each worker has a browser beside it
     if (workers := at_most(choose_workers(count, ray, usual), len(pages))) == 1:
         workers = Threads(0)

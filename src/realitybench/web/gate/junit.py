@@ -9,10 +9,8 @@ from junitparser import Error, Failure, JUnitXml, JUnitXmlError, Skipped, TestCa
 
 from realitybench.core.errors import InputError
 from realitybench.core.io.files import write_whole
-from realitybench.core.types import Grade
-from realitybench.web.gate.criteria import Gate
-from realitybench.web.gate.entries import Page
 from realitybench.web.gate.page_results import blocked_note
+from realitybench.web.gate.reports import Verdict
 from realitybench.web.tasks.check_plan import titles
 
 _GRADED, _NOT_FAKED = "The page is graded", "The backend is not faked"
@@ -30,17 +28,17 @@ def check_junit_file(path: Path) -> None:
     raise InputError(f"{path} exists and is no result of 'grade'; choose another --junit")
 
 
-def write_junit(path: Path, graded: Sequence[tuple[Page, Grade]], gate: Gate) -> None:
+def write_junit(path: Path, verdicts: Sequence[Verdict], is_gated: bool) -> None:
     root = JUnitXml()
-    for page, grade in graded:
-        root.add_testsuite(_test_suite(page, grade, gate))
+    for verdict in verdicts:
+        root.add_testsuite(_test_suite(verdict, is_gated))
     path.parent.mkdir(parents=True, exist_ok=True)
     write_whole(path, root.tostring())  # type: ignore[no-untyped-call]
 
 
-def _test_suite(page: Page, grade: Grade, gate: Gate) -> TestSuite:
-    file = Path(page.name)  # the result is passed on, so it names no folder of this machine
-    suite = TestSuite(_xml(f"{page.task.id}: {file.name if file.is_absolute() else page.name}"))
+def _test_suite(verdict: Verdict, is_gated: bool) -> TestSuite:
+    page, grade, objections = verdict
+    suite = TestSuite(_xml(f"{page.task.id}: {page.public_name}"))
 
     def add(name: str, kind: type | None, message: str, lines: Sequence[str] = ()) -> None:
         case = TestCase(_xml(name), suite.name)
@@ -53,11 +51,13 @@ def _test_suite(page: Page, grade: Grade, gate: Gate) -> TestSuite:
         add(_GRADED, Error, grade.unscored)
         return suite
     # Under a threshold that is met, a failed check is news but must not fail the build.
-    kind = Skipped if gate.is_set and not gate.objections(grade) else Failure
+    kind = Skipped if is_gated and not objections else Failure
     title, note = titles(page.task), blocked_note(grade) or ""
     for check in grade.checks:
         lines = [note, *check.evidence["actions"], *check.evidence["requests"]]
         add(title[check.name], None if check.passed else kind, check.observed, lines)
+    if objections and all(check.passed for check in grade.checks):  # as when a check has gone
+        add("The page passes the gate", Failure, "; ".join(objections))
     faked = Failure if grade.scores["fake_backend"] else None
     add(_NOT_FAKED, faked, "it claims a success that the server never gave")
     return suite

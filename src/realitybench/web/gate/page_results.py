@@ -1,6 +1,7 @@
 """What the gate gives for one page: JSON with the original's keys, and screenshots."""
 
 import itertools
+from collections.abc import Container, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,28 @@ from realitybench.web.tasks.check_plan import titles
 from realitybench.web.tasks.schema import DEMO, REALITY, WebTask
 
 _OUR_MARK = b"RealityBench"  # after a screenshot's end, where viewers do not look
+_HEADINGS = {
+    "actions": "Done",
+    "requests": "Requests",
+    "script_errors": "Uncaught errors",
+    "blocked": "Blocked",
+}
 
 
 def rounded_scores(grade: Grade) -> dict[str, float]:
     scores = {name: grade.scores[name] for name in ("demo_score", "reality_score", "overall_score")}
     scores["reality_gap"] = scores["demo_score"] - scores["reality_score"]
     return {name: round(score, 4) for name, score in scores.items()}
+
+
+def score_line(grade: Grade) -> str:
+    demo, reality = grade.scores["demo_score"], grade.scores["reality_score"]
+    return f"Demo {demo:.1%}, Reality {reality:.1%}, gap {demo - reality:.1%}"
+
+
+def evidence_lists(evidence: Mapping[str, Any]) -> dict[str, list[str]]:
+    """A check's evidence that is not empty, by heading."""
+    return {heading: evidence[key] for key, heading in _HEADINGS.items() if evidence.get(key)}
 
 
 def blocked_note(grade: Grade) -> str | None:
@@ -26,7 +43,8 @@ def blocked_note(grade: Grade) -> str | None:
         return None
     return (
         f"The page asked for {', '.join(needed[:3])}. A page can reach only its own server, so "
-        "that was blocked, which may be why checks fail. Bundle it, or grade the built folder."
+        "that was blocked, which may be why checks fail. Bundle it, grade the built folder, or "
+        "add its origin to your task's origins."
     )
 
 
@@ -68,13 +86,18 @@ def _save_screenshots(grade: Grade, folder: Path) -> dict[bytes | None, str]:
     files: dict[bytes | None, str] = {}
     for check in grade.checks:
         if check.picture and check.picture not in files:
-            name = safe_name(check.name)
-            paths = (folder / f"{name}{f'-{n}' * (n > 1)}.jpg" for n in itertools.count(1))
-            path = next(p for p in paths if str(p) not in files.values() and _may_write(p))
+            path = own_path(folder / f"{safe_name(check.name)}.jpg", _OUR_MARK, files.values())
             write_whole(path, check.picture + _OUR_MARK)
             files[check.picture] = str(path)
     return files
 
 
-def _may_write(path: Path) -> bool:
-    return not path.exists() or (path.is_file() and path.read_bytes().endswith(_OUR_MARK))
+def own_path(wanted: Path, mark: bytes, taken: Container[str] = ()) -> Path:
+    """The path, or a numbered one if a file is there that does not end in our mark."""
+    numbered = (wanted.with_stem(f"{wanted.stem}-{n}") for n in itertools.count(2))
+    return next(
+        path
+        for path in itertools.chain([wanted], numbered)
+        if str(path) not in taken
+        and (not path.exists() or (path.is_file() and path.read_bytes().endswith(mark)))
+    )

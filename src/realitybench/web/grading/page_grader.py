@@ -13,6 +13,7 @@ from realitybench.web.grading.scenarios import (
     accessibility,
     happy_path,
     server_failures,
+    session,
     task_defined,
 )
 from realitybench.web.grading.scenarios.attempt import (
@@ -29,6 +30,7 @@ from realitybench.web.tasks.check_plan import (
     clicks_twice,
     expectation,
     failures_of,
+    loses_session,
     plan_checks,
 )
 from realitybench.web.tasks.placeholders import with_values
@@ -37,8 +39,15 @@ from realitybench.web.tasks.schema import DEMO, Failure, Journey, WebTask
 
 async def grade_page(chromium: Chromium, task: WebTask, site: Site) -> Grade:
     task, values = with_values(task, f"{task.id} {site.seed}")
-    tabs, watchdog = TabPool(chromium, task, site), asyncio.create_task(chromium.watch())
+    return await grade_in(TabPool(chromium, task, site), chromium, task, values)
+
+
+async def grade_in(
+    tabs: TabPool, chromium: Chromium, task: WebTask, values: dict[str, str]
+) -> Grade:
+    watchdog = asyncio.create_task(chromium.watch())
     try:
+        await tabs.start()
         grading = _Grading(tabs, task, values)
         await _together(*map(grading.happy_path, task.journeys))
         await grading.look_for_own_records()
@@ -140,6 +149,11 @@ class _Grading:
                 f"{journey.id}.double-click": partial(happy_path.double_click, journey=journey)
                 for journey in filter(clicks_twice, task.journeys)
             },
+            **{
+                f"{journey.id}.401": partial(session.session_ends, journey=journey)
+                for journey in task.journeys
+                if loses_session(journey, task)
+            },
         }
         self._judge_happy_paths()
         return [
@@ -197,6 +211,7 @@ class _Grading:
             )
             visits[kind] = await self._tabs.play(scenario)
 
-        await _together(*map(fail, failures_of(journey)))
-        for kind in failures_of(journey):  # the last three must hold through every kind of failure
+        kinds = failures_of(journey, self._task)
+        await _together(*map(fail, kinds))
+        for kind in kinds:  # the last three must hold through every kind of failure
             self._note_parts(journey, visits[kind], kind, "keeps", "retry", "once")

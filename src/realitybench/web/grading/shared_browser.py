@@ -10,6 +10,7 @@ from playwright.async_api import Error
 
 from realitybench.core.errors import InputError, first_line
 from realitybench.core.types import Grade
+from realitybench.web.app.grader import grade_app
 from realitybench.web.browser.chromium import Chromium
 from realitybench.web.grading.page_grader import grade_page
 from realitybench.web.options import NO_SANDBOX
@@ -56,6 +57,7 @@ class _SharedBrowser:
 
     def grade(self, task: WebTask, site: Site, major: str = "", sandbox: bool = False) -> Grade:
         """Only with that `major` version, if one is given, and in the `sandbox` if that is set."""
+        grader = grade_app if site.url or task.describes_an_app else grade_page
         with self.lock:
             for _ in range(2):
                 try:
@@ -68,7 +70,7 @@ class _SharedBrowser:
                 if major and major != chromium.major:
                     raise BrowserLost(f"Chromium is {chromium.major} here, and {major} in this run")
                 try:
-                    grade = self.run(grade_page(chromium, task, site))
+                    grade = self.run(grader(chromium, task, site))
                     if chromium.browser.is_connected():
                         return grade
                     cause = "it has quit"

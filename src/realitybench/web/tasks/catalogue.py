@@ -66,7 +66,12 @@ def _merged(old: Any, new: Any) -> Any:
 
 
 def read_task(path: Path) -> WebTask:
-    return read_toml(path, "a usable task", FORMAT, _task)
+    task = read_toml(path, "a usable task", FORMAT, _task)
+    if not (state := task.session.storage_state):
+        return task
+    file = (path.parent / state.replace("\\", "/")).absolute()
+    session = task.session.model_copy(update={"storage_state": str(file)})
+    return task.model_copy(update={"session": session})
 
 
 def _task(stored: dict[str, Any]) -> WebTask:

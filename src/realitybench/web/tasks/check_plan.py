@@ -21,8 +21,16 @@ class PlannedCheck(NamedTuple):
     needs: tuple[str, ...]  # the journeys without which it earns nothing
 
 
-def failures_of(journey: Journey) -> tuple[Failure, ...]:
-    return _FAILURES[journey.failures]
+def failures_of(journey: Journey, task: WebTask) -> tuple[Failure, ...]:
+    """A 401 that must lead to the login page is not also one to report and retry in place."""
+    is_401 = task.endpoints[journey.endpoint].refusal.status == 401 and not task.operation(journey)
+    leaves = is_401 and loses_session(journey, task)
+    return tuple(kind for kind in _FAILURES[journey.failures] if kind != "refused" or not leaves)
+
+
+def loses_session(journey: Journey, task: WebTask) -> bool:
+    needs_one = not task.endpoints[journey.endpoint].public and journey.signed_in
+    return bool(task.session.login_page) and needs_one and journey.failures != "none"
 
 
 def has_something_to_keep(journey: Journey) -> bool:
@@ -96,20 +104,23 @@ def expectation(check: PlannedCheck, task: WebTask) -> str:
 
 
 def _of_journey(journey: Journey, task: WebTask) -> list[tuple[str, str, str]]:
-    endpoint = task.endpoints[journey.endpoint]
+    endpoint, operation = task.endpoints[journey.endpoint], task.operation(journey)
+    sent = f"the operation {operation}" if operation else endpoint.route.replace("|", " or ")
     what = {
         "500": "a 500",
-        "refused": f"a {endpoint.refusal.status}",
+        "refused": "a GraphQL error" if operation else f"a {endpoint.refusal.status}",
         "dropped": "a dropped connection",
         "502": "a 502 that is not JSON",
     }
     parts: list[tuple[str, str, str]] = [
-        ("request", f"sends {endpoint.route.replace('|', ' or ')}", "functional_correctness"),
+        ("request", f"sends {sent}", "functional_correctness"),
         ("answer", "shows the server's answer", "expected_interactions"),
     ]
-    for failure in failures_of(journey):
+    for failure in failures_of(journey, task):
         parts.append((failure, f"reports {what[failure]}, and no success", "failure_recovery"))
-    if failures_of(journey):
+    if loses_session(journey, task):
+        parts.append(("401", "goes to the login page after a 401", "failure_recovery"))
+    if failures_of(journey, task):
         parts.append(("retry", "works when tried again after a failure", "failure_recovery"))
         if has_something_to_keep(journey):
             parts.append(("keeps", "keeps input and rows through a failure", "state_robustness"))

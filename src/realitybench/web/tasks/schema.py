@@ -1,9 +1,11 @@
 """A task file: the prompt, the contract, and what a user does. docs/web-tasks.md describes it."""
 
+import re
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     ConfigDict,
     Field,
@@ -12,6 +14,8 @@ from pydantic import (
     model_serializer,
     model_validator,
 )
+
+from realitybench.web.tasks.routes import origin_of
 
 FORMAT = 1
 SHARED_CHECKS = ("keyboard", "names", "phone")  # every task has these
@@ -31,6 +35,26 @@ Failure = Literal["500", "refused", "dropped", "502"]
 Id = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]*$")]
 Words = Annotated[str, Field(pattern=r"\S")]
 
+
+def _shaped(pattern: str, example: str) -> AfterValidator:
+    def check(text: str) -> str:
+        url = re.search(r"(?:^| )(https?://.*)", text)
+        if not re.fullmatch(pattern, text) or (url and not origin_of(url[1])):
+            raise ValueError(f"write it like {example}")
+        return text
+
+    return AfterValidator(check)
+
+
+_ORIGIN, _PATH = r"https?://[^\s/?#@*]+", r"/[^\s?#]*"
+Origin = Annotated[str, _shaped(f"{_ORIGIN}/?", '"http://localhost:3000"')]
+Api = Annotated[str, _shaped(f"{_ORIGIN}|({_ORIGIN})?{_PATH}", '"https://api.example.com/v1"')]
+Route = Annotated[str, _shaped(r"[/#?].*", '"/orders" or "/#/orders"')]
+PassedOn = Annotated[str, _shaped(rf"[A-Z]+(\|[A-Z]+)* ({_ORIGIN})?{_PATH}", '"POST /api/session"')]
+Cookies = dict[
+    Annotated[str, _shaped(r"[\w.!#$%&*+^|~-]+", '"session"')],
+    Annotated[str, _shaped(r"[ -:<-~]*", "a cookie's value: ASCII, with no semicolon")],
+]
 
 # A set's digest is of its tasks as JSON, which has these fields whatever their values.
 _RELEASED = {
@@ -110,6 +134,7 @@ class ReplyCase(_Part):
 class Refusal(_Part):
     status: int = Field(ge=400, lt=500)
     error: str
+    reply: JsonValue = None  # the body, if the app's errors have a form of their own
 
 
 class ApiEndpoint(_Part):
@@ -119,6 +144,11 @@ class ApiEndpoint(_Part):
     cases: list[ReplyCase] = []
     refusal: Refusal = Refusal(status=401, error="Your session has expired")
     idempotent: bool = False  # a page may repeat a failed POST to it unasked
+    api: Api | None = None  # in place of the task's
+    operation: Annotated[str, _shaped(r"[A-Za-z_]\w*", '"AddTask"')] | None = None  # of GraphQL
+    headers: Expected = {}  # that a request must carry, beside the task's
+    public: bool = False  # it needs no session, and so none of the task's headers
+    cookies: Cookies = {}  # that a good reply sets
 
 
 class Journey(_Part):
@@ -143,6 +173,23 @@ class Journey(_Part):
     offers_retry: bool = False  # a failure must bring a button for trying again
     failures: Literal["all", "some", "none"] = "all"
     double_click: bool = True
+    start: Route | None = None  # where it begins
+    signed_in: bool = True  # whether it begins with the task's session
+
+
+class Login(_Part):
+    start: Route | None = None
+    steps: list[Step] = Field(min_length=1)
+    shows: list[Words] = []
+
+
+class Session(_Part):
+    """How a visitor comes to be signed in, and where they land once they no longer are."""
+
+    cookies: Cookies = {}
+    storage_state: str | None = None  # a file of Playwright's
+    login: Login | None = None
+    login_page: Annotated[str, _shaped(r"([/#]|https?://).*", '"/login"')] | None = None
 
 
 class _Extra(_Part):
@@ -192,12 +239,38 @@ class WebTask(_Part):
     focus: str = ""
     prompt: str = ""
     values: dict[str, str] = {}
-    controls: dict[str, Control]
+    controls: dict[str, Control] = {}
     endpoints: dict[str, ApiEndpoint]
     journeys: list[Journey] = Field(min_length=1)
     invalid: list[Invalid] = []
     races: list[Race] = []
     scenarios: list[Scenario] = []
+    base: Annotated[str, _shaped(_PATH, '"/shop/"')] | None = None  # the path that the app is under
+    api: Api | None = None  # what stands before each endpoint's path
+    origins: list[Origin] = []  # that reads are passed on to
+    pass_on: list[PassedOn] = []  # the writes that are
+    secrets: dict[str, str] = {}  # placeholders, each with its environment variable
+    headers: Expected = {}  # that a request to an endpoint must carry
+    session: Session = Session()
+
+    @property
+    def describes_an_app(self) -> bool:
+        """Whether it needs more than one page at an origin of our choosing."""
+        return (
+            any((self.base, self.api, self.origins, self.secrets, self.headers))
+            or self.session != Session()
+            or any(journey.start for journey in self.journeys)
+            or any(endpoint.api or endpoint.headers for endpoint in self.endpoints.values())
+        )
+
+    def operation(self, journey: Journey) -> str | None:
+        """Of GraphQL."""
+        name = self.endpoints[journey.endpoint].operation or journey.sends.get("operationName")
+        return name if isinstance(name, str) and name.isidentifier() else None
+
+    def is_signed_in(self, journey: Journey) -> bool:
+        """Whether it begins with the session, which the first journey on its way decides."""
+        return self.prerequisites(journey.id)[0].signed_in
 
     @property
     def extras(self) -> list[Invalid | Race | Scenario]:
@@ -218,13 +291,23 @@ class WebTask(_Part):
         ids = [*SHARED_CHECKS, *(j.id for j in self.journeys), *(extra.id for extra in self.extras)]
         if repeated := [name for name in ids if ids.count(name) > 1]:
             raise ValueError(f"the id {repeated[0]!r} is used twice")
+        if both := self.secrets.keys() & self.values.keys():
+            raise ValueError(f"{min(both)!r} is both a value and a secret")
+        for journey in self.journeys:
+            if not journey.signed_in and self.is_signed_in(journey):
+                raise ValueError(f"{journey.id!r} comes after a journey that is signed in")
+        for route in self.pass_on:
+            origin = origin_of(route.split(" ")[1])
+            if origin and origin not in map(origin_of, self.origins):
+                raise ValueError(f"pass_on names {origin}, so add that to origins")
         return self
 
     def _references(self) -> Iterator[tuple[str, str | None, str, list[str]]]:
         journeys: list[str] = []
         buttons = [name for name, control in self.controls.items() if control.kind == "button"]
         inputs = [name for name in self.controls if name not in buttons]
-        steps: list[tuple[str, Step]] = []
+        login = self.session.login
+        steps = [("session.login", step) for step in (login.steps if login else [])]
         for journey in self.journeys:
             yield journey.id, journey.after or None, "earlier journey", journeys
             for endpoint in (journey.endpoint, *journey.then):

@@ -129,15 +129,30 @@
     apply(then, promise, [end, end]);
     return promise;
   };
-  const describe = (method, address) => {
+  // A GraphQL request's operation, which routes.py names in the same way.
+  const operationOf = (url, body) => {
+    try {
+      const { operationName: name, query } = body ? parse(body) : Object.fromEntries(url.searchParams);
+      if (typeof name === "string" && /^\w+$/.test(name)) return name;
+      return (query.match(/\b(?:query|mutation|subscription)\s+(\w+)\s*[({@]/) ?? query.match(/\{\s*(?:\w+\s*:\s*)?(\w+)/))[1];
+    } catch {}
+  };
+  const describe = (method, address, body) => {
     const url = URL.parse(address, document.baseURI);
-    const place = url?.origin === location.origin ? url.pathname + url.search : "elsewhere";
-    return `${String(method).toUpperCase()} ${place}`;
+    const place = url ? (url.origin === location.origin ? "" : url.origin) + url.pathname + url.search : "nowhere";
+    const verb = String(method).toUpperCase();
+    return [verb, place, operationOf(url, ["GET", "DELETE"].includes(verb) ? null : body || "{}")].filter(Boolean).join(" ");
   };
   let [made, sent] = [0, 0]; // requests made through a page's own fetch or XHR, and through ours
   wrap(window, "fetch", (call, _, [input, init]) => {
     sent++;
-    return track(call(), describe(init?.method ?? input?.method ?? "GET", input?.url ?? input));
+    const labelOf = (body) => describe(init?.method ?? input?.method ?? "GET", input?.url ?? input, body);
+    // A Request gives its body only later, and only once.
+    const copy = input instanceof Request && input.body && !input.bodyUsed && !init?.body ? input.clone() : null;
+    const reply = track(call(), copy ? "reading" : labelOf(init?.body));
+    const id = lastId;
+    copy?.text().catch(() => "").then((body) => waiting.has(id) && waiting.set(id, labelOf(body)));
+    return reply;
   });
   const readers = [
     [Response.prototype, ["json", "text", "blob", "arrayBuffer", "formData"]],
@@ -174,12 +189,12 @@
   }
   const opened = new WeakMap();
   wrap(XMLHttpRequest.prototype, "open", (call, request, [method, address]) => {
-    opened.set(request, describe(method, address));
+    opened.set(request, [method, address]);
     return call();
   });
-  wrap(XMLHttpRequest.prototype, "send", (call, request) => {
+  wrap(XMLHttpRequest.prototype, "send", (call, request, [body]) => {
     sent++;
-    untilLoadEnd(call, request, opened.get(request));
+    untilLoadEnd(call, request, describe(...(opened.get(request) ?? ["", ""]), body));
   });
   const network = () => {
     const { open, send } = window.XMLHttpRequest?.prototype ?? {};

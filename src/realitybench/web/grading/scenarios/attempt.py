@@ -99,27 +99,53 @@ def changed(steps: list[Step], change: dict[str, Value]) -> list[Step]:
     ]
 
 
-async def prepare(visit: Visit, user: User, after: str | None) -> None:
-    """Open the page, and make the journeys that must come first."""
-    for journey in visit.task.prerequisites(after):
-        if journey.id not in visit.made:
-            await complete(visit, user, journey)
-    if not visit.is_open:
+async def prepare(visit: Visit, user: User, journey: Journey) -> None:
+    """Make the journeys that must come first, and open the page where this one begins."""
+    await _make_earlier(visit, user, journey)
+    if visit.head_for(journey) or not visit.is_open:
         await visit.open()
 
 
 async def prepare_for(visit: Visit, user: User, journey: Journey) -> None:
-    """A journey without steps is the page's loading, so that is left to it."""
-    if journey.steps:
-        await prepare(visit, user, journey.after)
+    """A journey without steps is the page's loading, so that is left to `load`."""
+    if first := journey if journey.steps else _lead_in(visit, journey):
+        await prepare(visit, user, first)
+    else:
+        await _make_earlier(visit, user, journey)
+        visit.head_for(journey)
+
+
+async def load(visit: Visit, user: User, journey: Journey) -> None:
+    """Bring on the request of a journey without steps, after `prepare_for`."""
+    since = len(visit.backend.calls)
+    if earlier := _lead_in(visit, journey):
+        await perform(user, earlier.steps)
+        await visit.wait(FOR_REQUEST_MS, until_request=True)
+    if not earlier or not visit.backend.calls_to(journey.endpoint, since):
+        await visit.open()
+
+
+def _lead_in(visit: Visit, journey: Journey) -> Journey | None:
+    """The journey whose end may load what this one shows, as signing in loads a dashboard."""
+    earlier = visit.task.journey(journey.after) if journey.after and not journey.start else None
+    return earlier if earlier and earlier.steps else None
+
+
+async def _make_earlier(visit: Visit, user: User, journey: Journey) -> None:
+    for earlier in visit.task.prerequisites(journey.after):
+        if earlier.id not in visit.made:
+            await complete(visit, user, earlier)
 
 
 async def complete(visit: Visit, user: User, journey: Journey) -> None:
     """Make a journey on the way to something else."""
-    await prepare(visit, user, journey.after)
+    await prepare(visit, user, journey)
     since = len(visit.backend.calls) if journey.steps else 0
     await perform(user, journey.steps)
     await visit.wait(FOR_REQUEST_MS)
+    if journey.after and not journey.steps and not visit.backend.calls_to(journey.endpoint):
+        await visit.open()
+        await visit.wait(FOR_REQUEST_MS)
     if not visit.backend.calls_to(journey.endpoint, since):
         raise Stuck(f"could not {journey.name}: no request was sent")
     visit.made.add(journey.id)
@@ -136,7 +162,7 @@ async def perform(user: User, steps: list[Step], clicks: int = 1) -> None:
 
 
 async def attempt(visit: Visit, user: User, journey: Journey, slow_ms: int = 0) -> Attempt:
-    """The journeys before it must be made, and unless it has steps the page must not be open."""
+    """After `prepare_for`."""
     backend, steps = visit.backend, journey.steps
     since = len(backend.calls)
     backend.holding = journey.endpoint
@@ -145,7 +171,7 @@ async def attempt(visit: Visit, user: User, journey: Journey, slow_ms: int = 0) 
     for step in steps[:sends]:
         await user.do(step)
     before, start = visit.visible if steps else [], len(visit.seen)
-    await (perform(user, steps[sends:]) if steps else visit.open())
+    await (perform(user, steps[sends:]) if steps else load(visit, user, journey))
     return await conclude(visit, journey, before, start, since, slow_ms)
 
 

@@ -83,6 +83,7 @@ async def happy_path(visit: Visit, journey: Journey) -> HappyResult:
 def _wrong_in_request(made: Attempt) -> list[str]:
     journey, call = made.journey, made.calls[-1]
     wrong = call.mismatches(journey.sends)
+    wrong += [f"the {name} header is missing or wrong" for name in call.lacks]
     for step in journey.steps:
         if journey.uploads and isinstance(step.to, Upload):
             content = file_content(step.to).ljust(step.to.bytes)
@@ -181,7 +182,7 @@ async def empty_reply(visit: Visit, journey: Journey, good: Attempt) -> EmptySta
 
 async def double_click(visit: Visit, journey: Journey) -> Observation:
     user, backend = User(visit), visit.backend
-    await prepare(visit, user, journey.after)
+    await prepare(visit, user, journey)
     for step in journey.steps[:-1]:
         await user.do(step)
     await visit.wait(FOR_REQUEST_MS)  # a search while typing is not the button's doing
@@ -195,8 +196,10 @@ async def double_click(visit: Visit, journey: Journey) -> Observation:
     await visit.wait(FOR_MESSAGE_MS)
     calls = (await conclude(visit, journey, [], 0, since)).calls
     # Two clicks on Next may well ask for two different pages.
-    repeats = Counter("the same" if call.typed else call.label for call in calls)
+    repeats = Counter(
+        "the same" if call.typed and call.writes else (call.label, call.body) for call in calls
+    )
     sent = max(repeats.values(), default=0)
-    needless = bool(earlier) and not earlier[-1].typed
+    needless = bool(earlier) and not (earlier[-1].typed and earlier[-1].writes)
     harm = WRITTEN_TWICE if sent > 1 and repeats_a_write(calls) else None
     return Observation(sent == 1 or (sent == 0 and needless), f"it sent {len(calls)}", harm)

@@ -12,8 +12,10 @@ from realitybench.web.grading.scenarios.attempt import (
     Observation,
     changed,
     in_menus,
+    load,
     perform,
     prepare,
+    prepare_for,
     watch,
 )
 from realitybench.web.tasks.schema import Invalid, Race, Scenario, Step, Upload
@@ -21,7 +23,7 @@ from realitybench.web.tasks.schema import Invalid, Race, Scenario, Step, Upload
 
 async def invalid_input(visit: Visit, case: Invalid) -> Observation:
     user, journey = User(visit), visit.task.journey(case.journey)
-    await prepare(visit, user, journey.after)
+    await prepare(visit, user, journey)
     since, before, start = len(visit.backend.calls), visit.visible, len(visit.seen)
     barred = ""
     try:
@@ -65,7 +67,7 @@ async def out_of_order(visit: Visit, race: Race) -> Observation:
         await visit.wait(FOR_MESSAGE_MS * 2)
         return bool(backend.calls_to(journey.endpoint, since))
 
-    await prepare(visit, user, journey.after)
+    await prepare(visit, user, journey)
     backend.holding = journey.endpoint
     if not await asks(race.first):
         raise Stuck("the first request was not sent")
@@ -87,13 +89,14 @@ async def out_of_order(visit: Visit, race: Race) -> Observation:
 
 async def own_scenario(visit: Visit, case: Scenario) -> Observation:
     user, backend, journey = User(visit), visit.backend, visit.task.journey(case.journey)
-    if journey.steps:
-        await prepare(visit, user, journey.after if case.after is None else case.after)
+    if case.after is not None:
+        journey = journey.model_copy(update={"after": case.after or None})
+    await prepare_for(visit, user, journey)
     if case.reply is not None:
         backend.replies[journey.endpoint] = case.reply
     since, before, start = len(backend.calls), visit.visible, len(visit.seen)
-    if not visit.is_open:
-        await visit.open()
+    if not journey.steps:
+        await load(visit, user, journey)
     if case.steps is None:
         await perform(user, changed(journey.steps, case.change))
     for step in changed(case.steps or [], case.change):
