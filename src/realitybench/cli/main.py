@@ -25,6 +25,7 @@ from realitybench.cli.run import run
 from realitybench.cli.score import score
 from realitybench.cli.selfcheck import selfcheck
 from realitybench.cli.shapes.generate import shapes as generate_shapes
+from realitybench.cli.web.draft_task import draft_task
 from realitybench.cli.web.grade import grade
 from realitybench.cli.web.tasks import baselines, prompt, tasks
 from realitybench.core.errors import InputError, suggest
@@ -35,7 +36,7 @@ _PANELS: dict[str, tuple[Command, ...]] = {
     "Start here": (demo, doctor),
     "Any suite": (run, score, items, report, compare, selfcheck),
     "The photo suite": (review, install_blender),
-    "The web suite": (tasks, prompt, grade, baselines),
+    "The web suite": (tasks, prompt, grade, draft_task, baselines),
     "The imagegen suite": (preference,),
 }
 _COMMANDS = {

@@ -1,0 +1,1 @@
+"""Draft a task file from an OpenAPI document."""
