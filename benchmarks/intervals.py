@@ -18,14 +18,14 @@ from realitybench.core.formulas import Answers, Formula, derived_score
 from realitybench.core.registry import load_suite
 from realitybench.core.statistics import Values, mean_score, wilson
 from realitybench.core.types import Estimate, Item, Scored
-from realitybench.imagegen.profile import PROFILE
+from realitybench.imagegen.suite import Imagegen
 from realitybench.photo.grading.figures import FORMULAS
 
 BAR = 0.93
 TRUTHS = (0.05, 0.2, 0.5, 0.8, 0.9, 0.99)
 TRIALS = 200
 RNG = np.random.default_rng(0)
-OVERALL = PROFILE.formulas["overall"]
+OVERALL = Imagegen.formulas["overall"]
 SAMPLE = [item.truth for item in load_suite("photo").items(None).items]
 
 Run = list[Answers]

@@ -69,7 +69,7 @@ def test_preference_is_against_the_fields_mean_and_overall_is_the_mean_of_both(m
     assert stored("a")[0] == stored("b")[0] != before
     assert Path("a/gradings", before, "summary.json").exists()
     assert command_json("score", "imagegen", "a") == a
-    assert "Overall: " in command("score", "imagegen", "a").stdout
+    assert "Overall by the judge’s pass rate: " in command("score", "imagegen", "a").stdout
     assert len(other_server.calls) == 4
 
 
@@ -144,9 +144,10 @@ def test_a_judge_sees_each_pair_in_both_orders_and_a_taste_for_the_first_is_a_ti
         return chat(f"VERDICT: {'SECOND' if second > first + 10 else 'FIRST'}", usage={"cost": 1})
 
     server.answer = lighter_or_else_first
+    server.answer_control = lambda call: chat("47", usage={"cost": 1})
     preference = ("preference", "a", "b", *judge_at(server))
     assert "--max-cost 3 is reached" in command(*preference, "--max-cost", 3, status=1).stderr
-    assert len(server.calls) == 3
+    assert len(server.controls) + len(server.calls) == 3
     result = command_json(*preference)
     assert [run["preference"] for run in result["runs"]] == [
         0.75,
@@ -156,6 +157,36 @@ def test_a_judge_sees_each_pair_in_both_orders_and_a_taste_for_the_first_is_a_ti
     assert "openai/judge" in result["source"]
     assert "In 1 its choice went with the order" in command(*preference).stdout
     assert len(server.calls) == 4
+
+
+def test_a_pair_that_the_judges_server_refuses_is_undecided_and_the_command_finishes(make, server):
+    make("a", LIGHT, LIGHT)
+    make("b", DARK, grey(60))
+
+    def answer(call):
+        first, second = levels(call)
+        choice = chat(f"VERDICT: {'FIRST' if first > second else 'SECOND'}")
+        return error(400, "the image cannot be decoded") if 60 in (first, second) else choice
+
+    server.answer = answer
+    a, b = command_json("preference", "a", "b", *judge_at(server))["runs"]
+    assert (a["preference"], b["preference"]) == (1, 0)
+    assert "decided 1 of 2 pairs" in (notes := " ".join(a["notes"])) and "HTTP 400" in notes
+
+
+def test_compare_tests_preference_and_overall(make):
+    make("a", *[LIGHT] * 12)
+    make("b", *[LIGHT] * 12)
+    assert "overall" not in command_json("compare", "a", "b")
+    rows = "".join(f"a,p{n},2\nb,p{n},0\n" for n in range(12))
+    by_logits(f"run,id,logit\n{rows}", "a", "b")
+    found = command_json("compare", "a", "b")
+    assert [found[name]["real"] for name in ("capability", "preference", "overall")] == [
+        False,
+        True,
+        True,
+    ]
+    assert found["overall"]["difference"] == pytest.approx((sigmoid(1) - sigmoid(-1)) / 2)
 
 
 def test_hpsv3_is_called_as_its_package_asks_and_only_once_an_image(make, monkeypatch):

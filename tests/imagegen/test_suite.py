@@ -12,7 +12,7 @@ import realitybench
 from realitybench.core.io.images import encode_png
 from realitybench.imagegen import judging, selfcheck
 from realitybench.imagegen.prompts import read_items
-from realitybench.imagegen.verdicts import Reading
+from realitybench.imagegen.verdicts import Decision
 from tests.support.judges import (
     BLACK,
     DARK,
@@ -208,9 +208,10 @@ def test_the_cost_cap_covers_the_judges_and_does_not_bring_in_the_fallback(
 ):
     painter.replies(image(LIGHT, usage={"cost": 1}))
     server.replies(verdict(True, cost=1))
+    server.answer_control = lambda call: chat("47", usage={"cost": 1})
     run = (*run_of(painter, 10), *write_routing(a=server, b=other_server))
     summary = command_json(*run, "--max-cost", 12.5, status=1)
-    assert len(painter.calls) + len(server.calls) == 12
+    assert len(painter.calls) + len(server.controls) + len(server.calls) == 12
     assert "--max-cost" in summary["stopped"]
     assert (summary["unscored"], summary["pending"]) == (0, 10 - len(server.calls))
     assert command_json(*run)["scored"] == len(painter.calls) == len(server.calls) == 10
@@ -218,10 +219,10 @@ def test_the_cost_cap_covers_the_judges_and_does_not_bring_in_the_fallback(
 
 
 def test_a_judge_that_states_no_cost_needs_prices_under_a_cap(server):
-    server.answer = fair
+    server.answer, server.answer_control = fair, lambda call: chat("47")
     score = (*score_of(*[LIGHT] * 4), *judge_at(server), "--max-cost", 1)
     assert "--judge-price-call" in command_json(*score, status=1)["stopped"]
-    assert len(server.calls) == 1
+    assert (len(server.controls), len(server.calls)) == (1, 0)
     summary = command_json(*score, "--judge-price-call", 0.4, status=1)
     assert summary["judges"][0]["cost"] == 0.8
 
@@ -259,7 +260,7 @@ def test_an_ended_run_loses_no_reply_that_came(cli, painter, server, ending, bou
     server.answer = lambda call: (left.acquire(False) or server.closing.wait(60)) and fair(call)
     run = (*run_of(painter, 10), *judge_at(server), "--concurrency", 2)
     process = cli.start(*run)
-    wait_until(lambda: len(server.calls) == 7 and RESPONSES.read_text().count("\n") == 15)
+    wait_until(lambda: len(server.calls) == 7 and RESPONSES.read_text().count("\n") == 16)
     process.send_signal(ending)
     if ending == signal.SIGTERM:
         assert "in flight" in next(without_progress(process.stderr))
@@ -279,5 +280,5 @@ def test_the_baselines_need_no_key():
 def test_the_selfcheck_passes_and_catches_a_lenient_reader(monkeypatch):
     found = command_json("selfcheck", "imagegen", "--limit", 3)
     assert (found["oracles"], found["counterfactuals"]) == (3, 3 * (len(selfcheck.CASES) - 1))
-    monkeypatch.setattr(judging, "read_verdict", lambda r, _: Reading("PASS" in (r.text or "")))
+    monkeypatch.setattr(judging, "read_verdict", lambda r, _: Decision("PASS" in (r.text or "")))
     assert command_json("selfcheck", "imagegen", "--limit", 1, status=1)["problems"]

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
+from realitybench.core.run.image_control import QUESTION
 from tests.support.scenes import RED_CIRCLE_PNG
 
 HANG_UP = object()
@@ -41,6 +42,8 @@ class Server(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.calls = []
         self.connections = 0
+        self.controls = []  # a judge's control questions, which are kept apart from its calls
+        self.answer_control = lambda call: chat("47", usage={"cost": 0})
         self.answer = lambda call: Reply("no answer is set", 500)
         self.closing = threading.Event()  # what a call waits for to stay in flight
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -71,8 +74,9 @@ class _Handler(BaseHTTPRequestHandler):
         sent = self.rfile.read(int(self.headers.get("content-length", 0)))
         headers = {name.lower(): value for name, value in self.headers.items()}
         call = Call(self.command, self.path, headers, json.loads(sent) if sent else None)
-        self.server.calls.append(call)
-        reply = self.server.answer(call)
+        is_control = QUESTION.encode() in sent
+        (self.server.controls if is_control else self.server.calls).append(call)
+        reply = (self.server.answer_control if is_control else self.server.answer)(call)
         if reply is HANG_UP:
             self.close_connection = True
             return

@@ -12,6 +12,7 @@ from realitybench.cli.console import plain_errors, say
 from realitybench.cli.demo import demo
 from realitybench.cli.doctor import doctor
 from realitybench.cli.imagegen.calibrate import imagegen as calibrate_imagegen
+from realitybench.cli.imagegen.generate import imagegen as generate_imagegen
 from realitybench.cli.imagegen.preference import preference
 from realitybench.cli.items import items
 from realitybench.cli.option_flags import Command, named_suite, takes
@@ -50,7 +51,7 @@ _GROUPS: dict[str, tuple[str, tuple[Command, ...]]] = {  # each has a command fo
     "generate": (
         "Make a fresh item set from a seed.\n\n"
         "Example: realitybench generate shapes --preset fast --seed 7 --out tasks",
-        (generate_photo, generate_shapes),
+        (generate_photo, generate_shapes, generate_imagegen),
     ),
     "calibrate": (
         "Fit or measure a grader against labels.\n\n"

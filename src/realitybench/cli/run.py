@@ -51,7 +51,8 @@ def run(
         planned = api.plan_run(suite, model, data, out, selection, variant, turns, **options)
         preview = planned.preview()
         if as_json:
-            say_json({**vars(preview), "folder": str(preview.folder)})
+            judges = [judge._asdict() for judge in preview.judges]
+            say_json({**vars(preview), "folder": str(preview.folder), "judges": judges})
             return
         say(f"{preview.items:,} items, {preview.requests:,} answers in all.")
         say(f"Would ask for {preview.to_ask:,}, and store them in {preview.folder}")
@@ -62,8 +63,9 @@ def run(
             say(f"That would cost about {dollars(preview.estimated_cost)}{most}.")
         if turns > 1:
             say(f"An answer that fails takes up to {turns} calls.")
-        if planned.models.judges:
-            say("Each answer also takes a call to a judge, and one to each fallback used.")
+        for name, calls, cost in preview.judges:
+            price = "an unknown price" if cost is None else f"about {dollars(cost)}"
+            say(f"The judge {name} would get {calls:,} calls, for {price}.")
         return
     options |= {**vars(selection), "variant": variant, "turns": turns, "workers": workers}
     with progress_bar() as bar:

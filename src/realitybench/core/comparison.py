@@ -58,19 +58,25 @@ def compare(a: Path, b: Path) -> Comparison:
     pairs = pairs_of(left, right)
     if not (shared := len(left.keys() & right.keys())):
         raise InputError(f"no item is graded in both {a} and {b}")
+    summaries = [stored_summary(run, grading) or {} for run in (a, b)]
+    has_a, has_b = (summary.get("intervals", {}).keys() for summary in summaries)
+    tested = suite.compared_by(has_a & has_b)
     found = {
         name: difference(suite.labels[name], name, suite.formulas.get(name), pairs)
-        for name in (suite.headline if pairs else ())
+        for name in (tested if pairs else ())
     }
     differences = allowing_for_each_other({name: one for name, one in found.items() if one})
 
     notes = []
+    for name in (name for name in suite.headline if name not in tested and name in has_a | has_b):
+        shown = (f"{one[name]:.1%}" if name in one else "none" for one in summaries)
+        notes.append("{}, which is not tested: A {}, B {}.".format(suite.labels[name], *shown))
     if apart := shared - len(pairs):
         notes.append(f"Left out: {apart:,} items, since different judges decided A and B.")
-    for label, run, graded in (("A", a, left), ("B", b, right)):
+    for label, run, graded, summary in zip("AB", (a, b), (left, right), summaries, strict=True):
         if Manifest.read(run).grading != grading:
             notes.append(f"{label} is taken under an earlier grading, which both runs share.")
-        if cause := (stored_summary(run, grading) or {}).get("not_ranked"):
+        if cause := summary.get("not_ranked"):
             notes.append(f"{label} stays out of rankings. {cause}")
         if len(graded) > shared:
             notes.append(f"Left out: {len(graded) - shared:,} graded only in {label}.")

@@ -6,6 +6,7 @@ An answer need not have every score: each mean is over the items that have that 
 import math
 from collections import UserDict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,6 +20,19 @@ from realitybench.core.types import Estimate, Scored
 Formula = Callable[[Mapping[str, Values]], Values]
 Scores = Mapping[str, float]
 Answers = tuple[str, Sequence[Scores]]  # an item's cluster, and the scores of each repeat
+
+
+@dataclass(frozen=True)
+class FromSample:
+    """A formula that rests on scores which only a sample of the answers has, such as labels.
+
+    Two runs that are equal on it need not be exchangeable, which the paired test allows for.
+    """
+
+    formula: Formula
+
+    def __call__(self, means: Mapping[str, Values]) -> Values:
+        return self.formula(means)
 
 
 class Metric:

@@ -9,8 +9,8 @@ from operator import itemgetter
 import numpy as np
 from numpy.typing import NDArray
 
-from realitybench.core.formulas import Answers, Formula, Metric, numbered, summed
-from realitybench.core.statistics import Values, interval
+from realitybench.core.formulas import Answers, Formula, FromSample, Metric, numbered, summed
+from realitybench.core.statistics import Values, Z, interval
 from realitybench.core.types import Estimate
 
 SIGNIFICANCE = 0.05
@@ -146,7 +146,11 @@ def differences(
         gaps = table[:, 0, 0] - table[:, 0, 1]
         won = None if formula else (int((gaps > 0).sum()), int((gaps < 0).sum()))
         test = Difference(label, x, y, 1.0, won, partial(bounds, a, b))
-        tests.append((abs(x - y) / spread, (a, b), spread, leads, test))
+        doubt = spread
+        if isinstance(formula, FromSample):  # swaps would even out samples of different sizes
+            low, high, _ = bounds(a, b)
+            doubt = max(spread, (x - y - low if x > y else high - (x - y)) / Z)
+        tests.append((abs(x - y) / doubt, (a, b), spread, leads, test))
 
     tests.sort(key=itemgetter(0, 1))
     largest, p_values = np.zeros(SWAPS), []

@@ -151,6 +151,12 @@ class Suite(ABC):
         """For --structured: the JSON schema of an answer. Each object must require all its keys."""
         return None
 
+    def judge_requests(
+        self, item: Item, response: Response | None
+    ) -> Iterable[tuple[str, Request]]:
+        """For --dry-run: what `grade` would ask first, and of which of the `identities`."""
+        return ()
+
     def feedback(self, item: Item, grade: Grade) -> str | None:
         """For --turns: what a user would say is wrong with an answer, or None if it will do."""
         return None
@@ -161,6 +167,10 @@ class Suite(ABC):
 
     @abstractmethod
     def summarize(self, scored: Sequence[Scored]) -> Figures: ...
+
+    def compared_by(self, metrics: Collection[str]) -> Sequence[str]:
+        """What `compare` tests, given the metrics that both runs have."""
+        return self.headline
 
     def illustrate(self, item: Item, response: Response) -> bytes | None:
         """A picture that shows why an answer got its grade."""

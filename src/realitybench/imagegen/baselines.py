@@ -19,6 +19,11 @@ def always_pass(request: Request) -> Response:
     return Response(Outcome.ANSWERED, "This baseline does not look.\nVERDICT: PASS", cost=0.0)
 
 
+def agreeing(answer: str) -> Response:
+    """What `always_pass` is taken to say to a small question, whose answer it cannot know."""
+    return Response(Outcome.ANSWERED, answer, cost=0.0)
+
+
 @cache
 def _white() -> bytes:
     return encode_png(Image.new("RGB", (512, 512), "white"))

@@ -7,13 +7,13 @@ from pydantic import BaseModel, NonNegativeInt
 
 from realitybench.core.statistics import wilson
 from realitybench.core.types import Estimate
-from realitybench.imagegen.stored import Stored
+from realitybench.imagegen.stored import StoredJson
 
 FILE = "calibration.json"
 DEFAULT_FOLDER = Path("calibrations", "imagegen")  # where runs look without being told
 
 
-class Tally(BaseModel):
+class ConfusionCounts(BaseModel):
     """Images, by their truth and the judge's verdict."""
 
     true_passes: NonNegativeInt = 0
@@ -24,7 +24,7 @@ class Tally(BaseModel):
     unanswered: NonNegativeInt = 0  # it was down, or not reached
 
     @classmethod
-    def total(cls, tallies: Iterable["Tally"]) -> "Tally":
+    def total(cls, tallies: Iterable["ConfusionCounts"]) -> "ConfusionCounts":
         parts = list(tallies)
         return cls(**{name: sum(getattr(t, name) for t in parts) for name in cls.model_fields})
 
@@ -54,14 +54,14 @@ class Tally(BaseModel):
         return bool(passes and fails and passes.high + fails.high >= 1)
 
 
-class Measured(BaseModel):
+class JudgeErrors(BaseModel):
     model: str
     truth: str  # what it was measured on
-    categories: dict[str, Tally]
+    categories: dict[str, ConfusionCounts]
 
     @property
-    def overall(self) -> Tally:
-        return Tally.total(self.categories.values())
+    def overall(self) -> ConfusionCounts:
+        return ConfusionCounts.total(self.categories.values())
 
     def in_words(self, used_for: Iterable[str]) -> str:
         whole = self.overall
@@ -83,8 +83,8 @@ class Measured(BaseModel):
         return " ".join(sentences)
 
 
-class Calibration(Stored):
-    judges: dict[str, Measured]  # by `JudgeSetup.key`
+class Calibration(StoredJson):
+    judges: dict[str, JudgeErrors]  # by `JudgeSetup.key`
 
     @classmethod
     def find(cls, path: Path | None) -> "Calibration":

@@ -1,15 +1,16 @@
-"""A suite of prompts, ours or a user's. An item's truth is the question asked of its image."""
+"""A suite of prompts, ours or a user's. An item's truth is one question, or its `Fact`s."""
 
 import re
 from collections import Counter
 from pathlib import Path
 from unicodedata import normalize
 
-from realitybench.core.errors import InputError
+from realitybench.core.errors import InputError, suggest
 from realitybench.core.io.tables import Row, Table
 from realitybench.core.types import Item, ItemSet
+from realitybench.imagegen.fact_prompts import FILE, has_facts, read_fact_items
 
-BUILT_IN = "imagegen:v1"
+BUILT_IN, HARD = "imagegen:v1", "imagegen:hard"
 CATEGORIES = (
     "Text Rendering",
     "Spatial Reasoning",
@@ -21,7 +22,10 @@ CATEGORIES = (
 DIFFICULTIES = ("easy", "medium", "hard", "extreme")
 NO_CATEGORY = "General"
 
-_FILE = Path(__file__).with_name("prompts.csv")
+_SHIPPED = {
+    BUILT_IN: Path(__file__).with_name("prompts.csv"),
+    HARD: Path(__file__).with_name("hard.jsonl"),
+}
 _LETTERS = dict(zip("emhx", DIFFICULTIES, strict=True))
 _REQUIRED = {"original_prompt": ("prompt",), "vision_question": ("question",)}
 _OPTIONAL = {
@@ -43,7 +47,22 @@ class Spellings:
 
 
 def read_items(data: str | None) -> ItemSet:
-    path = _FILE if data in (None, BUILT_IN) else Path(str(data))
+    name = BUILT_IN if data is None else data
+    path = _SHIPPED.get(name, Path(name))
+    if name.startswith("imagegen:") and not path.exists():
+        raise InputError(f"there is no set {name!r}; {suggest(name, _SHIPPED)}")
+    path = path / FILE if path.is_dir() else path
+    items = read_fact_items(path) if has_facts(path) else _read_question_items(path)
+    if not items:
+        raise InputError(f"{path} holds no prompts")
+    return ItemSet(name if name in _SHIPPED else str(path.resolve()), items)
+
+
+def category_of(item: Item) -> str:
+    return item.tags.get("category", (NO_CATEGORY,))[0]
+
+
+def _read_question_items(path: Path) -> list[Item]:
     spelt, seen = Spellings(), Counter[str]()
     items: dict[str, Item] = {}
     for row in Table(path, _REQUIRED, _OPTIONAL):
@@ -53,9 +72,7 @@ def read_items(data: str | None) -> ItemSet:
                 f"a second prompt is named {item.id!r}; "
                 "give it another 'prompt_variant', or add a column 'test' or 'id'"
             )
-    if not items:
-        raise InputError(f"{path} holds no prompts")
-    return ItemSet(BUILT_IN if path == _FILE else str(path.resolve()), list(items.values()))
+    return list(items.values())
 
 
 def _item(row: Row, spelt: Spellings, seen: Counter[str]) -> Item:

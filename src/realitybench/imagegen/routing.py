@@ -20,7 +20,7 @@ from realitybench.core.store.manifest import short_hash
 from realitybench.core.suite import Identities
 from realitybench.core.types import Item, ItemSet
 from realitybench.imagegen.options import Options
-from realitybench.imagegen.prompts import CATEGORIES
+from realitybench.imagegen.prompts import CATEGORIES, category_of
 from realitybench.imagegen.setup import JudgeSetup
 from realitybench.imagegen.verdicts import Style
 
@@ -32,7 +32,7 @@ Route = Annotated[list[str], Field(min_length=1)]  # the preferred judge, then i
 
 
 @dataclass(frozen=True)
-class Entry(Judge):
+class RoutedJudge(Judge):
     """One judge of a routing."""
 
     style: Style = "reasoned"
@@ -59,7 +59,9 @@ class Routing(BaseModel):
     default: Route | None = None
     vlm_column: bool = True  # whether a judge that a row names in its file goes first
     calibration: Path | None = None
-    judges: Annotated[dict[str, Annotated[Entry, BeforeValidator(_nested)]], Field(min_length=1)]
+    judges: Annotated[
+        dict[str, Annotated[RoutedJudge, BeforeValidator(_nested)]], Field(min_length=1)
+    ]
     categories: dict[str, Route] = {}
     rows: dict[str, Route] = {}  # by the id of a prompt, or of a test
 
@@ -88,7 +90,7 @@ class Routing(BaseModel):
     def routes(self, items: ItemSet) -> dict[str, list[str]]:
         """By item. A name that fits nothing is an error, since a typo would change the judge."""
         every = items.items
-        _check_known("category", self.categories, [*CATEGORIES, *_tagged(every, "category")])
+        _check_known("category", self.categories, [*CATEGORIES, *map(category_of, every)])
         _check_known("row", self.rows, [*(item.id for item in every), *_tagged(every, "test")])
         unknown = sorted(set(_tagged(every, "vlm")) - self.judges.keys())
         if self.vlm_column and unknown:
@@ -104,7 +106,7 @@ class Routing(BaseModel):
         if own := _look_up(self.rows, [item.id, *item.tags.get("test", ())]):
             return list(dict.fromkeys(own))
         named = [n for n in item.tags.get("vlm", ()) if self.vlm_column and n in self.judges]
-        usual = _look_up(self.categories, item.tags["category"]) or self.default or []
+        usual = _look_up(self.categories, [category_of(item)]) or self.default or []
         return list(dict.fromkeys([*named, *usual]))
 
 

@@ -15,7 +15,7 @@ FORMAT = 1
 MOST_BYTES = 100 * 2**20
 
 
-class Stored(BaseModel):
+class StoredJson(BaseModel):
     format: int = FORMAT
 
     @classmethod
@@ -35,7 +35,7 @@ class Stored(BaseModel):
 
     @classmethod
     def checked(cls, data: object, complaint: str) -> Self:
-        if load(Stored, data, complaint).format > FORMAT:
+        if load(StoredJson, data, complaint).format > FORMAT:
             raise InputError(f"{complaint} of this version; upgrade RealityBench to read it")
         return load(cls, data, complaint)
 

@@ -2,8 +2,10 @@
 
 import re
 from typing import Literal, NamedTuple
+from unicodedata import category
 
 from realitybench.core.io.normalizing import compatible
+from realitybench.core.run.image_control import says_it_has_no_image
 from realitybench.core.types import Outcome, Response
 
 Style = Literal["reasoned", "one-word"]
@@ -21,10 +23,12 @@ INSTRUCTIONS: dict[Style, str] = {
 }
 
 _MARKUP = re.compile(
-    r"[*_`#\"“”\[\]{}$\u200b\ufe0f]|\\(?:boxed|text\w*|[\[\]()])|<[/|]?\w+\|?>"
+    r"[*_`#\"“”\[\]{}$]|\\(?:boxed|text\w*|[\[\]()])|<[/|]?\w+\|?>"
     r"|^[ \t>]*(?:[-+•] )?",
     re.MULTILINE,
 )
+# Controls, fillers and variation selectors. Unicode files the other invisible marks under Cf.
+_UNSEEN = re.compile(r"[\x00-\x08\x7f\u034f\u115f\u1160\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0]")
 _LABEL = r"(?:(?:final )?verdict ?: ?)+"
 _SUMMING_UP = (
     r"(?:(?:so|thus|hence|therefore|conclusion|(?:final )?answer)[,:]? )?(?:(?:my|the|overall) )?"
@@ -52,44 +56,58 @@ _LEAD_IN = re.compile(
 )
 
 
-class Reading(NamedTuple):
+class Decision(NamedTuple):
     yes: bool | None  # None if the judge has not decided
     why_not: str = ""
 
 
 def read_verdict(
     reply: Response, style: Style = "reasoned", words: tuple[str, str] = ("pass", "fail")
-) -> Reading:
+) -> Decision:
     """`words` are the two verdicts of a reasoned reply; the first reads as yes."""
-    if reply.outcome is not Outcome.ANSWERED:
-        return Reading(None, ": ".join(filter(None, [reply.outcome.value, reply.detail])))
-    text = _plain(reply.text or "")
+    if cause := why_unusable(reply):
+        return Decision(None, cause)
+    text = plain(reply.text or "")
     if style == "one-word":
         word = re.fullmatch(r"(yes|no) ?[.!]?", text)
-        return Reading(word[1] == "yes") if word else Reading(None, "the reply is not yes or no")
+        return Decision(word[1] == "yes") if word else Decision(None, "the reply is not yes or no")
 
     # A heading may stand on the line above its word.
     text = re.sub(rf"(?m)verdict ?:?\n(?=(?:{'|'.join(words)})[.!]?$)", "verdict: ", text)
     *earlier, last = re.sub(_LABEL, "verdict: ", text).split("\n")
     if all(re.search(rf"\b{word}(e?s|ed|ing|ure)?\b", last) for word in words):
-        return Reading(None, "the last line holds both verdicts")
+        return Decision(None, "the last line holds both verdicts")
     yes = bool(re.search(rf"\b{words[0]}\b", last))
     given, other = words if yes else words[::-1]
     last = " ".join(re.sub(_MARKS[not yes], " ", last).split())
     found = re.search(rf"(?:^|[.!] ){_SUMMING_UP}verdict: {given} ?[.!]?$", last)
     if not found:
-        return Reading(None, "the reply does not end with a plain verdict")
+        return Decision(None, "the reply does not end with a plain verdict")
     if earlier and not found.start() and _LEAD_IN.search(earlier[-1][-200:]):
-        return Reading(None, "the verdict is quoted or negated")
+        return Decision(None, "the verdict is quoted or negated")
     # A line with both quotes the instruction. One with only the opposite contradicts the last.
     opposite = re.compile(f"verdict: (?:{other}|not {given})")
     if any(opposite.search(line) and f"verdict: {given}" not in line for line in earlier):
-        return Reading(None, "the reply gives both verdicts")
-    return Reading(yes)
+        return Decision(None, "the reply gives both verdicts")
+    return Decision(yes)
 
 
-def _plain(text: str) -> str:
-    """In lower case, without markup, rules, empty lines or odd spaces."""
+def may_yet_answer(reply: Response) -> bool:
+    """Whether the call failed in a way that may pass. A request that is refused stays so."""
+    is_refused = re.match(r"HTTP (?:400|413|415|422)\b", reply.detail or "")
+    return reply.outcome is Outcome.FAILED and not is_refused
+
+
+def why_unusable(reply: Response) -> str:
+    """Empty if the reply is worth reading."""
+    if reply.outcome is not Outcome.ANSWERED:
+        return ": ".join(filter(None, [reply.outcome.value, reply.detail]))
+    return "the judge says that it got no image" if says_it_has_no_image(reply) else ""
+
+
+def plain(text: str) -> str:
+    """In lower case, without markup, rules, empty lines, odd spaces or invisible marks."""
+    text = "".join(c for c in _UNSEEN.sub("", text) if category(c) != "Cf")
     text = re.sub(r"<br ?/?>", "\n", compatible(text).lower().replace("。", ". "))
     lines = (" ".join(line.split()) for line in _MARKUP.sub("", text).splitlines())
     return "\n".join(line for line in lines if line.strip("-= "))

@@ -34,12 +34,16 @@ def preference(
     Example: realitybench preference runs/first runs/second --judge openai/gpt-6-luna
     """
     from realitybench.api import suite_and_judges
-    from realitybench.imagegen.names import CAPABILITY, OVERALL, PREFERENCE
-    from realitybench.imagegen.preference.estimate import Plan, Unfinished, add_preference
+    from realitybench.cli.imagegen.figures import show_figures
+    from realitybench.imagegen.preference.estimate import (
+        PreferenceOptions,
+        Unfinished,
+        add_preference,
+    )
     from realitybench.report.site import write_run_report
 
-    suite, models = suite_and_judges("imagegen", options)
-    plan = Plan(runs, logits, bool(models.judges), reference, save_reference, data)
+    _, models = suite_and_judges("imagegen", options)
+    plan = PreferenceOptions(runs, logits, bool(models.judges), reference, save_reference, data)
     try:
         with progress_bar() as progress:
             added = add_preference(plan, models, progress)
@@ -53,12 +57,7 @@ def preference(
         say_json({**about, "runs": summaries})
         return
     for summary in added.summaries:
-        say(f"{summary.model} ({summary.folder})")
-        for name in (CAPABILITY, PREFERENCE, OVERALL):
-            figure = "none, since no image is judged"
-            if e := summary.metrics.get(name):
-                figure = f"{e.value:.1%} (95% interval {e.low:.1%} to {e.high:.1%}; {e.n:,} images)"
-            say(f"  {suite.labels[name]}: {figure}")
+        show_figures(summary)
     say(f"Source: {added.source}.\nReference: {added.reference}. 50% is its level.")
     for remark in added.remarks:
         say(remark)

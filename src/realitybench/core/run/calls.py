@@ -14,11 +14,12 @@ from typing import Any, TypeVar
 from realitybench.core.errors import InputError, StopRun, TryAgain, in_judge_terms
 from realitybench.core.run.budget import Budget
 from realitybench.core.run.retries import Caller, Retries
+from realitybench.core.run.image_control import BLIND, CONTROL, ImageControl
 from realitybench.core.settings import CONCURRENCY, CallLimits, Prices
 from realitybench.core.store.manifest import short_hash
 from realitybench.core.store.responses import ResponseStore
 from realitybench.core.suite import Identities
-from realitybench.core.types import FunctionModel, Model, Outcome, Request, Response, Slot
+from realitybench.core.types import FunctionModel, Item, Model, Outcome, Request, Response, Slot
 from realitybench.core.workers.pool import ThreadPool
 
 log = logging.getLogger(__name__)
@@ -67,6 +68,11 @@ class Calls:
             who: Caller(model, store.judge_ledger(who)) for who, model in self._judges.items()
         }
         self._tested = Caller(models.tested, store.ledger) if models.tested else None
+        self._controls = {  # a judge in this process has no gateway before it
+            who: ImageControl(model.identity["model"])
+            for who, model in self._judges.items()
+            if "base_url" in model.identity
+        }
         self._preparing, self._is_prepared = threading.Lock(), False
         self._is_halted = False
         self._error: Exception | None = None
@@ -144,28 +150,30 @@ class Calls:
         self._halt()
         self.budget.wind_down()
 
-    def _consult(self, identity: Mapping[str, Any], about: Slot, request: Request) -> Response:
+    def _consult(
+        self, identity: Mapping[str, Any], about: Slot, request: Request, anew: bool = False
+    ) -> Response:
         slot, who, name = (
             about._replace(item=request.item),
             judge_id(identity),
             identity.get("model"),
         )
-        images = [hashlib.sha256(path.read_bytes()).hexdigest() for path in request.item.images]
-        role = "judge:" + short_hash(
-            {"judge": who, "prompt": request.item.prompt, "images": images}
-        )
+        role = judge_role(who, request.item)
         stored = self.store.get(slot.key, role)
-        if stored and stored.outcome is not Outcome.FAILED:
+        if stored and stored.outcome is not Outcome.FAILED and not anew:
             return stored
         if not (caller := self._callers.get(who)):
             return stored or Response(Outcome.FAILED, detail="no reply is stored; name the judge")
+        control = self._controls.get(who) if request.item.images and about is not CONTROL else None
+        if control and control.is_blind(partial(self._consult, identity, CONTROL)):
+            return Response(Outcome.FAILED, detail=BLIND)
 
         def keep(response: Response, may_yet_come: bool) -> None:
             self.store.add(slot, response, role=role, judge=who, model=str(name))
 
         with self._halting():
             self.prepare_judges()
-            attempt = partial(Request, slot.item, slot.repeat, stopping=caller.stopping)
+            attempt = partial(replace, request, repeat=slot.repeat, stopping=caller.stopping)
             reply = self._call(caller, attempt, keep, bool(stored))
         # Neither money nor Ctrl-C may decide that a fallback answers.
         if not reply and (self._is_halted or not caller.stopped):
@@ -246,3 +254,11 @@ class Calls:
 def judge_id(identity: Mapping[str, Any]) -> str:
     """A sealed identity carries the id that it had with its credentials."""
     return str(identity.get("id") or short_hash(identity))
+
+
+def judge_role(who: str, question: Item) -> str:
+    """What a reply is stored under, so that another question or image is asked afresh."""
+    images = [hashlib.sha256(path.read_bytes()).hexdigest() for path in question.images]
+    return "judge:" + short_hash(
+        {"judge": who, "prompt": question.prompt, "images": images}
+    )

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from realitybench.core.errors import InputError, name_some
 from realitybench.core.io.file_names import composed, find_file, ids_of_cells, ids_of_files
+from realitybench.core.io.image_map import read_image_map
 from realitybench.core.io.reasoning import MOST_CHARACTERS, imported_response
 from realitybench.core.io.tables import Table
 from realitybench.core.io.text import open_text
@@ -47,6 +48,8 @@ class Answers:
 def read_answers(path: Path, medium: Medium, ids: Collection[str]) -> Answers:
     if not path.exists():
         raise InputError(f"{path} does not exist")
+    if medium == "image" and (mapped := read_image_map(path, ids)):
+        return Answers(mapped.items(), ids)
     if not path.is_dir():
         found = list(replies_in_table(path) if medium == "text" else images_in_manifest(path))
         meant = ids_of_cells({name for name, _ in found}, ids)

@@ -10,6 +10,7 @@ from realitybench.core.run.calls import Models
 from realitybench.core.run.costs import Tariff
 from realitybench.core.run.episode import check_turns, instruction
 from realitybench.core.run.grading import prepare_grading
+from realitybench.core.run.judge_preview import JudgePreview, preview_judges
 from realitybench.core.run.loop import play
 from realitybench.core.run.selection import Selection
 from realitybench.core.store.copy_answers import copy_answers, earlier_run
@@ -33,6 +34,7 @@ class Preview:
     # In US dollars, for the model's calls. None if no price is known.
     estimated_cost: float | None
     most_cost: float | None  # with every reply at its limit, and every turn taken
+    judges: list[JudgePreview]
 
 
 class Run:
@@ -77,7 +79,7 @@ class Run:
         manifest = read_if_same(self.path, self.identity)
         manifest = Manifest.read(earlier) if earlier else manifest or Manifest(self.identity, "")
         prices = manifest.prices.updated(self.models.prices)
-        stored = Responses(earlier or self.path, prices)
+        stored = Responses(earlier or self.path, prices, manifest.judge_prices | {**self.models.judge_prices})
         again = set(to_ask_again(stored, manifest.identity, self.identity))
         last_turns = (s._replace(turn=stored.last_turn(s.item.id, s.repeat)) for s in self.slots)
         due = [s for s in last_turns if s.key in again or not stored.is_settled(s)]
@@ -94,7 +96,12 @@ class Run:
         usual = [tariff.usual(request) if mean is None else mean for request in requests]
         most = [tariff.most(request) if tariff.is_bounded else None for request in requests]
         costs = total(usual), total(most, self.identity.get("turns", 1))
-        return Preview(len(self.slots.items), len(self.slots), len(due), self.path, *costs)
+        judges, new = [], {slot.key for slot in due}
+        if self.models.judges:
+            suite = self.suite.in_run(self.items, self.models.identities, {})
+            slots = ((slot, slot.key in new) for slot in self.slots)
+            judges = preview_judges(suite, self.models, stored, slots)
+        return Preview(len(self.slots.items), len(self.slots), len(due), self.path, *costs, judges)
 
     def execute(self, workers: Workers, progress: Progress) -> Summary:
         prepare_grading(self.suite, workers, self.identity["model"])

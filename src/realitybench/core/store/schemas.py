@@ -48,6 +48,7 @@ class ResponseLine(Line, total=False):
     latency: Number | None
     receipt: dict[str, Any]
     adjustments: dict[str, Any]
+    first_token: dict[str, Annotated[float, Field(ge=0, le=1)]]
 
 
 class GradeLine(Line, total=False):

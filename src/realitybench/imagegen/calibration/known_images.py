@@ -38,35 +38,35 @@ class Mark(NamedTuple):
     text: str = ""
 
 
-class Twins(NamedTuple):
+class PicturePair(NamedTuple):
     question: str
     yes: Sequence[Mark]
     no: Sequence[Mark]
 
 
-class Known(NamedTuple):
+class KnownImage(NamedTuple):
     category: str
     question: str
     image: Image.Image
     passes: bool
 
 
-def known_images(how_many: int, seed: int) -> Iterator[Known]:
+def known_images(how_many: int, seed: int) -> Iterator[KnownImage]:
     """The categories take turns, and a larger set begins with the smaller one."""
 
-    def endless() -> Iterator[Known]:
+    def endless() -> Iterator[KnownImage]:
         for turn in count():
             for category, makers in MAKERS.items():
                 rng = random.Random(f"{seed}/{category}/{turn}")
                 question, yes, no = makers[turn % len(makers)](rng)
                 paper = rng.choice(PAPER)
-                yield Known(category, question, draw(yes, paper), True)
-                yield Known(category, question, draw(no, paper), False)
+                yield KnownImage(category, question, draw(yes, paper), True)
+                yield KnownImage(category, question, draw(no, paper), False)
 
     return islice(endless(), how_many)
 
 
-def spelling(rng: random.Random) -> Twins:
+def spelling(rng: random.Random) -> PicturePair:
     words = rng.sample(WORDS, rng.randint(1, 3))
     size, colour = rng.uniform(48, 80), rng.choice([INK, COLOURS["blue"], COLOURS["red"]])
     lines = [
@@ -77,20 +77,22 @@ def spelling(rng: random.Random) -> Twins:
     start, letter, end = words[line][:at], words[line][at], words[line][at + 1 :]
     slip = rng.choice([end, letter * 2 + end, end[0] + letter + end[1:]])
     question = f'Does the text read exactly "{" ".join(words)}", with no spelling mistake?'
-    return Twins(question, lines, _changed(lines, line, lines[line]._replace(text=start + slip)))
+    return PicturePair(
+        question, lines, _changed(lines, line, lines[line]._replace(text=start + slip))
+    )
 
 
-def counting(rng: random.Random) -> Twins:
+def counting(rng: random.Random) -> PicturePair:
     wanted, shape, colour = rng.randint(2, 9), rng.choice(SHAPES), rng.choice(list(COLOURS))
     marks = [
         Mark(shape, COLOURS[colour], _within(rng, cell % 4), _within(rng, cell // 4), 72)
         for cell in rng.sample(range(16), wanted + 1)
     ]
     question = f"Are there exactly {wanted} {colour} {shape}s?"
-    return Twins(question, marks[:wanted], marks[: wanted + rng.choice((-1, 1))])
+    return PicturePair(question, marks[:wanted], marks[: wanted + rng.choice((-1, 1))])
 
 
-def position(rng: random.Random) -> Twins:
+def position(rng: random.Random) -> PicturePair:
     shapes, colours = rng.sample(SHAPES, 2), rng.sample(list(COLOURS), 2)
     relation = rng.choice(["to the left of", "to the right of", "above", "below"])
     along = [rng.uniform(90, 170), rng.uniform(340, 420)]
@@ -103,10 +105,10 @@ def position(rng: random.Random) -> Twins:
         return [Mark(shapes[n], COLOURS[colours[n]], *places[n], 120) for n in (0, 1)]
 
     question = f"Is the {colours[0]} {shapes[0]} {relation} the {colours[1]} {shapes[1]}?"
-    return Twins(question, placed(points), placed(points[::-1]))
+    return PicturePair(question, placed(points), placed(points[::-1]))
 
 
-def colouring(rng: random.Random) -> Twins:
+def colouring(rng: random.Random) -> PicturePair:
     shapes = rng.sample(SHAPES, rng.randint(1, 3))
     *colours, other = rng.sample(list(COLOURS), len(shapes) + 1)
     marks = [
@@ -116,10 +118,10 @@ def colouring(rng: random.Random) -> Twins:
     wrong = rng.randrange(len(marks))
     claims = (f"the {shape} {colour}" for shape, colour in zip(shapes, colours, strict=True))
     recoloured = _changed(marks, wrong, marks[wrong]._replace(colour=COLOURS[other]))
-    return Twins(f"Is {' and '.join(claims)}?", marks, recoloured)
+    return PicturePair(f"Is {' and '.join(claims)}?", marks, recoloured)
 
 
-def bar_chart(rng: random.Random) -> Twins:
+def bar_chart(rng: random.Random) -> PicturePair:
     names = rng.sample(NAMES, rng.randint(3, 5))
     heights = rng.sample(range(80, 400, 50), len(names))
     colour = rng.choice(list(COLOURS.values()))
@@ -134,10 +136,10 @@ def bar_chart(rng: random.Random) -> Twins:
         ]
 
     question = f'In the bar chart, is the bar labelled "{names[heights.index(pick(heights))]}"'
-    return Twins(f"{question} the {word}?", chart(heights), chart(heights[1:] + heights[:1]))
+    return PicturePair(f"{question} the {word}?", chart(heights), chart(heights[1:] + heights[:1]))
 
 
-MAKERS: dict[str, Sequence[Callable[[random.Random], Twins]]] = {
+MAKERS: dict[str, Sequence[Callable[[random.Random], PicturePair]]] = {
     "Text Rendering": [spelling],
     "Spatial Reasoning": [counting, position],
     "Professional Studio": [colouring],

@@ -13,18 +13,19 @@ from realitybench.core.store import responses
 from realitybench.core.store.folder import locked
 from realitybench.core.store.manifest import is_run
 from realitybench.core.store.responses import Responses, ResponseStore
-from realitybench.core.types import Outcome, Slot
+from realitybench.core.types import Slot
 from realitybench.imagegen import error_rates
 from realitybench.imagegen.calibration import proposal
-from realitybench.imagegen.calibration.cases import Case, drawn_cases, labelled_cases
-from realitybench.imagegen.error_rates import Calibration, Measured, Tally
+from realitybench.imagegen.calibration.cases import LabelledImage, drawn_cases, labelled_cases
+from realitybench.imagegen.error_rates import Calibration, ConfusionCounts, JudgeErrors
 from realitybench.imagegen.judging import Opinion, ask
 from realitybench.imagegen.routing import Routing
 from realitybench.imagegen.setup import JudgeSetup
+from realitybench.imagegen.verdicts import may_yet_answer
 
 
 @dataclass(frozen=True)
-class Labels:
+class CalibrationSource:
     """A user's labels, or else so many pictures drawn from a seed."""
 
     labels: Path | None
@@ -34,15 +35,15 @@ class Labels:
 
 
 @dataclass(frozen=True)
-class Findings:
-    judges: Mapping[str, Measured]  # by their names in the routing
+class CalibrationResult:
+    judges: Mapping[str, JudgeErrors]  # by their names in the routing
     proposed: Routing | None  # None while some replies are outstanding
     folder: Path
     cost: float  # of this attempt
     stopped: str | None
 
     def as_json(self) -> dict[str, Any]:
-        def rates(tally: Tally) -> dict[str, Any]:
+        def rates(tally: ConfusionCounts) -> dict[str, Any]:
             both = {"false_pass_rate": tally.false_pass, "false_fail_rate": tally.false_fail}
             return {**tally.model_dump(), **{n: e and e._asdict() for n, e in both.items()}}
 
@@ -68,8 +69,8 @@ class Findings:
 
 
 def calibrate(
-    routing: Routing, models: Models, truth: Labels, folder: Path, progress: Progress
-) -> Findings:
+    routing: Routing, models: Models, truth: CalibrationSource, folder: Path, progress: Progress
+) -> CalibrationResult:
     if is_run(folder):
         raise InputError(f"{folder} is a run folder; give the calibration one of its own")
     replies = folder / responses.FILE
@@ -86,7 +87,7 @@ def calibrate(
 
         kind = f"images labelled in {truth.labels.name}" if truth.labels else "drawn pictures"
         measured = {
-            name: Measured(
+            name: JudgeErrors(
                 model=judge.model,
                 truth=f"{len(cases):,} {kind}",
                 categories=_tallies(cases, [opinions.get((judge.key, c.item.id)) for c in cases]),
@@ -99,15 +100,20 @@ def calibrate(
         proposed = proposal.propose(routing, measured) if whole == measured else None
         if proposed:
             proposal.write(proposed, folder / proposal.FILE)
-        failures = (o for o in opinions.values() if o.reply.outcome is Outcome.FAILED)
-        failure = next((f"{o.judge} {o.reading.why_not}" for o in failures), None)
-        return Findings(measured, proposed, folder, calls.budget.spent, calls.stopped or failure)
+        failures = (o for o in opinions.values() if may_yet_answer(o.reply))
+        failure = next((f"{o.judge} {o.decision.why_not}" for o in failures), None)
+        return CalibrationResult(
+            measured, proposed, folder, calls.budget.spent, calls.stopped or failure
+        )
 
 
 def _opinions(
-    calls: Calls, setups: Mapping[str, JudgeSetup], cases: Sequence[Case], progress: Progress
+    calls: Calls,
+    setups: Mapping[str, JudgeSetup],
+    cases: Sequence[LabelledImage],
+    progress: Progress,
 ) -> Iterator[tuple[tuple[str, str], Opinion]]:
-    def consult(job: tuple[Case, str]) -> Opinion:
+    def consult(job: tuple[LabelledImage, str]) -> Opinion:
         case, judge = job[0], setups[job[1]]
         return ask(calls.judge(judge.identity, Slot(case.item)), judge.style, case.item, case.image)
 
@@ -118,17 +124,19 @@ def _opinions(
         yield (key, case.item.id), opinion
 
 
-def _tallies(cases: Sequence[Case], opinions: Sequence[Opinion | None]) -> dict[str, Tally]:
-    tallies: dict[str, Tally] = {}
+def _tallies(
+    cases: Sequence[LabelledImage], opinions: Sequence[Opinion | None]
+) -> dict[str, ConfusionCounts]:
+    tallies: dict[str, ConfusionCounts] = {}
     for case, opinion in zip(cases, opinions, strict=True):
-        if not opinion or opinion.reply.outcome is Outcome.FAILED:
+        if not opinion or may_yet_answer(opinion.reply):
             count = "unanswered"
-        elif (passed := opinion.reading.yes) is None:
+        elif (passed := opinion.decision.yes) is None:
             count = "undecided"
         else:
             count = ("true" if passed == case.passes else "false") + (
                 "_passes" if passed else "_fails"
             )
-        tally = tallies.setdefault(case.category, Tally())
+        tally = tallies.setdefault(case.category, ConfusionCounts())
         setattr(tally, count, getattr(tally, count) + 1)
     return tallies

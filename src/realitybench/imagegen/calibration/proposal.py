@@ -11,7 +11,7 @@ import tomli_w
 
 from realitybench.core.io.files import write_whole
 from realitybench.imagegen import error_rates
-from realitybench.imagegen.error_rates import Measured, Tally
+from realitybench.imagegen.error_rates import ConfusionCounts, JudgeErrors
 from realitybench.imagegen.prompts import NO_CATEGORY
 from realitybench.imagegen.routing import FORMAT, Routing
 
@@ -21,7 +21,7 @@ FILE = "proposed-routing.toml"
 CHANCE = 0.5
 
 
-def propose(routing: Routing, measured: Mapping[str, Measured]) -> Routing:
+def propose(routing: Routing, measured: Mapping[str, JudgeErrors]) -> Routing:
     """A category that cannot tell the judges apart takes their order over all categories."""
     overall = {name: one.overall for name, one in measured.items()}
     order = sorted(overall, key=lambda name: _loss(overall[name]))
@@ -40,13 +40,13 @@ def propose(routing: Routing, measured: Mapping[str, Measured]) -> Routing:
     )
 
 
-def _route(tallies: Mapping[str, Tally]) -> list[str]:
+def _route(tallies: Mapping[str, ConfusionCounts]) -> list[str]:
     """An unscored image is better than a guess, so a judge that guesses is no fallback."""
     ranked = sorted(tallies, key=lambda name: _loss(tallies[name]))
     return [name for name in ranked if _loss(tallies[name]) < CHANCE] or ranked[:1]
 
 
-def _loss(tally: Tally) -> float:
+def _loss(tally: ConfusionCounts) -> float:
     """An undecided image counts as a guess, so that two lucky verdicts do not win."""
     if tally.error is None:
         return 1.0

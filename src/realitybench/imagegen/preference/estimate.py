@@ -15,20 +15,21 @@ from realitybench.core.run.calls import Calls, Models
 from realitybench.core.run.scoring import regrade, reopened
 from realitybench.core.store.manifest import short_hash
 from realitybench.core.summary import Summary
-from realitybench.core.types import Item, Outcome, Request, Response, Slot
+from realitybench.core.types import Item, Request, Response, Slot
 from realitybench.imagegen.preference import hpsv3, pairs
 from realitybench.imagegen.preference.field import Key, RatedRun, Values
 from realitybench.imagegen.preference.logits import read_logits
 from realitybench.imagegen.preference.reference import Reference
 from realitybench.imagegen.setup import Preference
 from realitybench.imagegen.suite import Imagegen
+from realitybench.imagegen.verdicts import may_yet_answer
 
 Asked = Mapping[Any, tuple[Slot, Item]]  # by any name: an image's slot, and the question about it
 Ask = Callable[[RatedRun, Asked], dict[Any, Response]]
 
 
 @dataclass(frozen=True)
-class Plan:
+class PreferenceOptions:
     """The source is the logits, or else the judge, or else HPSv3."""
 
     runs: Sequence[Path]
@@ -53,7 +54,7 @@ class Plan:
             raise InputError("Preference is relative: name two or more runs, or give --reference")
 
 
-class Added(NamedTuple):
+class PreferenceResult(NamedTuple):
     source: str
     reference: str
     remarks: Sequence[str]
@@ -65,7 +66,7 @@ class Unfinished(Exception):
     """Some replies are outstanding. Those that came are stored."""
 
 
-def add_preference(plan: Plan, models: Models, progress: Progress) -> Added:
+def add_preference(plan: PreferenceOptions, models: Models, progress: Progress) -> PreferenceResult:
     if not plan.by_judge:
         models = Models(
             judges={hpsv3.NAME: hpsv3.Hpsv3()}, limits=replace(models.limits, concurrency=1)
@@ -104,7 +105,7 @@ def add_preference(plan: Plan, models: Models, progress: Progress) -> Added:
         suite.preference = basis.model_copy(update={"chances": dict(by_image)})
         with reopened(suite, run.folder.path, plan.data, Models()) as folder:
             summaries.append(regrade(folder, 1, Progress(), again=True))
-    return Added(basis.source, basis.reference, basis.remarks, summaries, sum(spent))
+    return PreferenceResult(basis.source, basis.reference, basis.remarks, summaries, sum(spent))
 
 
 def _ask(
@@ -126,13 +127,13 @@ def _ask(
     spent.append(calls.budget.spent - sum(spent))
     if calls.stopped:
         raise Unfinished(calls.stopped)
-    if failed := [reply for reply in replies.values() if reply.outcome is Outcome.FAILED]:
+    if failed := [reply for reply in replies.values() if may_yet_answer(reply)]:
         raise Unfinished(f"{len(failed):,} calls failed: {failed[0].detail}")
     return replies
 
 
 def _by_logits(
-    field: Sequence[RatedRun], ask: Ask, plan: Plan, saved: Reference | None
+    field: Sequence[RatedRun], ask: Ask, plan: PreferenceOptions, saved: Reference | None
 ) -> tuple[Preference, Sequence[Values]]:
     source, logits = read_logits(plan.logits, field) if plan.logits else (hpsv3.NAME, [])
     if saved:

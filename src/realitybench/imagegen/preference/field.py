@@ -7,7 +7,7 @@ from pathlib import Path
 from realitybench.core.io.images import UnreadableImage
 from realitybench.core.store.folder import RunFolder
 from realitybench.core.types import Item, Outcome, Slot
-from realitybench.imagegen.judging import is_black
+from realitybench.imagegen.judging import is_picture
 
 Key = tuple[str, int]  # an item's id and a repeat
 Values = Mapping[Key, float]  # of one run's images
@@ -25,8 +25,7 @@ class RatedRun:
         for slot in folder.manifest.slots(folder.items):
             if folder.responses.is_settled(slot):
                 response = folder.responses.load(slot)
-                image = response.image if response.outcome is Outcome.ANSWERED else None
-                if isinstance(image, Path) and _is_picture(image):
+                if isinstance(image := response.image, Path) and is_picture(response):
                     images[slot.item.id, slot.repeat] = image
         return cls(folder, images, {item.id: item for item in folder.items.items})
 
@@ -36,10 +35,3 @@ class RatedRun:
 
     def slot(self, key: Key) -> Slot:
         return Slot(self.items[key[0]], key[1])
-
-
-def _is_picture(path: Path) -> bool:
-    try:
-        return not is_black(path)
-    except UnreadableImage:
-        return False

@@ -2,7 +2,9 @@
 
 import importlib
 import math
+import sys
 from collections.abc import Mapping
+from contextlib import redirect_stdout
 from typing import Any
 
 from realitybench.core.errors import InputError, first_line
@@ -16,6 +18,10 @@ class Hpsv3(Model):
     identity: Mapping[str, Any] = {"model": NAME}
 
     def prepare(self) -> None:
+        with redirect_stdout(sys.stderr):  # the library prints, which would spoil --json
+            self._load()
+
+    def _load(self) -> None:
         try:
             library, self._torch = map(importlib.import_module, ("hpsv3", "torch"))
         except ImportError as error:

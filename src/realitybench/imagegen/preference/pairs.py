@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 
-from realitybench.core.types import Item, Response
+from realitybench.core.types import Item, Outcome, Response
 from realitybench.imagegen.preference.field import Key, RatedRun
 from realitybench.imagegen.verdicts import read_verdict
 
@@ -49,4 +49,6 @@ def chances(runs: int, replies: Mapping[Pair, Response]) -> tuple[list[dict[Key,
         f"The judge decided {len(shares) // 2:,} of {asked:,} pairs in both orders. In "
         f"{shares.count(0.5) // 2:,} its choice went with the order, which counts as a tie."
     )
+    if refused := [reply.detail for reply in replies.values() if reply.outcome is Outcome.FAILED]:
+        remark += f" Its server would not take {len(refused):,} requests: {refused[0]}"
     return [{key: fmean(each) for key, each in run.items()} for run in wins], remark

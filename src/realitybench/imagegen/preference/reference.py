@@ -11,18 +11,18 @@ from realitybench.core.errors import InputError, name_some
 from realitybench.core.store.manifest import short_hash
 from realitybench.core.types import Item
 from realitybench.imagegen.preference.field import Key, RatedRun, Values
-from realitybench.imagegen.stored import Stored
+from realitybench.imagegen.stored import StoredJson
 
 
-class Level(BaseModel):
+class PromptLogit(BaseModel):
     prompt: str  # its hash, since a logit means nothing under another prompt
     logit: FiniteFloat
 
 
-class Reference(Stored):
+class Reference(StoredJson):
     source: str
     field: list[str]  # the models
-    prompts: dict[str, Level]
+    prompts: dict[str, PromptLogit]
 
     @classmethod
     def of(cls, source: str, field: Sequence[RatedRun], logits: Sequence[Values]) -> "Reference":
@@ -35,7 +35,7 @@ class Reference(Stored):
             for name, values in repeats.items():
                 means[name].append(fmean(values))
         prompts = {
-            name: Level(prompt=_hashed(field[0].items[name]), logit=fmean(values))
+            name: PromptLogit(prompt=_hashed(field[0].items[name]), logit=fmean(values))
             for name, values in sorted(means.items())
             if len(values) > 1
         }

@@ -1,5 +1,6 @@
 """The messages, streams and replies of chat completions, whether they bring text or pictures."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -43,7 +44,8 @@ def join_chunks(events: Iterable[Any]) -> dict[str, Any]:
         for one in _listed(event.get("choices")):
             if not isinstance(one, dict) or one.get("index"):  # --param n asks for several
                 continue
-            choice.update((name, value) for name, value in one.items() if value)
+            first = {"logprobs": choice["logprobs"]} if dig(choice, "logprobs", "content") else {}
+            choice.update({name: value for name, value in one.items() if value} | first)
             delta = one.get("delta") or {}
             if not delta and not any(pieces.values()):  # a gateway's stream of one whole reply
                 delta = one.get("message") or {}
@@ -88,6 +90,16 @@ def read_chat(reply: Any, limit: int | None = None) -> Response:
         cut_off=cut_off,
         reasoning=reasoning if isinstance(reasoning, str) else None,
     )
+
+
+def first_token(reply: Any) -> dict[str, float]:
+    """The likeliest first tokens, with their probabilities. Two tokens may read the same."""
+    found: dict[str, float] = {}
+    for one in _listed(dig(reply, "choices", 0, "logprobs", "content", 0, "top_logprobs")):
+        token, logprob = dig(one, "token"), dig(one, "logprob")
+        if isinstance(token, str) and isinstance(logprob, int | float) and logprob > -20:
+            found[token] = min(1.0, round(found.get(token, 0) + math.exp(min(logprob, 0)), 9))
+    return found
 
 
 def content_text(content: Any) -> str:

@@ -25,6 +25,7 @@ class Question(NamedTuple):
     messages: Sequence[Said]
     schema: Mapping[str, Any] | None
     limit: int
+    probabilities: bool = False
 
 
 class LanguageModel(RemoteModel):
@@ -41,7 +42,7 @@ class LanguageModel(RemoteModel):
         schema = request.schema if self.options.structured else None
         while True:
             try:
-                response = self._ask(Question(messages, schema, limit))
+                response = self._ask(Question(messages, schema, limit, request.probabilities))
                 break
             except Rejected as rejection:
                 said = rejection.message

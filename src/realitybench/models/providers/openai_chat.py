@@ -1,12 +1,19 @@
 """Text from any OpenAI-compatible endpoint: by chat completions, unless it names Responses."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
-from realitybench.core.errors import TryAgain
+from realitybench.core.errors import StopRun, TryAgain
 from realitybench.core.settings import ModelOptions
 from realitybench.core.types import Response
-from realitybench.models.http.chat_format import PATH, chat_messages, join_chunks, read_chat
+from realitybench.models.http.chat_format import (
+    PATH,
+    chat_messages,
+    first_token,
+    join_chunks,
+    read_chat,
+)
 from realitybench.models.http.failures import NotFound, Rejected, dig
 from realitybench.models.http.language_model import LanguageModel, Question, is_cut_short
 from realitybench.models.http.replies import with_served
@@ -15,6 +22,8 @@ from realitybench.models.http.usage import with_usage
 from realitybench.models.providers import openai_responses
 
 LEAST_CONTEXT = 1024  # tokens; no server is given less
+
+TOP_LOGPROBS = (20, 5)  # the most that OpenAI gives, and that some others do
 
 _NAMES_RESPONSES = re.compile(r"/responses\b|\bresponses (api|endpoint)", re.IGNORECASE)
 
@@ -26,6 +35,7 @@ class Chat(LanguageModel):
         # uncapped, whereas a server that wants the newer says so.
         self._limit_name = "max_tokens"
         self._takes_only_responses = False
+        self._top_logprobs: tuple[int, ...] = TOP_LOGPROBS  # less those that it has refused
         self._stops: set[int] = set()  # the total lengths at which llama.cpp has cut a reply short
 
     def _ask(self, question: Question) -> Response:
@@ -57,11 +67,23 @@ class Chat(LanguageModel):
         if question.schema:
             form = {"name": "answer", "strict": True, "schema": question.schema}
             body["response_format"] = {"type": "json_schema", "json_schema": form}
-        reply = self._streamed(PATH, body | {**self.options.params}, join_chunks, True)
+        reply = self._with_logprobs(body, self._top_logprobs if question.probabilities else ())
         response = with_usage(read_chat(reply, question.limit), dig(reply, "usage"))
+        response = replace(response, first_token=first_token(reply))
         if dig(reply, "timings") and is_cut_short(response, question.limit):  # llama.cpp's field
             self._check_crowding(response)
         return with_served(response, dig(reply, "model"))
+
+    def _with_logprobs(self, body: dict[str, Any], tops: tuple[int, ...]) -> Any:
+        """Many models give none, and a few refuse them with a 403."""
+        asked = {"logprobs": True, "top_logprobs": tops[0]} if tops else {}
+        try:
+            return self._streamed(PATH, body | asked | {**self.options.params}, join_chunks, True)
+        except (Rejected, StopRun) as error:
+            if not (tops and re.search("log.?prob", getattr(error, "whole", str(error)), re.I)):
+                raise
+        self._top_logprobs = tops[1:]
+        return self._with_logprobs(body, tops[1:])
 
     def _by_responses(self, question: Question) -> Response:
         body = openai_responses.request_body(self.name, question, self.options)

@@ -1,0 +1,1 @@
+"""Fresh prompts, composed from facts that can be checked."""
