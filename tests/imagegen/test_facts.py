@@ -211,7 +211,16 @@ def test_a_bad_row_is_named(change, cause):
 
 def test_a_dry_run_counts_the_judges_calls_and_their_cost(server):
     server.answer = lambda call: chat("none")
-    run = ("run", "imagegen", "--model", "baseline/blank", "--data", "imagegen:hard", "--out", "run")
+    run = (
+        "run",
+        "imagegen",
+        "--model",
+        "baseline/blank",
+        "--data",
+        "imagegen:hard",
+        "--out",
+        "run",
+    )
     run += (*judge_at(server), "--judge-price-call", 0.01, "--only", "level=6")
     (judge,) = command_json(*run, "--limit", 2, "--dry-run")["judges"]
     assert (judge["calls"], judge["estimated_cost"]) == (13, pytest.approx(0.13))

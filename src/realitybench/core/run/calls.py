@@ -13,8 +13,8 @@ from typing import Any, TypeVar
 
 from realitybench.core.errors import InputError, StopRun, TryAgain, in_judge_terms
 from realitybench.core.run.budget import Budget
-from realitybench.core.run.retries import Caller, Retries
 from realitybench.core.run.image_control import BLIND, CONTROL, ImageControl
+from realitybench.core.run.retries import Caller, Retries
 from realitybench.core.settings import CONCURRENCY, CallLimits, Prices
 from realitybench.core.store.manifest import short_hash
 from realitybench.core.store.responses import ResponseStore
@@ -259,6 +259,4 @@ def judge_id(identity: Mapping[str, Any]) -> str:
 def judge_role(who: str, question: Item) -> str:
     """What a reply is stored under, so that another question or image is asked afresh."""
     images = [hashlib.sha256(path.read_bytes()).hexdigest() for path in question.images]
-    return "judge:" + short_hash(
-        {"judge": who, "prompt": question.prompt, "images": images}
-    )
+    return "judge:" + short_hash({"judge": who, "prompt": question.prompt, "images": images})

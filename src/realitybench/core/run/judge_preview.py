@@ -2,13 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from pathlib import Path
 from typing import NamedTuple
 
 from realitybench.core.run.calls import Models, judge_id, judge_role
 from realitybench.core.run.costs import Tariff
 from realitybench.core.run.image_control import CONTROL
-from realitybench.core.settings import Prices
 from realitybench.core.store.responses import Responses
 from realitybench.core.suite import Suite
 from realitybench.core.types import Outcome, Request, Slot
@@ -43,7 +41,9 @@ def preview_judges(
         if "base_url" in identity and is_due(CONTROL, who, control := Request(CONTROL.item)):
             requests.append(control)
         tariff = Tariff(identity, ledger.prices)
-        costs = [tariff.usual(r) if ledger.mean_cost is None else ledger.mean_cost for r in requests]
+        costs = [
+            tariff.usual(r) if ledger.mean_cost is None else ledger.mean_cost for r in requests
+        ]
         cost = None if None in costs else sum(filter(None, costs))
         previews.append(JudgePreview(identity["model"], len(requests), cost))
     return previews

@@ -79,7 +79,9 @@ class Run:
         manifest = read_if_same(self.path, self.identity)
         manifest = Manifest.read(earlier) if earlier else manifest or Manifest(self.identity, "")
         prices = manifest.prices.updated(self.models.prices)
-        stored = Responses(earlier or self.path, prices, manifest.judge_prices | {**self.models.judge_prices})
+        stored = Responses(
+            earlier or self.path, prices, manifest.judge_prices | {**self.models.judge_prices}
+        )
         again = set(to_ask_again(stored, manifest.identity, self.identity))
         last_turns = (s._replace(turn=stored.last_turn(s.item.id, s.repeat)) for s in self.slots)
         due = [s for s in last_turns if s.key in again or not stored.is_settled(s)]

@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from realitybench.core.io.images import UnreadableImage
 from realitybench.core.store.folder import RunFolder
-from realitybench.core.types import Item, Outcome, Slot
+from realitybench.core.types import Item, Slot
 from realitybench.imagegen.judging import is_picture
 
 Key = tuple[str, int]  # an item's id and a repeat
