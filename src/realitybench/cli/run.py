@@ -52,7 +52,8 @@ def run(
         preview = planned.preview()
         if as_json:
             judges = [judge._asdict() for judge in preview.judges]
-            say_json({**vars(preview), "folder": str(preview.folder), "judges": judges})
+            found = {**vars(preview), "folder": str(preview.folder), "judges": judges}
+            say_json({n: v for n, v in found.items() if n != "judges" or planned.models.judges})
             return
         say(f"{preview.items:,} items, {preview.requests:,} answers in all.")
         say(f"Would ask for {preview.to_ask:,}, and store them in {preview.folder}")

@@ -39,8 +39,8 @@ def test_two_runs_of_one_model_keep_their_own_answers(run, server, other_server)
     def score(*args, status=0):
         return command("score", "imagegen", *args, *judge_at(other_server), status=status)
 
-    assert "Capability: 100.0%" in score("first").stdout
-    assert "Capability: 0.0%" in score("second").stdout
+    assert "pass rate: 100.0%" in score("first").stdout
+    assert "pass rate: 0.0%" in score("second").stdout
     score("first", "--out", "both")
     assert "holds other answers" in score("second", "--out", "both", status=2).stderr
 

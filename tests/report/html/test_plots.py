@@ -61,9 +61,11 @@ def test_shapes_pools_many_levels_by_their_sizes_and_sorts_criteria():
 
 def test_imagegen_has_preference_only_once_it_is_measured():
     rows = {"Text": {"capability": about(0.5)}}
-    assert [*plots_of("imagegen", {"capability": 0.5}, category=rows)] == ["Capability by category"]
+    assert [*plots_of("imagegen", {"capability": 0.5}, category=rows)] == [
+        "Judge’s pass rate by category"
+    ]
     both = plots_of("imagegen", {"capability": 0.5, "preference": 0.3}, category=rows)
-    (point,) = both["Capability against Preference"].points
+    (point,) = both["Judge’s pass rate against Preference"].points
     assert (point.x.value, point.y.value) == (0.3, 0.5)
 
 
