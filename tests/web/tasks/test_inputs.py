@@ -24,6 +24,8 @@ EXAMPLE = (Path(__file__).parents[3] / "examples/web/newsletter.toml").read_text
         f"```json\n{{}}\n```\nThe form is\n```html\n<form>\n```\nAll of it:\n````HTML\n{PAGE}````",
         f"```\n{PAGE}",
         f"Here it is: {PAGE} Enjoy.",
+        f"A draft:\n```html\n{PAGE.replace('café', 'tea room')}```\nFinal:\n```html\n{PAGE}```",
+        f"```html\n{PAGE}```\nIt starts with\n```html\n<!doctype html>\n```",
     ],
 )
 def test_the_page_in_a_reply(reply):

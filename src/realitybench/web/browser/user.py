@@ -198,10 +198,13 @@ class User:
             await self._choose(name, [iso])
         elif field and field.writable:
             written = _as_written(iso, field)
-            await self.device.write(_enabled(field, name), written, True)
-            await self._visit.wait(BETWEEN_STEPS_MS)
-            if not await self.holds(name, iso):  # a mask may put in the separators itself
-                await self.device.write(field, _letters(written), True)
+            await self.device.write(_enabled(field, name), "", False)
+            for keys in (written, _letters(written)):  # a mask may put in the separators itself
+                await self._visit.wait(BETWEEN_STEPS_MS)
+                await self.device.key(*keys)
+                if await self.holds(name, iso):
+                    break
+                await self.device.write(field, "", False)
         elif iso:
             await self._pick_day(name, iso, field)
 

@@ -70,7 +70,9 @@ def ran_as_html(markup: str, seen: Sequence[Text]) -> bool:
 
 
 def _clause_with(pattern: re.Pattern[str], words: str) -> str:
-    return next(filter(pattern.search, re.split(r"[.!?;:—\u2013]\s|\bbut\b", words)), "")
+    return next(
+        filter(pattern.search, re.split(r"[.!?;:—\u2013]\s|\bbut\b|, (?:and|so)\b", words)), ""
+    )
 
 
 def is_statement(text: Text, typed: Iterable[str]) -> bool:
@@ -105,7 +107,8 @@ class Confirmation:
             if text.words in own:  # a heading such as "Notice" may stand over both kinds of message
                 return bool(SUCCESS.search(text.words)) or all(t.words in own for t in texts)
             # Beside a complaint, "your details are saved" claims no success.
-            reads_well = SUCCESS.search(text.words) and not EMPTINESS.search(text.words)
+            words = ALL_IS_WELL.sub("", text.words)
+            reads_well = SUCCESS.search(words) and not EMPTINESS.search(words)
             return self.is_mimicked_by(text) or bool(reads_well and calm == texts)
 
         def is_outright(text: Text) -> bool:

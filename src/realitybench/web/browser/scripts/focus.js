@@ -35,7 +35,8 @@ const showsFocusPlainly = (element) =>
 
 // How a control and what surrounds it are drawn. It must differ once the control has the focus.
 function appearanceOf(element) {
-  const around = [...lineage(element).take(5), ...(element.labels ?? []), element.nextElementSibling, element.previousElementSibling];
+  const beside = [...(element.parentNode?.children ?? [])].filter((e) => !e.matches(CONTROLS)).slice(0, 8);
+  const around = [...lineage(element).take(5), ...(element.labels ?? []), ...beside];
   const drawn = [...around, ...[element, ...(element.labels ?? [])].flatMap((e) => elementsIn(e).slice(0, 12))];
   const inks = drawn.filter((e) => e && isShown(e)).flatMap((e) => [null, "::before", "::after"].map((pseudo) => style(e, pseudo)));
   return inks.map((ink) => [outlineOf(ink), ...FOCUS_STYLES.map((name) => ink[name])].join()).join();
