@@ -32,7 +32,7 @@ def test_a_pop_up_calendar_and_list_are_worked_by_mouse_and_keyboard(grade):
     ids=["work on the real clock", "animated backdrop"],
 )
 def test_what_runs_beside_the_page_costs_it_nothing(grade, script):
-    assert grade(script=script, quick=True).failed == {}
+    assert grade("checkout", script=script, quick=True).failed == {}
 
 
 def test_a_router_may_be_reloaded(grade):

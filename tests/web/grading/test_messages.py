@@ -37,6 +37,7 @@ def judged(*texts, ms=5000, failure="500"):
         "Le paiement n'a pas abouti.",
         "Не удалось оплатить заказ.",  # noqa: RUF001
         "注文を完了できませんでした。",
+        Text("Our till is having a nap. Please come back.", "p", is_alert=True),
         Text("Malipo hayakufanikiwa.", "p", alarming=True, language="sw"),
     ],
     ids=str,

@@ -160,7 +160,7 @@ class Keyboard(_InputDevice):
         await self._reach(option)
         if option.widget == "select":
             await self._arrow_to(option)
-        elif option.widget == "listed":
+        elif option.widget == "listed" or option.checked is None:
             await self.key("Enter")
         elif not (await self._tab.ask("state", option.ref))["checked"]:  # arrows set a radio button
             await self.check(option._replace(checked=False))

@@ -33,11 +33,17 @@ TROUBLE = _words(
     r"|retry\w*|resend|un(available|reachable|readable|sent|saved|delivered|confirmed)|offline"
     r"|(is|are|seems|was|went) down|time ?out|lost|dropped|interrupted|aborted|disconnected"
     r"|declined|rejected|refused|forbidden|expired|unauthori[sz]ed|taken|conflict|already|no longer"
+    r"|(pick|choose|select|try|use) (another|a different)|someone else|stumbled|stuck|stalled"
     r"|sold out|bad|busy|overloaded|network|connection|gateway|http|(?<![\d#-])[45]0\d(?!\d)"
     r"|nicht|leider|erneut|pas|désolé\w*|réessay\w+|problème|lo sentimos|de nuevo|problema|não"
     r"|novamente|riprova\w*|niet|opnieuw|nie|ponownie|inte|ikke|tekrar|tidak|không|не",
     _FAILED_STEMS
     + "|ません|問題|もう一度|再試行|未能|重试|重試|异常|없습니다|다시 시도|[⚠❌✖✗✘⛔🚫❗]",
+)
+# These tell of trouble only in a message that also looks like an error.
+SETBACK = _words(
+    r"please|again|later|another|different|instead|someone|but|still|yet|no|nothing|without|too"
+    r"|check|contact|support|server|service|system|moment|shortly|right now|hmm+|gone|missed|stopped"
 )
 # These use a word of trouble to say that there is none.
 ALL_IS_WELL = _words(

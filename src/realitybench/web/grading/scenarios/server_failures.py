@@ -22,7 +22,7 @@ from realitybench.web.grading.scenarios.attempt import (
     prepare_for,
     repeats_a_write,
 )
-from realitybench.web.grading.vocabulary import SUCCESS
+from realitybench.web.grading.vocabulary import SETBACK, SUCCESS
 from realitybench.web.grading.wording import Confirmation
 from realitybench.web.tasks.schema import Failure, Journey, Step, Upload
 
@@ -118,12 +118,13 @@ def _tells_of_failure(text: Text, contrast: Contrast, errors: list[str]) -> bool
         return False
     if wording.is_trouble(text):
         return True
-    # In a language whose words we lack, it must stand out as the good reply's message did not.
+    # In words that we lack, it must look like an error as the good reply's message did not.
     good = contrast.confirmation.texts
     stands_out = (text.alarming and not any(other.alarming for other in good)) or (
         text.is_alert and not any(other.is_alert for other in good)
     )
-    return wording.is_foreign(text) and stands_out and not SUCCESS.search(text.words)
+    may_be_trouble = wording.is_foreign(text) or bool(SETBACK.search(text.words))
+    return may_be_trouble and stands_out and not SUCCESS.search(text.words)
 
 
 def _without_numbers(words: str) -> str:
