@@ -43,7 +43,7 @@ TROUBLE = _words(
 # These tell of trouble only in a message that also looks like an error.
 SETBACK = _words(
     r"please|again|later|another|different|instead|someone|but|still|yet|no|nothing|without|too"
-    r"|check|contact|support|server|service|system|moment|shortly|right now|hmm+|gone|missed|stopped"
+    r"|check|contact|support|server|service|system|moment|shortly|right now|hmm+|gone|missed"
 )
 # These use a word of trouble to say that there is none.
 ALL_IS_WELL = _words(

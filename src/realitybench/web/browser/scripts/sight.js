@@ -284,9 +284,11 @@ function hasPicture() {
   const isPicture = (e) => {
     const { width, height } = e.getBoundingClientRect();
     if (e.matches("img")) return true; // whether it has loaded is another check
-    if (Math.min(width, height) < 48 || e.matches("body") || !isShown(e)) return false;
+    if (e.matches("body") || !isShown(e)) return false;
+    if (!e.childElementCount && /image|photo|picture/i.test(e.textContent)) return true;
+    if (Math.min(width, height) < 48) return false;
     const isDrawn = style(e).backgroundImage !== "none" || parseFloat(style(e).fontSize) >= 48;
-    const isNamed = /image|img|photo|picture|fallback|placeholder|media|gallery|visual/i.test(tagOf(e) + (e.childElementCount ? "" : e.textContent));
+    const isNamed = /image|img|photo|picture|fallback|placeholder|media|gallery|visual/i.test(tagOf(e));
     return isDrawn || isNamed || e.matches("svg, canvas, video, picture, figure, object");
   };
   return elementsIn().some(isPicture);
