@@ -3,6 +3,7 @@ import json
 import socket
 import threading
 import time
+from contextlib import suppress
 
 import pytest
 
@@ -23,7 +24,7 @@ def scripted():
 
     def serve(connections):
         for pieces in connections:
-            with listener.accept()[0] as client:
+            with suppress(OSError), listener.accept()[0] as client:
                 received = b""
                 while not received.endswith(b"}"):
                     received += client.recv(2**16)
@@ -94,3 +95,17 @@ def test_a_remote_host_is_reached_through_the_proxy(server, other_server, connec
     other_server.replies(chat("by proxy"))
     assert connect()().text == "by proxy"
     assert other_server.calls[0].path == f"{server.url}/v1/chat/completions"
+
+
+@pytest.mark.parametrize(
+    ("first", "drip"),
+    [
+        (b"", b"HTTP/1.1 102 Processing\r\n\r\n"),
+        (b"HTTP/1.1 200 OK\r\nx-wait: ", b"."),
+        (b"HTTP/1.1 200 OK\r\n\r\n", b": busy\n\n"),
+    ],
+)
+def test_the_timeout_bounds_the_whole_wait(scripted, connect, first, drip):
+    with pytest.raises(TryAgain, match=r"timed out after 0\.3 s") as caught:
+        connect(base_url=scripted([first, *[drip] * 1000]), timeout=0.3)()
+    assert caught.value.billed

@@ -4,13 +4,14 @@ import pytest
 from PIL import Image
 
 from realitybench import InputError
-from realitybench.core.errors import StopRun
+from realitybench.core.errors import StopRun, TryAgain
 from realitybench.core.io.images import encode_png
 from realitybench.core.settings import ModelOptions
 from realitybench.models.names import choose_model
 from tests.support.quiz import Quiz, run_quiz
 from tests.support.scenes import RED_CIRCLE_PNG, read_lines
 from tests.support.server import Reply, b64, chat, error, image
+from tests.support.streams import chat_events, chunk, sse
 
 pytestmark = pytest.mark.usefixtures("warm")
 
@@ -132,6 +133,8 @@ def test_the_host_picks_the_route(url, via):
         ("openai/m", {"size": "big"}, "1024x1024"),
         ("openai/m", {"max_tokens": 5}, "--max-tokens does not apply"),
         ("openai/m", {"base_url": "localhost:8000"}, "--base-url must be"),
+        ("openai/m", {"system": "Be brief."}, "--system does not apply"),
+        ("anthropic/m", {"via": "chat"}, "only with --via svg"),
         ("fal/m", {"via": "svg"}, "--via does not apply"),
     ],
 )
@@ -182,6 +185,8 @@ def test_fal_polls_until_the_image_is_there(server, connect, monkeypatch):
         ({"file": encode_png(Image.new("RGB", (64, 64)))}, "refused"),
         ({"file": encode_png(Image.new("RGBA", (64, 64)))}, "answered"),  # as black ink may be
         ({"result": {"images": []}}, "empty"),
+        ({"result": Reply({"detail": [{"type": "no_media_generated"}]}, 422)}, "empty"),
+        ({"result": Reply({"detail": [{"type": "missing"}]}, 422)}, "failed"),
     ],
 )
 def test_fals_outcomes(server, connect, change, outcome):
@@ -241,3 +246,67 @@ def test_a_text_reply_is_stored_before_it_is_drawn(server):
     responses.write_text(responses.read_text().splitlines()[0])  # as if killed while drawing
     summary = run_quiz(server, OUT, suite=DRAWING, via="svg")
     assert (summary.metrics["correct"].value, summary.cost, len(server.calls)) == (1, 1, 1)
+
+
+def data_url(content=RED_CIRCLE_PNG):
+    return f"data:image/png;base64,{b64(content)}"
+
+
+SKETCH = data_url(encode_png(Image.new("RGB", (8, 8), "blue")))
+BOTH = [{"type": "image_url", "image_url": {"url": url}} for url in (SKETCH, data_url())]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        chat(None, images=BOTH),
+        chat([{"type": "text", "text": "Done."}, *BOTH]),
+        chat(f"![sketch]({SKETCH})\nBetter:\n![image]({data_url()})"),
+        chat(f"![image]({data_url()})<think>![sketch]({SKETCH})</think>"),
+        sse([chunk(images=BOTH[:1]), chunk(images=BOTH[1:]), chunk("stop")]),
+        sse(chat_events(f"![image]({data_url()})")),
+    ],
+    ids=range(6),
+)
+def test_the_final_picture_counts_wherever_it_stands(server, connect, reply):
+    server.replies(reply)
+    assert connect(medium="image", via="chat")().image == RED_CIRCLE_PNG
+
+
+def test_openrouters_images_route_is_found_and_takes_a_second_turn(server):
+    def answer(call):
+        if call.path != "/v1/images":
+            return error(404, "It cannot take chat/completions. Use the /api/v1/images endpoint.")
+        return image(usage={"cost": 0.5})
+
+    server.answer = answer
+    picky = Quiz(medium="image")
+    picky.feedback = lambda item, grade: "Redder."
+    summary = run_quiz(server, OUT, model="openrouter/m", suite=picky, turns=2, size="1600x900")
+    _, first, second = (call.body for call in server.calls)
+    assert first == {"model": "m", "prompt": "question 0", "aspect_ratio": "16:9"}
+    assert (second["prompt"], second["input_references"]) == ("question 0\n\nRedder.", BOTH[1:])
+    assert (summary.scored, summary.cost) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("size", "shape", "is_noted"), [("2100x900", "21:9", False), ("1344x768", "16:9", True)]
+)
+def test_gemini_gets_a_shape_that_it_lists(server, connect, size, shape, is_noted):
+    server.replies(candidate(PICTURE))
+    assert bool(connect("gemini/m", "image", size=size)().adjustments) == is_noted
+    assert server.calls[0].body["generationConfig"]["imageConfig"] == {"aspectRatio": shape}
+
+
+@pytest.mark.parametrize(
+    ("finish", "raised"), [("MALFORMED_FUNCTION_CALL", TryAgain), ("PUP_LIMITED_DISABLED", StopRun)]
+)
+def test_geminis_own_trouble_is_no_empty_answer(server, connect, finish, raised):
+    server.replies(candidate(finish=finish))
+    with pytest.raises(raised, match=finish):
+        connect("gemini/m", "image")()
+
+
+def test_a_size_that_fal_ignores_is_recorded(server, connect):
+    Queue(server).statuses = [{"status": "COMPLETED"}]
+    assert "64x32 was asked for" in connect("fal/app", "image", size="64x32")().adjustments["size"]

@@ -1,15 +1,19 @@
 """Find answers that were made elsewhere: a folder of files, or a table."""
 
+import ast
 import logging
 import os
+import re
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from realitybench.core.errors import InputError, name_some
 from realitybench.core.io.file_names import composed, find_file, ids_of_cells, ids_of_files
 from realitybench.core.io.image_map import read_image_map
+from realitybench.core.io.json_text import parse_json
 from realitybench.core.io.reasoning import MOST_CHARACTERS, imported_response
-from realitybench.core.io.tables import Table
+from realitybench.core.io.tables import Row, Table
 from realitybench.core.io.text import open_text
 from realitybench.core.types import Item, Medium, Outcome, Response
 
@@ -103,15 +107,32 @@ def images_in_manifest(manifest: Path) -> Iterable[Found]:
 
 
 def replies_in_table(path: Path) -> Iterable[Found]:
-    for row in Table(
-        path, {"id": (), "response": ("reply", "answer", "output")}, {"finish_reason": ()}
-    ):
-        text = row.text("response", "")
+    columns = {"id": (), "response": ("reply", "answer", "output")}
+    table = Table(path, columns, {"finish_reason": ()})
+    # Other harnesses log each reply as a list of one. A model's own list is no such wrapping.
+    are_wrapped = all(_unwrapped(row) is not None for row in table if "response" in row)
+    for row in table:
+        text = (_unwrapped(row) or "") if are_wrapped else row.text("response", "")
         if len(str(row.cells.get("response"))) == FULL_CELL and path.suffix.lower() == ".xlsx":
             cause = f"a spreadsheet has cut the reply at {FULL_CELL:,} characters; use JSON lines"
             yield row.text("id"), _missing(f"{row.place}: {cause}")
         else:
             yield row.text("id"), imported_response(text, row.text("finish_reason", ""))
+
+
+def _unwrapped(row: Row) -> str | None:
+    """The text in a list of one, which a CSV holds as JSON or Python prints it."""
+    value = row.cells.get("response")
+    if isinstance(value, str) and re.match(r"""\s*\[{1,2}["']""", value):
+        try:
+            value = parse_json(value)
+        except ValueError:
+            with suppress(ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+                value = ast.literal_eval(value.strip())
+    while isinstance(value, list) and len(value) == 1:
+        if isinstance(value := value[0], str):
+            return value
+    return None
 
 
 def replies_in_folder(folder: Path) -> Iterable[Found]:
