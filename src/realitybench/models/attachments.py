@@ -16,6 +16,7 @@ from realitybench.core.io.images import check_header, encode_png, open_image, up
 
 MAX_BYTES = 3_750_000  # 5 MB as base64
 MAX_SIDE = 8000
+MAX_AREA = 30_000_000  # pixels; OpenAI refuses over 30,000 patches of 32 by 32
 JPEG_QUALITY = 92
 DECODERS = 3  # each takes 150 MB for a photo of 12 MP
 LARGE_PIXELS = 25_000_000  # past this, one photo is prepared at a time
@@ -89,7 +90,7 @@ def _decoders(count: int, process: int) -> ThreadPoolExecutor:
 def _encoded(path: Path, stored_side: int) -> tuple[str, bytes, float]:
     image = open_image(path, MAX_SIDE)
     kind, read_at = image.format, max(image.size) / stored_side
-    scale = min(1.0, MAX_SIDE / max(image.size))
+    scale = min(1.0, MAX_SIDE / max(image.size), (MAX_AREA / (image.width * image.height)) ** 0.5)
     fits = scale == read_at == 1 and path.stat().st_size <= MAX_BYTES
     if fits and _holds_only_pixels(image, content := path.read_bytes()):
         return str(kind).lower(), content, scale

@@ -163,7 +163,7 @@ def _addressed(name: str, options: ModelOptions) -> tuple[ModelOptions, services
     service = _SERVICES[provider]
     url = urlsplit(checked_url(options.base_url or service.url))
     if url.hostname == "fal.run":
-        service = service._replace(key_scheme="Key")
+        service = service._replace(key_headers=services.FAL.key_headers)
     # Their own clients take an address without its version.
     if provider in ("anthropic", "ollama") and not url.path.endswith("/v1"):
         options = replace(options, base_url=url._replace(path=f"{url.path}/v1").geturl())

@@ -144,3 +144,11 @@ def test_a_large_image_is_shrunk_and_that_is_recorded(server, connect, tmp_path)
         in connect()(images=(tmp_path / "large.bmp",)).adjustments["image size"]
     )
     assert 1500 < sent_image(server).width < 2400
+
+
+def test_an_image_has_no_more_patches_than_openai_takes(server, connect, tmp_path):
+    server.replies(chat())
+    Image.new("RGB", (8000, 3900)).save(tmp_path / "wide.jpg")
+    connect()(images=(tmp_path / "wide.jpg",))
+    width, height = sent_image(server).size
+    assert 29_000 < -(-width // 32) * -(-height // 32) <= 30_000

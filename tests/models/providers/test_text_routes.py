@@ -237,3 +237,10 @@ def test_anthropics_compatible_route_is_not_trusted_with_a_schema():
     options = ModelOptions(base_url="https://api.anthropic.com/v1", structured=True)
     with pytest.raises(InputError, match="take anthropic/NAME"):
         choose_reader("openai/m", options)
+
+
+def test_sampling_settings_go_to_the_version_of_anthropics_api_that_takes_them(server, connect):
+    server.replies(sse(streams.message_events()))
+    connect("anthropic/m")()
+    connect("anthropic/m", params={"temperature": 0})()
+    assert [c.headers["anthropic-version"] for c in server.calls] == ["2026-10-21", "2023-06-01"]

@@ -28,10 +28,10 @@ class Endpoint:
     def prepare(self) -> None:
         options, service = self._options, self._service
         key = find_key(self.url, options.api_key_env, service.key_variable, options.send_key)
-        scheme = service.key_scheme and (options.auth_scheme or service.key_scheme)
+        schemes = {n: s and (options.auth_scheme or s) for n, s in service.key_headers.items()}
         self._own_headers = {
             **service.headers,
-            **({service.key_header: f"{scheme} {key}".strip()} if key else {}),
+            **{name: f"{scheme} {key}".strip() for name, scheme in schemes.items() if key},
             **{name.lower(): value for name, value in options.headers.items()},
         }
         self._redactor = Redactor(key, options.headers)
@@ -57,7 +57,7 @@ class Endpoint:
         payload = None if body is None else json.dumps(body).encode()
         reply = self._transport.send(url, payload, headers)
         if reply.status >= 300:
-            raise self._failure(reply, sent_key=self._service.key_header in headers)
+            raise self._failure(reply, sent_key=bool(self._service.key_headers.keys() & headers))
         try:
             parsed = self._read(reply, join)
         except TooDeep as fault:  # asking again would pay again

@@ -5,11 +5,13 @@ from typing import Any
 
 from realitybench.core.errors import TryAgain
 from realitybench.core.io.reasoning import text_response
+from realitybench.core.settings import ModelOptions
 from realitybench.core.types import Outcome, Response
 from realitybench.models.http.failures import dig, entries
 from realitybench.models.http.language_model import LanguageModel, Question
 from realitybench.models.http.remote import Said, with_params
 from realitybench.models.http.replies import with_served
+from realitybench.models.http.services import Service
 from realitybench.models.http.streams import BROKEN_OFF
 from realitybench.models.http.usage import with_usage
 
@@ -19,6 +21,11 @@ _MOVED = {"reasoning_effort": ("output_config", "effort")}
 
 
 class Claude(LanguageModel):
+    def __init__(self, name: str, options: ModelOptions, max_tokens: int, service: Service) -> None:
+        if options.params.keys() & {"temperature", "top_p", "top_k"}:  # later versions refuse these
+            service = service._replace(headers={"anthropic-version": "2023-06-01"})
+        super().__init__(name, options, max_tokens, service)
+
     def _ask(self, question: Question) -> Response:
         body: dict[str, Any] = {
             "model": self.name,

@@ -142,9 +142,7 @@ class Diffusers(_LocalModel):
 
     def _load(self) -> None:
         pipelines = _extra("diffusers").DiffusionPipeline
-        self._pipeline = pipelines.from_pretrained(
-            self.source, torch_dtype=self.dtype, **self._pinned
-        )
+        self._pipeline = pipelines.from_pretrained(self.source, dtype=self.dtype, **self._pinned)
         self._pipeline.to(self.device).set_progress_bar_config(disable=True)
 
     def _generate(self, request: Request) -> Response:
