@@ -90,7 +90,10 @@ def choose_judge(judge: Judge, suite: Suite, timeout: float) -> Model:
 
 
 def _hosted(name: str, suite: Suite, options: ModelOptions) -> Model:
-    via = options.via or _USUAL_ROUTE.get(_operator(name, options), "images")
+    operator = _operator(name, options)
+    if operator == "ollama" and name.startswith("openai/"):  # a port says little about a model
+        operator = "openai"
+    via = options.via or _USUAL_ROUTE.get(operator, "images")
     if suite.medium == "text" or via == "svg":
         return _writer(name, suite, options)
     if via not in _DRAWING_ROUTES:

@@ -115,6 +115,7 @@ def test_geminis_outcomes(server, connect, reply, outcome):
     ("url", "via"),
     [
         (None, "images"),
+        ("http://localhost:11434/v1", "images"),
         ("https://openrouter.ai/api/v1", "chat"),
         ("https://generativelanguage.googleapis.com/v1beta/openai/", "gemini"),
     ],
@@ -310,3 +311,10 @@ def test_geminis_own_trouble_is_no_empty_answer(server, connect, finish, raised)
 def test_a_size_that_fal_ignores_is_recorded(server, connect):
     Queue(server).statuses = [{"status": "COMPLETED"}]
     assert "64x32 was asked for" in connect("fal/app", "image", size="64x32")().adjustments["size"]
+
+
+def test_a_link_in_the_text_is_followed_only_to_the_service(server, other_server, connect):
+    links = (chat(f"![image]({host.url}/a.png)") for host in (other_server, server))
+    server.replies(*links, Reply(RED_CIRCLE_PNG))
+    ask = connect(medium="image", via="chat")
+    assert (ask().outcome, ask().image, other_server.calls) == ("failed", RED_CIRCLE_PNG, [])

@@ -134,7 +134,7 @@ def test_a_conversation_goes_with_its_pictures_system_prompt_schema_and_effort(r
     assert route.server.calls[-1].body == {"model": "m", "stream": True, **expected[route.kind]}
 
 
-@given(st.lists(st.text()), st.sampled_from(["\n", "\r\n", "\r"]))
+@given(st.lists(st.text('a: \n\r"\x85\u2028é')), st.sampled_from(["\n", "\r\n", "\r"]))
 def test_any_text_survives_a_stream(parts, end):
     events = [*(chunk(content=part) for part in parts), chunk("stop")]
     lines = (f": busy{end * 2}data:{json.dumps(one, ensure_ascii=False)}" for one in events)
@@ -244,3 +244,14 @@ def test_sampling_settings_go_to_the_version_of_anthropics_api_that_takes_them(s
     connect("anthropic/m")()
     connect("anthropic/m", params={"temperature": 0})()
     assert [c.headers["anthropic-version"] for c in server.calls] == ["2026-10-21", "2023-06-01"]
+
+
+def test_an_error_that_quotes_one_request_changes_no_other(server, connect):
+    def answer(call):
+        quoted = Reply({"detail": [{"msg": "bad image", "input": call.body}]}, 422)
+        return quoted if call.prompt == "bad" else chat()
+
+    server.answer = answer
+    ask = connect()
+    assert (ask("bad").outcome, ask().adjustments) == ("failed", {})
+    assert server.calls[-1].body["stream"]

@@ -18,7 +18,7 @@ _BLOCKED = re.compile(
     "content_filter|refusal|safety|recitation|prohibited|block|spii|sensitive|guardrail"
 )
 _CUT_OFF = re.compile("length|max_tokens|context|incomplete")
-_WHOLE = re.compile(r"|(\w+_)?(stop|end|eos|complete|finished|tool_call|tool_use)\w*")
+_WHOLE = re.compile(r"|none|(\w+_)?(stop|end|eos|complete|finished|tool_call|tool_use)\w*")
 _TEXTS = ("content", "reasoning", "reasoning_content", "refusal")
 
 

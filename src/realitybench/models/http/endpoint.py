@@ -23,7 +23,7 @@ class Endpoint:
     def __init__(self, options: ModelOptions, service: Service) -> None:
         self.url = checked_url(options.base_url or service.url)
         self._options, self._service = options, service
-        self._origin = "{}://{}/".format(*urlsplit(self.url))
+        self.origin = "{}://{}/".format(*urlsplit(self.url))
 
     def prepare(self) -> None:
         options, service = self._options, self._service
@@ -53,7 +53,7 @@ class Endpoint:
         If the server streams, `join` makes its events into the reply that it would send whole.
         """
         headers = HEADERS | ({} if body is None else {"content-type": "application/json"})
-        headers |= self._own_headers if url.startswith(self._origin) else {}
+        headers |= self._own_headers if url.startswith(self.origin) else {}
         payload = None if body is None else json.dumps(body).encode()
         reply = self._transport.send(url, payload, headers)
         if reply.status >= 300:

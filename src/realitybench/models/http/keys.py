@@ -88,7 +88,7 @@ class Redactor:
         self._in_errors = [re.compile("".join(map(_spellings, text))) for text in found]
         # An answer may well hold a harmless value, such as a site's name, and must stay as it is.
         credentials = {key, *(word for name, word in words if _CREDENTIAL.search(name))}
-        self._in_replies = [text for text in found if text in credentials]
+        self._in_replies = [s for s in found if s in credentials and len(s) >= SECRET_FROM]
 
     def in_error(self, message: str) -> str:
         for pattern in self._in_errors:

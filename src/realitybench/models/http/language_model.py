@@ -40,6 +40,7 @@ class LanguageModel(RemoteModel):
         messages, adjustments = conversation(request)
         limit = min(self._limit, request.max_tokens or self._limit)
         schema = request.schema if self.options.structured else None
+        lasting = self._limit
         while True:
             try:
                 response = self._ask(Question(messages, schema, limit, request.probabilities))
@@ -51,7 +52,8 @@ class LanguageModel(RemoteModel):
                 if (limit := _lowered(limit, said)) < LEAST_MAX_TOKENS:
                     raise
                 if "context" not in said.lower():  # else it depends on this prompt's length
-                    self._limit = limit
+                    lasting = limit
+        self._limit = min(self._limit, lasting)  # only now is it sure that the limit was the cause
         if limit < self._asked_limit:
             adjustments["max_tokens"] = f"lowered from {self._asked_limit} to {limit}"
         if response.outcome is Outcome.TRUNCATED and is_cut_short(response, limit):

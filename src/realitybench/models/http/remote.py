@@ -1,6 +1,5 @@
 """What all models behind an HTTP service share."""
 
-import re
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import replace
@@ -15,6 +14,7 @@ from realitybench.models.http.services import Service
 from realitybench.models.http.streams import Join
 
 _BASE = "{base_url}"
+_STREAMING: dict[str, Any] = {"stream": True, "stream_options": {"include_usage": True}}
 
 
 class Said(NamedTuple):
@@ -58,8 +58,7 @@ class RemoteModel(Model):
         self.name = name.partition("/")[2]  # as the service knows it
         self.options, self.endpoint = options, Endpoint(options, service)
         self.identity = options.identity(name, base_url=self.endpoint.url, **more)
-        self._may_stream = "stream" not in options.params
-        self._may_ask_for_usage = True
+        self._streaming = {} if "stream" in options.params else _STREAMING
 
     def prepare(self) -> None:
         self.endpoint.prepare()
@@ -87,16 +86,18 @@ class RemoteModel(Model):
         self, path: str, body: Mapping[str, Any], join: Join, ask_for_usage: bool = False
     ) -> Any:
         """The whole reply. What a server has once refused about streaming is not asked again."""
-        asked: dict[str, Any] = {"stream": True} if self._may_stream else {}
-        if asked and ask_for_usage and self._may_ask_for_usage:
-            asked["stream_options"] = {"include_usage": True}
-        try:
-            return self.endpoint.call(self.endpoint.at(path), {**asked, **body}, join=join)
-        except Rejected as rejection:
-            if not asked or not rejection.is_about(r"(?<![a-z])stream|include_usage"):
-                raise
-            if len(asked) > 1 and re.search("stream_options|include_usage", rejection.whole):
-                self._may_ask_for_usage = False
-            else:
-                self._may_stream = False
-        return self._streamed(path, body, join, ask_for_usage)
+        asked = {n: v for n, v in self._streaming.items() if n == "stream" or ask_for_usage}
+        was_refused = False
+        while True:
+            try:
+                reply = self.endpoint.call(self.endpoint.at(path), {**asked, **body}, join=join)
+                break
+            except Rejected as rejection:
+                if not asked or not rejection.is_about(r"(?<![a-z])stream|include_usage"):
+                    raise
+                is_about_usage = rejection.is_about("stream_options|include_usage")
+                asked = {"stream": True} if len(asked) > 1 and is_about_usage else {}
+                was_refused = True
+        if was_refused:  # only now is it sure: an error about something else may quote the request
+            self._streaming = asked
+        return reply

@@ -60,8 +60,15 @@ class ChatImages(RemoteModel):
                 raise
             return self._ask(messages, request)
         usage = dig(reply, "usage")
-        if url := _final_picture(dig(reply, "choices", 0, "message")):
+        message = dig(reply, "choices", 0, "message")
+        written = _last_in_text(message)
+        # A link in the text may be the model's invention, and could lead anywhere.
+        is_trusted = written.startswith(("data:", self.endpoint.origin))
+        if url := _last_listed(message) or (is_trusted and written):
             response = paid_image_response(url, usage, request, self.endpoint)
+        elif written:
+            detail = f"its text links to a picture on another host, which is not fetched: {written}"
+            response = Response(Outcome.FAILED, detail=detail[:2000], billed=True)
         elif (response := chat_format.read_chat(reply)).outcome is Outcome.ANSWERED:
             response = replace(response, outcome=Outcome.EMPTY, detail="words, but no image")
         return with_served(with_usage(response, usage), dig(reply, "model"))
@@ -86,13 +93,15 @@ class ChatImages(RemoteModel):
         return read_images(reply, request, self.endpoint)
 
 
-def _final_picture(message: Any) -> str | None:
+def _last_listed(message: Any) -> str | None:
     """A thinking model sketches first, and gateways list its sketches unmarked."""
     parts = [*entries(message, "content"), *entries(message, "images")]
     urls = (
         dig(p, "image_url", "url") or dig(p, "image_url") for p in parts if not dig(p, "thought")
     )
-    if listed := [url for url in urls if isinstance(url, str) and url]:
-        return listed[-1]
+    return next(reversed([url for url in urls if isinstance(url, str) and url]), None)
+
+
+def _last_in_text(message: Any) -> str:
     answer = text_response(chat_format.content_text(dig(message, "content"))).text or ""
-    return next(reversed(_MARKDOWN_IMAGE.findall(answer) or _DATA_URL.findall(answer)), None)
+    return next(reversed(_MARKDOWN_IMAGE.findall(answer) or _DATA_URL.findall(answer)), "")
