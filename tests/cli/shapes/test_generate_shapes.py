@@ -14,6 +14,7 @@ from realitybench.shapes.datasets import read_identities, read_items
 from realitybench.shapes.evaluator import read_examples
 from realitybench.shapes.generator.presets import PRESETS, Preset
 from realitybench.shapes.generator.storage import write_set
+from realitybench.shapes.generator.t5_tokens import t5_tokens
 from realitybench.shapes.generator.task_sets import SetSpec
 from realitybench.shapes.suite import Shapes
 from tests.support.scenes import read_lines, write_lines
@@ -102,3 +103,26 @@ def test_a_later_or_damaged_format_is_refused(tiny, origin, cause):
 def test_bad_data_is_named(data, cause):
     with pytest.raises(InputError, match=cause):
         read_items(data)
+
+
+def test_a_count_keeps_the_presets_proportions_and_its_tasks(cli, warm):
+    made = cli.json("generate", "shapes", "--count", 82, "--out", "set")
+    assert made["levels"] == {str(level): 2 for level in range(5, 46)}
+    assert read_items("set").items[0].id == next(SetSpec("fast").rows())["id"]
+    assert "another set" in cli("generate", "shapes", "--count", 3, "--out", "set", status=2).stderr
+    assert [SetSpec("easy", count=count).size for count in (1, 7, 10**6)] == [1, 7, 10**6]
+
+
+def test_prompts_can_be_kept_within_t5s_tokens(cli, warm):
+    flags = ["--preset", "matched", "--level", 40, "--count", 12]
+    cli("generate", "shapes", *flags, "--out", "long")
+    cli("generate", "shapes", *flags, "--max-prompt-tokens", 128, "--out", "short")
+    long, short = ([t5_tokens(i.prompt) for i in read_items(s).items] for s in ("long", "short"))
+    assert len(short) == 12
+    assert max(short) <= 128 < max(long)
+
+
+def test_tokens_are_counted_as_t5_counts_them():
+    """The numbers are those of google-t5/t5-small's tokenizer."""
+    assert t5_tokens("Draw a cyan circle and two squares (no lines drawn)") == 17
+    assert t5_tokens("The furthest circle completely encloses the red triangles.") == 16

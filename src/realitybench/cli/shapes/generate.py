@@ -15,6 +15,15 @@ def shapes(
         str, typer.Option(help="To score: fast, core or challenge. To train: easy or matched.")
     ] = "fast",
     seed: flags.Seed = 0,
+    count: Annotated[
+        int | None,
+        typer.Option(min=1, help="How many tasks.", show_default="the preset's"),
+    ] = None,
+    level: Annotated[int | None, typer.Option(help="Only tasks of this complexity.")] = None,
+    max_prompt_tokens: Annotated[
+        int | None,
+        typer.Option(help="Keep prompts within so many T5 tokens. Flow-GRPO cuts them at 128."),
+    ] = None,
     exclude: Annotated[
         list[str] | None,
         typer.Option(metavar="DATA", help="Keep out the tasks of this set. Can be repeated."),
@@ -35,6 +44,7 @@ def shapes(
 
     with progress_bar() as progress:
         options = {"preset": preset, "seed": seed, "exclude": exclude or [], "flow_grpo": flow_grpo}
+        options |= {"count": count, "level": level, "max_prompt_tokens": max_prompt_tokens}
         made = generate("shapes", out, progress=progress, workers=workers, ray=ray, **options)
     if as_json:
         say_json(made)

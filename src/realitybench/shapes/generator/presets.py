@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Mapping
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from realitybench.core.errors import InputError, suggest
@@ -23,6 +23,13 @@ class Preset(NamedTuple):
     @property
     def size(self) -> int:
         return sum(self.quotas.values())
+
+    def scaled(self, count: int) -> dict[int, int]:
+        """Quotas that add up to `count`, in the preset's proportions."""
+        ends = [
+            (count * end + self.size // 2) // self.size for end in accumulate(self.quotas.values())
+        ]
+        return dict(zip(self.quotas, (b - a for a, b in pairwise([0, *ends])), strict=True))
 
 
 def _five_bins(per_bin: int) -> dict[int, int]:

@@ -38,7 +38,7 @@ def write_set(recipe: SetSpec, folder: Path, workers: Workers, progress: Progres
     columns |= {"active_families": names, "difficulty_bin": number, "tier": text}
     schema = pyarrow.schema(columns | {"complexity": number}, {_KEY: json.dumps(origin)})
     levels: Counter[int] = Counter()
-    progress.start("Generating", recipe.preset.size)
+    progress.start("Generating", recipe.size)
     rows = recipe.rows(workers)
     with whole_file(path) as file, parquet.ParquetWriter(file, schema, compression="zstd") as out:
         while batch := list(islice(rows, _ROWS_AT_ONCE)):
