@@ -11,7 +11,7 @@ from realitybench.core.registry import load_suite, option_names
 from realitybench.core.suite import Suite
 from realitybench.shapes import drawing
 
-VERL = "rules='sound', ray=None, **ignored)"
+VERL = "rules='sound', ray=None, if_unscored=None, **ignored)"
 VVR = "spec, reward_mode='default', *, rules='published')"
 
 PUBLIC = {
@@ -51,7 +51,11 @@ PUBLIC = {
         "compute_score_batch": "(data_sources=None, solution_strs=None, ground_truths=(), "
         f"extra_infos=None, *, solution_images=None, {VERL}",
         "export_prompts": "(data, path)",
-        "multi_score": "(device, weights, *, ray=None)",
+        "multi_score": "(device, weights, mixed_sources=None, *, ray=None)",
+        "export_verl": "(rows, path)",
+        "training_rows": "(suite, data=None, *, count=None, seed=None, level=None, only=None, "
+        "limit=None, variant=None, svg=True, with_oracle=False, **options)",
+        "trl_reward": "(suite, **options)",
         "vvr_score": "(device=None, *, ray=None)",
         "vvr_sound_score": "(device=None, *, ray=None)",
     },

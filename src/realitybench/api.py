@@ -57,7 +57,7 @@ def run(
     earlier run only if it has a `name` or an `out`. A run that stops early returns too: see
     `finished` and `stopped`.
     """
-    selection = _selection(only, limit, repeats)
+    selection = selection_of(only, limit, repeats)
     planned = plan_run(suite, model, data, out, selection, variant, turns, name, **options)
     summary = planned.execute(grading_workers(workers, ray), progress or Progress())
     return replace(summary, report=write_run_report(planned.path, planned.items))
@@ -74,7 +74,7 @@ def items(
 ) -> list[Item]:
     """What a run with the same arguments would ask."""
     loaded = load_suite(suite, options)
-    chosen = _selection(only, limit).items(loaded.items(_text(data)))
+    chosen = selection_of(only, limit).items(loaded.items(_text(data)))
     return [with_instruction(item, instruction(loaded, variant)) for item in chosen]
 
 
@@ -112,7 +112,7 @@ def score(
 ) -> Summary:
     """Grade a folder or a table of answers made elsewhere, or grade a run again."""
     loaded, models = suite_and_judges(suite, options)
-    source, selection = Path(answers), _selection(only, limit)
+    source, selection = Path(answers), selection_of(only, limit)
     how = _path(out), models, choose_workers(workers, ray, all_cores()), progress or Progress()
     if not is_run(source):
         summary = scoring.score_answers(loaded, source, loaded.items(_text(data)), selection, *how)
@@ -209,7 +209,7 @@ def grading_workers(count: int | None, ray: str | None) -> Workers:
     return choose_workers(count, ray, max(1, all_cores() - 1))  # one core is for asking
 
 
-def _selection(only: Only | None, limit: int | None, repeats: int = 1) -> Selection:
+def selection_of(only: Only | None, limit: int | None, repeats: int = 1) -> Selection:
     tags = {
         tag: [str(v) for v in (values if isinstance(values, list | tuple | set) else [values])]
         for tag, values in (only or {}).items()

@@ -1,34 +1,57 @@
-"""The shapes reward, in the forms that Flow-GRPO and verl call. See docs/shapes-reward.md.
+"""Rows and rewards, in the forms that TRL, verl and Flow-GRPO call. See docs/training.md.
 
 Every function is safe across threads, and none imports Torch.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import fields
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from realitybench.core.errors import InputError, suggest
+from realitybench.core.registry import option_names, suite_names
+from realitybench.core.settings import CallLimits
+from realitybench.core.suite import Suite
 from realitybench.core.workers.cluster import Cluster
 from realitybench.core.workers.pool import Threads, WorkerDied, work_through
 from realitybench.models.drawing import drawing
 from realitybench.shapes.datasets import export_prompts
 from realitybench.shapes.reward.batches import part_names, score_batch
 from realitybench.shapes.rules.verdict import RULES, Rules, check_rules
+from realitybench.training.client import warn_of_unscored
+from realitybench.training.reward import Reward, suite_of
+from realitybench.training.rows import export_verl, training_rows
 
 __all__ = [
     "compute_score",
     "compute_score_batch",
     "export_prompts",
+    "export_verl",
     "multi_score",
+    "training_rows",
+    "trl_reward",
     "vvr_score",
     "vvr_sound_score",
 ]
 
+Scores = dict[str, float | None]
 Details = dict[str, list[float]]
 Scorer = Callable[[Any, Any, Sequence[Any]], tuple[list[float], Details]]
 
 _cluster = cache(Cluster)
+_rewards: dict[str, Reward] = {}
+
+
+def trl_reward(suite: str | Suite, **options: Any) -> Reward:
+    """A TRL reward function over the columns of `training_rows`. Our own fault gives None.
+
+    `options` are the suite's own, such as imagegen's `judge`, and `workers` or `ray`.
+    Raises InputError at once if grading cannot work here, as without a browser.
+    """
+    reward = Reward(suite, options)
+    reward.prepare()
+    return reward
 
 
 def vvr_score(device: object = None, *, ray: str | None = None) -> Scorer:
@@ -46,30 +69,22 @@ def vvr_sound_score(device: object = None, *, ray: str | None = None) -> Scorer:
 
 
 def multi_score(
-    device: object, weights: Mapping[str, float], *, ray: str | None = None
+    device: object,
+    weights: Mapping[str, float],
+    mixed_sources: object = None,
+    *,
+    ray: str | None = None,
 ) -> Callable[..., tuple[Details, Any]]:
-    """In place of Flow-GRPO's function of this name, for the rewards `vvr` and `vvr_sound`."""
+    """In place of Flow-GRPO's function of this name, for the rewards `vvr` and `vvr_sound`.
+
+    VVRBench's trainer always passes `mixed_sources`, which only its reward `mixed` reads.
+    """
     factories = {"vvr": vvr_score, "vvr_sound": vvr_sound_score}
     weighted = dict(weights.items())  # the trainer's configuration is not quite a dictionary
     for name in weighted or [""]:
         if name not in factories:
             raise InputError(f"there is no reward {name!r} here; {suggest(name, factories)}")
-    scorers = {name: factories[name](device, ray=ray) for name in weighted}
-
-    def score(
-        images: Any, prompts: Any, metadata: Sequence[Any], only_strict: bool = True
-    ) -> tuple[Details, Any]:
-        found: Details = {}
-        for name, scorer in scorers.items():
-            found[name], details = scorer(images, prompts, metadata)
-            found |= details
-        found["avg"] = [
-            sum(weight * found[name][index] for name, weight in weighted.items())
-            for index in range(len(metadata))
-        ]
-        return found, {}
-
-    return score
+    return partial(_weighted, {n: (w, factories[n](device, ray=ray)) for n, w in weighted.items()})
 
 
 def compute_score(
@@ -81,18 +96,20 @@ def compute_score(
     solution_image: Any = None,
     rules: Rules = "sound",
     ray: str | None = None,
+    if_unscored: float | None = None,
     **ignored: object,
-) -> dict[str, float | None]:
-    """verl's reward for one sample: an image, or else a reply that holds an SVG document.
+) -> Scores:
+    """verl's reward for one sample of the suite that `data_source` names, or else of shapes.
 
-    The task is `ground_truth`, or else in `extra_info`. The scores are None for an SVG that a
-    browser would draw and our renderer cannot.
+    An image suite takes an image, or else a reply that holds an SVG document. A suite's own
+    options are keywords. Where the fault is ours the scores are None, on which verl stops,
+    unless `if_unscored` gives a number in their place.
     """
     _refuse_near_misses(ignored, "solution_image")
     texts, images = [solution_str], None if solution_image is None else [solution_image]
-    return compute_score_batch(
-        None, texts, [ground_truth], [extra_info], solution_images=images, rules=rules, ray=ray
-    )[0]
+    options: dict[str, Any] = {"solution_images": images, "rules": rules, "ray": ray, **ignored}
+    options["if_unscored"] = if_unscored
+    return compute_score_batch([data_source], texts, [ground_truth], [extra_info], **options)[0]
 
 
 def compute_score_batch(
@@ -104,26 +121,55 @@ def compute_score_batch(
     solution_images: Any = None,
     rules: Rules = "sound",
     ray: str | None = None,
+    if_unscored: float | None = None,
     **ignored: object,
-) -> list[dict[str, float | None]]:
-    """As `compute_score`, for verl's batch reward manager."""
+) -> list[Scores]:
+    """As `compute_score`, for lists of samples."""
     _refuse_near_misses(ignored, "solution_images")
-    check_rules(rules)
-    cluster = None if ray is None else _cluster(ray)
-    unscored: list[str | None] = [None] * len(ground_truths)
-    if solution_images is None:
-        replies = [None] if solution_strs is None else solution_strs
-        if None in replies:
-            raise InputError("there is nothing to score: give a reply or an image")
-        drawings = [
-            drawing(reply) if isinstance(done, WorkerDied) else done  # lost by the cluster
-            for reply, done in work_through(drawing, map(str, replies), cluster or Threads(0))
-        ]
-        solution_images, unscored = [d.image for d in drawings], [d.unscored for d in drawings]
-    tasks = [
+    answers = solution_strs if solution_images is None else solution_images
+    if answers is None or (solution_images is None and any(a is None for a in answers)):
+        raise InputError("there is nothing to score: give a reply or an image")
+    if len(answers) != len(ground_truths):
+        raise InputError(f"there are {len(answers)} answers, and {len(ground_truths)} tasks")
+    truths = [
         truth if truth or extra_infos is None else extra_infos[index]
         for index, truth in enumerate(ground_truths)
     ]
+    sources: Any = data_sources
+    if isinstance(sources, str | None):
+        sources = [sources] * len(truths)
+    suites = [suite_of(source) or "shapes" for source in sources]
+    found: dict[int, Scores] = {}
+    for suite in dict.fromkeys(suites):
+        places = [place for place, name in enumerate(suites) if name == suite]
+        own: Any = [truths[n] for n in places], [answers[n] for n in places]
+        if suite == "shapes":
+            scores = _shapes_scores(own[0], own[1], solution_images is None, rules, ray)
+        else:
+            # Photo's rules are a file, and "sound" is only this function's default.
+            given = ignored | ({} if rules in RULES else {"rules": rules})
+            options = {name: given[name] for name in _options_of(suite) if name in given}
+            scores = _scores(_reward(suite, options | {"ray": ray}), own[0], own[1])
+        found |= zip(places, scores, strict=True)
+    return [
+        {name: if_unscored if value is None else value for name, value in found[place].items()}
+        for place in range(len(truths))
+    ]
+
+
+def _shapes_scores(
+    tasks: list[object], answers: list[Any], are_replies: bool, rules: Rules, ray: str | None
+) -> list[Scores]:
+    check_rules(rules)
+    cluster = None if ray is None else _cluster(ray)
+    causes: list[str | None] = [None] * len(tasks)
+    if are_replies:
+        drawings = [
+            drawing(reply) if isinstance(done, WorkerDied) else done  # lost by the cluster
+            for reply, done in work_through(drawing, map(str, answers), cluster or Threads(0))
+        ]
+        answers, causes = [one.image for one in drawings], [one.unscored for one in drawings]
+        warn_of_unscored(causes)
     return [
         {
             "score": None if cause else parts["reward"],
@@ -131,27 +177,81 @@ def compute_score_batch(
             "dense": None if cause else parts["base"],
             "sound_rules": float(rules == "sound"),
         }
-        for parts, cause in zip(
-            score_batch(solution_images, tasks, rules, cluster), unscored, strict=False
-        )
+        for parts, cause in zip(score_batch(answers, tasks, rules, cluster), causes, strict=True)
     ]
+
+
+def _scores(reward: Reward, truths: list[str], answers: list[Any]) -> list[Scores]:
+    """With the keys that shapes has, since verl wants the same of every sample in a batch."""
+    reward.prepare()
+    scores = []
+    for truth, answer, grade in zip(truths, answers, reward.grades(truths, answers), strict=True):
+        if grade.unscored:  # which may end the training, so it is worth a second try
+            (grade,) = reward.grades([truth], [answer])
+        right = None if grade.unscored else float(reward.training.is_right(grade))
+        scores.append(
+            {"score": grade.reward, "acc": right, "dense": grade.reward, "sound_rules": 0.0}
+        )
+    return scores
+
+
+def _reward(suite: str, options: Mapping[str, object]) -> Reward:
+    """Kept, because verl calls once for each sample."""
+    if (key := repr((suite, options))) not in _rewards:
+        _rewards.setdefault(key, Reward(suite, options))
+    return _rewards[key]
+
+
+@cache
+def _options_of(suite: str) -> list[str]:
+    return [*option_names(suite), "workers", *(field.name for field in fields(CallLimits))]
+
+
+@cache
+def _every_option() -> list[str]:
+    return [name for suite in suite_names() for name in _options_of(suite)]
 
 
 def _refuse_near_misses(ignored: Mapping[str, object], images: str) -> None:
     """verl passes keywords of its own, so only one that looks meant for us can be an error."""
     for name, value in ignored.items():
-        meant = get_close_matches(name.lower(), ("rules", "ray", images), 1, cutoff=0.8)
+        if name in (ours := [images, "ray", "if_unscored", *_every_option()]):
+            continue
+        meant = get_close_matches(name.lower(), ours, 1, cutoff=0.8)
         if meant or (isinstance(value, str) and value in RULES):
             raise InputError(f"there is no option {name!r}; did you mean {[*meant, 'rules'][0]!r}?")
 
 
 def _scorer(prefix: str, rules: Rules, ray: str | None) -> Scorer:
-    cluster = None if ray is None else _cluster(ray)
-    names = [name for name in part_names(rules) if name != "reward"]  # which also compiles
+    if ray is not None:
+        _cluster(ray)  # so that a wrong address shows now
+    part_names(rules)  # which compiles
+    return partial(_score, prefix, rules, ray)
 
-    def score(images: Any, prompts: Any, metadata: Sequence[Any]) -> tuple[list[float], Details]:
-        scored = score_batch(images, metadata, rules, cluster)
-        details = {f"{prefix}_{name}": [parts[name] for parts in scored] for name in names}
-        return [parts["reward"] for parts in scored], details
 
-    return score
+def _score(
+    prefix: str, rules: Rules, ray: str | None, images: Any, prompts: Any, metadata: Sequence[Any]
+) -> tuple[list[float], Details]:
+    scored = score_batch(images, metadata, rules, None if ray is None else _cluster(ray))
+    names = [name for name in part_names(rules) if name != "reward"]
+    details = {f"{prefix}_{name}": [parts[name] for parts in scored] for name in names}
+    return [parts["reward"] for parts in scored], details
+
+
+def _weighted(
+    scorers: Mapping[str, tuple[float, Scorer]],
+    images: Any,
+    prompts: Any,
+    metadata: Sequence[Any],
+    ref_images: object = None,
+    only_strict: bool = True,
+) -> tuple[Details, Any]:
+    found: Details = {}
+    for name, (_, scorer) in scorers.items():
+        found[name], details = scorer(images, prompts, metadata)
+        found |= details
+    found["avg"] = [
+        sum(weight * found[name][index] for name, (weight, _) in scorers.items())
+        for index in range(len(metadata))
+    ]
+    return found, {}

@@ -24,9 +24,9 @@ from tests.support.manual import FENCE, PAGES, ROOT, blocks, command_lines
 
 OUTSIDE = "weekdays"  # the suite that test_extending.py installs and runs
 
-# These need Blender, a key or a download, or take more than a few seconds.
+# These need Blender, a key or a download, take more than a few seconds, or never end.
 ONLY_PARSED = re.compile(
-    r"^(demo|baselines|install-blender|generate|selfcheck|preference|calibrate imagegen) "
+    r"^(demo|serve|baselines|install-blender|generate|selfcheck|preference|calibrate imagegen) "
     r"|--manifest|--tape|vvr:|hf/|relantic/|^score imagegen|^run web --model baseline/"
 )
 READS = (

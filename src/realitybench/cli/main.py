@@ -25,6 +25,7 @@ from realitybench.cli.report import report
 from realitybench.cli.run import run
 from realitybench.cli.score import score
 from realitybench.cli.selfcheck import selfcheck
+from realitybench.cli.serve import serve
 from realitybench.cli.shapes.generate import shapes as generate_shapes
 from realitybench.cli.web.draft_task import draft_task
 from realitybench.cli.web.grade import grade
@@ -35,7 +36,7 @@ from realitybench.core.workers.safe_path import safe_path
 
 _PANELS: dict[str, tuple[Command, ...]] = {
     "Start here": (demo, doctor),
-    "Any suite": (run, score, items, report, compare, selfcheck),
+    "Any suite": (run, score, items, report, compare, selfcheck, serve),
     "The photo suite": (review, install_blender),
     "The web suite": (tasks, prompt, grade, draft_task, baselines),
     "The imagegen suite": (preference,),
@@ -45,7 +46,7 @@ _COMMANDS = {
     for panel, commands in _PANELS.items()
     for command in commands
 }
-_TAKE_A_SUITE = {command.__name__ for command in (run, score, items, selfcheck)}
+_TAKE_A_SUITE = {command.__name__ for command in (run, score, items, selfcheck, serve)}
 _RESUMABLE = (demo, run, review, preference, generate_photo, calibrate_imagegen)
 _GROUPS: dict[str, tuple[str, tuple[Command, ...]]] = {  # each has a command for some suites
     "generate": (

@@ -57,9 +57,10 @@ class Suite(ABC):
     judge_baselines: Mapping[str, Callable[[Request], Response]] = {}
     no_judge = ""  # for a suite that needs judges: what to tell a user who has named none
     needs_all = False  # whether a headline over part of the items would mislead
-    # These two are "module:name" and not imports, so that editing them regrades nothing.
+    # These three are "module:name" and not imports, so that editing them regrades nothing.
     profile = ""  # a `core.profiles.Profile`, for reports
     needs = ""  # a function that lists `core.needs.Need`s, for `realitybench doctor`
+    training = ""  # a subclass of `core.training.Training`, for trainers
 
     # A frozen dataclass. Each field is `name: Annotated[type, "its help"] = default`, and
     # becomes a flag of the commands and a keyword of `realitybench.run`.

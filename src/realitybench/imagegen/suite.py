@@ -46,6 +46,7 @@ class Imagegen(JudgedSuite):
     name = "imagegen"
     profile = "realitybench.imagegen.profile:PROFILE"
     needs = "realitybench.imagegen.needs:needs"
+    training = "realitybench.imagegen.training:ImagegenTraining"
     medium = "image"
     max_tokens = 8192
     headline = (names.CORRECTED, names.CAPABILITY)

@@ -31,6 +31,7 @@ class Photo(Suite):
     name = "photo"
     profile = "realitybench.photo.profile:PROFILE"
     needs = "realitybench.photo.needs:needs"
+    training = "realitybench.photo.training:PhotoTraining"
     medium = "text"
     max_tokens = 8192
     formulas = figures.FORMULAS

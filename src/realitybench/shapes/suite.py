@@ -45,6 +45,7 @@ _ORDER = {name: place for place, name in enumerate([*FAMILIES, *FAMILY_OF])}
 class Shapes(Suite):
     name = "shapes"
     profile = "realitybench.shapes.profile:PROFILE"
+    training = "realitybench.shapes.reward.training:ShapesTraining"
     medium = "image"
     max_tokens = 8192
     headline: tuple[str, ...] = (STRICT,)

@@ -37,6 +37,7 @@ class Web(Suite):
     name = "web"
     profile = "realitybench.web.profile:PROFILE"
     needs = "realitybench.web.needs:needs"
+    training = "realitybench.web.training.tasks:WebTraining"
     medium = "text"
     max_tokens = 32_768
     headline: tuple[str, ...] = HEADLINE

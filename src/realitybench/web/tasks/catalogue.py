@@ -36,7 +36,10 @@ def find_task(name: str, base: Path = Path()) -> WebTask:
 @cache
 def released_task(name: str) -> WebTask:
     """As it was released. This makes the set's digest, and so never changes."""
-    task = read_task(_FOLDER / name / "task.toml")
+    return with_rules(read_task(_FOLDER / name / "task.toml"))
+
+
+def with_rules(task: WebTask) -> WebTask:
     rules = (_FOLDER / "rules.txt").read_text(encoding="utf-8")
     return task.model_copy(update={"prompt": f"{task.prompt.strip()}\n\n{rules.strip()}"})
 

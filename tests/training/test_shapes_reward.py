@@ -1,4 +1,5 @@
 import json
+import pickle
 import runpy
 import subprocess
 import sys
@@ -154,9 +155,15 @@ def test_the_sound_reward_ranks_oracles_above_their_counterfactuals():
 
 
 def test_the_example_runs_without_torch():
-    script = Path(__file__).parents[1] / "examples" / "train" / "train.py"
+    script = Path(__file__).parents[2] / "examples" / "train" / "train.py"
     flags = ["--steps", "2", "--held-out", "2"]
     done = subprocess.run([sys.executable, script, *flags], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert len(json.loads(Path("trained/history.json").read_text())["tests"]) == 3
     assert Image.open("trained/accuracy.png").size == (640, 380)
+
+
+def test_multi_score_takes_what_vvrbench_and_flow_grpo_pass_and_pickles():
+    score = pickle.loads(pickle.dumps(rewards.multi_score("cpu", {"vvr": 1}, ["ocr"])))
+    assert score(BATCH, None, ROWS, [RIGHT] * 2, False)[0]["avg"] == expected()
+    assert score(BATCH, None, ROWS, ref_images=None, only_strict=True)[0]["avg"] == expected()

@@ -1,0 +1,1 @@
+"""Rows, rewards and the server for trainers. `realitybench.rewards` is their face."""
