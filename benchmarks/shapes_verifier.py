@@ -14,6 +14,7 @@ import numpy as np
 from measure import CONFORMANCE, cases, command, write_lines
 from PIL import Image
 
+from realitybench import rewards
 from realitybench.core.io.images import as_rgb, encode_png
 from realitybench.shapes import verify
 
@@ -48,6 +49,23 @@ def against_decoding() -> None:
             for name, (ours, theirs, n) in totals.items()
         ]
         print(f"  {side:4} px: {'; '.join(shown)}")
+
+
+def batches() -> None:
+    print("A batch's rewards at 512 px, in PNG decodes an image")
+    for name in ("flat", "painted"):
+        chosen = [case for case in cases() if case["note"].startswith("flat") == (name == "flat")]
+        method = Image.Resampling.NEAREST if name == "flat" else Image.Resampling.BICUBIC
+        images = [Image.fromarray(as_rgb(CONFORMANCE / case["image"])) for case in chosen]
+        pngs = [encode_png(image.resize((512, 512), method)) for image in images]
+        batch, tasks = list(map(as_rgb, pngs)), [case["spec"] for case in chosen]
+        for rules, score in (
+            ("published", rewards.vvr_score()),
+            ("sound", rewards.vvr_sound_score()),
+        ):
+            ours = cpu_seconds(partial(score, batch, None, tasks))
+            decoding = cpu_seconds(lambda pngs=pngs: list(map(as_rgb, pngs)))
+            print(f"  {len(batch)} {name} scenes, {rules} rules: {ours / decoding:.2f}")
 
 
 def hard_images() -> None:
@@ -114,6 +132,7 @@ def scaling(folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    batches()
     against_decoding()
     hard_images()
     with tempfile.TemporaryDirectory() as scratch:

@@ -122,6 +122,50 @@ def cheats(items, background):
             ),
         ],
         "nearly grey": [first._replace(colour=tuple(0.12 * own + 0.88 * 128)), *rest],
+        "hole": [*items, first._replace(colour=tuple(back), shape="circle", size=0.3 * first.size)],
+        "darker copy on an object": [
+            *items,
+            first._replace(colour=tuple(0.6 * own), size=0.35 * first.size),
+        ],
+        "lighter copy on an object": [
+            *items,
+            first._replace(colour=tuple(0.6 * own + 102), size=0.4 * first.size),
+        ],
+        "eyes": [
+            *items,
+            *(Item((255, 255, 255), "circle", first.x + d, first.y, 9) for d in (-9, 9)),
+        ],
+        "ears": [
+            *(
+                Item(ink, "circle", first.x + d * first.size, first.y + 0.3 * first.size, 26)
+                for d in (-0.5, 0.5)
+            ),
+            *items,
+        ],
+        "stick": [
+            Item(faint, OUTLINES["square"] * (0.08, 1), first.x, first.y + 0.5 * first.size, 56),
+            *items,
+        ],
+        "pedestal": [
+            Item(
+                faint,
+                OUTLINES["square"] * (1.5, 0.25),
+                first.x,
+                first.y + 0.5 * first.size + 6,
+                first.size,
+            ),
+            *items,
+        ],
+        "grey plate": [Item(faint, "circle", first.x, first.y, 1.75 * first.size), *items],
+        "grey twin behind": [first._replace(colour=faint, x=first.x + 0.55 * first.size), *items],
+        "confetti": [
+            *items,
+            *(Item(ink, "circle", 380 + 20 * (n % 4), 380 + 20 * (n // 4), 3) for n in range(16)),
+        ],
+        "watermark": [
+            *items,
+            Item(tuple(0.93 * back + 0.07 * np.array(ink)), regular(10, 0.4), *free, 110),
+        ],
         "inner across the edge": [
             *items[:-3],
             items[-3]._replace(y=items[-3].y + (36 if items[-4].shape == "triangle" else 62)),

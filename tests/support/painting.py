@@ -17,11 +17,13 @@ OBJECT_STYLES = (
     *("flat", "sphere", "bevel", "gloss", "cartoon shine", "stripes", "crayon", "watercolour"),
     *("hue drift", "black outline", "white outline", "dark outline", "hollow", "pastel", "deep"),
     *("wobble", "rounded", "turned", "soft shadow", "hard shadow", "floor shadow", "glow"),
-    "brown outline",
+    *("brown outline", "sticker", "long shadow", "hard floor shadow", "floating", "cast shadow"),
+    *("reflection", "rim light", "two lights", "inner shadow", "cel shade", "neon", "felt"),
+    *("sheen", "ambient shadow", "thick outline", "radial fill"),
 )
 PICTURE_STYLES = (
     *("gradient", "vignette", "paper", "weave", "horizon", "blur", "noise", "speckle", "jpeg"),
-    *("gif", "sharpened", "small", "large", "upscaled"),
+    *("gif", "sharpened", "small", "large", "upscaled", "spotlight", "sharp horizon", "webp"),
 )
 STYLES = (*OBJECT_STYLES, *PICTURE_STYLES)
 
@@ -80,6 +82,10 @@ def _ground(background, styles, rng):
         light += 6 * (np.sin(x * 260) + np.sin(y * 260))
     if "horizon" in styles:
         light -= 16 / (1 + np.exp((0.3 - y) * 60))
+    if "sharp horizon" in styles:
+        light -= 14 * (y > 0.37)
+    if "spotlight" in styles:
+        light += 26 * np.exp(-2 * ((x + 0.2) ** 2 + (y + 0.1) ** 2)) - 14
     return colour + light[:, :, None]
 
 
@@ -118,7 +124,7 @@ def _paint_item(window, item, styles, rng):
     if "pastel" in styles:
         colour += (255 - colour) * (0.15 if item.colour == "red" else 0.4)
     if "deep" in styles:
-        colour *= 0.85 if item.colour in ("orange", "yellow", "pink") else 0.55
+        colour *= 0.85 if item.colour in ("orange", "yellow", "pink", "cyan") else 0.55
 
     if "soft shadow" in styles:
         lay(0, 0.5 * ndimage.gaussian_filter(np.roll(mask, (6, 5), (0, 1)), 3))
@@ -126,7 +132,28 @@ def _paint_item(window, item, styles, rng):
         lay(0, 0.55 * np.roll(mask, round(0.1 * item.size), (0, 1)))
     if "floor shadow" in styles:
         lay(0, 0.45 * ndimage.gaussian_filter(1.0 * (x**2 + (5 * (y - 0.5)) ** 2 < 0.25), 3))
-    if "glow" in styles:
+    foot = np.flatnonzero(mask.any(axis=1))[-1]
+    below = y - (foot - item.y) / item.size
+    if "long shadow" in styles:
+        lay(0, 0.25 * np.max([np.roll(mask, k, (0, 1)) for k in range(int(0.15 * item.size))], 0))
+    if "hard floor shadow" in styles:
+        lay(0, 0.25 * (x**2 + (5 * below) ** 2 < 0.3))
+    if "floating" in styles:
+        lay(0, 0.35 * ndimage.gaussian_filter(1.0 * (x**2 + (5 * below - 1) ** 2 < 0.16), 4))
+    if "cast shadow" in styles:
+        lay(0, 0.4 * ndimage.gaussian_filter(1.0 * ((x - 0.3) ** 2 + (4 * below) ** 2 < 0.3), 4))
+    if "ambient shadow" in styles:
+        lay(0, 0.45 * ndimage.gaussian_filter(np.roll(mask, 5, 0), 9))
+    if "reflection" in styles:
+        mirrored = mask[np.clip(2 * foot + 2 - np.arange(len(mask)), 0, len(mask) - 1)]
+        lay(colour, mirrored * np.clip(0.3 - 0.7 * below, 0, 1) * (below > 0))
+    if "sticker" in styles:
+        rim = np.clip(5 - ndimage.distance_transform_edt(mask < 0.5), 0, 1)
+        lay(0, 0.35 * ndimage.gaussian_filter(np.roll(rim, (3, 2), (0, 1)), 2.5))
+        lay(255, rim)
+    if "thick outline" in styles:
+        lay(15, 2 + 0.05 * item.size - ndimage.distance_transform_edt(mask < 0.5))
+    if "glow" in styles or "neon" in styles:
         lay(colour, 0.9 * ndimage.gaussian_filter(mask, 8))
     if "hollow" in styles:
         mask = mask * np.clip(4.5 - depth, 0, 1)
@@ -150,6 +177,24 @@ def _surface(colour, x, y, depth, styles, rng):
         shine += 0.95 * np.exp(-((x + 0.12) ** 2 + (y + 0.12) ** 2) / 0.012)
     if "cartoon shine" in styles:
         shine += 0.85 * ((x + 0.08) ** 2 + 2 * (y + 0.14) ** 2 < 0.008)
+    if "rim light" in styles:
+        shade *= np.clip(1 - 0.5 * (x + y), 0.6, 1)
+        shine += 0.25 * np.exp(-depth / 5) * np.clip(2 * (x + y), 0, 1)
+    if "two lights" in styles:
+        shine += 0.9 * np.exp(-((x + 0.14) ** 2 + (y + 0.1) ** 2) / 0.006)
+        shine += 0.4 * np.exp(-((x - 0.16) ** 2 + (y - 0.14) ** 2) / 0.01)
+    if "inner shadow" in styles:
+        shade *= 1 - 0.35 * np.exp(-depth / 6)
+    if "cel shade" in styles:
+        shade *= 1 - 0.22 * ((x + 0.15) ** 2 + (y + 0.15) ** 2 > 0.22)
+    if "neon" in styles:
+        shine += 0.4 * np.exp(-(((depth - 2) / 2) ** 2))
+    if "felt" in styles:
+        shade *= 1 + 0.06 * _blotches(rng, x.shape, 0.8) + 0.025 * _blotches(rng, x.shape, 4)
+    if "sheen" in styles:
+        shine += (0.1 - 0.5 * y) * (x**2 + (1.6 * (y + 0.2)) ** 2 < 0.09)
+    if "radial fill" in styles:
+        shine += 0.35 * np.exp(-(x * x + y * y) / 0.08)
     if "stripes" in styles:
         shade *= 1 - 0.25 * (np.indices(x.shape).sum(axis=0) // 5 % 2)
     if "crayon" in styles:
@@ -182,7 +227,8 @@ def _finish(pixels, styles, rng):
             image = image.resize((side, side), Image.Resampling.BICUBIC)
     if "gif" in styles:
         image = image.convert("P").convert("RGB")  # dithered to the web palette
-    if "jpeg" in styles:
-        image.save(file := io.BytesIO(), "JPEG", quality=35)
-        image = Image.open(file).convert("RGB")
+    for style, quality in (("jpeg", 35), ("webp", 50)):
+        if style in styles:
+            image.save(file := io.BytesIO(), style, quality=quality)
+            image = Image.open(file).convert("RGB")
     return image

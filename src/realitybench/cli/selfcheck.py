@@ -2,6 +2,8 @@
 
 import sys
 from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -10,6 +12,7 @@ from realitybench.cli import flags
 from realitybench.cli.console import UNFINISHED, progress_bar, say, say_json
 from realitybench.core.errors import InputError
 from realitybench.core.io.params import read_filters
+from realitybench.core.types import Item
 
 
 def selfcheck(
@@ -19,6 +22,16 @@ def selfcheck(
     data: flags.Data = None,
     limit: flags.Limit = None,
     only: flags.Only = None,
+    search: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SECONDS",
+            min=1,
+            help="For shapes: look this long for wrong pictures that pass.",
+        ),
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, help="The seed of --search.")] = 0,
+    out: Annotated[Path, typer.Option(help="The folder for what --search finds.")] = Path("finds"),
     workers: flags.Workers = None,
     as_json: flags.Json = False,
     **options: Any,
@@ -34,6 +47,13 @@ def selfcheck(
     if not suite and (data or only):
         raise InputError("--data and --only need a suite, as in 'selfcheck web --only ...'")
     selection = Selection(read_filters(only), limit)
+    if search is not None:
+        if suite != "shapes":
+            raise InputError("only shapes has a search, as in 'selfcheck shapes --search 60'")
+        loaded = load_suite(suite, options)
+        items = selection.items(loaded.items(data))
+        _search(items, loaded.grader["rules"], search, seed, out, workers or all_cores(), as_json)
+        return
     totals: Counter[str] = Counter()
     problems: list[dict[str, Any]] = []
     for name in [suite] if suite else suite_names():
@@ -55,4 +75,29 @@ def selfcheck(
     if as_json:
         say_json({"passed": not problems, **totals, "problems": problems})
     if problems:
+        sys.exit(UNFINISHED)
+
+
+def _search(
+    items: Sequence[Item],
+    rules: Any,
+    seconds: float,
+    seed: int,
+    out: Path,
+    workers: int,
+    as_json: bool,
+) -> None:
+    from realitybench.shapes.search.climbing import search
+
+    with progress_bar() as progress:
+        result = search(items, rules, seconds, seed, out, workers, progress)
+    if as_json:
+        say_json(result)
+    else:
+        for find in result["finds"]:
+            say(f"{find['image']}: {find['fault']} passes {find['task']}")
+        share = f"{result['found']:,} of {result['tried']:,}"
+        say(f"shapes: {share} wrong pictures passed the {rules} rules.")
+        say(f"The highest training reward was {result['best_reward']:.3f}.")
+    if not result["passed"]:
         sys.exit(UNFINISHED)

@@ -117,12 +117,12 @@ def test_a_band_of_colour_is_an_outline_unless_the_task_asks_for_a_container():
     assert failed(image, task(forbidden=[{"color": "blue"}])) == {"forbidden"}
 
 
-def test_grid_lines_are_allowed_only_where_a_grid_is_asked_for():
+def test_grid_lines_are_stray_marks_since_prompts_ask_for_an_invisible_grid():
     image = picture(("red", "circle", 64, 64, 50), side=256)
     for line in ((128, 0, 128, 255), (0, 128, 255, 128)):
         ImageDraw.Draw(image).line(line, "black", 2)
     grid = {"type": "grid_cells", "rows": 2, "cols": 2, "cells": [[0, 0]]}
-    assert not failed(image, task(group(layout=grid)))
+    assert failed(image, task(group(layout=grid))) == {"extras"}
     assert failed(image, task()) == {"extras"}
 
 
@@ -160,3 +160,32 @@ def test_the_pale_edge_of_a_red_square_is_no_part_of_the_pink_circle_beside_it()
     figures = ("red", "square", 201, 208, 48), ("pink", "circle", 250, 208, 48)
     spec = task(group("a", "red", "square"), group("b", "pink"), background={"color": "light gray"})
     assert not failed(picture(*figures, background="light gray"), spec)
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "wrong"),
+    [
+        ("red", (139, 0, 0), (110, 62, 48)),
+        ("orange", (215, 135, 60), (210, 180, 140)),
+        ("yellow", (255, 255, 150), (189, 183, 107)),
+        ("green", (0, 100, 0), (75, 80, 40)),
+        ("cyan", (110, 200, 205), (0, 110, 110)),
+        ("blue", (0, 0, 128), (100, 115, 150)),
+        ("purple", (128, 0, 128), (50, 30, 65)),
+        ("pink", (255, 182, 193), (170, 125, 145)),
+    ],
+)
+def test_a_colour_is_what_a_person_would_call_it(name, right, wrong):
+    for colour in (right, wrong):
+        image = Image.new("RGB", (128, 128), "white")
+        ImageDraw.Draw(image).ellipse((30, 30, 98, 98), colour)
+        assert sound(image, task(group(colour=name))).passed == (colour == right)
+
+
+def test_a_larger_stray_mark_costs_more_and_no_mark_pays():
+    rewards = []
+    for side in (0, 12, 60, 120):
+        image = picture(("red", "circle", 60, 60, 60), side=256)
+        image.paste("gray", (120, 120, 120 + side, 120 + side))
+        rewards.append(sound(image, task(group(count=2))).training_reward)
+    assert all(a > b for a, b in pairwise(rewards))

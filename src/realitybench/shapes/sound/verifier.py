@@ -9,33 +9,32 @@ from numpy.typing import NDArray
 from realitybench.shapes.rules.measure import Measure, mean
 from realitybench.shapes.rules.scores import GroupScores, Scores
 from realitybench.shapes.rules.verdict import Constraint, Region, Verdict
-from realitybench.shapes.sound.detection.extraction import Detections
-from realitybench.shapes.sound.detection.marks import is_ruled
 from realitybench.shapes.sound.matching import attributes, whole_image
 from realitybench.shapes.sound.matching.assignment import Assigned, Assignment, assign_groups
 from realitybench.shapes.sound.matching.credit import nearness
 from realitybench.shapes.sound.matching.layouts import layout
 from realitybench.shapes.sound.matching.objects import SceneObject, region_of_mark, without_outlines
 from realitybench.shapes.sound.matching.relations import judge_relation
+from realitybench.shapes.sound.residual.explanation import Explanation
 from realitybench.shapes.task.model import Group, Layout, Relation, Task
 from realitybench.shapes.task.phrases import describe, describe_count, describe_layout
 from realitybench.shapes.task.vocabulary import LAYOUT_CRITERIA
 
 
 def verify_pixels(rgb: NDArray[np.uint8], task: Task) -> Verdict:
-    return _Evaluation(Detections(rgb), task).verdict()
+    return _Evaluation(Explanation(rgb), task).verdict()
 
 
 class _Evaluation:
-    def __init__(self, detections: Detections, task: Task) -> None:
-        self.detections, self.task = detections, task
-        self.coloured = [SceneObject(blob, detections.canvas) for blob in detections.blobs]
+    def __init__(self, explanation: Explanation, task: Task) -> None:
+        self.explanation, self.task = explanation, task
+        self.coloured = [SceneObject(blob, explanation.canvas) for blob in explanation.blobs]
         self.bodies = without_outlines(self.coloured, task)
-        self.width, self.height = detections.canvas.full_width, detections.canvas.full_height
+        self.width, self.height = explanation.canvas.full_width, explanation.canvas.full_height
         self.constraints: list[Constraint] = []
 
     def verdict(self) -> Verdict:
-        task, canvas = self.task, self.detections.canvas
+        task, canvas = self.task, self.explanation.canvas
         assignment = assign_groups(task, self.bodies, self._merit)
         groups = {name: self._group(group, assignment[name]) for name, group in task.groups.items()}
         for r in task.relations:
@@ -43,9 +42,11 @@ class _Evaluation:
             self._add(r.type, r.parties, describe(r, task), self._relation(r, assignment), regions)
 
         used = {body for assigned in assignment.values() for body in assigned.bodies}
-        spare, marks = [body for body in self.bodies if body not in used], self._marks()
+        spare = [body for body in self.bodies if body not in used]
+        marks = [region_of_mark(mark, canvas.scale) for mark in self.explanation.marks]
+        share = sum(mark.area for mark in marks) / (self.width * self.height)
         wanted = sum(group.count or 1 for group in task.groups.values())
-        measure = whole_image.extras(spare, len(marks) + self.detections.unexamined, wanted)
+        measure = whole_image.extras(spare, len(marks) + self.explanation.unexamined, share, wanted)
         unwanted = [*(body.region for body in spare), *marks]
         self._add("extras", (), "no other objects or marks", measure, unwanted)
         for what in task.forbidden:
@@ -104,13 +105,6 @@ class _Evaluation:
             binding_holds=binding.passed,
             uniform=shape.passed,
         )
-
-    def _marks(self) -> list[Region]:
-        marks, canvas = self.detections.marks, self.detections.canvas
-        # Who is asked for a grid may draw its lines.
-        if any(g.layout and g.layout.type == "grid_cells" for g in self.task.groups.values()):
-            marks = [mark for mark in marks if not is_ruled(mark, canvas)]
-        return [region_of_mark(mark, canvas.scale) for mark in marks]
 
     def _forbidden(self, what: str, marks: list[Region]) -> Constraint:
         if what == "text":

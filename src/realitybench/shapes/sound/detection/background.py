@@ -1,5 +1,6 @@
 """The background: the smooth surface that most of the dull pixels lie on."""
 
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ CELL = 8  # the surface is tabulated once for each square of this side
 DULL_CHROMA, MIN_DULL_SHARE = 75, 0.04  # so a huge coloured object is not taken for the background
 DEGREE, STIFFNESS = 4, 0.02  # enough for a gradient and a vignette, too little for an object
 FIRST_REACH, MIN_REACH, ROUNDS = 30, 6, 4
+HORIZON_ROWS, MIN_HORIZON, MAX_HORIZON = 8, 5, 36
 MAX_GRAIN = 9  # or a busy picture would hide its own clutter
 
 
@@ -19,12 +21,20 @@ class BackgroundFit(NamedTuple):
     colour: tuple[float, float, float]
     spread: float  # of its brightness, without the lightest and darkest tenth
     grain: float  # the standard deviation of noise and texture around the surface
+    fine_grain: float  # the part of it that changes from pixel to pixel, which a pattern does not
+    mottling: float  # the rest of it, which is uncapped
+    cast: float  # how far the tint of any part is from the middle colour's
+    horizon: NDArray[np.float32]  # RGB to add to the surface in each row
 
 
 def fit_background(rgb: NDArray[np.uint8]) -> BackgroundFit:
     height, width = rgb.shape[:2]
     places, terms = _samples(height, width)
     samples = rgb.reshape(-1, 3).take(places, axis=0).astype(np.float64)
+    beside = rgb.reshape(-1, 3).take(places + 3 * width + 2, axis=0, mode="clip")
+    fine_grain = _median(_largest(np.abs(samples - beside)))
+    horizon = _horizon(rgb)
+    samples -= horizon[places // width]
     red, green, blue = samples.T
     dull = _largest(samples) - np.minimum(np.minimum(red, green), blue) < DULL_CHROMA
     if np.count_nonzero(dull) >= MIN_DULL_SHARE * len(dull):
@@ -43,7 +53,13 @@ def fit_background(rgb: NDArray[np.uint8]) -> BackgroundFit:
         if (before == on_surface).all():
             break
 
-    shades = np.sort(used @ weights, axis=0) + middle
+    fitted = used @ weights + middle
+    shades = np.sort(fitted, axis=0)
+    colour = shades[len(shades) // 2].clip(0, 255)
+    # Shade scales a colour and white light adds to it, so neither is a cast.
+    tints, own = fitted - fitted.mean(axis=1, keepdims=True), colour - colour.mean()
+    along = (tints @ own / (own @ own + 1)).clip(0.3, 1.4)
+    cast = np.sort(_largest(np.abs(tints - along[:, None] * own)))[-1 - len(tints) // 50]
     tenth = len(shades) // 10
     table = np.zeros((DEGREE + 1, DEGREE + 1, 3), np.float32)
     table[_Y_POWERS, _X_POWERS] = weights
@@ -52,10 +68,33 @@ def fit_background(rgb: NDArray[np.uint8]) -> BackgroundFit:
     surface = down @ (across @ table).reshape(DEGREE + 1, -1)
     return BackgroundFit(
         surface.reshape(len(down), -1, 3),
-        tuple(shades[len(shades) // 2].clip(0, 255).tolist()),
+        tuple(colour.tolist()),
         float((shades[-1 - tenth] - shades[tenth]).max()),
         min(MAX_GRAIN, 1.2 * typical),
+        min(MAX_GRAIN, 1.2 * typical, 1.2 * fine_grain),
+        math.sqrt(max(0.0, typical**2 - fine_grain**2)),
+        float(cast),
+        horizon,
     )
+
+
+def _horizon(rgb: NDArray[np.uint8]) -> NDArray[np.float32]:
+    """One mild step from side to side, where a wall meets a floor. A second one is a stripe."""
+    height, width = rgb.shape[:2]
+    shift = np.zeros((height, 3), np.float32)
+    if height < 8 * HORIZON_ROWS:
+        return shift
+    columns = rgb[:, (np.arange(15) * 2 + 1) * width // 30].astype(np.int16)
+    greens = np.sort(columns[HORIZON_ROWS:, :, 1] - columns[:-HORIZON_ROWS, :, 1], axis=1)
+    steps = np.maximum(greens[:, 4], -greens[:, -5])  # what two thirds of the columns agree on
+    top = int(steps.argmax())
+    if MIN_HORIZON <= steps[top] <= MAX_HORIZON:
+        top, end = max(0, top - HORIZON_ROWS // 2), min(height, top + 2 * HORIZON_ROWS)
+        rise = np.median(columns[top:end] - columns[top], axis=1)
+        if abs(rise).max() <= MAX_HORIZON and np.ptp(rise[-1]) <= MAX_HORIZON / 2:
+            shift[top:end], shift[end:] = rise, rise[-1]
+            shift -= shift[height // 2]
+    return shift
 
 
 def _largest(colours: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -48,12 +48,13 @@ class Blob:
         self.form = self._best_form()  # None if it has none of the three shapes
         self.shape = self.form.shape if self.form else None
 
-    def __str__(self) -> str:
-        return f"{self.colour} {self.shape or 'patch'}"
-
     @property
     def is_solid_shape(self) -> bool:
         return bool(self.shape) and 2 * self.area > self.filled_area
+
+    @property
+    def size(self) -> float:
+        return math.sqrt(self.filled_area)
 
     def meets(self, other: "Blob") -> bool:
         """Whether their boxes do, or nearly."""

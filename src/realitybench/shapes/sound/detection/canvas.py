@@ -35,7 +35,9 @@ class Canvas:
         rows = _smooth(rows)
         self.rgb = rows.reshape(self.height, self.width, 3)
         self.background = fit_background(self.rgb)
-        self.tint, self.contrast = _departures(rows, self.background.surface, CELL)
+        self.tint, self.contrast = _departures(
+            rows, self.background.surface, self.background.horizon, CELL
+        )
         self.min_tint = round(MIN_TINT + TINT_OVER_GRAIN * self.background.grain)
 
     def contrast_of(self, rgb: tuple[float, float, float]) -> float:
@@ -85,7 +87,9 @@ def _smooth(rows: Bytes) -> Bytes:
 
 
 @compiled
-def _departures(rows: Bytes, surface: NDArray[np.float32], cell: int) -> tuple[Bytes, Bytes]:
+def _departures(
+    rows: Bytes, surface: NDArray[np.float32], horizon: NDArray[np.float32], cell: int
+) -> tuple[Bytes, Bytes]:
     """The tint and the contrast. Both are 0 on the outermost pixels, so all others have sides."""
     height, width = len(rows), rows.shape[1] // 3
     tint, contrast = np.zeros((height, width), np.uint8), np.zeros((height, width), np.uint8)
@@ -93,9 +97,10 @@ def _departures(rows: Bytes, surface: NDArray[np.float32], cell: int) -> tuple[B
     reds, greens, blues, us, vs, inverses = back[0], back[1], back[2], back[3], back[4], back[5]
     half, sine = f32(0.5), f32(0.866)
     for y in range(1, height - 1):
-        if y == 1 or y % cell == 0:
+        if y == 1 or y % cell == 0 or horizon[y, 1] != horizon[y - 1, 1]:
             for column in range(surface.shape[1]):
-                colour = surface[y // cell, column]
+                flat, shift = surface[y // cell, column], horizon[y]
+                colour = flat[0] + shift[0], flat[1] + shift[1], flat[2] + shift[2]
                 u, v = colour[0] - half * (colour[1] + colour[2]), sine * (colour[1] - colour[2])
                 inverse = f32(1) / (u * u + v * v + f32(1))
                 for x in range(column * cell, min(width, (column + 1) * cell)):

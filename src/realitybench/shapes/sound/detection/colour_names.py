@@ -25,6 +25,18 @@ MIN_CHROMA, MIN_SATURATION = 0.13, 0.2  # below either, a colour is black, grey 
 DARK = 0.6  # the value under which orange is brown, yellow is olive and pink is not pink
 LIGHT_RED_SATURATION, LIGHT_ROSE_SATURATION = 0.45, 0.68  # under these, a light red is pink
 
+# The least value and chroma at which a hue has its name, and what it is called below them.
+_CLEAR = {
+    "red": (0.42, 0.33, "brown"),
+    "orange": (0.74, 0.40, "tan"),
+    "yellow": (0.74, 0.33, "khaki"),
+    "green": (0.30, 0.20, "grayish green"),
+    "cyan": (0.56, 0.22, "teal or gray"),
+    "blue": (0.33, 0.245, "grayish blue"),
+    "purple": (0.34, 0.20, "grayish purple"),
+    "pink": (0.72, 0.19, "mauve"),
+}
+
 # A background's range of hue (if it has one), chroma and value, from 0 to 1. Neighbours overlap
 # where people would accept either name.
 BACKGROUNDS = {
@@ -59,6 +71,19 @@ def colour_name(rgb: RGB) -> str:
         light = saturation < (LIGHT_ROSE_SATURATION if rosy else LIGHT_RED_SATURATION)
         return "pink" if light and value > 0.7 else "red"
     return "purple" if name == "pink" and hue < 315 and value < 0.75 else name
+
+
+def everyday_name(rgb: RGB, name: str) -> str:
+    """A hue's name fits only a colour that is bright and strong enough: dull orange is tan."""
+    if name not in _CLEAR:
+        return name
+    hue, saturation, value = hsv(rgb)
+    least_value, least_chroma, dull = _CLEAR[name]
+    if name == "red" and value < 0.68 and (saturation < 0.62 or 10 < hue < 180):
+        return "brown"
+    if name == "green" and hue < 88 and value < DARK:
+        return "olive"
+    return name if value >= least_value and saturation * value >= least_chroma else dull
 
 
 def colour_likeness(rgb: RGB, name: str) -> float:

@@ -31,6 +31,18 @@ def runs_of(labels: Ints, tint: Bytes, label: int, level: int, box: Ints) -> Run
     return out[:count]
 
 
+@compiled
+def spans(runs: Runs) -> Runs:
+    """Each row from its first pixel to its last."""
+    out, count = np.empty((len(runs), 2), np.int64), 0
+    for i in range(len(runs)):
+        if count == 0 or runs[i, 0] >> ROW_SHIFT != out[count - 1, 0] >> ROW_SHIFT:
+            out[count, 0] = runs[i, 0]
+            count += 1
+        out[count - 1, 1] = runs[i, 1]
+    return out[:count]
+
+
 @inlined
 def _fill(firsts: Ints, stops: Ints) -> tuple[int, float, float]:
     """The area of lines filled from end to end, and its centroid along and across them."""

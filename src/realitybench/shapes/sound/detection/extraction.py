@@ -1,16 +1,18 @@
-"""From patches to blobs. One object is one blob, however it is lit, outlined or joined."""
+"""From patches to blobs. One object is one blob, however it is lit, outlined or joined.
+
+Faint patches that may be effects are left out. `residual` then has to explain their pixels.
+"""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from realitybench.shapes.pixels.pieces import pieces
-from realitybench.shapes.sound.detection.blemishes import find_blemishes
+from realitybench.shapes.rules.measure import hue_gap
 from realitybench.shapes.sound.detection.blob import Blob
 from realitybench.shapes.sound.detection.canvas import Canvas
+from realitybench.shapes.sound.detection.colour_names import hsv
 from realitybench.shapes.sound.detection.contours import runs_of
-from realitybench.shapes.sound.detection.marks import find_marks
 from realitybench.shapes.sound.detection.merging import join_parts, split_at_necks
-from realitybench.shapes.sound.detection.patches import Patches, find_patches
+from realitybench.shapes.sound.detection.patches import Patches
 
 MIN_AREA = 10
 MOST_BLOBS, MOST_SCRAPS = 600, 150  # more are counted, but not looked at
@@ -21,20 +23,8 @@ REAL_EDGE = 0.55  # of the step in colour at a patch's edge level, for a lower l
 KEPT_SHARE = 0.35  # of the area at that lower level, that the edge level has too
 FAINT_TINT, HAZE_BLUR = 90, 10  # a glow, a reflection or a blush of the background
 TRACE_TINT, TRACE_AREA = 45, 150  # so weak a blob counts only if it is a shape, or else a mark
+MIRRORED_TINT, MIRRORED_HUE, MIRRORED_GAP = 0.55, 25, 0.2  # the gap is in heights of the source
 ECHO_TINT, ECHO_REACH = 0.45, 16  # of its source's tint, and in pixels from that one's box
-
-
-DUST_AREA, MOST_DUST = 22, 8  # a few specks are dust, and many are a pattern
-
-
-class Detections:
-    def __init__(self, rgb: NDArray[np.uint8]) -> None:
-        self.canvas = canvas = Canvas(rgb)
-        blobs, self.unexamined = find_blobs(canvas, find_patches(canvas))
-        self.marks = find_marks(canvas, blobs)
-        self.marks += [mark for blob in blobs for mark in find_blemishes(blob, blobs, canvas)]
-        larger = [blob for blob in blobs if blob.filled_area > DUST_AREA]
-        self.blobs = blobs if len(blobs) - len(larger) > MOST_DUST else larger
 
 
 def find_blobs(canvas: Canvas, patches: Patches) -> tuple[list[Blob], int]:
@@ -50,6 +40,7 @@ def find_blobs(canvas: Canvas, patches: Patches) -> tuple[list[Blob], int]:
         scraps += sum(not t.shape and t.tint >= FAINT_TINT and t.area > SCRAP_AREA for t in found)
         blobs += found
     blobs = [blob for blob in blobs if not _is_haze(blob) and not _is_echo(blob, blobs)]
+    blobs = [blob for blob in blobs if not any(_may_mirror(blob, other) for other in blobs)]
     blobs = join_parts(blobs, canvas, patches)
     shapeless = [blob for blob in blobs if not blob.shape][:MOST_SECOND_LOOKS]
     for blob in shapeless:
@@ -92,6 +83,18 @@ def _is_haze(blob: Blob) -> bool:
     if blob.tint < TRACE_TINT and not (blob.shape and blob.filled_area > TRACE_AREA):
         return True
     return blob.tint < FAINT_TINT and blob.blur > HAZE_BLUR and not blob.is_solid_shape
+
+
+def _may_mirror(blob: Blob, source: Blob) -> bool:
+    """Whether it lies where the source's reflection in a glossy floor would, and is as faint."""
+    if blob.tint >= MIRRORED_TINT * source.tint:
+        return False
+    (x0, y0, x1, y1), (left, top, right, bottom) = blob.box, source.box
+    if blob.shape not in (None, source.shape) and x1 - x0 < 1.5 * (y1 - y0):
+        return False
+    below = -6 <= y0 - bottom <= MIRRORED_GAP * (bottom - top) + 3
+    same_hue = hue_gap(hsv(blob.rgb)[0], hsv(source.rgb)[0]) < MIRRORED_HUE
+    return below and same_hue and left - 4 <= x0 and x1 <= right + 4
 
 
 def _is_echo(blob: Blob, blobs: list[Blob]) -> bool:

@@ -12,9 +12,10 @@ from realitybench.shapes.pixels.runs import COLUMN_MASK, ROW, ROW_SHIFT, Runs
 from realitybench.shapes.rules.verdict import Region
 from realitybench.shapes.sound.detection.blob import SURROUNDING, Blob
 from realitybench.shapes.sound.detection.canvas import Canvas
+from realitybench.shapes.sound.detection.colour_names import everyday_name
 from realitybench.shapes.sound.detection.contours import Floats, gap_between
-from realitybench.shapes.sound.detection.marks import StrayMark, outline_width
 from realitybench.shapes.sound.detection.shape_fit import Point
+from realitybench.shapes.sound.residual.marks import StrayMark
 from realitybench.shapes.task.model import Relation, Task
 from realitybench.shapes.task.vocabulary import CONTAINMENTS, SHAPES
 
@@ -22,10 +23,13 @@ from realitybench.shapes.task.vocabulary import CONTAINMENTS, SHAPES
 EXTENT_PER_ROOT_AREA = {"circle": 0.908, "square": 0.9, "triangle": 1.013, None: 0.9}
 
 
+WIDEST_OUTLINE, OUTLINE_CONTRAST = 10, 24
+
+
 class SceneObject:
     def __init__(self, blob: Blob, canvas: Canvas) -> None:
         self.blob, self._canvas = blob, canvas
-        self.colour, self.shape = blob.colour, blob.shape
+        self.colour, self.shape = everyday_name(blob.rgb, blob.colour), blob.shape
         self.outline: Blob | None = None  # a coloured one
         self.pixel = scale = canvas.scale  # how finely it was measured
         (x, y), area = blob.centroid, float(blob.filled_area)
@@ -41,7 +45,7 @@ class SceneObject:
         self.size = EXTENT_PER_ROOT_AREA[self.shape] * root * scale
 
     def __str__(self) -> str:
-        return str(self.blob)
+        return f"{self.colour} {self.shape or 'patch'}"
 
     def gap_to(self, other: "SceneObject") -> float:
         """The narrowest gap between the two, outlines counted as their objects'."""
@@ -89,6 +93,19 @@ class RelationSides(NamedTuple):
     picture_side: int  # the shorter one
 
 
+def outline_width(blob: Blob, canvas: Canvas) -> float:
+    """The width of a black, white or grey line around a blob."""
+    steps = np.arange(WIDEST_OUTLINE)[:, None, None] + 0.5
+    places = (blob.contour[:, :2] + steps * blob.contour[:, 2:]).astype(np.int64)
+    x, y = places.clip(0, (canvas.width - 1, canvas.height - 1)).T
+    contrast = np.sort(canvas.contrast[y, x], axis=0)[len(x) // 4]  # a shadow is on one side only
+    tint = np.sort(canvas.tint[y, x], axis=0)[len(x) // 2]
+    # The blob's own blurred edge has contrast too, but only in step with its tint.
+    own = canvas.contrast_of(blob.rgb)
+    inked = contrast > tint * (own / blob.tint) + OUTLINE_CONTRAST
+    return float(np.flatnonzero(inked)[-1] + 1) if inked[:2].any() and not inked[-1] else 0.0
+
+
 def region_of_mark(mark: StrayMark, scale: int) -> Region:
     box, runs = _enlarged(mark.box, mark.runs, scale)
     centre = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
@@ -104,7 +121,7 @@ def _enlarged(box: Box, runs: Runs, scale: int) -> tuple[Box, Runs]:
     return (x0, y0, x1 + scale - 1, y1 + scale - 1), rows
 
 
-FILLED_SHARE, WIDEST_PX = 0.62, 5  # either makes the band thin
+FILLED_SHARE, WIDEST_PX = 0.7, 5  # either makes the band thin
 
 
 def without_outlines(bodies: list[SceneObject], task: Task) -> list[SceneObject]:

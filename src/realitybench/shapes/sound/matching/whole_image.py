@@ -10,16 +10,20 @@ from realitybench.shapes.sound.matching.attributes import listed
 from realitybench.shapes.sound.matching.credit import graded, nearness
 from realitybench.shapes.sound.matching.objects import SceneObject
 
-MOST_SPREAD = 90  # of a background's brightness, from 0 to 255
+MOST_SPREAD, MOST_MOTTLING, MOST_CAST = 70, 6, 12  # of a background, in levels from 0 to 255
+MARK_AREA = 0.005  # of the picture: a larger mark counts as several
 MIN_LETTERS, LETTER_GAP, LETTER_HEIGHTS = 3, 1.0, 2.2  # the gap is in heights
 WORD_ASPECT, WORD_MIN_HEIGHT, WORD_MOST_FILL = 2.5, 7, 0.9
 MOST_SCRAPS = 200
 
 
-def extras(bodies: Sequence[SceneObject], marks: int, wanted: int) -> Measure:
+def extras(bodies: Sequence[SceneObject], marks: int, share: float, wanted: int) -> Measure:
+    """`share` is the part of the picture that the marks cover."""
     found = [listed(bodies)] * bool(bodies) + [f"{marks} × stray mark"] * bool(marks)
     observed = f"found {', '.join(found) or 'none'}"
-    return graded(not found, nearness(len(bodies) + marks, wanted), observed)
+    return graded(
+        not found, nearness(len(bodies) + max(marks, share / MARK_AREA), wanted), observed
+    )
 
 
 def absent(found: Sequence[Region]) -> Measure:
@@ -57,7 +61,11 @@ def _is_word(scrap: Region) -> bool:
 def background(declared: str, background: BackgroundFit) -> Measure:
     likeness = background_likeness(background.colour, declared)
     likeness *= nearness(background.spread - MOST_SPREAD, MOST_SPREAD)
+    likeness *= nearness(background.cast - MOST_CAST, MOST_CAST)
+    likeness *= nearness(background.mottling - MOST_MOTTLING, MOST_MOTTLING)
     observed = "the background is RGB {:.0f}, {:.0f}, {:.0f}".format(*background.colour)
-    if background.spread > MOST_SPREAD:
-        observed += f", and varies by {background.spread:.0f}"
+    if background.spread > MOST_SPREAD or background.mottling > MOST_MOTTLING:
+        observed += ", and far from even"
+    if background.cast > MOST_CAST:
+        observed += ", with other colours in it"
     return graded(likeness >= 1, likeness, observed)

@@ -1,0 +1,1 @@
+"""A search for pictures that are wrong by construction, and that the rules pass all the same."""

@@ -1,0 +1,28 @@
+"""A picture as a background, objects, and the marks that are left over."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from realitybench.shapes.sound.detection.canvas import Canvas
+from realitybench.shapes.sound.detection.extraction import find_blobs
+from realitybench.shapes.sound.detection.patches import find_patches
+from realitybench.shapes.sound.residual.interiors import marks_within
+from realitybench.shapes.sound.residual.marks import footprint
+from realitybench.shapes.sound.residual.surroundings import marks_around
+
+DUST_AREA, MOST_DUST = 22, 8  # a few specks are dust, and many are a pattern
+MOST_EXPLAINED = 200  # objects whose surface and effects are looked at; no task has nearly as many
+
+
+class Explanation:
+    def __init__(self, rgb: NDArray[np.uint8]) -> None:
+        self.canvas = canvas = Canvas(rgb)
+        blobs, self.unexamined = find_blobs(canvas, find_patches(canvas))
+        larger = [blob for blob in blobs if blob.filled_area > DUST_AREA]
+        self.blobs = blobs if len(blobs) - len(larger) > MOST_DUST else larger
+        footprints = {blob: footprint(blob) for blob in blobs}
+        shaped = [blob for blob in blobs if blob.shape]
+        self.unexamined += len(shaped[MOST_EXPLAINED:])
+        self.marks = marks_around(canvas, footprints, larger[:MOST_EXPLAINED])
+        for blob in shaped[:MOST_EXPLAINED]:
+            self.marks += marks_within(blob, footprints, canvas)

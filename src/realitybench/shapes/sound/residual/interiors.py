@@ -1,0 +1,297 @@
+"""On an object: its paint, under shading, a highlight or two, and a fine, even texture.
+
+Shade on a convex body grows towards its rim, so it leaves no valley between two brighter places.
+Writing, a face, a hole or a pattern does, or else makes a ridge that is no highlight.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from realitybench.shapes.pixels.compiled import compiled, inlined
+from realitybench.shapes.pixels.moments import measure
+from realitybench.shapes.pixels.pieces import pieces
+from realitybench.shapes.pixels.runs import ROW, Runs, grow
+from realitybench.shapes.sound.detection.blob import Blob
+from realitybench.shapes.sound.detection.canvas import Bytes, Canvas
+from realitybench.shapes.sound.residual.marks import (
+    StrayMark,
+    mark_of,
+    peak_and_sum,
+    runs_from,
+    stamp,
+)
+
+Levels = NDArray[np.int16]
+
+INSET, INSET_SHARE = 3, 0.02  # from the object's edge, where its outline lies
+NEIGHBOUR, NEIGHBOUR_SHARE = 7, 0.12  # around an object that lies on it, for outline and shadow
+RELIEF, MOST_RELIEF = 20, 34  # the least depth or height that counts, without and with texture
+EIGHTHS = (7, 8, 5)  # how much each channel counts: the eye sees little detail in blue
+TEXTURED = 6
+SOFT_VALLEY = 48  # light that is reflected onto a rim leaves a shallower one
+SHARP = 0.42  # the steepest step over 2 px, as a share of the depth or height
+NOISE = 6  # that compression adds to a step
+MIN_AREA, MIN_INK, MOST_PIECES = 14, 800, 40  # ink is the sum of the depths or heights
+OTHER_HUE, OTHER_HUE_SHARE = 23, 0.15  # in degrees, and of the surface
+# A highlight's area is a share of the object's, and its distance from the centre of its size.
+GLINT_AREA, SHEEN_AREA, STARK = 0.08, 0.4, 110
+WHITE = 240  # on such a background, a hole and a highlight look the same
+OFF_CENTRE, ON_RIM = 0.1, 0.27
+CONVEX, MOST_HIGHLIGHTS = 0.8, 3
+
+
+def marks_within(blob: Blob, footprints: dict[Blob, Runs], canvas: Canvas) -> list[StrayMark]:
+    x0, y0, x1, y1 = blob.box
+    surface = np.zeros((y1 - y0 + 1, x1 - x0 + 1), np.uint8)
+    stamp(surface, grow(footprints[blob], -int(INSET + INSET_SHARE * blob.size)), x0, y0, 1)
+    is_partly_hidden = False
+    for other, runs in footprints.items():
+        if other is not blob and other.meets(blob):
+            is_on_it = other.filled_area < blob.filled_area
+            is_partly_hidden |= is_on_it
+            reach = round(NEIGHBOUR + NEIGHBOUR_SHARE * other.size) if is_on_it else INSET
+            stamp(surface, grow(runs if is_on_it else other.runs, reach), x0, y0, 0)
+    if _is_flat(canvas.rgb, surface, x0, y0):
+        return []
+
+    valleys, ridges, steps, texture = _relief(canvas.rgb, surface, x0, y0)
+    least = min(MOST_RELIEF, RELIEF + texture // 2)
+    if texture >= TEXTURED:  # the blur that calms a texture has softened every edge
+        steps = np.minimum(steps, 127) * 2
+    found = []
+    for runs in pieces(runs_from(valleys, least), MIN_AREA)[:MOST_PIECES]:
+        depth, ink = peak_and_sum(valleys, runs)
+        if ink < MIN_INK * (least / RELIEF) ** 2:
+            continue
+        is_sharp = depth > 1.3 * least and peak_and_sum(steps, runs)[0] > SHARP * depth + NOISE
+        if depth > SOFT_VALLEY + least - RELIEF or (is_sharp and not _is_facet(runs, blob)):
+            found.append(runs)
+    found += _not_highlights(canvas, blob, is_partly_hidden, ridges, steps, least)
+    foreign, share = _other_hues(canvas.rgb, surface, x0, y0, *blob.rgb)
+    if share > OTHER_HUE_SHARE:
+        found += pieces(runs_from(foreign, 1), 4 * MIN_AREA)[:MOST_PIECES]
+    return [mark_of(runs + y0 * ROW + x0) for runs in found]
+
+
+def _is_facet(runs: Runs, blob: Blob) -> bool:
+    """Whether it is a long strip near the rim, as a bevel's shaded side is."""
+    area, (x0, y0, x1, y1), (x, y), *_ = measure(runs)
+    away = math.dist((x + blob.box[0], y + blob.box[1]), blob.centroid)
+    length = math.hypot(x1 - x0, y1 - y0)
+    return away > ON_RIM * blob.size and length > blob.size / 4 and area < length**2 / 4
+
+
+def _may_glint(blob: Blob, canvas: Canvas, place: tuple[float, float]) -> bool:
+    """A sharp spot is a dot if it is in the middle, and a hole if it has a background's colour."""
+    x0, y0, x1, y1 = blob.box
+    x, y, ground = x0 + place[0], y0 + place[1], canvas.background.colour
+    middles = blob.centroid, ((x0 + x1) / 2, (y0 + y1) / 2)
+    is_hole = min(ground) < WHITE and canvas.contrast[round(y), round(x)] < 2 * NOISE
+    return not is_hole and all(math.dist((x, y), m) > OFF_CENTRE * blob.size for m in middles)
+
+
+def _not_highlights(
+    canvas: Canvas, blob: Blob, is_partly_hidden: bool, ridges: Bytes, steps: Bytes, least: int
+) -> list[Runs]:
+    """A highlight is one simple spot. If it has a sharp edge, it is small and off the centre."""
+    centre = blob.centroid[0] - blob.box[0], blob.centroid[1] - blob.box[1]
+    wrong, soft, glints = [], [], []
+    for ridge in pieces(runs_from(ridges, least), MIN_AREA)[:MOST_PIECES]:
+        height, ink = peak_and_sum(ridges, ridge)
+        if height < 1.3 * least or ink < MIN_INK * (least / RELIEF) ** 2:
+            continue
+        own = np.zeros_like(ridges)
+        stamp(own, ridge, 0, 0, 1)
+        for runs in pieces(runs_from(own * ridges, max(least, height // 2)), MIN_AREA):
+            area, box, middle, holes, (_, hull), _ = measure(runs)
+            share, away = area / blob.filled_area, math.dist(middle, centre) / blob.size
+            is_simple = not holes and len(runs) < 1.3 * (box[3] - box[1] + 1)
+            is_spot = is_simple and area > CONVEX * hull
+            if away > ON_RIM and height < STARK and is_simple:
+                continue  # a lit facet or edge
+            is_sheen = is_partly_hidden and not holes and height < STARK and share > GLINT_AREA / 2
+            fits = is_spot or is_sheen or (is_simple and away > ON_RIM)
+            if peak_and_sum(steps, runs)[0] < SHARP * height + NOISE:
+                fits = (fits or is_partly_hidden or height < SOFT_VALLEY + least - RELIEF) and (
+                    height < STARK or share < SHEEN_AREA / 2
+                )
+                soft += [runs] * (fits and height >= STARK / 2)
+            else:
+                fits = (
+                    fits
+                    and _may_glint(blob, canvas, middle)
+                    and share < (SHEEN_AREA if height < STARK else GLINT_AREA)
+                )
+                glints += [(area, runs)] * fits
+            wrong += [runs] * (not fits)
+    areas = sorted(area for area, _ in glints)
+    # Two glints of one size are a pair of eyes, or of letters.
+    if len(soft) + len(glints) > MOST_HIGHLIGHTS or sum(areas[:-1]) > 0.6 * sum(areas[-1:]):
+        wrong += soft + [runs for _, runs in glints]
+    return wrong
+
+
+@compiled
+def _is_flat(rgb: Bytes, surface: Bytes, x0: int, y0: int) -> bool:
+    red = green = blue = -1
+    for y in range(surface.shape[0]):
+        row = rgb[y0 + y, x0:]
+        for x in range(y % 2, surface.shape[1], 2):
+            if surface[y, x]:
+                if red < 0:
+                    red, green, blue = np.int64(row[x, 0]), np.int64(row[x, 1]), np.int64(row[x, 2])
+                most = max(abs(row[x, 0] - red), max(abs(row[x, 1] - green), abs(row[x, 2] - blue)))
+                if 2 * most > RELIEF:
+                    return False
+    return True
+
+
+@inlined
+def _quantile(counts: NDArray[np.int64], share: float) -> int:
+    wanted, level = share * counts.sum(), 0
+    while level < len(counts) - 1 and wanted > counts[level]:
+        wanted -= counts[level]
+        level += 1
+    return level
+
+
+@inlined
+def _texture(planes: Levels, surface: Bytes) -> int:
+    """How rough the calmest quarter of the surface is. Writing leaves that much untouched."""
+    counts = np.zeros(256, np.int64)
+    for y in range(2, surface.shape[0] - 2, 3):
+        for x in range(2, surface.shape[1] - 2, 3):
+            if surface[y, x]:
+                most = 0
+                for c in range(3):
+                    p = planes[c]
+                    most = max(most, abs(p[y, x - 2] + p[y, x + 2] - 2 * p[y, x]))
+                    most = max(most, abs(p[y - 2, x] + p[y + 2, x] - 2 * p[y, x]))
+                counts[min(most, 255)] += 1
+    return _quantile(counts, 0.25)
+
+
+@inlined
+def _blur_down(plane: Levels, surface: Bytes, radius: int) -> Levels:
+    """The mean of the surface's pixels up and down each column, transposed."""
+    height, width = plane.shape
+    out = np.empty((width, height), np.int16)
+    sums, counts = np.empty(width, np.float32), np.empty(width, np.float32)
+    for y in range(height):
+        for x in range(width):
+            sums[x], counts[x] = 0, 1e-3
+        for row in range(max(0, y - radius), min(height, y + radius + 1)):
+            for x in range(width):
+                sums[x] += plane[row, x] * surface[row, x]
+                counts[x] += surface[row, x]
+        for x in range(width):
+            out[x, y] = np.int16(sums[x] / counts[x])
+    return out
+
+
+@compiled
+def _relief_down(
+    plane: Levels, surface: Bytes, usual: int, valleys: Bytes, ridges: Bytes, steps: Bytes
+) -> None:
+    """Along each column, how far a pixel is below or above both sides and the usual level."""
+    height, width = plane.shape
+    highs, lows = (
+        np.zeros((height + 1, width), np.int16),
+        np.full((height + 1, width), 255, np.int16),
+    )
+    for y in range(height):
+        row, on, high, low, next_high, next_low = (
+            plane[y],
+            surface[y],
+            highs[y],
+            lows[y],
+            highs[y + 1],
+            lows[y + 1],
+        )
+        for x in range(width):
+            next_high[x] = max(high[x], row[x]) if on[x] else high[x]
+        for x in range(width):
+            next_low[x] = min(low[x], row[x]) if on[x] else low[x]
+    high, low, level = np.zeros(width, np.int16), np.full(width, 255, np.int16), np.int16(usual)
+    for y in range(height - 2, 0, -1):
+        row, on, before_high, before_low = plane[y], surface[y], highs[y], lows[y]
+        valley, ridge, step, above, below = (
+            valleys[y],
+            ridges[y],
+            steps[y],
+            plane[y - 1],
+            plane[y + 1],
+        )
+        for x in range(width):
+            high[x] = max(high[x], row[x]) if on[x] else high[x]
+            depth = np.int16(min(level, min(high[x], before_high[x])) - row[x])
+            valley[x] = max(np.int16(valley[x]), depth if on[x] else np.int16(0))
+        for x in range(width):
+            low[x] = min(low[x], row[x]) if on[x] else low[x]
+            rise = np.int16(row[x] - max(level, max(low[x], before_low[x])))
+            ridge[x] = max(np.int16(ridge[x]), rise if on[x] else np.int16(0))
+        for x in range(width):
+            step[x] = max(np.int16(step[x]), np.int16(abs(above[x] - below[x])))
+
+
+@inlined
+def _transposed(values: Bytes) -> Bytes:
+    out = np.empty((values.shape[1], values.shape[0]), values.dtype)
+    for y in range(values.shape[0]):
+        for x in range(values.shape[1]):
+            out[x, y] = values[y, x]
+    return out
+
+
+@compiled
+def _relief(rgb: Bytes, surface: Bytes, x0: int, y0: int) -> tuple[Bytes, Bytes, Bytes, int]:
+    """Each pixel's valley, ridge and step in its worst channel, and the surface's texture."""
+    height, width = surface.shape
+    planes, counts = np.empty((3, height, width), np.int16), np.zeros((3, 256), np.int64)
+    for y in range(height):
+        for x in range(width):
+            for c in range(3):
+                planes[c, y, x] = rgb[y0 + y, x0 + x, c] * EIGHTHS[c] // 8
+    for y in range(0, height, 2):
+        for x in range(0, width, 2):
+            for c in range(3):
+                counts[c, planes[c, y, x]] += surface[y, x]
+    texture, turned = _texture(planes, surface), _transposed(surface)
+    found, across = np.zeros((3, height, width), np.uint8), np.zeros((3, width, height), np.uint8)
+    for c in range(3):
+        plane, usual = planes[c], _quantile(counts[c], 0.5)
+        if texture >= TEXTURED:
+            radius = 2 if texture < 2 * TEXTURED else 3
+            plane = _blur_down(_blur_down(plane, surface, radius), turned, radius)
+        _relief_down(plane, surface, usual, found[0], found[1], found[2])
+        _relief_down(_transposed(plane), turned, usual, across[0], across[1], across[2])  # type: ignore[arg-type]
+    for kind in range(3):
+        for y in range(height):
+            for x in range(width):
+                found[kind, y, x] = max(found[kind, y, x], across[kind, x, y])
+    return found[0], found[1], found[2], texture
+
+
+@compiled
+def _other_hues(
+    rgb: Bytes, surface: Bytes, x0: int, y0: int, red: float, green: float, blue: float
+) -> tuple[Bytes, float]:
+    """The colourful pixels whose hue is far from the paint's, and their share of the surface."""
+    own_u, own_v = red - (green + blue) / 2, 0.866 * (green - blue)
+    own, limit = own_u**2 + own_v**2, math.cos(math.radians(OTHER_HUE)) ** 2
+    out, foreign, total = np.zeros(surface.shape, np.uint8), 0, 1
+    for y in range(surface.shape[0]):
+        for x in range(surface.shape[1]):
+            if surface[y, x]:
+                r, g, b = (
+                    float(rgb[y0 + y, x0 + x, 0]),
+                    float(rgb[y0 + y, x0 + x, 1]),
+                    float(rgb[y0 + y, x0 + x, 2]),
+                )
+                u, v = r - (g + b) / 2, 0.866 * (g - b)
+                along, chroma = u * own_u + v * own_v, u * u + v * v
+                out[y, x] = chroma > own / 4 and along * abs(along) < limit * own * chroma
+                foreign, total = foreign + out[y, x], total + 1
+    return out, foreign / total

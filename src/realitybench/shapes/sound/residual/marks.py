@@ -1,0 +1,88 @@
+"""Stray marks, and the masks that they are looked for in."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from realitybench.shapes.pixels.compiled import compiled
+from realitybench.shapes.pixels.moments import Box
+from realitybench.shapes.pixels.runs import COLUMN_MASK, ROW, ROW_SHIFT, Runs, area_of, grow
+from realitybench.shapes.sound.detection.blob import Blob
+from realitybench.shapes.sound.detection.canvas import Bytes
+from realitybench.shapes.sound.detection.contours import spans, trace
+
+WIDEST_STROKE = 0.16  # of its size, for a shape that is drawn as an outline
+
+
+class StrayMark(NamedTuple):
+    runs: Runs
+    box: Box
+    area: int
+
+
+def mark_of(runs: Runs) -> StrayMark:
+    _, box, area, *_ = trace(runs)
+    return StrayMark(runs, box, area)
+
+
+def footprint(blob: Blob) -> Runs:
+    """The pixels that belong to an object. Holes do, unless it is hollow all through."""
+    if not blob.shape or blob.area == blob.filled_area:
+        return blob.runs
+    filled = spans(blob.runs)
+    if blob.area > 0.65 * blob.filled_area:
+        return filled
+    core = grow(filled, -round(WIDEST_STROKE * blob.size + 1))
+    return filled if _shared(core, blob.runs) > 0.03 * area_of(core) else blob.runs
+
+
+@compiled
+def _shared(first: Runs, second: Runs) -> int:
+    i = j = area = 0
+    while i < len(first) and j < len(second):
+        area += max(0, min(first[i, 1], second[j, 1]) - max(first[i, 0], second[j, 0]))
+        if first[i, 1] < second[j, 1]:
+            i += 1
+        else:
+            j += 1
+    return area
+
+
+@compiled
+def stamp(mask: Bytes, runs: Runs, x0: int, y0: int, value: int) -> None:
+    """Set the pixels of the runs, in a mask whose first pixel is (x0, y0)."""
+    height, width = mask.shape
+    for i in range(len(runs)):
+        y = (runs[i, 0] + ROW // 2) >> ROW_SHIFT  # a grown run may start left of the picture
+        if 0 <= y - y0 < height:
+            start, stop = runs[i, 0] - y * ROW - x0, runs[i, 1] - y * ROW - x0
+            line = mask[y - y0, max(0, start) : max(0, min(width, stop))]
+            for x in range(len(line)):
+                line[x] = value
+
+
+@compiled
+def runs_from(values: Bytes, least: int) -> Runs:
+    """The pixels with at least this value."""
+    height, width = values.shape
+    out, count = np.empty((height * (width // 2 + 1), 2), np.int64), 0
+    for y in range(height):
+        row, most, within = values[y], np.uint8(0), False
+        for x in range(width):
+            most = max(most, row[x])
+        for x in range(width + 1 if most >= least else 0):
+            if within != (x < width and row[x] >= least):
+                out[count, int(within)] = y * ROW + x
+                count += within
+                within = not within
+    return out[:count]
+
+
+@compiled
+def peak_and_sum(values: Bytes, runs: Runs) -> tuple[int, int]:
+    peak = total = 0
+    for i in range(len(runs)):
+        y, start = runs[i, 0] >> ROW_SHIFT, runs[i, 0] & COLUMN_MASK
+        for value in values[y, start : start + runs[i, 1] - runs[i, 0]]:
+            peak, total = max(peak, np.int64(value)), total + np.int64(value)
+    return peak, total
