@@ -18,7 +18,7 @@ BARE_FILL = 0.3  # of the box
 MIN_SEEN = 0.45  # of the contour, to name a partly covered shape
 SURROUNDING = 0.6  # a neighbour along this much of the contour is behind the blob, not on it
 SEAM_SLACK = 1.25  # between two paints, an edge is found less exactly than against the background
-BLUR_SHARE, BLUR_PX = 0.3, 6  # of the size: an edge that takes longer to fade is no edge
+BLUR_SHARE, BLUR_PX = 0.17, 7  # of the size: an edge that takes longer to fade is no edge
 
 
 class Blob:

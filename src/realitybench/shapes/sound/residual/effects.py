@@ -178,7 +178,7 @@ def _is_soft(contrast: Bytes, covered: Bytes, x: int, y: int, softer: float, ste
     steepest = max(across, abs(np.int64(contrast[y + 1, x]) - np.int64(contrast[y - 1, x])))
     wide = abs(np.int64(contrast[y, x + 2]) - np.int64(contrast[y, x - 2]))
     wide = max(wide, abs(np.int64(contrast[y + 2, x]) - np.int64(contrast[y - 2, x])))
-    if (steepest < step and wide < 1.4 * step) or steepest < softer * contrast[y, x] / 2:
+    if max(steepest, wide) < step or steepest < softer * contrast[y, x] / 2:
         return True
     most = least = np.int64(contrast[y, x])
     for reach in (-6, -3, 3, 6):

@@ -135,7 +135,7 @@ def _not_highlights(
 
 @compiled
 def _is_flat(rgb: Bytes, surface: Bytes, x0: int, y0: int) -> bool:
-    red = green = blue = -1
+    red = green = blue = np.int64(-1)
     for y in range(surface.shape[0]):
         row = rgb[y0 + y, x0:]
         for x in range(y % 2, surface.shape[1], 2):

@@ -80,9 +80,9 @@ def runs_from(values: Bytes, least: int) -> Runs:
 
 @compiled
 def peak_and_sum(values: Bytes, runs: Runs) -> tuple[int, int]:
-    peak = total = 0
+    peak = total = np.int64(0)
     for i in range(len(runs)):
         y, start = runs[i, 0] >> ROW_SHIFT, runs[i, 0] & COLUMN_MASK
         for value in values[y, start : start + runs[i, 1] - runs[i, 0]]:
             peak, total = max(peak, np.int64(value)), total + np.int64(value)
-    return peak, total
+    return int(peak), int(total)

@@ -134,4 +134,4 @@ def _visible(
             seen = ((row[x] >= low) & (max(across, down) >= steep)) | (row[x] >= high)
             out[x] = row[x] if seen & (hidden[x] == 0) else np.uint8(0)
             anything = np.uint8(anything | out[x])
-    return left, anything > 0
+    return left, bool(anything > 0)
