@@ -18,6 +18,7 @@ BARE_FILL = 0.3  # of the box
 MIN_SEEN = 0.45  # of the contour, to name a partly covered shape
 SURROUNDING = 0.6  # a neighbour along this much of the contour is behind the blob, not on it
 SEAM_SLACK = 1.25  # between two paints, an edge is found less exactly than against the background
+SEAM_CONTRAST = 70  # about the least by which two paints differ
 BLUR_SHARE, BLUR_PX = 0.17, 7  # of the size: an edge that takes longer to fade is no edge
 
 
@@ -83,7 +84,8 @@ class Blob:
         return form._replace(misfit=form.misfit / SEAM_SLACK) if is_on_another else form
 
     def _best_form(self) -> shape_fit.ShapeFit | None:
-        smudged = self.blur > BLUR_SHARE * math.sqrt(self.filled_area) + BLUR_PX
+        blur = self.blur or 3 * min(self.tint, SEAM_CONTRAST) / max(self.step, 1)
+        smudged = blur > BLUR_SHARE * math.sqrt(self.filled_area) + BLUR_PX
         if self._is_dot or smudged:
             return None
         fill = self.filled_area / self._box_area

@@ -37,6 +37,7 @@ MIN_AREA, MIN_INK, MOST_PIECES = 14, 800, 40  # ink is the sum of the depths or 
 OTHER_HUE, OTHER_HUE_SHARE = 23, 0.15  # in degrees, and of the surface
 # A highlight's area is a share of the object's, and its distance from the centre of its size.
 GLINT_AREA, SHEEN_AREA, STARK = 0.08, 0.4, 110
+SPARKLE = 50  # in pixels: so small a highlight looks sharp even if it is soft
 WHITE = 240  # on such a background, a hole and a highlight look the same
 OFF_CENTRE, ON_RIM = 0.1, 0.27
 CONVEX, MOST_HIGHLIGHTS = 0.8, 3
@@ -121,7 +122,7 @@ def _not_highlights(
             else:
                 fits = (
                     fits
-                    and _may_glint(blob, canvas, middle)
+                    and (area < SPARKLE or _may_glint(blob, canvas, middle))
                     and share < (SHEEN_AREA if height < STARK else GLINT_AREA)
                 )
                 glints += [(area, runs)] * fits
