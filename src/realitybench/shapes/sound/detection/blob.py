@@ -18,7 +18,7 @@ BARE_FILL = 0.3  # of the box
 MIN_SEEN = 0.45  # of the contour, to name a partly covered shape
 SURROUNDING = 0.6  # a neighbour along this much of the contour is behind the blob, not on it
 SEAM_SLACK = 1.25  # between two paints, an edge is found less exactly than against the background
-SEAM_CONTRAST = 70  # about the least by which two paints differ
+SEAM_CONTRAST = 105  # about what two paints of neighbouring hues differ by
 BLUR_SHARE, BLUR_PX = 0.17, 7  # of the size: an edge that takes longer to fade is no edge
 
 
