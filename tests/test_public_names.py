@@ -20,7 +20,8 @@ PUBLIC = {
         "InputError": "a ValueError",
         "Outcome": "answered truncated refused empty failed missing",
         "Response": "outcome text image reasoning detail input_tokens output_tokens cost billed "
-        "latency adjustments served site cached_tokens image_tokens listed_cost unscored",
+        "latency adjustments served site cached_tokens image_tokens listed_cost unscored "
+        "first_token",
         "Summary": "suite model data grader counts metrics answered_only breakdowns ranges "
         "tallies problems notes folder cost median_latency judges stopped headline served turns "
         "report "
@@ -87,8 +88,9 @@ SUITES = {  # flags, headline, baselines
     "shapes": ("rules", "strict_accuracy", "oracle blank scatter"),
     "imagegen": (
         "judge routing send_key judge_base_url judge_api_key_env judge_param judge_max_tokens "
-        "judge_style judge_price_input judge_price_output judge_price_call calibration",
-        "capability",
+        "judge_style judge_price_input judge_price_output judge_price_call calibration "
+        "judge_header",
+        "capability corrected_capability",
         "blank",
     ),
 }
