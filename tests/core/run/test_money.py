@@ -56,12 +56,12 @@ def test_a_dry_run_estimates_the_cost_or_says_that_it_cannot(cli, server):
 
 def test_the_cap_holds_when_replies_grow_dearer_with_many_in_flight(server):
     def answer(call):
-        tokens = 10 if len(server.calls) == 1 else min(1000, call.body["max_tokens"])
-        return using(tokens, finish="stop" if tokens in (10, 1000) else "length")
+        tokens = 10 if len(server.calls) == 1 else min(990, call.body["max_tokens"])
+        return using(tokens, finish="stop" if tokens in (10, 990) else "length")
 
     server.answer = answer
     summary = run_quiz(server, OUT, 50, max_cost=3.5, max_tokens=1000, **PRICES)
-    assert (summary.scored, summary.cost) == (4, pytest.approx(3.01))
+    assert (summary.scored, summary.cost) == (4, pytest.approx(2.98))
     assert "--max-cost" in summary.stopped
 
 
