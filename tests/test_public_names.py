@@ -71,8 +71,8 @@ FOR_OUTSIDE_SUITES = {
     "types.Scored": "item scores repeat",
     "types.Estimate": "value low high n",
     "types.Figures": "metrics breakdowns tallies notes",
-    "judges.Judge": "base_url api_key_env via size params max_tokens timeout auth_scheme send_key "
-    "model prices",
+    "judges.Judge": "base_url api_key_env via size params max_tokens system structured headers "
+    "timeout auth_scheme send_key model prices",
     "suite.Proof": "task check problem",
     "statistics.by_tag": "(scored, tag)",
     "statistics.mean_score": "(scored, name)",
