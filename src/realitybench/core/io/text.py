@@ -30,7 +30,8 @@ def lines_of(text: TextIO) -> Iterator[str]:
     most = limits.MOST_HELD_BYTES
     for number, line in enumerate(iter(partial(text.readline, most + 1), ""), 1):
         if len(line) > most:
-            limits.check_bytes(f"{text.name}, line {number},", len(line), most)
+            advice = " for a JSON list; save it as JSON lines" * line.startswith("[")
+            limits.check_bytes(f"{text.name}, line {number},", len(line), most, advice)
         yield line
 
 
