@@ -25,7 +25,7 @@ def items(tmp_path_factory):
 
 def test_the_hard_set_is_frozen():
     hard = read_items("imagegen:hard")
-    assert (len(hard.items), hard.digest[:16]) == (600, "a9d88745478e5ace")
+    assert (len(hard.items), hard.digest[:16]) == (600, "8cf8f074309c15e3")
     assert {split_of(item.truth) for item in hard.items} == {"hard"}
 
 

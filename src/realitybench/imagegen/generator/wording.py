@@ -16,7 +16,7 @@ _RELATIONS = {
     "beside": "next to",
     "inside": "in",
 }
-_ADJECTIVES = {"wood": "wooden"}
+_ADJECTIVES = {"wood": "wooden", "floral": "floral-patterned"}  # a floral vase may be plain
 _POSSESSIVES = {"he": "his", "she": "her"}
 _ORDER = ("state", "shape", "colour", "pattern", "material")
 _UNCOUNTED = ("icing", "sand")
