@@ -23,7 +23,9 @@ def test_a_removed_guard_fails_the_gate_and_no_output_holds_a_secret(cli, monkey
         shown += cli(*grade, *flags, "after", status=1).stdout
     finally:
         app.close()
-    assert "it does harm in add.double-click; it used to pass add.double-click" in shown
+    assert (
+        "harm in add.double-click (a write made twice); it used to pass add.double-click" in shown
+    )
     assert "the gate fails" in Path("after/summary.md").read_text("utf-8")
     files = [path for path in Path().glob("*/*") if path.suffix != ".jpg"]
     assert len(files) == 7

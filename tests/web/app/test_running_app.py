@@ -73,6 +73,14 @@ def test_a_401_and_a_required_header_are_checked(app, fault, failing, cause):
     assert cause in failures(grade)[failing]
 
 
+def test_routes_in_the_hash_are_loaded_afresh(app):
+    app.script = app.script.replace("location.pathname", "location.hash")
+    later = LIST | {"after": "add", "start": "#/notes", "failures": "some"}
+    grade = graded(app, journeys=[ADD | {"start": "/#/notes"}, later])
+    assert failures(grade) == {}
+    assert not any(one.evidence["script_errors"] for one in grade.checks)
+
+
 def test_a_login_that_fails_is_named_as_the_cause(app):
     grade = graded(app, session={"login": LOGIN | {"shows": ["Welcome"]}})
     assert grade.scores["overall_score"] == 0

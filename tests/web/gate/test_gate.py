@@ -46,7 +46,9 @@ def stored(*grades, names=("page.html",), encoding="utf-8"):
 def test_any_gate_fails_on_harm_and_no_gate_does_not():
     harmful = grade_failing("subscribe.double-click", harm="a write made twice")
     for gate in (Gate(fail_under=0), Gate(required=["phone"]), Gate(against=stored(harmful))):
-        assert gate.objections(PAGE, harmful) == ["it does harm in subscribe.double-click"]
+        assert gate.objections(PAGE, harmful) == [
+            "it does harm in subscribe.double-click (a write made twice)"
+        ]
         assert gate.objections(PAGE, grade_failing("subscribe.double-click")) == []
     assert Gate().objections(PAGE, harmful) == []
 

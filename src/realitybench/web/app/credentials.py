@@ -1,6 +1,7 @@
 """What a task knows that no report may show: its secrets, cookies and storage state."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +18,9 @@ from realitybench.web.tasks.routes import origin_of
 from realitybench.web.tasks.schema import WebTask
 
 SHORTEST_SECRET = 4
+
+_CREDENTIAL = re.compile("auth|token|key|secret|sess|sid|jwt|[cx]srf", re.IGNORECASE)
+_PASSWORD = re.compile("passw|passphrase|passcode", re.IGNORECASE)
 
 State = dict[str, Any]  # Playwright's storage state
 
@@ -89,19 +93,19 @@ def first_state(task: WebTask, stored: State, addresses: Addresses) -> State:
 
 
 def written_in(task: WebTask) -> Iterator[str]:
-    """The credentials that a task's file spells out, before its placeholders are filled."""
-    tables: list[Mapping[str, object]] = [
-        task.headers,
-        task.session.cookies,
-        *(e.headers for e in task.endpoints.values()),
-    ]
-    for table in tables:
+    """The credentials in a task itself: in its headers and cookies, and its passwords."""
+    tables: list[Mapping[str, object]] = [task.headers, task.session.cookies]
+    for table in (*tables, *(endpoint.headers for endpoint in task.endpoints.values())):
         for name, value in table.items():
-            if isinstance(value, str) and name.lower() not in ("accept", "content-type"):
+            if isinstance(value, str) and name.lower() == "cookie":
+                yield from re.findall("=([^;]+)", value)
+            elif isinstance(value, str) and _CREDENTIAL.search(name):
                 yield from value.split()[-1:]  # after any "Bearer"
-    for step in task.session.login.steps if task.session.login else []:
-        if step.set and task.controls[step.set].type == "password":
-            yield str(step.to)
+    for way in (task.session.login, *task.journeys):
+        for step in way.steps if way else ():
+            control = task.controls[step.set] if step.set else None
+            if control and _PASSWORD.search(f"{step.set} {control.type} {control.names}"):
+                yield str(step.to)
 
 
 def stored_in(part: object, key: str = "") -> Iterator[str]:

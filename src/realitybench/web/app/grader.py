@@ -9,7 +9,13 @@ from urllib.parse import parse_qsl, urlsplit
 from realitybench.core.types import Grade
 from realitybench.web.app.addresses import Addresses
 from realitybench.web.app.backend import AppBackend
-from realitybench.web.app.credentials import first_state, read_credentials, stored_in, written_in
+from realitybench.web.app.credentials import (
+    SHORTEST_SECRET,
+    first_state,
+    read_credentials,
+    stored_in,
+    written_in,
+)
 from realitybench.web.app.masking import Masker
 from realitybench.web.app.proxy import Proxy
 from realitybench.web.app.tab import AppTab, Storage
@@ -29,8 +35,9 @@ from realitybench.web.tasks.schema import WebTask
 async def grade_app(chromium: Chromium, written: WebTask, site: Site) -> Grade:
     secrets, state = read_credentials(written)
     task, values = with_values(written, f"{written.id} {site.seed}", secrets)
-    masker = Masker(secrets)
-    masker.guess(text for text in written_in(written) if "{" not in text)
+    drawn = [value for name, value in values.items() if value != written.values[name]]
+    given = [text for text in written_in(task) if not any(value in text for value in drawn)]
+    masker = Masker([*secrets.values(), *(text for text in given if len(text) >= SHORTEST_SECRET)])
     masker.guess(value for _, value in parse_qsl(urlsplit(site.url or "").query))
     tabs = _AppPool(chromium, task, site, masker)
     tabs.keep(Storage(first_state(task, state, tabs.addresses), {}))

@@ -3,10 +3,11 @@
 import base64
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 from typing import Any
-from urllib.parse import quote, quote_plus, unquote
+from urllib.parse import unquote
 
 from realitybench.core.types import Grade
 
@@ -17,24 +18,24 @@ _START, _START_OF_GUESSED = 6, 12
 
 
 class Masker:
-    def __init__(self, secrets: Mapping[str, str]) -> None:
-        self.forms: set[str] = set()
-        self._starts: dict[str, set[str]] = {}
-        for secret in secrets.values():
+    def __init__(self, secrets: Iterable[str]) -> None:
+        self.starts: set[str] = set()
+        self._rests: set[tuple[re.Pattern[str], str]] = set()  # what follows each start
+        for secret in secrets:
             self._add(secret, _START)
 
     def guess(self, values: Iterable[str]) -> None:
-        """Of cookies, storage and headers, which do not say whether they are secret."""
+        """Of cookies, storage and a query, which do not say whether they are secret."""
         for value in values:
             if len(value.strip()) >= SHORTEST_GUESSED:
                 self._add(value, len(value) if "://" in value else _START_OF_GUESSED)
 
     def text(self, text: str) -> str:
         spans = sorted(
-            (found.start(), _end(text, found.start(), form))
-            for start, forms in self._starts.items()
-            for found in re.finditer(re.escape(start), text, re.IGNORECASE)
-            for form in forms
+            (found.start(), _end(text, found.end(), rest))
+            for begins, rest in self._rests
+            for found in begins.finditer(text)
+            if found[0].strip()
         )
         kept, position = [], 0
         for begin, end in spans:
@@ -65,22 +66,28 @@ class Masker:
         return self.text(part) if isinstance(part, str) else part
 
     def _add(self, secret: str, start: int) -> None:
-        sent = {secret, " ".join(secret.split()), unquote(secret), re.escape(secret)}
-        sent |= {
-            quote(secret, errors="replace", safe=safe) for safe in ("", "!*'()", "!$&()*+,/:;=?@")
-        }
-        sent |= {quote_plus(secret, "*", errors="replace").replace("~", "%7E")}
-        sent |= {base64.b64encode(secret.encode(errors="replace")).decode().rstrip("=")}
-        sent |= {
-            json.dumps(form, ensure_ascii=only)[1:-1] for form in sent for only in (False, True)
-        }
-        # Python quotes a text in two ways, by whether it also holds a double quote.
-        for form in {*sent, *(repr(f)[1:-1] for f in sent), *(repr(f + '"')[1:-2] for f in sent)}:
-            self.forms.add(form)
-            self._starts.setdefault(form[:start], set()).add(form)
+        encoded = base64.b64encode(secret.encode(errors="replace")).decode().rstrip("=")
+        for form in {secret, unquote(secret), encoded}:
+            begins = "".join(_letter(letter).pattern for letter in form[:start])
+            self._rests.add((re.compile(begins, re.IGNORECASE), form[start:]))
+            self.starts.add(form[:start])
 
 
-def _end(text: str, begin: int, form: str) -> int:
-    pairs = zip(text[begin : begin + len(form)], form, strict=False)
-    same = next((n for n, (a, b) in enumerate(pairs) if a.lower() != b.lower()), len(form))
-    return min(begin + same, len(text))
+@cache
+def _letter(letter: str) -> re.Pattern[str]:
+    """As it is, or escaped for a URL, JSON, Python or a pattern. Each escapes other letters."""
+    ways = ["".join(f"%{byte:02x}" for byte in letter.encode(errors="replace"))]
+    escapes = (json.dumps(letter), ascii(letter), f"'\\u{ord(letter):04x}'")
+    ways += [re.escape(e[1:-1]).replace(r"\\", r"\\*+") for e in escapes if e[1] == "\\"]
+    ways += [rf"\\*+{re.escape(letter)}"]
+    if letter.isspace():  # a page joins runs of them
+        ways += [r"[\s+]", ""]
+    return re.compile(f"(?:{'|'.join(ways)})", re.IGNORECASE)
+
+
+def _end(text: str, position: int, rest: str) -> int:
+    for letter in rest:
+        if not (found := _letter(letter).match(text, position)):
+            break
+        position = found.end()
+    return position

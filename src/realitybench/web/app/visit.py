@@ -73,7 +73,7 @@ class AppVisit(Visit):
     async def screenshot(self) -> None:
         if not (self.is_open and self.takes_screenshots):
             return
-        await self.tab.ask("hide", sorted(self._masker.forms))
+        await self.tab.ask("hide", sorted(self._masker.starts))
         await super().screenshot()
         with suppress(Misbehaved):
             await self.tab.ask("hide", [])

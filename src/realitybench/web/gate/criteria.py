@@ -45,7 +45,8 @@ class Gate:
             return []
         found = ["the backend is faked"] if grade.scores["fake_backend"] else []
         failures = failed(grade)
-        found += _listed("it does harm in", [c.name for c in failures if c.evidence.get("harm")])
+        harm = [f"{c.name} ({c.evidence['harm']})" for c in failures if c.evidence.get("harm")]
+        found += _listed("it does harm in", harm)
         found += _listed("it fails the required", [c.name for c in failures if self._requires(c)])
         if self.against:
             passed, made = self.against.passed_by(page), {check.name for check in grade.checks}

@@ -39,7 +39,7 @@ def read_page(task: str, page: str, base: Path = Path()) -> Page:
     if not is_url(page):
         return Page(page, found, read_answer(base / page))
     check_running(page)
-    name = Masker(secrets).text(page.partition("?")[0])  # a query may hold a key
+    name = Masker(secrets.values()).text(page.partition("?")[0])  # a query may hold a key
     return Page(name, found, Response(Outcome.ANSWERED, site=page))
 
 

@@ -16,7 +16,6 @@ _HEADINGS = {
     "actions": "Done",
     "requests": "Requests",
     "script_errors": "Uncaught errors",
-    "blocked": "Blocked",
 }
 
 
@@ -41,8 +40,9 @@ def blocked_note(grade: Grade) -> str | None:
     needed = grade.checks[0].evidence["blocked_code"]
     if not needed or not failed(grade):
         return None
+    named = ", ".join(url.partition("?")[0] for url in needed[:3])
     return (
-        f"The page asked for {', '.join(needed[:3])}. A page can reach only its own server, so "
+        f"The page asked for {named}. A page can reach only its own server, so "
         "that was blocked, which may be why checks fail. Bundle it, grade the built folder, or "
         "add its origin to your task's origins."
     )

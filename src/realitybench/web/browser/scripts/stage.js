@@ -157,7 +157,7 @@
   const readers = [
     [Response.prototype, ["json", "text", "blob", "arrayBuffer", "formData"]],
     [Blob.prototype, ["text", "arrayBuffer"]],
-    [SubtleCrypto.prototype, ["digest", "encrypt", "decrypt", "sign", "importKey", "deriveKey", "deriveBits"]],
+    [window.SubtleCrypto?.prototype, ["digest", "encrypt", "decrypt", "sign", "importKey", "deriveKey", "deriveBits"]],
     [window.CookieStore?.prototype, ["get", "getAll", "set", "delete"]],
     [window.CacheStorage?.prototype, ["open", "match"]],
     [window.Cache?.prototype, ["match", "put"]],
