@@ -7,6 +7,7 @@ import pytest
 import trustme
 from PIL import Image
 
+from realitybench.web.browser import tab
 from realitybench.web.grading.shared_browser import BROWSER
 from realitybench.web.submission import Site
 from tests.support.apps import ADD, FRAME, LIST, QUICK, SIGN_IN, DevServer, app_script, write_task
@@ -116,13 +117,14 @@ def test_a_redirect_is_not_followed_to_another_origin(app, server):
 
 
 @pytest.mark.parametrize("pass_on", [[], ["WS /hot"]])
-def test_a_dev_server_with_https_a_socket_and_hundreds_of_modules(app, pass_on):
+def test_a_dev_server_with_https_a_socket_and_many_modules(app, monkeypatch, pass_on):
+    monkeypatch.setattr(tab, "MAX_REQUESTS", 10)
     if pass_on:
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         trustme.CA().issue_cert("127.0.0.1").configure_cert(context)
         app.socket = context.wrap_socket(app.socket, server_side=True)
         app.url = app.url.replace("http:", "https:")
-    modules = "".join(f'import "/part{n}.js";' for n in range(0 if pass_on else 310))
+    modules = "".join(f'import "/part{n}.js";' for n in range(12))
     # Nothing is drawn until the server has spoken on the socket.
     app.script = f"""{modules}
         const socket = new WebSocket(location.origin.replace("http", "ws") + "/hot");

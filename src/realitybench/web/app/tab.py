@@ -46,8 +46,8 @@ class AppTab(Tab):
         )
         self._is_started, self.origin = True, origin
         self._loading.clear()
-        self._page.on("requestfinished", lambda request: self._loading.discard(request))
-        self._page.on("requestfailed", lambda request: self._loading.discard(request))
+        self._page.on("requestfinished", self._on_finished)
+        self._page.on("requestfailed", self._on_finished)
         if size != DESKTOP:
             await self._page.set_viewport_size({"width": size[0], "height": size[1]})
         hiding = Path(__file__).with_name("hide_secrets.js").read_text(encoding="utf-8")
@@ -92,6 +92,10 @@ class AppTab(Tab):
             asked = self._code_requests
             await asyncio.sleep(QUIET_SECONDS if was_quiet else 0.01)
             self._code_settled = asked if was_quiet else self._code_settled
+
+    def _on_finished(self, request: Request) -> None:
+        self._files_received += request in self._loading
+        self._loading.discard(request)
 
     def _is_own(self, url: str) -> bool:
         return origin_of(url) in self._addresses.known

@@ -42,6 +42,7 @@ class Tab:
         self._loaded = asyncio.Event()
         self._world: int | None = None
         self._frame = ""
+        self._files_received = 0  # counted only for an app
         self._begin("")
 
     def _begin(self, origin: str) -> None:
@@ -170,7 +171,11 @@ class Tab:
         task = asyncio.ensure_future(work)
         task.add_done_callback(lambda done: done.cancelled() or done.exception())
         start, start_cpu = time.monotonic(), self._chromium.page_cpu_seconds
+        files = self._files_received
         while not self.fault and not (await asyncio.wait([task], timeout=0.1))[0]:
+            if files != self._files_received:  # a page that is still being sent has not frozen
+                files = self._files_received
+                start, start_cpu = time.monotonic(), self._chromium.page_cpu_seconds
             cpu = self._chromium.page_cpu_seconds - start_cpu
             if cpu > MAX_CPU_SECONDS or time.monotonic() - start > MAX_SECONDS:
                 is_hog = self._chromium.page_bytes > MAX_PAGE_BYTES / 2

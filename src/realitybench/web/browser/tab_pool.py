@@ -40,6 +40,8 @@ class TabPool:
         self._chromium, self._task, self._site = chromium, task, site
         self._free = asyncio.Semaphore(TABS)
         self._idle: list[Tab] = []
+        # A dev server sends each module by itself, at every load.
+        self._most_seconds = MAX_SCENARIO_SECONDS * (5 if site.url else 1)
         self._has_failed = False
         self._stalls_itself = False
 
@@ -109,7 +111,7 @@ class TabPool:
     async def _play(self, scenario: Callable[[Visit], Awaitable[T]], visit: Visit) -> T | str:
         result: T | str
         try:
-            result = await asyncio.wait_for(scenario(visit), MAX_SCENARIO_SECONDS)
+            result = await asyncio.wait_for(scenario(visit), self._most_seconds)
         except (Stuck, Misbehaved) as error:
             result = str(error)
         except TimeoutError:
