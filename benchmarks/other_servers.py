@@ -55,11 +55,11 @@ def serving(words: list[object], ready: str, log: Path) -> Iterator[str]:
 
 
 def llama(folder: Path, program: str, model: str, projector: str) -> bool:
-    words = [program, "-m", model, "--mmproj", projector, "--ctx-size", 8192, "--seed", 1]
+    words = [program, "-m", model, "--mmproj", projector, "--ctx-size", 8192, "--seed", 1, "-np", 1]
     with serving(words, "/health", folder / "log") as url:
         run = command(
             *("run", "photo", "--model", "openai/smolvlm", "--base-url", f"{url}/v1"),
-            *("--structured", "--max-tokens", 1024, "--concurrency", 4, "--out", folder / "run"),
+            *("--structured", "--max-tokens", 1024, "--concurrency", 1, "--out", folder / "run"),
         )
     shown = ("scored", "no_verdict", "truncated", "failed", "f1", "documentation")
     print({name: run.result.get(name) for name in shown}, f"in {run.seconds:.0f} s")
