@@ -33,6 +33,7 @@ READS = (
     "predictions",
     "data",
     "file",
+    "document",
     "manifest",
     "routing",
     "folder",
