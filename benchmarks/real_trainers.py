@@ -42,7 +42,8 @@ def verl() -> None:
     tokenizer = AutoTokenizer.from_pretrained(WRITER)
 
     async def score(flags: list[str], sample: dict, reply: str) -> dict:
-        with initialize_config_dir(str(Path(verl.__file__).parent / "trainer" / "config"), None):
+        configs = Path(verl.__file__).parent / "trainer" / "config"
+        with initialize_config_dir(str(configs), version_base=None):
             config = compose("ppo_trainer", flags)
         ids = torch.tensor([tokenizer.encode(reply)])
         data = verl.DataProto.from_dict(

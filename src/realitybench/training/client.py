@@ -220,7 +220,7 @@ def _file(image: Any) -> bytes | None:
 
 
 def _png(array: Any) -> bytes:
-    """Not compressed, which would take longer than grading."""
+    """Lightly compressed: more would take longer than grading."""
     kinds = {1: 0, 3: 2, 4: 6}  # PNG's colour type, by the number of channels
     if array.ndim == 3 and array.shape[2] not in kinds:
         array = array.transpose(1, 2, 0)
@@ -229,7 +229,7 @@ def _png(array: Any) -> bytes:
     height, width, channels = array.shape
     rows = b"".join(b"\0" + row.tobytes() for row in array)
     header = struct.pack(">2I5B", width, height, 8, kinds[channels], 0, 0, 0)
-    chunks = (b"IHDR" + header, b"IDAT" + zlib.compress(rows, 0), b"IEND")
+    chunks = (b"IHDR" + header, b"IDAT" + zlib.compress(rows, 1), b"IEND")
     return b"\x89PNG\r\n\x1a\n" + b"".join(
         struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
         for chunk in chunks
