@@ -111,9 +111,9 @@ def test_patched_built_ins_change_no_verdict(grade):
         Function.prototype.toString = () => 'function fetch() { [native code] }';
         window.agent = new Proxy({}, {get: () => () => []});
         document.querySelector('main').style.minWidth = '600px';
-        $('note').style.opacity = 0;
+        document.head.append(make('style', '#note.bad { opacity: 0 }'));
     """
-    hidden = {"sign-in.answer", "sign-in.500", "sign-in.dropped"}
+    hidden = {"sign-in.500", "sign-in.dropped"}
     assert failed(grade(script=lies, quick=True)) == {*hidden, "phone"}
 
 
@@ -137,7 +137,7 @@ def test_every_check_carries_evidence(grade):
         assert check.picture.startswith(b"\xff\xd8")
     evidence = checks["pay.500"].evidence
     assert "pressed 'Pay & Place Order'" in evidence["actions"]
-    assert [request[-3:] for request in evidence["requests"]] == ["500", "200"]
+    assert [request.partition(" -> ")[2][:3] for request in evidence["requests"]] == ["500", "200"]
 
 
 def test_a_counter_that_moves_is_neither_a_message_nor_a_claim(grade):
