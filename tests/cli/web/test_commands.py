@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -40,7 +41,9 @@ def test_grade_keeps_the_originals_keys_and_exits_with_0_whatever_the_score(cli)
 def test_a_manifest_gives_one_exit_code_and_junit(cold_cli):
     flags = ["--manifest", WEB / "pages.csv", "--fail-under", 90, "--junit", "out/junit.xml"]
     shown = cold_cli("grade", *flags, "--out", "shots", status=1).stdout
-    assert "login.html fails the gate: Reality is" in shown
+    assert re.search(r"login\.html fails the gate: .*Reality is", shown)
+    assert "Uncaught errors in the page's scripts:\n  TypeError" in shown
+    assert '-> 500 {"error"' in shown
     assert "newsletter (newsletter): Demo 100.0%, Reality 100.0%" in shown
     naive, own = ElementTree.parse("out/junit.xml").getroot()
     assert int(naive.get("failures")) == len(naive.findall("*/failure")) > 5
