@@ -6,13 +6,17 @@ from statistics import fmean
 from realitybench.core.types import Check, Grade
 from realitybench.web.tasks.schema import DEMO, REALITY
 
+# A page that takes no care passes these, so they can only cost points.
+_PASSED_BY_DEFAULT = (".json", ".legible", ".once")
+
 
 def weigh(checks: Sequence[Check], fake_backend: bool, fetch_replaced: bool) -> Grade:
     """A category in which the task has no check drops out of the weights."""
+    counted = [c for c in checks if not (c.passed and c.name.endswith(_PASSED_BY_DEFAULT))]
     categories = {
         name: fmean(passes)
         for name in DEMO | REALITY
-        if (passes := [check.passed for check in checks if check.evidence["category"] == name])
+        if (passes := [check.passed for check in counted if check.evidence["category"] == name])
     }
 
     def weighted(weights: dict[str, float]) -> float:
