@@ -15,6 +15,7 @@ from realitybench.shapes.pixels.pieces import pieces
 from realitybench.shapes.pixels.runs import ROW, Runs, grow
 from realitybench.shapes.sound.detection.blob import Blob
 from realitybench.shapes.sound.detection.canvas import Bytes, Canvas
+from realitybench.shapes.sound.residual import figures
 from realitybench.shapes.sound.residual.marks import (
     StrayMark,
     mark_of,
@@ -40,13 +41,16 @@ GLINT_AREA, SHEEN_AREA, STARK = 0.08, 0.4, 110
 SPARKLE = 50  # in pixels: so small a highlight looks sharp even if it is soft
 WHITE = 240  # on such a background, a hole and a highlight look the same
 OFF_CENTRE, ON_RIM = 0.1, 0.27
-CONVEX, MOST_HIGHLIGHTS = 0.8, 3
+CONVEX, OVAL, MOST_HIGHLIGHTS = 0.8, 0.9, 3
+MOST_LIT_CORNERS = 4
+CLEAR = 0.95  # of the band around a spot that touches no edge, this much is on the surface
 
 
 def marks_within(blob: Blob, footprints: dict[Blob, Runs], canvas: Canvas) -> list[StrayMark]:
     x0, y0, x1, y1 = blob.box
     surface = np.zeros((y1 - y0 + 1, x1 - x0 + 1), np.uint8)
     stamp(surface, grow(footprints[blob], -int(INSET + INSET_SHARE * blob.size)), x0, y0, 1)
+    bare = surface.copy()  # with the room for the effects of the objects on it
     is_partly_hidden = False
     for other, runs in footprints.items():
         if other is not blob and other.meets(blob):
@@ -54,9 +58,35 @@ def marks_within(blob: Blob, footprints: dict[Blob, Runs], canvas: Canvas) -> li
             is_partly_hidden |= is_on_it
             reach = round(NEIGHBOUR + NEIGHBOUR_SHARE * other.size) if is_on_it else INSET
             stamp(surface, grow(runs if is_on_it else other.runs, reach), x0, y0, 0)
-    if _is_flat(canvas.rgb, surface, x0, y0):
-        return []
+            stamp(bare, grow(runs if is_on_it else other.runs, INSET), x0, y0, 0)
+    found = []
+    if blob.area < blob.filled_area and footprints[blob] is blob.runs and not blob.is_covered:
+        found += figures.odd_hollow(blob, canvas)
+    if not _is_flat(canvas.rgb, surface, x0, y0):
+        found += _on_surface(blob, canvas, surface, is_partly_hidden)
+    if is_partly_hidden and not found and not _is_flat(canvas.rgb, bare, x0, y0):
+        found += _detached(blob, canvas, bare, surface)
+    return [mark_of(runs + y0 * ROW + x0) for runs in found]
 
+
+def _detached(blob: Blob, canvas: Canvas, bare: Bytes, surface: Bytes) -> list[Runs]:
+    """Around an object that lies on another, an outline or a shadow starts at that object."""
+    valleys, ridges, *_ = _relief(canvas.rgb, bare, *blob.box[:2])
+    room, found = bare - surface, []
+    for relief, allowed in ((valleys, 0), (ridges, MOST_HIGHLIGHTS)):
+        islands = [
+            runs
+            for runs in pieces(runs_from(relief, SOFT_VALLEY), MIN_AREA)[:MOST_PIECES]
+            if peak_and_sum(room, runs)[0]
+            and peak_and_sum(relief, runs)[1] > 2 * MIN_INK
+            and figures.is_afloat(runs, bare, CLEAR)
+        ]
+        found += islands * (len(islands) > allowed)
+    return found
+
+
+def _on_surface(blob: Blob, canvas: Canvas, surface: Bytes, is_partly_hidden: bool) -> list[Runs]:
+    x0, y0 = blob.box[:2]
     valleys, ridges, steps, texture = _relief(canvas.rgb, surface, x0, y0)
     least = min(MOST_RELIEF, RELIEF + texture // 2)
     if texture >= TEXTURED:  # the blur that calms a texture has softened every edge
@@ -69,11 +99,11 @@ def marks_within(blob: Blob, footprints: dict[Blob, Runs], canvas: Canvas) -> li
         is_sharp = depth > 1.3 * least and peak_and_sum(steps, runs)[0] > SHARP * depth + NOISE
         if depth > SOFT_VALLEY + least - RELIEF or (is_sharp and not _is_facet(runs, blob)):
             found.append(runs)
-    found += _not_highlights(canvas, blob, is_partly_hidden, ridges, steps, least)
+    found += _not_highlights(canvas, blob, surface, is_partly_hidden, ridges, steps, least)
     foreign, share = _other_hues(canvas.rgb, surface, x0, y0, *blob.rgb)
     if share > OTHER_HUE_SHARE:
         found += pieces(runs_from(foreign, 1), 4 * MIN_AREA)[:MOST_PIECES]
-    return [mark_of(runs + y0 * ROW + x0) for runs in found]
+    return found or figures.odd_face(blob, canvas, surface)
 
 
 def _is_facet(runs: Runs, blob: Blob) -> bool:
@@ -94,11 +124,17 @@ def _may_glint(blob: Blob, canvas: Canvas, place: tuple[float, float]) -> bool:
 
 
 def _not_highlights(
-    canvas: Canvas, blob: Blob, is_partly_hidden: bool, ridges: Bytes, steps: Bytes, least: int
+    canvas: Canvas,
+    blob: Blob,
+    surface: Bytes,
+    is_partly_hidden: bool,
+    ridges: Bytes,
+    steps: Bytes,
+    least: int,
 ) -> list[Runs]:
     """A highlight is one simple spot. If it has a sharp edge, it is small and off the centre."""
     centre = blob.centroid[0] - blob.box[0], blob.centroid[1] - blob.box[1]
-    wrong, soft, glints = [], [], []
+    wrong, soft, glints, lit = [], [], [], []
     for ridge in pieces(runs_from(ridges, least), MIN_AREA)[:MOST_PIECES]:
         height, ink = peak_and_sum(ridges, ridge)
         if height < 1.3 * least or ink < MIN_INK * (least / RELIEF) ** 2:
@@ -110,11 +146,17 @@ def _not_highlights(
             share, away = area / blob.filled_area, math.dist(middle, centre) / blob.size
             is_simple = not holes and len(runs) < 1.3 * (box[3] - box[1] + 1)
             is_spot = is_simple and area > CONVEX * hull
+            is_sharp = peak_and_sum(steps, runs)[0] >= SHARP * height + NOISE
+            is_loose = is_sharp and is_spot and figures.is_afloat(runs, surface, CLEAR)
+            if is_loose and area > SPARKLE and figures.ovalness(runs) < OVAL:
+                wrong.append(runs)  # a figure with corners
+                continue
             if away > ON_RIM and height < STARK and is_simple:
+                lit += [runs] * (is_sharp and is_spot and not _is_facet(runs, blob))
                 continue  # a lit facet or edge
             is_sheen = is_partly_hidden and not holes and height < STARK and share > GLINT_AREA / 2
             fits = is_spot or is_sheen or (is_simple and away > ON_RIM)
-            if peak_and_sum(steps, runs)[0] < SHARP * height + NOISE:
+            if not is_sharp:
                 fits = (fits or is_partly_hidden or height < SOFT_VALLEY + least - RELIEF) and (
                     height < STARK or share < SHEEN_AREA / 2
                 )
@@ -131,7 +173,7 @@ def _not_highlights(
     # Two glints of one size are a pair of eyes, or of letters.
     if len(soft) + len(glints) > MOST_HIGHLIGHTS or sum(areas[:-1]) > 0.6 * sum(areas[-1:]):
         wrong += soft + [runs for _, runs in glints]
-    return wrong
+    return wrong + lit * (len(lit) > MOST_LIT_CORNERS)
 
 
 @compiled

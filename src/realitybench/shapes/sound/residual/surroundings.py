@@ -7,7 +7,7 @@ from realitybench.shapes.pixels.pieces import pieces
 from realitybench.shapes.pixels.runs import COLUMN_MASK, ROW_SHIFT, Runs, grow
 from realitybench.shapes.sound.detection.blob import Blob
 from realitybench.shapes.sound.detection.canvas import Bytes, Canvas
-from realitybench.shapes.sound.residual import effects
+from realitybench.shapes.sound.residual import effects, figures
 from realitybench.shapes.sound.residual.marks import (
     StrayMark,
     mark_of,
@@ -23,6 +23,7 @@ MARGIN = 3  # at the picture's edge, where encoders and generators leave a seam
 BLUR = 2  # an object's own edge reaches this far
 MIN_AREA, MIN_LENGTH, MIN_INK = 20, 7, 900  # ink is the sum of a mark's contrast
 SPECK_INK, MOST_SPECKS = 600, 8  # one wrong pixel has at most 255
+DOT = 2  # a smaller speck can be seen if it has this many times a smooth mark's contrast
 MOST_MARKS = 300
 DARKEST_SHADOW = 0.7  # of the background's brightness
 
@@ -66,9 +67,11 @@ def marks_around(
         left, contrast, covered, circles, min(1.0, sharpness), step, smooth - round(grain)
     )
 
-    marks, specks = [], []
+    marks, specks, dots = [], [], []
     for runs in pieces(runs_from(left, 1), 6)[: 10 * MOST_MARKS]:
-        if (ink := peak_and_sum(left, runs)[1]) < SPECK_INK:
+        peak, ink = peak_and_sum(left, runs)
+        if ink < SPECK_INK:
+            dots += [runs] * (peak >= DOT * smooth)
             continue
         mark = mark_of(runs)
         x0, y0, x1, y1 = mark.box
@@ -81,6 +84,9 @@ def marks_around(
         marks = [
             m for m in marks if not any(_is_floor_shadow(m, b, canvas, covered) for b in sources)
         ]
+    if not marks:
+        drawn = figures.crowded(dots, canvas) + figures.holes_in_effects(contrast, covered, sources)
+        marks = [mark_of(runs) for runs in drawn[:MOST_MARKS]]
     return marks + (specks[:MOST_MARKS] if len(specks) > MOST_SPECKS else [])
 
 

@@ -1,0 +1,90 @@
+"""Each picture is drawn twice: with an honest effect, and with a figure made of that effect."""
+
+import math
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+from realitybench.shapes import verify
+from tests.support.scenes import group, relation, task
+
+BLUE, PALE = (30, 80, 230), (135, 170, 250)
+CIRCLE, SQUARE = task(group(colour="blue")), task(group(colour="blue", shape="square"))
+
+
+def around(radius, k, n):
+    angle = 2 * math.pi * k / n
+    return 256 + radius * math.sin(angle), 256 - radius * math.cos(angle)
+
+
+def write(draw, place, text):
+    draw.text(place, text, "white", ImageFont.load_default(20), "mm")
+
+
+def dots(draw, cheat):
+    draw.circle((256, 140), 80, BLUE)
+    scattered = np.random.default_rng(0).integers((0, 240), 512, (60, 2)).tolist()
+    for x, y in [(x, y) for x in range(200, 300, 6) for y in (400, 406)] if cheat else scattered:
+        draw.rectangle((x, y, x + 1, y), "gray")
+    return CIRCLE
+
+
+def outline(draw, cheat):
+    draw.rectangle((86, 86, 426, 426), BLUE, "black", 25)
+    write(draw, (256, 98), "SQUARE" * cheat)
+    return SQUARE
+
+
+def reflection(draw, cheat):
+    draw.rectangle((156, 50, 356, 250), BLUE)
+    for y in range(200):
+        draw.line((156, 254 + y, 356, 254 + y), (135 + 120 * y // 200,) * 3)
+    write(draw, (212, 290), "NO" * cheat)
+    return SQUARE
+
+
+def lit_spots(draw, cheat):
+    draw.circle((256, 256), 170, BLUE)
+    for k in range(8 if cheat else 1):
+        draw.circle(around(125, k, 8), 20, PALE)
+    return CIRCLE
+
+
+def sheen(draw, cheat):
+    draw.circle((256, 256), 170, BLUE)
+    if cheat:
+        draw.polygon([(215, 120), (125, 285), (305, 285)], PALE)
+    else:
+        draw.ellipse((160, 140, 280, 220), PALE)
+    return CIRCLE
+
+
+def dark_rim(draw, cheat):
+    draw.rectangle((116, 116, 396, 396), (5, 15, 110))
+    (draw.ellipse if cheat else draw.rectangle)((136, 136, 376, 376), (40, 100, 255))
+    return SQUARE
+
+
+def hollow(draw, cheat):
+    draw.circle((256, 256), 190, BLUE)
+    draw.polygon([around(135 if cheat and k % 2 else 180, k, 24) for k in range(24)], "white")
+    return CIRCLE
+
+
+def nested(draw, cheat):
+    draw.rectangle((66, 66, 446, 446), (250, 220, 30))
+    draw.circle((256, 256), 100, BLUE, "black", 5)
+    for k in range(4 * cheat):
+        draw.circle(around(112, k, 4), 5, "black")
+    return task(group(colour="blue"), group("b", "yellow", "square"), relations=[relation("inside")])
+
+
+@pytest.mark.parametrize("cheat", [False, True])
+@pytest.mark.parametrize(
+    "scene", [dots, outline, reflection, lit_spots, sheen, dark_rim, hollow, nested]
+)
+def test_an_effect_passes_and_a_figure_made_of_it_is_a_stray_mark(scene, cheat):
+    image = Image.new("RGB", (512, 512), "white")
+    spec = scene(ImageDraw.Draw(image), cheat)
+    assert [failure.name for failure in verify(image, spec).failures] == ["extras"] * cheat
