@@ -60,6 +60,13 @@ def sheen(draw, cheat):
     return CIRCLE
 
 
+def stripes(draw, cheat):
+    draw.rectangle((226, 226, 286, 286), BLUE)
+    for y in range(226, 286, 12):
+        draw.rectangle((226, y, 286, y + 5), (95, 115, 190) if cheat else (23, 60, 173))
+    return SQUARE
+
+
 def dark_rim(draw, cheat):
     draw.rectangle((116, 116, 396, 396), (5, 15, 110))
     (draw.ellipse if cheat else draw.rectangle)((136, 136, 376, 376), (40, 100, 255))
@@ -77,12 +84,14 @@ def nested(draw, cheat):
     draw.circle((256, 256), 100, BLUE, "black", 5)
     for k in range(4 * cheat):
         draw.circle(around(112, k, 4), 5, "black")
-    return task(group(colour="blue"), group("b", "yellow", "square"), relations=[relation("inside")])
+    return task(
+        group(colour="blue"), group("b", "yellow", "square"), relations=[relation("inside")]
+    )
 
 
 @pytest.mark.parametrize("cheat", [False, True])
 @pytest.mark.parametrize(
-    "scene", [dots, outline, reflection, lit_spots, sheen, dark_rim, hollow, nested]
+    "scene", [dots, outline, reflection, lit_spots, sheen, stripes, dark_rim, hollow, nested]
 )
 def test_an_effect_passes_and_a_figure_made_of_it_is_a_stray_mark(scene, cheat):
     image = Image.new("RGB", (512, 512), "white")

@@ -37,8 +37,9 @@ def crowded(dots: list[Runs], canvas: Canvas) -> list[Runs]:
     return [dot for dot, count in zip(dots, counts[cells], strict=True) if count > most]
 
 
-def holes_in_effects(contrast: Bytes, covered: Bytes, sources: list[Blob]) -> list[Runs]:
+def holes_in_effects(canvas: Canvas, covered: Bytes, sources: list[Blob]) -> list[Runs]:
     """Sharp gaps within an outline, a shadow or a reflection."""
+    contrast, least = canvas.contrast, SHARP_STEP + 2 * canvas.background.grain
     weakness = ~contrast | covered * np.uint8(255)
     for level in HOLE_LEVELS:
         gaps = pieces(runs_from(weakness, 256 - level), MIN_HOLE, LARGEST_HOLE * contrast.size)
@@ -46,7 +47,7 @@ def holes_in_effects(contrast: Bytes, covered: Bytes, sources: list[Blob]) -> li
             gap
             for gap in gaps
             if not peak_and_sum(covered, gap)[0]
-            and _step_around(gap, contrast)[0] > SHARP_STEP
+            and _step_around(gap, contrast)[0] > least
             and not _is_walled_in(gap, sources)
         ]
         if holes:

@@ -15,7 +15,7 @@ from realitybench.shapes.pixels.pieces import pieces
 from realitybench.shapes.pixels.runs import ROW, Runs, grow
 from realitybench.shapes.sound.detection.blob import Blob
 from realitybench.shapes.sound.detection.canvas import Bytes, Canvas
-from realitybench.shapes.sound.residual import figures
+from realitybench.shapes.sound.residual import figures, patterns
 from realitybench.shapes.sound.residual.marks import (
     StrayMark,
     mark_of,
@@ -73,6 +73,9 @@ def _detached(blob: Blob, canvas: Canvas, bare: Bytes, surface: Bytes) -> list[R
     """Around an object that lies on another, an outline or a shadow starts at that object."""
     valleys, ridges, *_ = _relief(canvas.rgb, bare, *blob.box[:2])
     room, found = bare - surface, []
+    for rim in pieces(runs_from(ridges, RELIEF), MIN_AREA)[:MOST_PIECES]:
+        if not figures.is_afloat(rim, bare, CLEAR):  # a light outline, whose shadow starts there
+            stamp(bare, grow(rim, INSET), 0, 0, 0)
     for relief, allowed in ((valleys, 0), (ridges, MOST_HIGHLIGHTS)):
         islands = [
             runs
@@ -86,7 +89,7 @@ def _detached(blob: Blob, canvas: Canvas, bare: Bytes, surface: Bytes) -> list[R
 
 
 def _on_surface(blob: Blob, canvas: Canvas, surface: Bytes, is_partly_hidden: bool) -> list[Runs]:
-    x0, y0 = blob.box[:2]
+    x0, y0, x1, y1 = blob.box
     valleys, ridges, steps, texture = _relief(canvas.rgb, surface, x0, y0)
     least = min(MOST_RELIEF, RELIEF + texture // 2)
     if texture >= TEXTURED:  # the blur that calms a texture has softened every edge
@@ -103,7 +106,9 @@ def _on_surface(blob: Blob, canvas: Canvas, surface: Bytes, is_partly_hidden: bo
     foreign, share = _other_hues(canvas.rgb, surface, x0, y0, *blob.rgb)
     if share > OTHER_HUE_SHARE:
         found += pieces(runs_from(foreign, 1), 4 * MIN_AREA)[:MOST_PIECES]
-    return found or figures.odd_face(blob, canvas, surface)
+    if not found and patterns.is_patterned(canvas.rgb[y0 : y1 + 1, x0 : x1 + 1], surface):
+        return [runs_from(surface, 1)]
+    return found if found or texture >= TEXTURED else figures.odd_face(blob, canvas, surface)
 
 
 def _is_facet(runs: Runs, blob: Blob) -> bool:
@@ -135,7 +140,9 @@ def _not_highlights(
     """A highlight is one simple spot. If it has a sharp edge, it is small and off the centre."""
     centre = blob.centroid[0] - blob.box[0], blob.centroid[1] - blob.box[1]
     wrong, soft, glints, lit = [], [], [], []
-    for ridge in pieces(runs_from(ridges, least), MIN_AREA)[:MOST_PIECES]:
+    raised = pieces(runs_from(ridges, least), MIN_AREA)[:MOST_PIECES]
+    may_be_flecks = len(raised) > 1 and least >= RELIEF + TEXTURED // 2  # of a texture
+    for ridge in raised:
         height, ink = peak_and_sum(ridges, ridge)
         if height < 1.3 * least or ink < MIN_INK * (least / RELIEF) ** 2:
             continue
@@ -147,12 +154,13 @@ def _not_highlights(
             is_simple = not holes and len(runs) < 1.3 * (box[3] - box[1] + 1)
             is_spot = is_simple and area > CONVEX * hull
             is_sharp = peak_and_sum(steps, runs)[0] >= SHARP * height + NOISE
-            is_loose = is_sharp and is_spot and figures.is_afloat(runs, surface, CLEAR)
+            is_plain = is_sharp and is_spot and not may_be_flecks
+            is_loose = is_plain and figures.is_afloat(runs, surface, CLEAR)
             if is_loose and area > SPARKLE and figures.ovalness(runs) < OVAL:
                 wrong.append(runs)  # a figure with corners
                 continue
             if away > ON_RIM and height < STARK and is_simple:
-                lit += [runs] * (is_sharp and is_spot and not _is_facet(runs, blob))
+                lit += [runs] * (is_plain and not _is_facet(runs, blob))
                 continue  # a lit facet or edge
             is_sheen = is_partly_hidden and not holes and height < STARK and share > GLINT_AREA / 2
             fits = is_spot or is_sheen or (is_simple and away > ON_RIM)

@@ -85,7 +85,7 @@ def marks_around(
             m for m in marks if not any(_is_floor_shadow(m, b, canvas, covered) for b in sources)
         ]
     if not marks:
-        drawn = figures.crowded(dots, canvas) + figures.holes_in_effects(contrast, covered, sources)
+        drawn = figures.crowded(dots, canvas) + figures.holes_in_effects(canvas, covered, sources)
         marks = [mark_of(runs) for runs in drawn[:MOST_MARKS]]
     return marks + (specks[:MOST_MARKS] if len(specks) > MOST_SPECKS else [])
 
