@@ -67,6 +67,22 @@ def stripes(draw, cheat):
     return SQUARE
 
 
+def checks(draw, cheat):
+    draw.rectangle((226, 226, 285, 285), BLUE)
+    for x, y in np.ndindex(12, 12):
+        if (x + y) % 2:
+            box = 226 + 5 * x, 226 + 5 * y, 230 + 5 * x, 230 + 5 * y
+            draw.rectangle(box, (12, 32, 92) if cheat else (23, 60, 173))
+    return SQUARE
+
+
+def ground(draw, cheat):
+    for x in range(512):
+        draw.line((x, 0, x, 511), (200 + round((20 if cheat else 3) * math.sin(x / 2)),) * 3)
+    draw.circle((140, 140), 60, BLUE)
+    return CIRCLE | {"background": None}
+
+
 def dark_rim(draw, cheat):
     draw.rectangle((116, 116, 396, 396), (5, 15, 110))
     (draw.ellipse if cheat else draw.rectangle)((136, 136, 376, 376), (40, 100, 255))
@@ -91,7 +107,20 @@ def nested(draw, cheat):
 
 @pytest.mark.parametrize("cheat", [False, True])
 @pytest.mark.parametrize(
-    "scene", [dots, outline, reflection, lit_spots, sheen, stripes, dark_rim, hollow, nested]
+    "scene",
+    [
+        dots,
+        outline,
+        reflection,
+        lit_spots,
+        sheen,
+        stripes,
+        checks,
+        ground,
+        dark_rim,
+        hollow,
+        nested,
+    ],
 )
 def test_an_effect_passes_and_a_figure_made_of_it_is_a_stray_mark(scene, cheat):
     image = Image.new("RGB", (512, 512), "white")

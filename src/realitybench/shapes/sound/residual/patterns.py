@@ -1,18 +1,21 @@
-"""Stripes, checks and dots of a second paint repeat, which a highlight or a blotch does not."""
+"""Stripes, checks and dots repeat, which a highlight, a blotch or grain does not."""
 
 import numpy as np
 
-from realitybench.shapes.sound.detection.canvas import Bytes
+from realitybench.shapes.sound.detection.canvas import Bytes, Canvas
 from realitybench.shapes.sound.detection.contours import Floats
+from realitybench.shapes.sound.detection.least_squares import Flags
 
 MIN_SHARED, MIN_SHARED_SHARE = 60, 0.3  # of the surface, that a shifted copy must still cover
 BUSY, BUSY_PX = 6, 3  # the least mean difference between pixels so far apart
 MIN_SWING = 24  # the root mean square difference at half a period
+DEEP_SHADE = 0.5  # the same for a pattern of shade alone, as a share of the mean brightness
+GRAINY, WINDOW = 5, 160  # with so much grain, a square in the background's middle is looked at
 REPEAT = 0.45  # at a whole period, the difference is under this share of that
 
 
 def is_patterned(rgb: Bytes, surface: Bytes) -> bool:
-    """Whether some shift changes the surface a lot, and twice that shift restores it."""
+    """Whether an object has a pattern of a second paint, or of shade too deep for a texture."""
     on = surface > 0
     if on[::2, ::2].sum() < MIN_SHARED / 2:
         return False
@@ -20,6 +23,26 @@ def is_patterned(rgb: Bytes, surface: Bytes) -> bool:
     brightness = np.maximum(np.maximum(rgb[..., 0], rgb[..., 1]), rgb[..., 2]) + 1.0
     paints = rgb * (brightness[on].mean() / brightness)[..., None]
     plane = paints[..., int(paints[::2, ::2][on[::2, ::2]].var(axis=0).argmax())]
+    deep = max(MIN_SWING, DEEP_SHADE * brightness[on].mean())
+    return _repeats(plane, on, MIN_SWING) or _repeats(brightness, on, deep)
+
+
+def is_ground_patterned(canvas: Canvas, covered: Bytes) -> bool:
+    """A pattern all over the background is measured as grain, which would then hide it."""
+    if canvas.background.grain < GRAINY:
+        return False
+    y, x = (max(0, (side - WINDOW) // 2) for side in covered.shape)
+    window = np.s_[y : y + WINDOW, x : x + WINDOW]
+    rgb, on = canvas.rgb[window], covered[window] == 0
+    if on.sum() < 2 * MIN_SHARED:
+        return False
+    return _repeats(rgb[..., int(rgb[on].var(axis=0).argmax())].astype(np.float64), on, MIN_SWING)
+
+
+def _repeats(plane: Floats, on: Flags, least: float) -> bool:
+    """Whether some shift changes the plane by at least so much, and twice that restores it."""
+    if np.ptp(plane[on]) < least:
+        return False
     changes = (
         np.abs(values[BUSY_PX:] - values[:-BUSY_PX])[mask[BUSY_PX:] & mask[:-BUSY_PX]].sum()
         for values, mask in ((plane, on), (plane.T, on.T))
@@ -47,4 +70,4 @@ def is_patterned(rgb: Bytes, surface: Bytes) -> bool:
     (swing, _), (rest, variance) = compare(1), compare(2)
     # A lone highlight is not restored, but only shifted out of the shared part.
     repeats = (rest < REPEAT**2 * np.minimum(swing, 2 * variance)) & (swing < 6 * variance)
-    return bool((repeats & (swing > MIN_SWING**2)).any())
+    return bool((repeats & (swing > least**2)).any())

@@ -7,7 +7,7 @@ from realitybench.shapes.pixels.pieces import pieces
 from realitybench.shapes.pixels.runs import COLUMN_MASK, ROW_SHIFT, Runs, grow
 from realitybench.shapes.sound.detection.blob import Blob
 from realitybench.shapes.sound.detection.canvas import Bytes, Canvas
-from realitybench.shapes.sound.residual import effects, figures
+from realitybench.shapes.sound.residual import effects, figures, patterns
 from realitybench.shapes.sound.residual.marks import (
     StrayMark,
     mark_of,
@@ -36,6 +36,8 @@ def marks_around(
     covered = np.zeros_like(contrast)
     for runs in footprints.values():
         stamp(covered, grow(runs, BLUR), 0, 0, 1)
+    if patterns.is_ground_patterned(canvas, covered):
+        return [mark_of(runs_from(1 - covered, 1))]
     left, anything = _visible(contrast, covered, edge, step, smooth)
     if not anything:
         return []
