@@ -25,7 +25,7 @@ def items(tmp_path_factory):
 
 def test_the_hard_set_is_frozen():
     hard = read_items("imagegen:hard")
-    assert (len(hard.items), hard.digest[:16]) == (600, "8cf8f074309c15e3")
+    assert (len(hard.items), hard.digest[:16]) == (600, "6176e307ebdc7bab")
     assert {split_of(item.truth) for item in hard.items} == {"hard"}
 
 
@@ -90,3 +90,9 @@ def test_a_set_is_generated_extended_proved_and_run():
     assert (proved["oracles"], proved["counterfactuals"]) == (6, 6 * 7)
     run = realitybench.run("imagegen", "baseline/blank", data="set", judge="baseline/always-pass")
     assert (run.scored, run.metrics["facts"].value) == (6, 1)
+
+
+def test_no_prompt_has_words_that_can_be_read_two_ways(items):
+    prompts = " ".join(item.prompt for item in [*items, *read_items("imagegen:hard").items])
+    assert "floral-patterned" in prompts
+    assert not re.search(r"floral |(running|jumping|flying|walking) to the (left|right)", prompts)

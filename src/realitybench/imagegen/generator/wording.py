@@ -19,6 +19,7 @@ _RELATIONS = {
 _ADJECTIVES = {"wood": "wooden", "floral": "floral-patterned"}  # a floral vase may be plain
 _POSSESSIVES = {"he": "his", "she": "her"}
 _ORDER = ("state", "shape", "colour", "pattern", "material")
+_MOTIONS = ("running", "jumping", "flying", "walking")
 _UNCOUNTED = ("icing", "sand")
 _PICTURES = ("a photo of", "a photograph of", "a realistic picture of")
 
@@ -64,11 +65,15 @@ def _narrated(scene: Scene, rng: Random) -> list[str]:
     opening = f"{_full(second)} {_placed(second, _full(first))}"
     if second.thing.is_alive and not second.action:
         opening = f"there {be(second)} {_full(second)} {_relation(second, _full(first))}"
+    elif _could_be_heading(second):
+        opening = _place_first(second, _full(first))
     sentences = [f"{scene.place}, {opening}"]
     for one in rest:
         assert one.anchor
         has_verb = not one.thing.is_alive and rng.random() < 0.5
-        if one.action or one.relation in SUPPORTS or has_verb:
+        if _could_be_heading(one):
+            sentences.append(_place_first(one, the(one.anchor)))
+        elif one.action or one.relation in SUPPORTS or has_verb:
             sentences.append(f"{_full(one)} {_placed(one, the(one.anchor))}")
         else:
             sentences.append(f"{_relation(one, the(one.anchor))} {be(one)} {_full(one)}")
@@ -96,7 +101,9 @@ def _remarks(subjects: Sequence[SceneEntity], is_all: bool) -> list[str]:
     sentences = []
     for one in subjects:
         said = []
-        if is_all and one.anchor:
+        if is_all and one.anchor and _could_be_heading(one):
+            said += [f"{be(one)} {_relation(one, the(one.anchor))}", f"{be(one)} {one.action}"]
+        elif is_all and one.anchor:
             said.append(f"{be(one)} {one.action} {_relation(one, the(one.anchor))}")
         elif is_all and one.action:
             said.append(f"{be(one)} {one.action}")
@@ -162,6 +169,15 @@ def _coloured_part(subject: SceneEntity) -> str:
 def _placed(subject: SceneEntity, anchor: str) -> str:
     verb = f"{be(subject)} {subject.action}" if subject.action else _verb(subject)
     return f"{verb} {_relation(subject, anchor)}"
+
+
+def _could_be_heading(subject: SceneEntity) -> bool:
+    """In "running to the left of the van", left may be a direction and not a place."""
+    return subject.action in _MOTIONS and subject.relation in ("left", "right")
+
+
+def _place_first(subject: SceneEntity, anchor: str) -> str:
+    return f"{_relation(subject, anchor)}, {_full(subject)} {be(subject)} {subject.action}"
 
 
 def _relation(subject: SceneEntity, anchor: str) -> str:
