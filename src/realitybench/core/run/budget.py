@@ -84,7 +84,8 @@ class Budget:
         worst = self._worst[ledger] = max(priced or 0, ledger.dearest)
         if ledger.priced_calls and not worst:  # such as a judge on this machine
             return Allowance(ledger, 0)
-        owed = self._store.uncollected * self._store.ledger.dearest + sum(
+        queued = self._worst.get(self._store.ledger, self._store.ledger.dearest)
+        owed = self._store.uncollected * queued + sum(
             one.lost_calls * (most - (one.mean_cost or 0)) for one, most in self._worst.items()
         )
         left = self._cap - self.spent - owed - sum(one.dollars for one in self._in_flight) + 1e-9
@@ -99,5 +100,6 @@ class Budget:
         tokens = tariff.tokens_for(request, left) if not self._in_flight else 0
         if tokens >= LEAST_TOKENS and ledger.dearest <= left:
             return Allowance(ledger, left, tokens)
-        more = f", and up to ${owed:.4g} for calls that gave no reply" if owed else ""
+        calls = "still to collect" if self._store.uncollected else "that gave no reply"
+        more = f", and up to ${owed:.4g} for calls {calls}" if owed else ""
         return f"--max-cost {self._cap:g} is reached: ${self.spent:.4g} spent{more}"
