@@ -25,7 +25,7 @@ def items(tmp_path_factory):
 
 def test_the_hard_set_is_frozen():
     hard = read_items("imagegen:hard")
-    assert (len(hard.items), hard.digest[:16]) == (600, "6176e307ebdc7bab")
+    assert (len(hard.items), hard.digest[:16]) == (600, "ed447c6fbbe1e70c")
     assert {split_of(item.truth) for item in hard.items} == {"hard"}
 
 

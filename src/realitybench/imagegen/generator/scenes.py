@@ -143,6 +143,7 @@ def _is_plausible(scene: Scene) -> bool:
             is_held and one.count > (_MOST_HELD if one.thing.size < 3 else 2),
             is_held and one.action not in _RESTING,
             one.action == "flying" and one.relation in (*DEPTHS, BESIDE),
+            one.action in ("running", "jumping") and one.relation == "behind",  # as if chasing
             holds and ("state" in looks or one.feature == "lid"),
             "state" in looks and len(looks) + bool(one.text or one.feature) > 1,
             "pattern" in looks and ("colour" in looks or "material" in looks or one.text),
@@ -157,6 +158,9 @@ def _is_plausible(scene: Scene) -> bool:
             return False
     names = {one.thing.name for one in scene.subjects}
     if "ball" in names and any(one.action == "juggling" for one in scene.subjects):
+        return False
+    dishes = {one.thing.name for one in scene.subjects if one.thing.kind == "dish"}
+    if names & {"waffle", "pie"} and dishes - {"plate"}:  # their own plate would compete
         return False
     groups = [one.count for one in scene.subjects if one.count > 1]
     return len(groups) <= _MOST_GROUPS and sum(groups) <= _MOST_IN_GROUPS

@@ -19,7 +19,6 @@ _RELATIONS = {
 _ADJECTIVES = {"wood": "wooden", "floral": "floral-patterned"}  # a floral vase may be plain
 _POSSESSIVES = {"he": "his", "she": "her"}
 _ORDER = ("state", "shape", "colour", "pattern", "material")
-_MOTIONS = ("running", "jumping", "flying", "walking")
 _UNCOUNTED = ("icing", "sand")
 _PICTURES = ("a photo of", "a photograph of", "a realistic picture of")
 
@@ -32,6 +31,8 @@ def describe(scene: Scene, rng: Random) -> str:
     sentences += [_writing(one, rng) for one in subjects if one.text]
     for one in (one for one in subjects if one.thing.kind == PERSON):
         sentences = _with_pronouns(sentences, one, is_narrated or len(subjects) == 1)
+    for one in (one for one in subjects if one.thing.kind != PERSON and one.count == 1):
+        sentences = _merged(sentences, f"{the(one)} ")
     return " ".join(f"{sentence[0].upper()}{sentence[1:]}." for sentence in sentences)
 
 
@@ -59,19 +60,30 @@ def _with_pronouns(sentences: Sequence[str], person: SceneEntity, from_first: bo
     return changed
 
 
+def _merged(sentences: Sequence[str], name: str) -> list[str]:
+    """Two sentences in a row about one thing become one, since "it" could be another thing."""
+    merged = [sentences[0]]
+    for sentence in sentences[1:]:
+        if sentence.startswith(name) and merged[-1].startswith(name) and " and " not in merged[-1]:
+            merged[-1] += f" and {sentence.removeprefix(name)}"
+        else:
+            merged.append(sentence)
+    return merged
+
+
 def _narrated(scene: Scene, rng: Random) -> list[str]:
     """Each thing comes in with its place: "In a park, a dog is sleeping under a green bench." """
     first, second, *rest = scene.subjects
     opening = f"{_full(second)} {_placed(second, _full(first))}"
     if second.thing.is_alive and not second.action:
         opening = f"there {be(second)} {_full(second)} {_relation(second, _full(first))}"
-    elif _could_be_heading(second):
+    elif _acts_beside(second):
         opening = _place_first(second, _full(first))
     sentences = [f"{scene.place}, {opening}"]
     for one in rest:
         assert one.anchor
         has_verb = not one.thing.is_alive and rng.random() < 0.5
-        if _could_be_heading(one):
+        if _acts_beside(one):
             sentences.append(_place_first(one, the(one.anchor)))
         elif one.action or one.relation in SUPPORTS or has_verb:
             sentences.append(f"{_full(one)} {_placed(one, the(one.anchor))}")
@@ -100,9 +112,10 @@ def _remarks(subjects: Sequence[SceneEntity], is_all: bool) -> list[str]:
     """What a name leaves unsaid. Unless `is_all`, only the feature is left."""
     sentences = []
     for one in subjects:
-        said = []
-        if is_all and one.anchor and _could_be_heading(one):
-            said += [f"{be(one)} {_relation(one, the(one.anchor))}", f"{be(one)} {one.action}"]
+        said, name = [], the(one)
+        if is_all and one.anchor and _acts_beside(one):
+            name = f"{_relation(one, the(one.anchor))}, {name}"
+            said.append(f"{be(one)} {one.action}")
         elif is_all and one.anchor:
             said.append(f"{be(one)} {one.action} {_relation(one, the(one.anchor))}")
         elif is_all and one.action:
@@ -114,12 +127,12 @@ def _remarks(subjects: Sequence[SceneEntity], is_all: bool) -> list[str]:
             said.append(_feature_remark(one))
         if is_all and one.part and one.feature:  # "has a pink strap but no hands"
             both = f"{said[-2]} {'and' if one.has_feature else 'but'} {_feature(one)}"
-            sentences += [f"{the(one)} {first}" for first in said[:-2]]
+            sentences += [f"{name} {first}" for first in said[:-2]]
             sentences.append(f"{one.thing.pronoun if said[:-2] else the(one)} {both}")
+        elif is_all and one.action and said[1:]:
+            sentences += [f"{name} {said[0]}", f"{one.thing.pronoun} {_joined(said[1:])}"]
         elif said:
-            joined = _joined(said)
-            joined = joined.replace(" and is wearing", ", wearing") if one.anchor else joined
-            sentences.append(f"{the(one)} {joined}")
+            sentences.append(f"{name} {_joined(said)}")
     return [" ".join(sentence.split()) for sentence in sentences]
 
 
@@ -171,9 +184,9 @@ def _placed(subject: SceneEntity, anchor: str) -> str:
     return f"{verb} {_relation(subject, anchor)}"
 
 
-def _could_be_heading(subject: SceneEntity) -> bool:
-    """In "running to the left of the van", left may be a direction and not a place."""
-    return subject.action in _MOTIONS and subject.relation in ("left", "right")
+def _acts_beside(subject: SceneEntity) -> bool:
+    """Then its place is said first: "running to the left of the van" may be a direction."""
+    return bool(subject.action and subject.anchor) and subject.relation not in SUPPORTS
 
 
 def _place_first(subject: SceneEntity, anchor: str) -> str:
