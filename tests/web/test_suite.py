@@ -73,5 +73,5 @@ def test_a_run_killed_between_turns_repeats_no_call(cli, server):
     assert len(server.calls) == 1
     assert cli.json(*run)["reality_score"] == 1
     first, second = (call.body["messages"] for call in server.calls)
-    assert (len(first), second[1]["content"]) == (1, broken)
+    assert (len(first), second[1]["content"]) == (1, broken.strip())
     assert "accessible name" in second[2]["content"]
