@@ -118,7 +118,8 @@ def test_the_headline(cold_cli, server, command):
 def test_a_dry_run_counts_and_touches_nothing(cli, server, command):
     flags = ["--only", "complexity=1", "--repeats", 3, "--api-key-env", "UNSET_KEY"]
     preview = cli.json(*command, *flags, "--dry-run")
-    assert preview == {"items": 20, "requests": 60, "to_ask": 60, "folder": "run"}
+    costs = {"estimated_cost": None, "most_cost": None}
+    assert preview == {"items": 20, "requests": 60, "to_ask": 60, "folder": "run", **costs}
     assert "UNSET_KEY" in cli(*command, *flags, status=2).stderr
     assert not server.calls
     assert not Path("run").exists()

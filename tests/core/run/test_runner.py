@@ -160,7 +160,7 @@ def test_a_passing_failure_is_retried(server, passing):
 def test_a_timeout_is_a_failure_and_never_a_wrong_answer(server):
     server.answer = lambda call: server.closing.wait()
     summary = run_quiz(server, OUT, timeout=0.1, retries=2)
-    assert (summary.counts["failed"], len(server.calls)) == (1, 3)
+    assert (summary.counts["failed"], len(server.calls)) == (1, 2)  # each may have been billed
     assert not summary.metrics
     assert not summary.answered_only
 

@@ -43,7 +43,7 @@ class UnreadableImage(InputError):
 def open_image(source: ImageFile, side: int | None = None) -> Image.Image:
     """Decode a file in full. Its size is checked from the header, before any pixel is read.
 
-    `side` is the longer side that the caller needs. A photo may then be read smaller, down to it.
+    `side` is the longer side that the caller needs. A JPEG may then be read smaller, down to it.
     """
     return _read(source, "pixels", side)
 
@@ -96,7 +96,7 @@ def _opened(file: BinaryIO) -> Image.Image:
     """Photos go round `Image.open`, whose limit on pixels is the whole program's to set."""
     is_jpeg = file.read(3) == b"\xff\xd8\xff"
     file.seek(0)
-    if is_jpeg:  # of an MPO or a motion photo, this is the main picture
+    if is_jpeg:  # where a file holds several, or a video too, this is the main picture
         return JpegImageFile(file)
     try:
         return Image.open(file, formats=FORMATS)
@@ -148,7 +148,7 @@ def upright(image: Image.Image) -> Image.Image:
 
 
 def _in_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
-    """A new image, made with few copies, since each one of a phone's photo takes 50 MB."""
+    """A new image, made with few copies, since each one of a phone's picture takes 50 MB."""
     if image.mode not in ("RGB", "RGBA", "CMYK", "L"):
         image = image.convert("L" if image.mode == "LA" else "RGBA")
     if profile:

@@ -10,7 +10,7 @@ from realitybench.core.run.list_prices import ListPrice, list_price
 from realitybench.core.settings import Prices
 from realitybench.core.types import Outcome, Request, Response
 
-IMAGE_TOKENS = 1_600  # about what the services count for one photo, or one drawn picture
+IMAGE_TOKENS = 1_600  # about what the services count for one picture, read or drawn
 USUAL_SHARE = 8  # for an estimate, a reply is taken to use an eighth of its limit
 
 

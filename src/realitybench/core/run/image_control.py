@@ -19,7 +19,7 @@ _ONE = Item("control", f"{QUESTION} Reply with the number alone.", images=(PICTU
 _TWO = Item("control", QUESTION, images=(PICTURE, PICTURE))
 CONTROL = Slot(_ONE)  # under which the replies are stored
 
-_IMAGE = r"(?:image|picture|photo|attachment)s?"
+_IMAGE = r"(?:images?|pictures?|photos?|attachments?)"
 _SENT = r"(?:attached|provided|uploaded|included|received|shared|sent)"
 _UNABLE = r"(?:n['’]t|not|unable to|not able to)"
 _NOT_SENT = (
