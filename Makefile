@@ -3,7 +3,7 @@ UV_VERSION := 0.13.15
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 BIN := .venv/bin
 
-.PHONY: demo test install browser pin
+.PHONY: blender verifier lint demo test install browser pin
 
 # Without a browser, the demo says how to get one and runs the other suites.
 demo: install
@@ -11,12 +11,22 @@ demo: install
 	$(BIN)/realitybench demo
 
 test: install browser
+	$(MAKE) --no-print-directory -j3 blender verifier lint
+	$(BIN)/pytest -n auto --maxprocesses 8 --dist worksteal
+
+blender: install
 	$(BIN)/realitybench install-blender
+
+# Compiles it once, where else every test worker would do so at the same time.
+verifier: install
+	$(BIN)/realitybench score shapes examples/shapes/images --data examples/shapes/tasks.jsonl \
+		--rules published --workers 1 > /dev/null
+
+lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -n auto --maxprocesses 8 --dist worksteal
 
 install: .venv/installed
 
