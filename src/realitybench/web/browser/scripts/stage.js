@@ -53,6 +53,10 @@
   for (const name of ["clearRect", "fillRect", "fill", "stroke", "drawImage", "putImageData"]) {
     wrap(CanvasRenderingContext2D.prototype, name, noteDrawing);
   }
+  // A loop that calls the server is no decoration, and slowing it would hide a flood.
+  const noteCalling = (call) => (running && (running.turns = 0), call());
+  wrap(window, "fetch", noteCalling);
+  wrap(XMLHttpRequest.prototype, "send", noteCalling);
   window.setTimeout = (action, delay, ...args) => schedule(action, delay, args, false);
   window.setInterval = (action, delay, ...args) => schedule(action, delay, args, true);
   window.requestAnimationFrame = (action) => schedule(() => action(now), 16, [], false);
