@@ -26,8 +26,9 @@ PUBLIC = {
         "tallies problems notes folder cost median_latency judges stopped headline served turns "
         "report "
         "scored total finished rankable not_ranked as_json",
-        "run": "(suite, model, *, data=None, out=None, name=None, variant=None, only=None, "
-        "limit=None, repeats=1, turns=1, workers=None, ray=None, progress=None, **options)",
+        "run": "(suite, model, *, data=None, out=None, name=None, label=None, variant=None, "
+        "only=None, limit=None, repeats=1, turns=1, workers=None, ray=None, progress=None, "
+        "**options)",
         "items": "(suite, data=None, *, only=None, limit=None, variant=None, **options)",
         "grade": "(suite, item, answer, *, data=None, **options)",
         "score": "(suite, answers, *, data=None, out=None, only=None, limit=None, workers=None, "

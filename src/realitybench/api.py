@@ -19,6 +19,7 @@ from realitybench.core.run.runner import Run
 from realitybench.core.run.selection import Selection
 from realitybench.core.settings import OF_A_SERVICE, OF_A_WRITER, CallLimits, ModelOptions, Prices
 from realitybench.core.store.manifest import is_run
+from realitybench.core.store.provenance import without_secrets
 from realitybench.core.suite import Suite
 from realitybench.core.summary import Summary, is_non_answer
 from realitybench.core.types import Grade, Item, ItemSet, Outcome, Response, Slot
@@ -26,6 +27,7 @@ from realitybench.core.workers.local import all_cores
 from realitybench.core.workers.pool import Threads, Workers, choose_workers
 from realitybench.models.names import choose_judge, choose_model
 from realitybench.models.providers.functions import as_response, from_callable
+from realitybench.report.results.private_paths import without_folders
 from realitybench.report.site import write_run_report, write_site
 
 T = TypeVar("T")
@@ -40,6 +42,7 @@ def run(
     data: PathLike | None = None,
     out: PathLike | None = None,
     name: str | None = None,
+    label: str | None = None,
     variant: str | None = None,
     only: Only | None = None,
     limit: int | None = None,
@@ -55,10 +58,10 @@ def run(
     `model` is a name such as "openai/gpt-6-luna", or a callable that takes a prompt (and a list of
     image paths, where an item has images) and returns text or an image. A callable resumes an
     earlier run only if it has a `name` or an `out`. A run that stops early returns too: see
-    `finished` and `stopped`.
+    `finished` and `stopped`. Another `label` is another run.
     """
     selection = selection_of(only, limit, repeats)
-    planned = plan_run(suite, model, data, out, selection, variant, turns, name, **options)
+    planned = plan_run(suite, model, data, out, selection, variant, turns, name, label, **options)
     summary = planned.execute(grading_workers(workers, ray), progress or Progress())
     return replace(summary, report=write_run_report(planned.path, planned.items))
 
@@ -152,8 +155,10 @@ def plan_run(
     variant: str | None = None,
     turns: int = 1,
     name: str | None = None,
+    label: str | None = None,
     **options: Any,
 ) -> Run:
+    given = {n: v for n, v in options.items() if n not in vars(CallLimits())}
     settings, prices = model_settings(options)
     loaded, models = suite_and_judges(suite, options)
     if not isinstance(model, str):
@@ -164,7 +169,11 @@ def plan_run(
     else:
         tested = choose_model(model, loaded, settings)
     models = replace(models, tested=tested, prices=prices)
-    planned = Run(loaded, models, loaded.items(_text(data)), selection, _path(out), variant, turns)
+    item_set = loaded.items(_text(data))
+    flags = {"suite": loaded.name, "model": tested.identity["model"], "data": item_set.source}
+    flags |= {"label": label, "variant": variant, "turns": turns if turns > 1 else None, **given}
+    recorded = {flag: _without_folders(value) for flag, value in without_secrets(flags).items()}
+    planned = Run(loaded, models, item_set, selection, _path(out), variant, turns, label, recorded)
     if not (isinstance(model, str) or name or out):  # the same code may hold other weights by now
         planned.path = Path(f"{planned.path}-{uuid.uuid4().hex[:6]}")
     return planned
@@ -215,6 +224,12 @@ def selection_of(only: Only | None, limit: int | None, repeats: int = 1) -> Sele
         for tag, values in (only or {}).items()
     }
     return Selection(tags, limit, repeats)
+
+
+def _without_folders(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_without_folders, value))
+    return without_folders(value) if isinstance(value, str) else value
 
 
 def _text(path: PathLike | None) -> str | None:

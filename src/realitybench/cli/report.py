@@ -11,7 +11,7 @@ from realitybench.cli.console import say, say_json
 
 def report(
     runs: Annotated[
-        list[Path], typer.Argument(metavar="RUN...", help="Run folders, or a folder of them.")
+        list[Path], typer.Argument(metavar="RUN...", help="Runs, or folders that hold some.")
     ],
     out: Annotated[Path, typer.Option(help="The folder for the site.")],
     reference: Annotated[

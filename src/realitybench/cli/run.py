@@ -24,6 +24,9 @@ def run(
     out: Annotated[
         Path | None, typer.Option(help="The run folder.", show_default="under runs/")
     ] = None,
+    label: Annotated[
+        str | None, typer.Option(help="Names the run in reports. Another label asks afresh.")
+    ] = None,
     limit: flags.Limit = None,
     only: flags.Only = None,
     variant: flags.Variant = None,
@@ -47,6 +50,7 @@ def run(
     from realitybench.core.run.selection import Selection
 
     selection = Selection(read_filters(only), limit, repeats)
+    options["label"] = label
     if dry_run:
         planned = api.plan_run(suite, model, data, out, selection, variant, turns, **options)
         preview = planned.preview()

@@ -40,7 +40,7 @@ def play(
         else:
             log.warning(
                 "Nothing was asked: the answers in %s are reused. "
-                "If the model has changed since, give another --out.",
+                "If the model has changed since, give another --label or --out.",
                 folder.path,
             )
         progress.start(ASKING, episodes, episodes - len(to_ask))

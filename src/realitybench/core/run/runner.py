@@ -1,8 +1,11 @@
 """A run of one model on one item set. Doing the same again resumes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from importlib import metadata
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 from realitybench.core.errors import InputError, name_some
 from realitybench.core.progress import Progress
@@ -16,6 +19,7 @@ from realitybench.core.run.selection import Selection
 from realitybench.core.store.copy_answers import copy_answers, earlier_run
 from realitybench.core.store.folder import open_run, read_if_same, to_ask_again
 from realitybench.core.store.manifest import Manifest, default_folder, identify, short_hash
+from realitybench.core.store.provenance import checked_label
 from realitybench.core.store.responses import Responses
 from realitybench.core.suite import Suite
 from realitybench.core.summary import Summary
@@ -47,11 +51,14 @@ class Run:
         out: Path | None,
         variant: str | None = None,
         turns: int = 1,
+        label: str | None = None,
+        settings: Mapping[str, Any] = {},
     ) -> None:
+        """`settings` are only recorded, and must hold no secret."""
         model = models.tested
         assert model
         self.suite, self.models, self.items, self.selection = suite, models, items, selection
-        self.slots = selection.slots(items)
+        self.slots, self._settings = selection.slots(items), dict(settings)
         check_turns(suite, turns)
         if turns > 1 and not model.takes_turns:
             raise InputError(
@@ -60,7 +67,8 @@ class Run:
             )
         # A key that every run had would orphan the runs that were stored without it.
         asked = {"variant": variant, "variant_text": instruction(suite, variant)} if variant else {}
-        more = {"turns": turns} if turns > 1 else {}
+        more: dict[str, Any] = {"turns": turns} if turns > 1 else {}
+        more |= {} if label is None else {"label": checked_label(label)}
         self.identity = identify(suite.name, items, {**asked, **model.identity, **more})
         self.path, self._served = out or default_folder(self.identity), model.served
         if not out and self._is_other_version(self.path):  # a hub's name means its latest weights
@@ -113,7 +121,14 @@ class Run:
             copy_answers(earlier, self.items, self.path, self.identity)
         what = self.suite, self.items, self.identity, self.models, self.selection
         with open_run(self.path, *what) as folder:
+            manifest, answers = folder.manifest, folder.responses.answers
+            manifest.settings = self._settings
+            if not answers:  # now, since the attempt that concludes it may have nothing to ask
+                manifest.version = metadata.version("realitybench")
+            manifest.write(self.path)
             play(folder, self.slots, workers, progress)
+            if folder.responses.answers > answers:
+                manifest.version = metadata.version("realitybench")
             return folder.conclude(self.slots)
 
     def _earlier(self) -> Path | None:

@@ -1,6 +1,7 @@
 """Which of a set's items a run asks, and how often."""
 
 import hashlib
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -31,6 +32,12 @@ class Selection:
     def __post_init__(self) -> None:
         if self.repeats < 1 or (self.limit is not None and self.limit < 1):
             raise InputError("limit and repeats must be at least 1")
+
+    def covers(self, other: "Selection") -> bool:
+        """Whether it asks all that the other does, whatever the set."""
+        is_wider = self.only == other.only and (self.limit or 0) >= (other.limit or math.inf)
+        is_whole = not self.limit and self.only in ({}, other.only)
+        return (is_wider or is_whole) and self.repeats >= other.repeats
 
     def items(self, items: ItemSet) -> list[Item]:
         """In the set's order."""

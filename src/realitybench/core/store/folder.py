@@ -19,6 +19,7 @@ from realitybench.core.run.selection import Selection, Slots
 from realitybench.core.store.gradings import Grading, read_summary
 from realitybench.core.store.manifest import FILE as MANIFEST
 from realitybench.core.store.manifest import Manifest, differences, is_run, raised_to
+from realitybench.core.store.provenance import timestamp
 from realitybench.core.store.responses import FILE as RESPONSES
 from realitybench.core.store.responses import Responses, ResponseStore
 from realitybench.core.store.secrets import exposed, scrub_details
@@ -69,6 +70,9 @@ class RunFolder:
         self.grading.write_summary(whole)
         if setup := self.suite.setup:
             write_json(self.path / JUDGING, setup)
+        first, last = self.responses.first_at, self.responses.last_at
+        self.manifest.started = timestamp(first) if first else None
+        self.manifest.ended = timestamp(last) if last else None
         self.manifest.grading = self.grading.id
         self.manifest.summed_up = len(self.manifest.selections)
         self.manifest.write(self.path)

@@ -17,7 +17,8 @@ from realitybench.core.io.json_text import STORED_LEVELS, parse_json
 from realitybench.core.io.records import check_format, load
 from realitybench.core.run.selection import Selection, Slots
 from realitybench.core.settings import Prices
-from realitybench.core.store.schemas import Count, Identity
+from realitybench.core.store.provenance import command_line
+from realitybench.core.store.schemas import Count, Identity, Time
 from realitybench.core.store.secrets import comparable, sealed
 from realitybench.core.types import ItemSet, Slot
 
@@ -37,6 +38,11 @@ class Manifest:
     questions: str | None = None  # the digest of the items without their truth
     # Of answers made elsewhere: the items that have several, and how many.
     repeats: dict[str, Count] = field(default_factory=dict)
+    # When the model's first and last answers came. Grading or copying them changes neither.
+    started: Time | None = None
+    ended: Time | None = None
+    version: str | None = None  # of the RealityBench that last asked the model
+    settings: dict[str, Any] = field(default_factory=dict)  # the flags, less the selection's
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
@@ -55,8 +61,16 @@ class Manifest:
         return manifest
 
     @property
+    def label(self) -> str | None:
+        return self.identity.get("label")
+
+    @property
     def name(self) -> str:
-        """The model's, with what else sets the run apart on a page."""
+        return f"{self.series} ({self.label})" if self.label else self.series
+
+    @property
+    def series(self) -> str:
+        """The model's name, with what else but its label sets the run apart on a page."""
         variant = [f"variant {self.identity['variant']}"] if "variant" in self.identity else []
         turns = [f"{self.turns} turns"] * (self.turns > 1)
         return ", ".join([self.identity["model"], *variant, *turns])
@@ -64,6 +78,18 @@ class Manifest:
     @property
     def turns(self) -> int:
         return int(self.identity.get("turns", 1))
+
+    @property
+    def commands(self) -> list[str]:
+        """Those that would make the run again: one, unless attempts chose different items."""
+        if not self.settings:
+            return []
+        needed = [
+            one
+            for one in self.selections
+            if not any(other != one and other.covers(one) for other in self.selections)
+        ]
+        return [command_line(self.settings, one) for one in needed]
 
     def write(self, folder: Path) -> None:
         write_json(

@@ -6,6 +6,7 @@ Of several records for one slot and role, the last wins.
 import os
 import random
 import threading
+import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import fields
@@ -67,6 +68,10 @@ class Responses:
         self.served: Counter[str] = Counter()  # the model's replies, by the name that they give
         self.without_served = 0
         self.holds_paid_calls = False
+        # When the model's first and last answers were stored. An earlier version's have no time.
+        self.first_at: int | None = None
+        self.last_at: int | None = None
+        self.answers = 0  # however many of them still stand
         self._folder, self._judge_prices = folder, judge_prices
         self._judge_ledgers: dict[str, Ledger] = {}
         # The model's, by repeat and turn and then by item. Offset and call are packed into one.
@@ -201,6 +206,10 @@ class Responses:
         self._entries[key[1:]][key[0]] = offset.to_bytes(_OFFSET_BYTES) + record["call"].encode()
         self.ledger.add(response)
         self.adjustments.update(response.adjustments)
+        if response.outcome is not Outcome.FAILED:
+            self.last_at = record.get("at")
+            self.first_at = self.first_at if self.answers else self.last_at
+            self.answers += 1
         if response.outcome is Outcome.FAILED or lost:
             self._unsettled.add(key)
         elif response.served:
@@ -281,6 +290,7 @@ class ResponseStore(Responses):
     def _append(self, slot: Slot, content: Record) -> None:
         call = f"{_IDS.getrandbits(64):016x}"
         record = {**fields_of(slot), "role": MODEL_ROLE, "call": call, **content}
+        record["at"] = int(time.time())
         offset = self._journal.append(record)
         self._syncer.add(str(self._journal.path))
         with self._lock:

@@ -9,6 +9,7 @@ LARGEST = 1e18  # so that no sum overflows
 PENDING = "pending"  # the outcome of a call that is paid for, and not yet collected
 
 Count = Annotated[int, Field(ge=0, le=int(LARGEST), strict=True)]
+Time = Annotated[str, Field(pattern=r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$")]
 Number = Annotated[float, Field(ge=-LARGEST, le=LARGEST)]
 
 
@@ -16,6 +17,7 @@ class Identity(TypedDict):
     suite: str
     items: str
     model: str
+    label: NotRequired[str]
     turns: NotRequired[Count]
     max_tokens: NotRequired[Count]
 
@@ -46,6 +48,7 @@ class ResponseLine(Line, total=False):
     cost: Number | None
     listed_cost: Number | None
     latency: Number | None
+    at: Annotated[int, Field(ge=0, lt=2**37)]
     receipt: dict[str, Any]
     adjustments: dict[str, Any]
     first_token: dict[str, Annotated[float, Field(ge=0, le=1)]]

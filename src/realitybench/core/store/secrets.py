@@ -16,6 +16,7 @@ from urllib.parse import quote, unquote
 from realitybench.core.io.digests import data_sha256
 from realitybench.core.io.files import whole_file
 
+WITHHELD = "[withheld]"
 SHORTEST = 4  # characters; a shorter value is not looked for in messages
 
 _HARMLESS_PARAMS = re.compile(
@@ -47,7 +48,7 @@ def comparable(identity: Mapping[str, Any]) -> dict[str, Any]:
 
 def shown(identity: Mapping[str, Any]) -> dict[str, Any]:
     """As a page shows it. Without digests, from which a weak password could be found."""
-    return _rewritten(identity, lambda value, harmless: value if harmless else "[withheld]")
+    return _rewritten(identity, lambda value, harmless: value if harmless else WITHHELD)
 
 
 def scrubbed(text: str, identity: Mapping[str, Any]) -> str:
@@ -62,7 +63,7 @@ def scrubbed(text: str, identity: Mapping[str, Any]) -> str:
 
     _rewritten(identity, note)
     for value in sorted(withheld, key=len, reverse=True):
-        text = text.replace(value, "[withheld]")
+        text = text.replace(value, WITHHELD)
     return text
 
 

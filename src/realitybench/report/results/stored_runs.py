@@ -3,6 +3,7 @@
 import json
 import logging
 import math
+import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ from realitybench.core.run.selection import Selection
 from realitybench.core.store import secrets
 from realitybench.core.store.folder import JUDGING
 from realitybench.core.store.manifest import FILE, Manifest, is_run
+from realitybench.core.store.responses import FILE as RESPONSES
 from realitybench.core.store.responses import Responses
 from realitybench.core.store.summaries import stored_summary
 from realitybench.core.summary import STATUSES
@@ -101,13 +103,13 @@ class StoredRun:
 
 
 def read_runs(paths: Sequence[Path]) -> list[StoredRun]:
-    """A folder of run folders stands for all of them."""
+    """A folder stands for all the runs in it, at any depth."""
     folders: dict[Path, Path] = {}
     strays = []
     for path in paths:
         if not path.exists():
             raise InputError(f"{path} does not exist")
-        found = [path] if is_run(path) else sorted(filter(is_run, path.glob("*")))
+        found = [path] if is_run(path) else list(find_runs(path))
         strays += [str(path)] * (not found)
         for folder in found:
             folders.setdefault(folder.resolve(), folder)
@@ -118,6 +120,19 @@ def read_runs(paths: Sequence[Path]) -> list[StoredRun]:
     runs = [read_run(folder) for folder in folders.values()]
     _tell_apart(runs)
     return runs
+
+
+def find_runs(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """Other tools write a run.json too, so a deeper one counts only beside its responses."""
+    if (real := folder.resolve()) in above:  # a link that leads round in a circle
+        return
+    for path in sorted(filter(os.path.isdir, folder.glob("*"))):
+        if not os.access(path, os.X_OK):
+            continue
+        if is_run(path) and (not above or (path / RESPONSES).exists()):
+            yield path
+        elif not path.name.startswith(".") and path.name != "node_modules":
+            yield from find_runs(path, (*above, real))
 
 
 def read_run(folder: Path) -> StoredRun:
