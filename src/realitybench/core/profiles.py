@@ -1,12 +1,14 @@
 """How a suite tells a report to present its runs."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from realitybench.core.formulas import Formula
+
+Tags = Mapping[str, Sequence[str]]
 
 
 class ScatterPlot(NamedTuple):  # one metric against another, with a point for each run
@@ -43,6 +45,17 @@ class PublishedTable(NamedTuple):  # other people's results, which are shown and
 
 
 @dataclass(frozen=True)
+class Glossary:
+    """Whole sentences, for a reader who has only the report. Each is shown where its word is."""
+
+    figures: Mapping[str, str] = field(default_factory=dict)  # by the metric's or tally's name
+    baselines: Mapping[str, str] = field(default_factory=dict)  # by the name after "baseline/"
+    tags: Mapping[str, str] = field(default_factory=dict)  # what a breakdown's rows are
+    terms: Mapping[str, str] = field(default_factory=dict)  # by a row, a check or an evidence key
+    absent: Mapping[str, str] = field(default_factory=dict)  # why some items may lack a metric
+
+
+@dataclass(frozen=True)
 class Profile:
     question: str = "How the runs scored"
     rank_by: tuple[str, ...] = ()  # the first that all runs have; failing that, the headline
@@ -56,6 +69,15 @@ class Profile:
     short_labels: Mapping[str, str] = field(default_factory=dict)
     formulas: Mapping[str, Formula] = field(default_factory=dict)  # that the suite does not list
     published: Path | None = None  # a JSON list of `PublishedTable`s
+    glossary: Glossary = field(default_factory=Glossary)
+    lower_is_better: tuple[str, ...] = ()  # metrics that count faults
+    beside: Mapping[str, str] = field(default_factory=dict)  # shown with the metric that ranks
+    weakness_metrics: tuple[str, ...] = ()  # that say where a run is weakest; by default all
+    # From an item's tags, its rows in a breakdown whose rows are neither tags' values nor scores.
+    rows_of: Callable[[Tags], Tags] | None = None
+    # From a check's name and what it expected: its title, and what is left to say of the latter.
+    check_title: Callable[[str, str], tuple[str, str]] | None = None
+    check_sides: tuple[str, str] = ("Expected", "Observed")
 
     def published_tables(self) -> list[PublishedTable]:
         tables = json.loads(self.published.read_bytes()) if self.published else []

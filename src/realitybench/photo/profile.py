@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from realitybench.core.profiles import Profile, ScatterPlot
+from realitybench.core.profiles import Glossary, Profile, ScatterPlot
 
 
 def _precision(f1: float, recall: float) -> float:
@@ -17,6 +17,64 @@ _TRADE = (
 )
 _READING = "Reading a good photo, against telling good photos from bad."
 
+_NO_GOOD_PHOTO = "None of these photos is acceptable, so there was no good photo to find."
+_NONE_ACCEPTED = (
+    "Precision is over the randomly taken photos that the model accepts, and it accepted none "
+    "of those here."
+)
+_GLOSSARY = Glossary(
+    figures={
+        "f1": "How well the model tells acceptable photos from bad ones. It is the harmonic mean "
+        "of Precision and Recall, so it is high only if both are.",
+        "precision": "Of the randomly taken photos that the model accepts, the share that really "
+        "are acceptable. When it is low, bad photos get through.",
+        "recall": "Of the acceptable photos, the share that the model accepts. When it is low, "
+        "good photos are sent back.",
+        "documentation": "How much the model reads rightly from acceptable photos, such as serial "
+        "numbers and measurements. Each environment weighs the same, and so does each of its keys.",
+        "in_grammar": "The share of replies in exactly the asked form: one bare JSON object with "
+        "the asked keys and types. It says nothing of being right, and enters no other figure.",
+        "tape_accuracy": "The share of real tape-measure photos that are read to within 1/8 inch.",
+        "no_verdict": "Replies that do not say whether the photo is adequate. Each counts as the "
+        "wrong verdict.",
+    },
+    baselines={
+        "oracle": "It answers from the truth, so it shows what a perfect score looks like.",
+        "blind": "It never looks at the photo, and gives each environment the one reply that "
+        "scores best on this set. A model that does no better has gained nothing from seeing.",
+        "always-adequate": "It accepts every photo and reads nothing from it.",
+    },
+    tags={
+        "environment": "An environment is a kind of photo that a crew must take, with its own "
+        "requirement and things to read.",
+        "domain": "A domain is the trade that the photos come from.",
+        "key": "A key is one thing to read from a photo. It is written as environment/key.",
+    },
+    terms={
+        "adequate": "The model’s verdict on whether the photo meets the prompt’s requirement.",
+        "credit": "What the answer earns, from 0 to 1. Only a list can earn a part.",
+        "breaker_label": "A breaker panel, with its main rating and its list of circuits.",
+        "equipment_label": "The label on a piece of equipment, with its brand and serial number.",
+        "horizon_peak": "The horizon, as seen from the peak of the roof.",
+        "rail_attachment": "The place where a mounting rail is bolted to the roof.",
+        "slope_gauge": "A gauge that shows the slope of a solar module.",
+        "tape_gap": "A tape measure across the gap between the roof and a module.",
+        "wire_adequacy": "The wires under the modules, which must not touch the roof.",
+        "car_plate": "A vehicle’s licence plate.",
+        "car_view": "A whole vehicle, from one side.",
+        "damage_view": "Damage to a vehicle’s body.",
+        "ro_board": "A board with a repair order’s number and the vehicle’s VIN.",
+    },
+    absent={
+        "f1": "F1 needs both Precision and Recall. Either the model accepted none of the randomly "
+        "taken photos here, or none of these photos is acceptable.",
+        "precision": _NONE_ACCEPTED,
+        "recall": _NO_GOOD_PHOTO,
+        "documentation": "Readings are scored only on acceptable photos that show something to "
+        "read, and there is none among these.",
+    },
+)
+
 PROFILE = Profile(
     "Can the model review a photo of physical work?",
     ("f1", "tape_accuracy"),
@@ -29,4 +87,7 @@ PROFILE = Profile(
     rules_key="rules",
     asides=("in_grammar",),
     published=Path(__file__).with_name("published_results.json"),
+    glossary=_GLOSSARY,
+    weakness_metrics=("f1", "precision", "recall", "documentation", "tape_accuracy"),
+    check_sides=("Right answer", "Model’s answer"),
 )

@@ -18,7 +18,7 @@ def between(operands: Operands) -> Measure:
     line = b - a
     squared_length = float(line @ line)
     if squared_length <= EPSILON:
-        return Measure(0.0, False, "the two anchors are in one place")
+        return Measure(0.0, False, "the other two are in one place")
     along = float((subject - a) @ line) / squared_length
     aside = float(np.linalg.norm(subject - (a + along * line)))
     beyond = max(0.0, BETWEEN_STRETCH[0] - along, along - BETWEEN_STRETCH[1])

@@ -44,7 +44,7 @@ def _zones(places: list[tuple[float, float]], wanted: Layout) -> tuple[float, st
     inside = [[_in_zone(x, y, zone) for zone in wanted.zones] for x, y in places]
     placed = [any(zones) for zones in inside]
     filled = [any(regions) for regions in zip(*inside, strict=True)]
-    observed = f"{sum(placed)} of {len(placed)} there, in {sum(filled)} of {len(filled)} zones"
+    observed = f"{sum(placed)} of {len(placed)} there, in {sum(filled)} of {len(filled)} places"
     return min(mean(placed), mean(filled)), observed
 
 

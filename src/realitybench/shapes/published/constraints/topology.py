@@ -23,7 +23,7 @@ def contact(operands: Operands) -> Measure:
     limit = given.decision_distance_px
     gap = _clearance(operands.subject, operands.others[0], limit)
     credit = clip(0.5 + (limit - gap) / max(2 * given.transition_px, EPSILON))
-    observed = f"a clearance of {gap:.2f} px [touching is up to {limit:g} px]"
+    observed = f"a gap of {gap:.2f} px [touching is up to {limit:g} px]"
     touching = Measure(credit, gap <= limit, observed)
     return touching if operands.relation.type == "touching" else touching.opposite()
 

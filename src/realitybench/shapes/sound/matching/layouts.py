@@ -84,5 +84,8 @@ def _diagonal(bodies: Sequence[SceneObject]) -> Measure:
     passed = (
         correlation >= DIAGONAL_CORRELATION and DIAGONAL_SLOPES[0] <= slope <= DIAGONAL_SLOPES[1]
     )
-    observed = f"x and y correlate by {correlation:.2f}, at a slope of {slope:.2f}"
+    observed = (
+        f"{'on' if passed else 'not on'} a falling diagonal "
+        f"[x and y correlate by {correlation:.2f}, at a slope of {slope:.2f}]"
+    )
     return graded(passed, (1 + correlation) / 2 * min(slope, 1 / slope) ** 0.25, observed)

@@ -85,7 +85,7 @@ def between(operands: RelationSides) -> Measure:
     subject, (ax, ay), (bx, by) = map(_middle, operands.sides)
     length = math.hypot(bx - ax, by - ay)
     if length < 1:
-        return Measure(0.0, False, "the two anchors are in one place")
+        return Measure(0.0, False, "the other two are in one place")
 
     def place(point: Point) -> Point:
         """How far along and aside of the anchors' line, in units of its length."""
