@@ -22,6 +22,7 @@ from tests.support.judges import (
     write_images,
     write_suite,
 )
+from tests.support.raters import see_picture
 
 CALIBRATE = ("calibrate", "imagegen")
 FOOLING, WRONG = grey(100), grey(50)  # both are wrong, and the judge passes the first
@@ -136,6 +137,7 @@ def test_the_page_works_by_keyboard_and_on_a_phone_and_shows_no_verdict():
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_chromium(playwright))
         for rater, page in (("Ada", browser.new_page()), ("Bo", browser.new_page(**phone))):
+            page.clock.install()
             page.goto(url)
             page.get_by_label("Your name").fill(rater)
             page.keyboard.press("Enter")
@@ -146,7 +148,7 @@ def test_the_page_works_by_keyboard_and_on_a_phone_and_shows_no_verdict():
             assert page.get_by_role("img").bounding_box()["height"] > 667 / 3
             for n in range(20):
                 expect(page.get_by_role("status")).to_contain_text(f"Image {n + 1} of 20")
-                page.wait_for_function("document.images[0].complete")
+                see_picture(page)
                 page.keyboard.press("n") if rater == "Ada" else yes.tap()
             with page.expect_download() as download:
                 page.keyboard.press("e") if rater == "Ada" else export.tap()

@@ -37,3 +37,9 @@ def rating(measured, rule, rng: random.Random, slips=0.08):
     """Sees each limit one margin off, give or take, and now and then presses the wrong key."""
     seen = {c: Limit(_towards_strict(c, limit, rng.gauss(0, 1)), 0) for c, limit in rule.items()}
     return judge(measured, seen).acceptable != (rng.random() < slips)
+
+
+def see_picture(page):
+    """Look at the rating page's picture for long enough. The page's clock is the test's."""
+    page.evaluate("document.images[0].decode()")
+    page.clock.run_for(500)

@@ -1,4 +1,5 @@
 import json
+import os
 import random
 import tomllib
 from pathlib import Path
@@ -17,7 +18,7 @@ from realitybench.photo.raters.ratings import read_ratings
 from realitybench.photo.suite import Photo
 from realitybench.web.browser.chromium import find_chromium
 from tests.support.photo_sets import command, frame, make_set, scored
-from tests.support.raters import SHIFTS, START, measurements, raters_rule, rating
+from tests.support.raters import SHIFTS, START, measurements, raters_rule, rating, see_picture
 
 THEIRS = raters_rule(START)
 
@@ -110,29 +111,89 @@ def test_ratings_of_another_set_and_frames_without_measurements_are_refused():
     assert "lacks the measurements" in done.output
 
 
-def test_rating_by_keyboard_keeps_progress_and_exports():
+def test_the_newer_export_wins_whatever_its_name_and_an_empty_one_is_passed_over(caplog):
+    def export(name, rows, stamp="", saved=0):
+        lines = [f"{row},Ада,1,{stamp}" for row in rows]
+        Path(name).write_text("\n".join(["id,adequate,rater,format,exported", *lines]), "utf-8")
+        os.utime(name, (saved, saved))
+
+    export("r.csv", ["a,yes", "b,yes", "c,yes"], "2026-01-01T09:00:00.000Z", saved=9)
+    export("r (1).csv", ["a,no", "b,"], "2026-01-01T10:00:00.000Z", saved=1)
+    export("empty.csv", [])
+    assert read_ratings([Path()], "abc") == {"Ада": {"a": False, "c": True}}
+    assert "empty.csv holds no rating" in caplog.text
+    with pytest.raises(InputError, match="there is no rating in"):
+        read_ratings([Path("empty.csv")], "abc")
+    for saved, wanted in [(4, True), (5, False), (6, False)]:  # exports of 0.1.0 tell no time
+        export("r.csv", ["a,yes"], saved=5)
+        export("r (1).csv", ["a,no"], saved=saved)
+        assert read_ratings([Path()], "abc") == {"Ада": {"a": wanted}}
+
+
+def test_the_page_keeps_each_raters_own_ratings_of_the_photos_that_they_saw():
     data, _ = rated_set(4, default_rules()["tape_gap"], images=True)
     command("calibrate", "photo", "--data", data)
+    first, second = '=Ynes, "N"', "प्रिया"
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=find_chromium(playwright)).new_page()
+        browser = playwright.chromium.launch(executable_path=find_chromium(playwright))
+        page = browser.new_page(viewport={"width": 375, "height": 553}, has_touch=True)
+        page.clock.install(time=0)
+        page.clock.pause_at(1)
+        status, yes = page.get_by_role("status"), page.locator("#yes")
 
         def press(*keys):
             for key in keys:
-                page.wait_for_function("document.images[0].complete")
+                see_picture(page)
                 page.keyboard.press(key)
 
+        def export(name):
+            with page.expect_download() as download:
+                press("e")
+            download.value.save_as(name or download.value.suggested_filename)
+
         page.goto(Path("rating/index.html").resolve().as_uri())
-        page.get_by_label("Your name").fill('=Ynes, "N"')
-        press("Enter")
+        page.get_by_label("Your name").fill(first)
+        page.keyboard.press("Enter")
         expect(page.locator("#requirement")).to_contain_text("tape")
+        for width, height in [(553, 375), (667, 320), (375, 553)]:
+            page.set_viewport_size({"width": width, "height": height})
+            box = page.get_by_role("img").bounding_box()
+            assert min(box["height"], box["width"] * 3 / 4) > 265
+            for button in page.locator("footer button").all():
+                expect(button).to_be_in_viewport(ratio=1)
         press("y", "y", "ArrowLeft", "n", "ArrowRight", "Y")
         expect(page.get_by_role("heading", name="1 not rated")).to_be_visible()
+        export("older.csv")
+
         page.reload()
-        page.get_by_label("Your name").press("Enter")
-        expect(page.get_by_role("status")).to_contain_text("Photo 3 of 4. 3 rated")
-        with page.expect_download() as download:
-            press("n", "e")
-        download.value.save_as("exported.csv")
+        expect(page.get_by_label("Your name")).to_be_empty()
+        page.get_by_label("Your name").fill(second)
+        page.keyboard.press("Enter")
+        see_picture(page)
+        for _ in range(4):
+            yes.tap(force=True)
+            page.clock.run_for(250)
+        expect(status).to_contain_text("Photo 2 of 4. 1 rated")
+        yes.focus()
+        for key in ["Enter"] * 3:  # held down
+            see_picture(page)
+            page.keyboard.down(key)
+        page.keyboard.up("Enter")
+        for key in "nnn":
+            see_picture(page)
+            page.keyboard.down(key)
+        page.keyboard.up("n")
+        expect(status).to_contain_text("Photo 4 of 4. 3 rated")
+        export(None)
+
+        page.get_by_role("button", name=second).tap()
+        page.get_by_role("button", name=f"Continue as {first} (3 rated)").tap()
+        expect(status).to_contain_text("Photo 3 of 4. 3 rated")
+        press("n", "r")
+        export("newer.csv")
         order = page.evaluate("PHOTOS.map(photo => photo.id)")
-    expected = dict(zip(order, [True, False, False, True], strict=True))
-    assert read_ratings([Path("exported.csv")], order) == {'\'=Ynes, "N"': expected}
+    assert Path(f"ratings-{second}.csv").exists()
+    assert read_ratings([Path()], order) == {
+        first: dict(zip(order, [True, False, False], strict=False)),
+        second: dict(zip(order, [True, True, False], strict=False)),
+    }

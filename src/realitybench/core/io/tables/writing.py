@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Sequence
 from typing import BinaryIO
 
@@ -13,6 +14,11 @@ def write_csv(file: BinaryIO, rows: Iterable[Sequence[object]]) -> None:
     text = io.TextIOWrapper(file, "utf-8-sig", "backslashreplace", newline="")
     csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cell, row) for row in rows)
     text.detach()
+
+
+def unguarded(text: str) -> str:
+    """Without the ' that keeps a spreadsheet from taking it for a formula."""
+    return re.sub(r"^'(?=\s*[=+@-])", "", text)
 
 
 def _cell(value: object) -> object:
