@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NoReturn, Self, TypeVar
 
-from playwright.async_api import Dialog, Error, Request
+from playwright.async_api import BrowserContext, Dialog, Error, Request
 
 from realitybench.web.browser.chromium import MAX_PAGE_BYTES, Chromium
 
@@ -55,17 +55,21 @@ class Tab:
         self.fault: str | None = None
         self._counts = {"requests": 0, "dialogs": 0, "loads": 0}
 
-    async def start(self, **options: Any) -> Self:
+    async def start(self, time_zone: str = "UTC", **options: Any) -> Self:
         """The options are those of a browser context."""
-        self._world = None
-        self._context = await self._chromium.browser.new_context(
+        context = await self._chromium.browser.new_context(
             viewport={"width": DESKTOP[0], "height": DESKTOP[1]},
             locale="en-US",
-            timezone_id="UTC",
+            timezone_id=time_zone,
             accept_downloads=False,
             service_workers="block",
             **options,
         )
+        return await self.start_in(context)
+
+    async def start_in(self, context: BrowserContext) -> Self:
+        """Tabs in one context share their storage, as those of one window do."""
+        self._world, self._context = None, context
         self._page = page = await self._context.new_page()
         self._session = session = await self._context.new_cdp_session(page)
         page.on("dialog", self._on_dialog)
@@ -82,18 +86,22 @@ class Tab:
         self._frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
 
         channel = json.dumps(secrets.token_hex(8))
-        stage = f"({_script('stage')})({channel}, {NOW.timestamp() * 1000})"
-        parts = "\n".join(map(_script, ("sight", "controls", "focus", "agent")))
+        stage, parts = self._sources(channel)
         agent = f"if (window === top) (() => {{ const CHANNEL = {channel};\n{parts}\n}})()"
         await asyncio.gather(
             session.send("Page.enable"),
-            self._context.add_init_script(stage),
+            page.add_init_script(stage),
             session.send(
                 "Page.addScriptToEvaluateOnNewDocument", {"source": agent, "worldName": WORLD}
             ),
             session.send("Page.setInterceptFileChooserDialog", {"enabled": True}),
         )
         return self
+
+    def _sources(self, channel: str) -> tuple[str, str]:
+        """What runs before a page's scripts: in its own world, and in the agent's."""
+        stage = f"({script('stage')})({channel}, {NOW.timestamp() * 1000})"
+        return stage, "\n".join(map(script, ("sight", "controls", "focus", "agent")))
 
     async def close(self) -> None:
         with suppress(Error, TimeoutError):
@@ -229,5 +237,5 @@ class Tab:
                 await (dialog.accept() if self.accepts_dialogs else dialog.dismiss())
 
 
-def _script(name: str) -> str:
+def script(name: str) -> str:
     return (_SCRIPTS / f"{name}.js").read_text(encoding="utf-8")

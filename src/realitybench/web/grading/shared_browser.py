@@ -3,7 +3,7 @@
 import asyncio
 import atexit
 import threading
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from typing import Any, NamedTuple, TypeVar
 
 from playwright.async_api import Error
@@ -56,8 +56,16 @@ class _SharedBrowser:
             return self.chromium
 
     def grade(self, task: WebTask, site: Site, major: str = "", sandbox: bool = False) -> Grade:
-        """Only with that `major` version, if one is given, and in the `sandbox` if that is set."""
         grader = grade_app if site.url or task.describes_an_app else grade_page
+        return self.use(lambda chromium: grader(chromium, task, site), major, sandbox)
+
+    def use(
+        self,
+        grader: Callable[[Chromium], Coroutine[Any, Any, T]],
+        major: str = "",
+        sandbox: bool = False,
+    ) -> T:
+        """Only with that `major` version, if one is given, and in the `sandbox` if that is set."""
         with self.lock:
             for _ in range(2):
                 try:
@@ -70,7 +78,7 @@ class _SharedBrowser:
                 if major and major != chromium.major:
                     raise BrowserLost(f"Chromium is {chromium.major} here, and {major} in this run")
                 try:
-                    grade = self.run(grader(chromium, task, site))
+                    grade = self.run(grader(chromium))
                     if chromium.browser.is_connected():
                         return grade
                     cause = "it has quit"

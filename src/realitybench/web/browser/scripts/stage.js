@@ -238,6 +238,7 @@
     if (most !== null) tick(most);
     const detail = stringify({
       passed: now - before,
+      nextTimer: timers.size ? firstTimer()[1].at - now : null,
       waiting: [...waiting.values()],
       replaced: network().some((part, index) => part !== genuine[index]),
       swallowed: made > sent,
