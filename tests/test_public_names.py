@@ -21,7 +21,7 @@ PUBLIC = {
         "Outcome": "answered truncated refused empty failed missing",
         "Response": "outcome text image reasoning detail input_tokens output_tokens cost billed "
         "latency adjustments served site cached_tokens image_tokens listed_cost unscored "
-        "first_token",
+        "first_token files",
         "Summary": "suite model data grader counts metrics answered_only breakdowns ranges "
         "tallies problems notes folder cost median_latency judges stopped headline served turns "
         "report "
@@ -35,6 +35,9 @@ PUBLIC = {
         "ray=None, progress=None, **options)",
         "compare": "(a, b)",
         "generate": "(suite, out, *, progress=None, **options)",
+        "sweep": "(file, *, label=None, out=None, dry_run=False, max_cost=None, concurrency=None, "
+        "retries=None, timeout=None, send_key=(), allow_commands=False, workers=None, ray=None, "
+        "progress=None)",
         "write_report": "(runs, out, *, reference=False)",
     },
     "realitybench.shapes": {

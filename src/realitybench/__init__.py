@@ -9,10 +9,11 @@ if TYPE_CHECKING:
     from realitybench.core.run.episode import Episode
     from realitybench.core.summary import Summary
     from realitybench.core.types import Outcome, Response
+    from realitybench.sweeps.running import sweep
 
 __all__ = [
     "Episode", "InputError", "Outcome", "Response", "Summary",
-    "compare", "generate", "grade", "items", "run", "score", "write_report",
+    "compare", "generate", "grade", "items", "run", "score", "sweep", "write_report",
 ]  # fmt: skip
 
 _HOMES = {
@@ -21,6 +22,7 @@ _HOMES = {
     "Outcome": "core.types",
     "Response": "core.types",
     "Summary": "core.summary",
+    "sweep": "sweeps.running",
 }
 
 

@@ -11,6 +11,7 @@ from realitybench.core import comparison
 from realitybench.core.errors import InputError, suggest
 from realitybench.core.progress import Progress
 from realitybench.core.registry import load_suite, option_names
+from realitybench.core.regressions import SweepComparison, compare_sweeps
 from realitybench.core.run import scoring
 from realitybench.core.run.calls import Models, judge_id
 from realitybench.core.run.episode import instruction, with_instruction
@@ -20,12 +21,14 @@ from realitybench.core.run.selection import Selection
 from realitybench.core.settings import OF_A_SERVICE, OF_A_WRITER, CallLimits, ModelOptions, Prices
 from realitybench.core.store.manifest import is_run
 from realitybench.core.store.provenance import without_secrets
+from realitybench.core.store.sweep_folder import find_sweep
 from realitybench.core.suite import Suite
 from realitybench.core.summary import Summary, is_non_answer
-from realitybench.core.types import Grade, Item, ItemSet, Outcome, Response, Slot
+from realitybench.core.types import Grade, Item, ItemSet, Model, Outcome, Response, Slot
 from realitybench.core.workers.local import all_cores
 from realitybench.core.workers.pool import Threads, Workers, choose_workers
 from realitybench.models.names import choose_judge, choose_model
+from realitybench.models.programs.program import CommandLine
 from realitybench.models.providers.functions import as_response, from_callable
 from realitybench.report.results.private_paths import without_folders
 from realitybench.report.site import write_run_report, write_site
@@ -126,8 +129,13 @@ def score(
     return replace(summary, report=summary.folder and write_run_report(summary.folder))
 
 
-def compare(a: PathLike, b: PathLike) -> comparison.Comparison:
-    """Whether the difference between two run folders is real, by a paired test."""
+def compare(a: PathLike, b: PathLike) -> comparison.Comparison | SweepComparison:
+    """Whether two runs, or two sweeps, really differ. For `no_worse`, `a` is the new one."""
+    new, old = (None if is_run(Path(side)) else find_sweep(Path(side)) for side in (a, b))
+    if new and old:
+        return compare_sweeps(new, old)
+    if new or old:
+        raise InputError(f"{a if new else b} is a sweep, and {b if new else a} is none")
     return comparison.compare(Path(a), Path(b))
 
 
@@ -158,7 +166,10 @@ def plan_run(
     label: str | None = None,
     **options: Any,
 ) -> Run:
-    given = {n: v for n, v in options.items() if n not in vars(CallLimits())}
+    flags = {"label": label, "variant": variant, "turns": turns if turns > 1 else None, **options}
+    command = options.pop("command", None)
+    if command is not None and not (isinstance(command, str) and isinstance(model, str)):
+        raise InputError("command is one line of text, and goes with a model named cmd/NAME")
     settings, prices = model_settings(options)
     loaded, models = suite_and_judges(suite, options)
     if not isinstance(model, str):
@@ -167,16 +178,25 @@ def plan_run(
     elif name:
         raise InputError("name is for a callable; this model has its own")
     else:
-        tested = choose_model(model, loaded, settings)
+        line = None if command is None else CommandLine(command, Path())
+        tested = choose_model(model, loaded, settings, line)
     models = replace(models, tested=tested, prices=prices)
     item_set = loaded.items(_text(data))
-    flags = {"suite": loaded.name, "model": tested.identity["model"], "data": item_set.source}
-    flags |= {"label": label, "variant": variant, "turns": turns if turns > 1 else None, **given}
-    recorded = {flag: _without_folders(value) for flag, value in without_secrets(flags).items()}
+    recorded = recorded_settings(loaded, tested, item_set, flags)
     planned = Run(loaded, models, item_set, selection, _path(out), variant, turns, label, recorded)
     if not (isinstance(model, str) or name or out):  # the same code may hold other weights by now
         planned.path = Path(f"{planned.path}-{uuid.uuid4().hex[:6]}")
     return planned
+
+
+def recorded_settings(
+    suite: Suite, model: Model, items: ItemSet, flags: Mapping[str, Any]
+) -> dict[str, Any]:
+    """The flags that would make a run again, as they may be passed on."""
+    given = {"suite": suite.name, "model": model.identity["model"], "data": items.source}
+    of_calls = vars(CallLimits()).keys() - model.identity.keys()
+    given |= {name: value for name, value in flags.items() if name not in {*of_calls, *given}}
+    return {name: _without_folders(value) for name, value in without_secrets(given).items()}
 
 
 def model_settings(options: dict[str, Any]) -> tuple[ModelOptions, Prices]:
@@ -187,8 +207,13 @@ def model_settings(options: dict[str, Any]) -> tuple[ModelOptions, Prices]:
     return settings, take(Prices, options, "price_")
 
 
-def suite_and_judges(suite: str | Suite, options: dict[str, Any]) -> tuple[Suite, Models]:
-    """A suite names its judges as plain data, and cannot build them itself."""
+def suite_and_judges(
+    suite: str | Suite, options: dict[str, Any], send_key: list[str] | None = None
+) -> tuple[Suite, Models]:
+    """A suite names its judges as plain data, and cannot build them itself.
+
+    With `send_key` the options are a file's, and a key goes only where that allows.
+    """
     limits = take(CallLimits, options)
     known = option_names(suite) if isinstance(suite, str) else []
     for name in options.keys() - set(known):
@@ -196,6 +221,8 @@ def suite_and_judges(suite: str | Suite, options: dict[str, Any]) -> tuple[Suite
         raise UnknownOption(f"there is no option {name!r} here; {suggest(name, known)}")
     loaded = load_suite(suite, options)
     named = loaded.judges
+    if send_key is not None:
+        named = {name: replace(judge, send_key=send_key) for name, judge in named.items()}
     judges = {name: choose_judge(judge, loaded, limits.timeout) for name, judge in named.items()}
     prices = {
         judge_id(judges[n].identity): j.prices for n, j in named.items() if j.prices != Prices()

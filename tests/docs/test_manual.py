@@ -19,6 +19,7 @@ from realitybench.core.registry import load_suite
 from realitybench.core.run.selection import Selection
 from realitybench.core.settings import ModelOptions
 from realitybench.models.names import choose_model
+from realitybench.models.programs.program import CommandLine
 from realitybench.web.tasks.catalogue import find_task
 from tests.support.manual import FENCE, PAGES, ROOT, blocks, command_lines
 
@@ -66,7 +67,8 @@ def check_values(given):
         find_task(task, ROOT)
     if given.get("suite") and (model := given.get("model")) and not model.startswith("hf/"):
         options = ModelOptions(base_url=given["base_url"], via=given["via"])
-        choose_model(model, load_suite(given["suite"]), options)
+        line = given.get("command") and CommandLine(given["command"], ROOT)
+        choose_model(model, load_suite(given["suite"]), options, line)
     if given.get("suite") == "web" and not given["data"]:
         Selection(read_filters(given.get("only"))).items(load_suite("web").items(None))
 

@@ -98,6 +98,8 @@ class _Bars(Progress):
         self._last_line = time.monotonic()
 
     def start(self, stage: str, total: int, done: int = 0) -> None:
+        if stage in self._tasks:  # as for each run of a sweep
+            self._bars.remove_task(self._tasks[stage])
         self._tasks[stage] = self._bars.add_task(stage, total=total, completed=done, cost="")
 
     def advance(self, stage: str, cost: float | None = None) -> None:

@@ -27,6 +27,7 @@ from realitybench.cli.score import score
 from realitybench.cli.selfcheck import selfcheck
 from realitybench.cli.serve import serve
 from realitybench.cli.shapes.generate import shapes as generate_shapes
+from realitybench.cli.sweep import sweep
 from realitybench.cli.web.draft_task import draft_task
 from realitybench.cli.web.grade import grade
 from realitybench.cli.web.tasks import baselines, prompt, tasks
@@ -36,7 +37,7 @@ from realitybench.core.workers.safe_path import safe_path
 
 _PANELS: dict[str, tuple[Command, ...]] = {
     "Start here": (demo, doctor),
-    "Any suite": (run, score, items, report, compare, selfcheck, serve),
+    "Any suite": (run, sweep, score, items, report, compare, selfcheck, serve),
     "The photo suite": (review, install_blender),
     "The web suite": (tasks, prompt, grade, draft_task, baselines),
     "The imagegen suite": (preference,),
@@ -47,7 +48,7 @@ _COMMANDS = {
     for command in commands
 }
 _TAKE_A_SUITE = {command.__name__ for command in (run, score, items, selfcheck, serve)}
-_RESUMABLE = (demo, run, review, preference, generate_photo, calibrate_imagegen)
+_RESUMABLE = (demo, run, sweep, review, preference, generate_photo, calibrate_imagegen)
 _GROUPS: dict[str, tuple[str, tuple[Command, ...]]] = {  # each has a command for some suites
     "generate": (
         "Make a fresh item set from a seed.\n\n"

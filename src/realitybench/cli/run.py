@@ -17,9 +17,12 @@ def run(
     model: Annotated[
         str,
         typer.Option(
-            help="openai/NAME; also anthropic, gemini, openrouter, ollama, fal, hf, baseline."
+            help="openai/NAME; also anthropic, gemini, openrouter, ollama, fal, hf, cmd, baseline."
         ),
     ],
+    command: Annotated[
+        str | None, typer.Option(help="For cmd/NAME: the shell command that answers each item.")
+    ] = None,
     data: flags.Data = None,
     out: Annotated[
         Path | None, typer.Option(help="The run folder.", show_default="under runs/")
@@ -50,13 +53,12 @@ def run(
     from realitybench.core.run.selection import Selection
 
     selection = Selection(read_filters(only), limit, repeats)
-    options["label"] = label
+    options |= {"label": label, "command": command}
     if dry_run:
         planned = api.plan_run(suite, model, data, out, selection, variant, turns, **options)
         preview = planned.preview()
         if as_json:
-            judges = [judge._asdict() for judge in preview.judges]
-            found = {**vars(preview), "folder": str(preview.folder), "judges": judges}
+            found = preview.as_json()
             say_json({n: v for n, v in found.items() if n != "judges" or planned.models.judges})
             return
         say(f"{preview.items:,} items, {preview.requests:,} answers in all.")

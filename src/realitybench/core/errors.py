@@ -9,6 +9,10 @@ class InputError(ValueError):
     """A file, argument or value cannot be used. The message names it and the cause."""
 
 
+class Unsuited(InputError):
+    """A model cannot take a suite, although neither is wrong by itself. A sweep goes on."""
+
+
 class TryAgain(Exception):
     """A call to a model failed in a way that may pass."""
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import chain, combinations, repeat
 from operator import itemgetter
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,7 @@ SIGNIFICANCE = 0.05
 SWAPS = 10_000
 _BLOCKS = 1_000  # more clusters than this are swapped several at a time, which bounds the work
 
+Name = TypeVar("Name")
 Pairs = Sequence[tuple[Answers, Answers]]
 
 
@@ -29,6 +31,7 @@ class Difference:
     items_won: tuple[int, int] | None  # None for a metric that no single item has
     # A ranking has thousands of these, and shows none of their intervals.
     bounds: Callable[[], tuple[float, float, int]] = field(compare=False, repr=False)
+    lower_is_better: bool = False
 
     @cached_property
     def lead(self) -> Estimate:
@@ -42,6 +45,16 @@ class Difference:
         return self.p_value < SIGNIFICANCE
 
     @property
+    def is_worse(self) -> bool:
+        """Whether A really is."""
+        return self.is_real and (self.a > self.b if self.lower_is_better else self.a < self.b)
+
+    def turned(self) -> "Difference":
+        """For a metric that counts faults."""
+        won = self.items_won and (self.items_won[1], self.items_won[0])
+        return replace(self, lower_is_better=True, items_won=won)
+
+    @property
     def in_words(self) -> str:
         if self.items_won == (0, 0):
             return "There is no difference: the two scored the same on every item."
@@ -50,7 +63,7 @@ class Difference:
             return (
                 f"The difference may be chance ({odds}): these items cannot tell which is better."
             )
-        better = "A" if self.a > self.b else "B"
+        better = "B" if self.is_worse else "A"
         real = f"The difference is real: {better} is better, by more than chance gives ({odds})."
         doubt = " Its interval includes 0, as so few items may miss a rare large loss."
         return real + doubt * (self.lead.low < 0 < self.lead.high)
@@ -62,7 +75,12 @@ def difference(label: str, name: str, formula: Formula | None, pairs: Pairs) -> 
     return differences(label, name, formula, runs, lambda a, b: pairs).get((0, 1))
 
 
-def allowing_for_each_other(found: Mapping[str, Difference]) -> dict[str, Difference]:
+def least_p_value(items: int = _BLOCKS) -> float:
+    """What the test gives when one side wins every item."""
+    return max(0.5 ** (min(items, _BLOCKS) - 1), 1 / (SWAPS + 1))
+
+
+def allowing_for_each_other(found: Mapping[Name, Difference]) -> dict[Name, Difference]:
     """Holm's correction, for the tests of several metrics."""
     adjusted, least = dict(found), 0.0
     for done, name in enumerate(sorted(found, key=lambda name: found[name].p_value)):

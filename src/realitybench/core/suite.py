@@ -56,6 +56,8 @@ class Suite(ABC):
     percentages: tuple[str, ...] = ()  # other metrics that are printed as the headline is
     judge_baselines: Mapping[str, Callable[[Request], Response]] = {}
     no_judge = ""  # for a suite that needs judges: what to tell a user who has named none
+    takes_sites = False  # whether `grade` reads `Response.site`, which a program may leave
+    lower_is_better: tuple[str, ...] = ()  # those of the compared metrics that count faults
     needs_all = False  # whether a headline over part of the items would mislead
     # These three are "module:name" and not imports, so that editing them regrades nothing.
     profile = ""  # a `core.profiles.Profile`, for reports
@@ -164,7 +166,7 @@ class Suite(ABC):
 
     def forfeit(self, item: Item) -> Mapping[str, float]:
         """The scores that a non-answer counts with. Any other score of it reads as 0."""
-        return dict.fromkeys(self.headline, 0.0)
+        return dict.fromkeys(self.headline, 0.0) | dict.fromkeys(self.lower_is_better, 1.0)
 
     @abstractmethod
     def summarize(self, scored: Sequence[Scored]) -> Figures: ...

@@ -136,6 +136,7 @@ class Request:
     history: Sequence[Message] = ()  # in a later turn: all that was said after the item's prompt
     schema: Mapping[str, Any] | None = None  # of the answer as JSON, for --structured
     max_tokens: int | None = None  # lower than the model's own limit, to keep --max-cost
+    files: Path | None = None  # in a later turn: the folder of the last `Response.files`
     probabilities: bool = False  # asks for `Response.first_token`, of a route that can give it
 
     @property
@@ -173,6 +174,8 @@ class Response:
     listed_cost: float | None = None  # by the provider's price list, where it states none
     unscored: str | None = None  # why we cannot grade this answer, as when our renderer fails on it
     first_token: Mapping[str, float] = field(default_factory=dict)  # the likeliest, and how likely
+    # What a program left, by path, for the run to store. `site` then names a folder among them.
+    files: Mapping[str, bytes] = field(default_factory=dict, repr=False)
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,14 @@ from dataclasses import replace
 from difflib import get_close_matches
 from urllib.parse import urlsplit
 
-from realitybench.core.errors import InputError, in_judge_terms, suggest
+from realitybench.core.errors import InputError, Unsuited, in_judge_terms, suggest
 from realitybench.core.judges import Judge
 from realitybench.core.settings import OF_A_SERVICE, OF_A_WRITER, ModelOptions
 from realitybench.core.suite import Suite
 from realitybench.core.types import FunctionModel, Model
 from realitybench.models.http import services
 from realitybench.models.http.keys import checked_url
+from realitybench.models.programs.program import CommandLine, Program
 from realitybench.models.providers import local
 from realitybench.models.providers.anthropic import Claude
 from realitybench.models.providers.chat_images import ChatImages
@@ -43,13 +44,15 @@ _USUAL_ROUTE = {"anthropic": "svg", "gemini": "gemini", "openrouter": "chat", "o
 _IGNORED_BY_ANTHROPIC = {"reasoning_effort", "response_format", "seed"}  # on its compatible route
 
 
-def choose_model(name: str, suite: Suite, options: ModelOptions) -> Model:
+def choose_model(
+    name: str, suite: Suite, options: ModelOptions, command: CommandLine | None = None
+) -> Model:
     provider, _, rest = name.partition("/")
     if not rest:
         raise InputError(f"a model is named provider/name, such as openai/{provider}")
-    if provider not in _PROVIDERS:
+    if provider not in (known := [*_PROVIDERS, "cmd"]):
         raise InputError(
-            f"there is no provider {provider!r}; {suggest(provider, _PROVIDERS)}. "
+            f"there is no provider {provider!r}; {suggest(provider, known)}. "
             f"Any OpenAI-compatible service is openai/{name} with --base-url"
         )
     if suite.medium == "text":
@@ -57,6 +60,10 @@ def choose_model(name: str, suite: Suite, options: ModelOptions) -> Model:
     if options.structured and type(suite).schema is Suite.schema:
         log.warning("The %s suite has no schemas, so --structured changes nothing.", suite.name)
         options = replace(options, structured=False)
+    if provider == "cmd" and command and command.text.strip():
+        return Program(name, suite, options, command)
+    if provider == "cmd" or command:
+        raise InputError("--command and --model cmd/NAME go together")
     return _PROVIDERS[provider](name, suite, options)
 
 
@@ -100,13 +107,16 @@ def _hosted(name: str, suite: Suite, options: ModelOptions) -> Model:
         raise InputError(f"there is no --via {via}; {suggest(via, [*_DRAWING_ROUTES, 'svg'])}")
     if name.startswith("anthropic/"):
         raise InputError("anthropic/ models draw only with --via svg")
+    if not options.via and via == "images" and (options.max_tokens or options.system):
+        flag = "--max-tokens" if options.max_tokens else "--system"
+        raise Unsuited(f"{flag} does not apply to --via images (a text model takes --via svg)")
     options.refuse(f"--via {via} (a text model takes --via svg)", "max_tokens", "structured")
     return _DRAWING_ROUTES[via](name, *_addressed(name, options))
 
 
 def _fal(name: str, suite: Suite, options: ModelOptions) -> Model:
     if suite.medium == "text":
-        raise InputError(f"fal/ models draw, and the {suite.name} suite wants text")
+        raise Unsuited(f"fal/ models draw, and the {suite.name} suite wants text")
     options.refuse(name, "via", *OF_A_WRITER)
     return Fal(name, options)
 
@@ -125,7 +135,7 @@ def _baseline(name: str, suite: Suite, options: ModelOptions) -> Model:
     baseline = name.partition("/")[2]
     if baseline not in suite.baselines:
         hint = suggest(baseline, suite.baselines)
-        raise InputError(f"the {suite.name} suite has no baseline {baseline!r}; {hint}")
+        raise Unsuited(f"the {suite.name} suite has no baseline {baseline!r}; {hint}")
     return FunctionModel({"model": name}, suite.baselines[baseline])
 
 
@@ -140,6 +150,8 @@ def _language_model(name: str, options: ModelOptions, usual_limit: int) -> Model
             raise InputError(f"use --max-tokens in place of --param {field}")
     provider, limit = name.partition("/")[0], options.max_tokens or usual_limit
     if provider == "hf":
+        if options.send_key is not None and "trust_remote_code" in options.params:
+            raise InputError("a file may not set trust_remote_code, which runs a stranger's code")
         return local.Transformers(name, options, limit)
     operator = _operator(name, options)
     if provider == "openai" and operator == "anthropic":

@@ -39,6 +39,7 @@ class Web(Suite):
     needs = "realitybench.web.needs:needs"
     training = "realitybench.web.training.tasks:WebTraining"
     medium = "text"
+    takes_sites = True
     max_tokens = 32_768
     headline: tuple[str, ...] = HEADLINE
     labels: Mapping[str, str] = {

@@ -69,7 +69,7 @@ def test_the_recorded_command_resumes_the_run_and_holds_no_secret_or_folder(cli,
         f"--header x-key:hunter2 --judge openai/j --judge-base-url {server.url}/hunter2 --out two "
         f"--judge-header x-key:hunter2 --judge-param user=hunter2 --data {tmp_path}/mine.csv"
     )
-    server.answer = lambda call: image() if "prompt" in call.body else chat("yes")
+    server.answer = lambda call: image() if "prompt" in call.body else chat("VERDICT: PASS")
     cli(*secret.split())
     settings = json.dumps(Manifest.read(Path("two")).settings)
     assert "mine.csv" in settings and "x-key" in settings

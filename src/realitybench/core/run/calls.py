@@ -44,6 +44,7 @@ class Models:
     judges: Mapping[str, Model] = field(default_factory=dict)  # by the suite's names for them
     judge_prices: Mapping[str, Prices] = field(default_factory=dict)  # by `judge_id`
     limits: CallLimits = field(default_factory=CallLimits)
+    spent_elsewhere: float = 0.0  # by a sweep's other runs, under the same cap
 
     @property
     def identities(self) -> Identities:
@@ -61,7 +62,7 @@ class Calls:
 
     def __init__(self, store: ResponseStore, models: Models, exempt: float = 0.0) -> None:
         self.store, self.models = store, models
-        self.budget = Budget(store, models.limits.max_cost, exempt)
+        self.budget = Budget(store, models.limits.max_cost, exempt - models.spent_elsewhere)
         # Of two names for one judge, the first counts.
         self._judges = {judge_id(m.identity): m for m in reversed([*models.judges.values()])}
         self._callers = {

@@ -52,7 +52,8 @@ class Episode:
 def exchange(answer: Response, message: str) -> list[Message]:
     """Most services take a picture only from the user, so an answer's is shown with the message."""
     picture = (answer.image,) if isinstance(answer.image, Path) and not answer.text else ()
-    said = answer.text or ("(a picture)" if answer.outcome is Outcome.ANSWERED else "(no answer)")
+    kind = "(the files in this folder)" if answer.site else "(a picture)"
+    said = answer.text or (kind if answer.outcome is Outcome.ANSWERED else "(no answer)")
     return [Message("assistant", said), Message("user", message, picture)]
 
 

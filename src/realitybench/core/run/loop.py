@@ -1,6 +1,5 @@
 """The one loop of a run: ask, grade, and open the next turn, until nothing is left."""
 
-import logging
 from collections import Counter, deque
 from collections.abc import Iterable
 from concurrent.futures import Future
@@ -15,8 +14,6 @@ from realitybench.core.run.grading import Result
 from realitybench.core.store.folder import RunFolder
 from realitybench.core.types import Grade, Message, Outcome, Request, Response, Slot
 from realitybench.core.workers.pool import Pool, ThreadPool, Workers, at_most
-
-log = logging.getLogger(__name__)
 
 ASKING, GRADING = "Asking", "Grading"
 
@@ -37,12 +34,6 @@ def play(
     if model := calls.models.tested:
         if to_ask or _may_go_on(folder, to_grade):
             calls.prepare()
-        else:
-            log.warning(
-                "Nothing was asked: the answers in %s are reused. "
-                "If the model has changed since, give another --label or --out.",
-                folder.path,
-            )
         progress.start(ASKING, episodes, episodes - len(to_ask))
     else:
         to_ask.clear()
@@ -116,7 +107,8 @@ def _ask(folder: RunFolder, slot: Slot) -> Response:
     item = with_instruction(slot.item, folder.manifest.identity.get("variant_text", ""))
     earlier = list(folder.responses.served)
     schema = folder.suite.schema(item) if folder.manifest.identity.get("structured") else None
-    request = Request(item, slot.repeat, history=_history(folder, slot), schema=schema)
+    history, files = _history(folder, slot), folder.responses.files_before(slot)
+    request = Request(item, slot.repeat, history=history, schema=schema, files=files)
     response = folder.calls.ask(slot, request)
     if earlier and response.served not in earlier and response.served in folder.responses.served:
         folder.calls.stop_asking(

@@ -1,5 +1,6 @@
 """A run of one model on one item set. Doing the same again resumes."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import metadata
@@ -7,7 +8,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from realitybench.core.errors import InputError, name_some
+from realitybench.core.errors import InputError, Unsuited, name_some
 from realitybench.core.progress import Progress
 from realitybench.core.run.calls import Models
 from realitybench.core.run.costs import Tariff
@@ -18,13 +19,15 @@ from realitybench.core.run.loop import play
 from realitybench.core.run.selection import Selection
 from realitybench.core.store.copy_answers import copy_answers, earlier_run
 from realitybench.core.store.folder import open_run, read_if_same, to_ask_again
-from realitybench.core.store.manifest import Manifest, default_folder, identify, short_hash
+from realitybench.core.store.manifest import RUNS, Manifest, default_folder, identify, short_hash
 from realitybench.core.store.provenance import checked_label
 from realitybench.core.store.responses import Responses
 from realitybench.core.suite import Suite
-from realitybench.core.summary import Summary
-from realitybench.core.types import ItemSet, Request
+from realitybench.core.summary import PENDING, Summary
+from realitybench.core.types import ItemSet, Outcome, Request
 from realitybench.core.workers.pool import Workers
+
+log = logging.getLogger(__name__)
 
 _SAMPLE = 500  # prompts, from which a cost is estimated
 
@@ -40,6 +43,10 @@ class Preview:
     most_cost: float | None  # with every reply at its limit, and every turn taken
     judges: list[JudgePreview]
 
+    def as_json(self) -> dict[str, Any]:
+        judges = [judge._asdict() for judge in self.judges]
+        return {**vars(self), "folder": str(self.folder), "judges": judges}
+
 
 class Run:
     def __init__(
@@ -53,15 +60,17 @@ class Run:
         turns: int = 1,
         label: str | None = None,
         settings: Mapping[str, Any] = {},
+        root: Path = RUNS,
+        title: str | None = None,
     ) -> None:
-        """`settings` are only recorded, and must hold no secret."""
+        """`settings` are only recorded, and must hold no secret. `root` holds default folders."""
         model = models.tested
         assert model
         self.suite, self.models, self.items, self.selection = suite, models, items, selection
         self.slots, self._settings = selection.slots(items), dict(settings)
         check_turns(suite, turns)
         if turns > 1 and not model.takes_turns:
-            raise InputError(
+            raise Unsuited(
                 f"{model.identity['model']} cannot hold a conversation, so it takes no --turns. "
                 "A chat route can, and so can a function with a parameter named conversation."
             )
@@ -70,7 +79,9 @@ class Run:
         more: dict[str, Any] = {"turns": turns} if turns > 1 else {}
         more |= {} if label is None else {"label": checked_label(label)}
         self.identity = identify(suite.name, items, {**asked, **model.identity, **more})
-        self.path, self._served = out or default_folder(self.identity), model.served
+        self.path, self._served = out or root / default_folder(self.identity).name, model.served
+        self._title = title
+        self.reused = False  # whether `execute` found every answer stored
         if not out and self._is_other_version(self.path):  # a hub's name means its latest weights
             self.path = Path(f"{self.path}-{short_hash({'served': model.served})[:6]}")
         if self._is_other_version(self.path):
@@ -83,7 +94,7 @@ class Run:
 
     def preview(self) -> Preview:
         """What `execute` would do. It needs no key and writes nothing."""
-        earlier = self._earlier()
+        earlier = self.earlier()
         manifest = read_if_same(self.path, self.identity)
         manifest = Manifest.read(earlier) if earlier else manifest or Manifest(self.identity, "")
         prices = manifest.prices.updated(self.models.prices)
@@ -113,25 +124,35 @@ class Run:
             judges = preview_judges(suite, self.models, stored, slots)
         return Preview(len(self.slots.items), len(self.slots), len(due), self.path, *costs, judges)
 
-    def execute(self, workers: Workers, progress: Progress) -> Summary:
+    def execute(self, workers: Workers, progress: Progress, warns_of_reuse: bool = True) -> Summary:
         prepare_grading(self.suite, workers, self.identity["model"])
         if self.suite.no_judge and not self.models.judges:
             raise InputError(self.suite.no_judge)
-        if earlier := self._earlier():
+        if earlier := self.earlier():
             copy_answers(earlier, self.items, self.path, self.identity)
         what = self.suite, self.items, self.identity, self.models, self.selection
         with open_run(self.path, *what) as folder:
             manifest, answers = folder.manifest, folder.responses.answers
-            manifest.settings = self._settings
+            manifest.settings, manifest.title = self._settings, self._title
             if not answers:  # now, since the attempt that concludes it may have nothing to ask
                 manifest.version = metadata.version("realitybench")
             manifest.write(self.path)
             play(folder, self.slots, workers, progress)
             if folder.responses.answers > answers:
                 manifest.version = metadata.version("realitybench")
-            return folder.conclude(self.slots)
+            summary = folder.conclude(self.slots)
+            is_answered = not (summary.counts[Outcome.FAILED] or summary.counts[PENDING])
+            self.reused = is_answered and folder.responses.answers == answers
+        if self.reused and warns_of_reuse:
+            log.warning(
+                "Nothing was asked: the answers in %s are reused. "
+                "If the model has changed since, give another --label or --out.",
+                self.path,
+            )
+        return summary
 
-    def _earlier(self) -> Path | None:
+    def earlier(self) -> Path | None:
+        """The run whose answers this one begins with."""
         earlier = earlier_run(self.path, self.identity, self.items)
         return None if not earlier or self._is_other_version(earlier) else earlier
 

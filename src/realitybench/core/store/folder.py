@@ -18,7 +18,7 @@ from realitybench.core.run.grading import Answer, Graded, Result, grading_pool
 from realitybench.core.run.selection import Selection, Slots
 from realitybench.core.store.gradings import Grading, read_summary
 from realitybench.core.store.manifest import FILE as MANIFEST
-from realitybench.core.store.manifest import Manifest, differences, is_run, raised_to
+from realitybench.core.store.manifest import LIMITS, Manifest, differences, is_run, raised_to
 from realitybench.core.store.provenance import timestamp
 from realitybench.core.store.responses import FILE as RESPONSES
 from realitybench.core.store.responses import Responses, ResponseStore
@@ -129,7 +129,7 @@ def to_ask_again(
     store: Responses, stored: Mapping[str, Any], wanted: Mapping[str, Any]
 ) -> list[Key]:
     """A higher limit would not have changed an answer that was whole."""
-    return store.truncated() if stored.get("max_tokens") != wanted.get("max_tokens") else []
+    return store.truncated() if any(stored.get(key) != wanted.get(key) for key in LIMITS) else []
 
 
 @contextmanager

@@ -24,6 +24,8 @@ from realitybench.core.types import ItemSet, Slot
 
 FORMAT = 1
 FILE = "run.json"
+RUNS = Path("runs")
+LIMITS = ("max_tokens", "timeout")  # of one answer; only a program has its time in its identity
 
 
 @dataclass
@@ -43,6 +45,7 @@ class Manifest:
     ended: Time | None = None
     version: str | None = None  # of the RealityBench that last asked the model
     settings: dict[str, Any] = field(default_factory=dict)  # the flags, less the selection's
+    title: str | None = None  # the name that a sweep gives the model
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
@@ -73,7 +76,7 @@ class Manifest:
         """The model's name, with what else but its label sets the run apart on a page."""
         variant = [f"variant {self.identity['variant']}"] if "variant" in self.identity else []
         turns = [f"{self.turns} turns"] * (self.turns > 1)
-        return ", ".join([self.identity["model"], *variant, *turns])
+        return ", ".join([self.title or self.identity["model"], *variant, *turns])
 
     @property
     def turns(self) -> int:
@@ -135,15 +138,15 @@ def short_hash(data: Mapping[str, Any]) -> str:
 
 def default_folder(identity: Mapping[str, Any]) -> Path:
     name = f"{identity['suite']}-{safe_name(identity['model'])}-{short_hash(identity)}"
-    return Path("runs", name)
+    return RUNS / name
 
 
 def raised_to(stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> dict[str, Any]:
-    """With the wanted limits on tokens and turns where they are higher, as a run can go on so."""
-    had = {"turns": 1, "max_tokens": math.inf, **stored}
+    """With the wanted limits and turns where they are higher, as a run can go on so."""
+    had = {"turns": 1, **dict.fromkeys(LIMITS, math.inf), **stored}
     return {
         **stored,
-        **{key: wanted[key] for key in ("turns", "max_tokens") if wanted.get(key, 0) > had[key]},
+        **{key: wanted[key] for key in ("turns", *LIMITS) if wanted.get(key, 0) > had[key]},
     }
 
 

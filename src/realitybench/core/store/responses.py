@@ -9,7 +9,7 @@ import threading
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +29,8 @@ USER_ROLE = "user"  # the message that opens a later turn. One without text ends
 
 _OFFSET_BYTES = 6
 _IDS = random.Random()  # our own, which a user's seed does not reach
-_PLAIN_FIELDS = [f.name for f in fields(Response) if f.name not in ("outcome", "image", "site")]
+_STORED_APART = ("outcome", "image", "site", "files")
+_PLAIN_FIELDS = [f.name for f in fields(Response) if f.name not in _STORED_APART]
 
 
 class FolderMoved(InputError):
@@ -83,7 +84,7 @@ class Responses:
         for offset, record in self._records():
             image = self._image(record)
             lost = image is not None and not artifacts.is_whole(image, record.get("image_bytes", 0))
-            self._index(offset, record, lost)
+            self._index(offset, record, lost or ("site" in record and not self._files(record)))
 
     def entry(self, key: Key) -> bytes | None:
         """Stands for the slot's response, and changes when another takes its place."""
@@ -102,7 +103,17 @@ class Responses:
 
     def get(self, key: Key, role: str = MODEL_ROLE) -> Response | None:
         record = self.record(key, role)
-        return _response(record, self._image(record)) if record else None
+        if not (record and "site" in record):
+            return _response(record, self._image(record)) if record else None
+        if not (files := self._files(record)):
+            return Response(Outcome.FAILED, detail="its stored site is damaged")
+        site = files if record["site"] == record["files"] else files / artifacts.BUILT
+        return replace(_response(record, None), site=site)
+
+    def files_before(self, slot: Slot) -> Path | None:
+        """What a program last left in the slot's episode."""
+        records = (self.record(slot._replace(turn=t).key) for t in reversed(range(slot.turn)))
+        return next(filter(None, map(self._files, filter(None, records))), None)
 
     def load(self, slot: Slot) -> Response:
         """For a slot that has a response."""
@@ -217,6 +228,16 @@ class Responses:
         elif response.outcome is Outcome.ANSWERED:
             self.without_served += 1
 
+    def _files(self, record: Record) -> Path | None:
+        folder = (
+            artifacts.find_artifact(self._folder, name) if (name := record.get("files")) else None
+        )
+        return (
+            folder
+            if folder and artifacts.holds_all(folder, record.get("files_bytes", -1))
+            else None
+        )
+
     def _image(self, record: Record) -> Path | None:
         name = record.get("image")
         return artifacts.find_artifact(self._folder, name) if name else None
@@ -256,6 +277,8 @@ class ResponseStore(Responses):
         record = self._record(slot, response) | {n: v for n, v in more.items() if v}
         if "image" in record and response.cost != 0:
             self._syncer.add(f"{self._folder}/{record['image']}")
+        for name in response.files:
+            self._syncer.add(f"{self._folder}/{record['files']}/{name}")
         self._append(slot, record)
 
     def add_message(self, slot: Slot, text: str | None) -> None:
@@ -285,6 +308,11 @@ class ResponseStore(Responses):
                 self._folder, slot.item.id, content, self._images
             )
             record["image_bytes"] = len(content)
+        if files := response.files:
+            record["files"] = artifacts.store_files(self._folder, slot.item.id, files, self._images)
+            record["files_bytes"] = sum(map(len, files.values()))
+            if response.site:
+                record["site"] = Path(record["files"], response.site).as_posix()
         return record
 
     def _append(self, slot: Slot, content: Record) -> None:

@@ -20,6 +20,7 @@ class Identity(TypedDict):
     label: NotRequired[str]
     turns: NotRequired[Count]
     max_tokens: NotRequired[Count]
+    timeout: NotRequired[Number]
 
 
 @with_config(ConfigDict(extra="allow"))
@@ -41,6 +42,9 @@ class ResponseLine(Line, total=False):
     served: str | None
     unscored: str | None
     image: str
+    files: str
+    files_bytes: Count
+    site: str
     input_tokens: Count | Number | None
     output_tokens: Count | Number | None
     cached_tokens: Count | Number | None

@@ -1,7 +1,7 @@
 """Keep credentials out of what is stored or passed on.
 
-Any `--param`, and any part of a base URL, may be one. So only what is known to be harmless is kept.
-A run stores a digest in place of the rest, which still tells it from another run.
+Any `--param`, any part of a base URL, and a `--command` may hold one. So only what is known to be
+harmless is kept. A run stores a digest in place of the rest, which still tells it from another run.
 """
 
 import json
@@ -31,7 +31,7 @@ _HARMLESS_PATHS = re.compile(
     r"|compatible-mode|engines|models|chat"
 )
 _HARMLESS_HOSTS = re.compile(r"([a-z]{1,20}\d?-?){1,4}\d{0,3}|\d{1,5}]?|\[", re.IGNORECASE)
-_SEALED = re.compile(r"\[withheld-[0-9a-f]{12}\]")
+_SEALED = re.compile(r"\[withheld(-[0-9a-f]{12})?\]")
 
 _Hide = Callable[[Any, bool], Any]  # from a value, and whether it is known to be harmless
 
@@ -99,6 +99,8 @@ def _rewritten(identity: Mapping[str, Any], hide: _Hide) -> dict[str, Any]:
         changed["params"] = _param("", changed["params"], hide)
     if "base_url" in changed:
         changed["base_url"] = _url(str(changed["base_url"]), hide)
+    if "command" in changed:
+        changed["command"] = hide(changed["command"], False)
     return changed
 
 

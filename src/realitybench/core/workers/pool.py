@@ -6,7 +6,8 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -29,7 +30,15 @@ class Threads(NamedTuple):
     most: int
 
 
-Workers = int | Cluster | Threads  # a number stands for processes on this machine
+@dataclass
+class Warm:
+    """Processes that pass from one pool to the next, since a new one takes seconds to be ready."""
+
+    size: int
+    idle: "Processes | Tasks | None" = None
+
+
+Workers = int | Warm | Cluster | Threads  # a number stands for processes on this machine
 
 
 class WorkerDied(Exception):
@@ -39,6 +48,17 @@ class WorkerDied(Exception):
 def choose_workers(count: int | None, ray: str | None, usual: int) -> int | Cluster:
     """What --workers and --ray ask for."""
     return (count or usual) if ray is None else Cluster(ray, count)
+
+
+@contextmanager
+def kept_warm(workers: Workers) -> Iterator[Workers]:
+    """For pools that are used one after another."""
+    warm = Warm(workers) if isinstance(workers, int) else None
+    try:
+        yield warm or workers
+    finally:
+        if warm and warm.idle:
+            warm.idle.shutdown(kill_workers=False)
 
 
 def at_most(workers: Workers, jobs: int) -> Workers:
@@ -140,11 +160,11 @@ class _ProcessPool(Pool[Job, Done]):
     def __init__(
         self,
         function: Callable[[Job], Done],
-        workers: int | Cluster,
+        workers: int | Warm | Cluster,
         if_lost: Callable[[WorkerDied], Done],
     ) -> None:
         self._function, self._workers, self._if_lost = function, workers, if_lost
-        self._executor: Processes | Tasks | None = _start(workers)
+        self._executor: Processes | Tasks | None = self._take()
         self._batch_size, self.room = 1, 2 * _AHEAD
         self._waiting: deque[tuple[Job, Future[Done]]] = deque()
         self._suspects: deque[tuple[Job, Future[Done]]] = deque()  # out when a worker died
@@ -185,10 +205,8 @@ class _ProcessPool(Pool[Job, Done]):
             return False
         jobs, sent = [], Future[Any]()
         try:
-            executor = self._executor = self._executor or _start(self._workers)
-            size = max(
-                1, self._workers.size if isinstance(self._workers, Cluster) else self._workers
-            )
+            executor = self._executor = self._executor or self._take()
+            size = max(1, self._workers if isinstance(self._workers, int) else self._workers.size)
             self.room = 2 * _AHEAD * size * self._batch_size
             is_full = len(self._out) >= (1 if self._suspects else _AHEAD * size)
             if is_full or (isinstance(executor, Tasks) and executor.is_full()):
@@ -224,9 +242,17 @@ class _ProcessPool(Pool[Job, Done]):
             for (_, future), done in zip(batch.jobs, results, strict=True):
                 future.set_result(done)
 
+    def _take(self) -> Processes | Tasks:
+        if not isinstance(warm := self._workers, Warm):
+            return _start(warm)
+        idle, warm.idle = warm.idle, None
+        return idle or _start(warm.size)
+
     def _stop(self) -> None:
-        if executor := self._executor:
-            self._executor = None
+        executor, self._executor = self._executor, None
+        if executor and isinstance(self._workers, Warm) and not self._out:
+            self._workers.idle = executor
+        elif executor:
             with suppress(Exception):  # such as a cluster that is gone
                 executor.shutdown(kill_workers=bool(self._out))
 

@@ -14,6 +14,8 @@ from realitybench.core.store.secrets import SHORTEST
 
 SECRET_FROM = 8  # characters; a shorter key is a stand-in such as "none", and a word in answers
 _CREDENTIAL = re.compile("auth|key|token|secret|password|cookie|signature", re.IGNORECASE)
+_VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]{0,39}")  # any other name may be the key itself
+_NO_VARIABLE = "--api-key-env takes the name of an environment variable that is set"
 
 # Unless --api-key-env names it, a key goes only to its own service or to this machine.
 OWN_KEYS = {
@@ -49,12 +51,11 @@ def is_loopback(url: str) -> bool:
         return False
 
 
-def find_key(
-    url: str, named: str | None, on_loopback: str | None, allowed: Collection[str] | None = None
+def key_variable(
+    url: str, named: str | None, on_loopback: str | None, allowed: Collection[str] | None
 ) -> str | None:
     """With `allowed`, the address and the name are a file's, which may be a stranger's."""
-    parts = urlsplit(url)
-    own = OWN_KEYS.get(parts.hostname or "") if parts.scheme == "https" else None
+    parts, own = urlsplit(url), _own_key(url)
     variable = named or own or (on_loopback if is_loopback(url) else None)
     if variable is None:
         return None
@@ -62,19 +63,35 @@ def find_key(
     if allowed is not None and variable != own and pairs.isdisjoint(allowed):
         if not named:
             return None
+        if named not in os.environ and not _VARIABLE.fullmatch(named):
+            raise InputError(_NO_VARIABLE)
         raise InputError(
-            f"the routing file would send {variable} to {parts.netloc}. "
+            f"the file would send {variable} to {parts.netloc}. "
             f"If you trust that address with it, add --send-key {variable}={parts.netloc}"
         )
+    return variable
+
+
+def find_key(
+    url: str, named: str | None, on_loopback: str | None, allowed: Collection[str] | None = None
+) -> str | None:
+    if (variable := key_variable(url, named, on_loopback, allowed)) is None:
+        return None
     if key := os.environ.get(variable, "").strip():
         if not re.fullmatch(r"[!-~]+", key):
             raise InputError(f"the key in {variable} has a space or a character that no key has")
         return key
-    if named and not re.fullmatch(r"[A-Z_][A-Z0-9_]{0,39}", named):  # it may be the key itself
-        raise InputError("--api-key-env takes the name of an environment variable that is set")
-    if named or own:
-        raise InputError(f"set the environment variable {variable} to your key for {parts.netloc}")
+    if named and not _VARIABLE.fullmatch(named):
+        raise InputError(_NO_VARIABLE)
+    if named or _own_key(url):
+        host = urlsplit(url).netloc
+        raise InputError(f"set the environment variable {variable} to your key for {host}")
     return None
+
+
+def _own_key(url: str) -> str | None:
+    parts = urlsplit(url)
+    return OWN_KEYS.get(parts.hostname or "") if parts.scheme == "https" else None
 
 
 class Redactor:

@@ -36,7 +36,8 @@ class SvgArtist(Model):
             return self._draw(Response(Outcome.ANSWERED, **request.receipt))
         response = self._writer.respond(replace(request, item=replace(request.item, prompt=prompt)))
         if response.outcome is Outcome.ANSWERED:  # it is paid for, and drawing may take a while
-            request.keep_receipt({k: v for k, v in asdict(response).items() if k != "outcome"})
+            kept = asdict(response).items()
+            request.keep_receipt({k: v for k, v in kept if k not in ("outcome", "files")})
         return self._draw(response)
 
     def _draw(self, response: Response) -> Response:

@@ -1,0 +1,1 @@
+"""Any program as the model, such as a coding agent."""

@@ -1,0 +1,1 @@
+"""Every model on every suite, from one file."""
