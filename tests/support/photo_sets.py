@@ -11,7 +11,7 @@ from realitybench.core.io.reasoning import imported_response
 from realitybench.core.run.grading import grade_one
 from realitybench.core.summary import summarize
 from realitybench.core.types import Slot
-from realitybench.photo.briefs import built_in_briefs
+from realitybench.photo.briefs import built_in_briefs, field_briefs
 from realitybench.photo.sets.set_folder import Frame, write_set
 
 TAPE = {"reading_in": 4.88, "gap_in": 4.72, "tilted": False}
@@ -57,3 +57,13 @@ def command(*words, status=0):
     done = CliRunner().invoke(build_app(words), words, catch_exceptions=False)
     assert done.exit_code == status, done.output
     return done
+
+
+def field_frame(name, environment="tape_gap", truth=TAPE, problems=(), **changes):
+    fields = {
+        "stratum": "balanced",
+        "prompt": field_briefs()[environment].field_prompt,
+        "acceptable": not problems,
+        "problems": problems,
+    }
+    return frame(name, environment, truth, **fields | changes)

@@ -1,7 +1,7 @@
 """An environment's brief: what its photo must show, and what a reviewer reads from it."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -9,12 +9,15 @@ from typing import Any, Literal, Required
 
 from typing_extensions import TypedDict
 
-from realitybench.core.errors import InputError
+from realitybench.core.errors import InputError, suggest
 from realitybench.core.io.records import load
 from realitybench.core.io.toml_files import read_toml
+from realitybench.photo.problems import PROBLEMS
 
 FORMAT = 1
-BUILT_IN = Path(__file__).with_name("environments")
+# Users have paid for answers to the released briefs' prompts, so those never change. Today's
+# scenes have briefs of their own.
+RELEASED, FIELD = Path(__file__).with_name("released"), Path(__file__).with_name("environments")
 VERDICT = "adequate"  # the key that every reply has
 
 _PLAIN_TYPES = {
@@ -34,12 +37,20 @@ class _KeyTable(TypedDict, total=False):
     scored: Literal["acceptable", "always", "never"]  # on which photos
 
 
+class _FaultTable(TypedDict, total=False):
+    means: Required[str]
+    values: list[bool | int | str]
+    below: float
+    above: float
+
+
 class _BriefTable(TypedDict, total=False):
     __pydantic_config__ = {"extra": "forbid", "strict": True, "allow_inf_nan": False}  # type: ignore[misc]  # noqa: RUF012
     domain: str
     setting: str
     requirement: Required[str]
     keys: dict[str, _KeyTable]
+    faults: dict[str, _FaultTable]
 
 
 @dataclass(frozen=True)
@@ -98,6 +109,41 @@ def reply_schema(keys: Mapping[str, AnswerKey]) -> dict[str, Any]:
     return object_schema({VERDICT: AnswerKey("boolean"), **keys})
 
 
+def problems_key(keys: Collection[str]) -> str:
+    """Where a field reply lists its problems. A user's brief may have taken the usual name."""
+    name = "problems"
+    while name in keys:
+        name = f"photo_{name}"
+    return name
+
+
+def field_schema(keys: Mapping[str, AnswerKey]) -> dict[str, Any]:
+    """Of a reply to `Brief.field_prompt`."""
+    properties = {
+        VERDICT: {"type": "boolean"},
+        problems_key(keys): {"type": "array", "items": {"type": "string", "enum": list(PROBLEMS)}},
+        **{name: {"anyOf": [key.schema, {"type": "null"}]} for name, key in keys.items()},
+    }
+    return {**object_schema({}), "properties": properties, "required": list(properties)}
+
+
+@dataclass(frozen=True)
+class Fault:
+    """The readings of one key that mean faulty work."""
+
+    means: str = field(compare=False)  # in plain words
+    values: tuple[bool | int | str, ...] = ()
+    below: float | None = None
+    above: float | None = None
+
+    def shown_by(self, reading: Any) -> bool:
+        if isinstance(reading, bool) or not isinstance(reading, int | float):
+            return any(type(reading) is type(one) and reading == one for one in self.values)
+        is_low = self.below is not None and reading < self.below
+        is_high = self.above is not None and reading > self.above
+        return is_low or is_high or any(type(one) is int and reading == one for one in self.values)
+
+
 @dataclass(frozen=True)
 class Brief:
     name: str
@@ -105,6 +151,7 @@ class Brief:
     setting: str
     requirement: str
     keys: Mapping[str, AnswerKey]  # besides the verdict
+    faults: Mapping[str, Fault] = field(default_factory=dict)  # by key
 
     @property
     def unworded_keys(self) -> dict[str, AnswerKey]:
@@ -128,10 +175,40 @@ class Brief:
         ]
         return "\n\n".join(filter(None, parts))
 
+    @property
+    def field_prompt(self) -> str:
+        """Also asks what is wrong with the photo, and allows null."""
+        lines = [
+            f"- {_quoted(VERDICT)} (true or false): Does the photo meet the requirement?",
+            f"- {_quoted(problems_key(self.keys))} (list of strings): In which ways does it miss "
+            "the requirement? The list is empty if the photo is adequate. Choose from:",
+            *(f"  - {_quoted(name)}: {problem.meaning}" for name, problem in PROBLEMS.items()),
+            *(f"- {_quoted(n)} ({k.form}, or null): {k.question}" for n, k in self.keys.items()),
+        ]
+        parts = [
+            self.setting,
+            f"Photo requirement: {self.requirement}",
+            "First decide whether the photo meets the requirement. Judge the photo, not the work "
+            "or the thing that it shows: a clear photo of faulty work is adequate."
+            + (" Then record what it documents." * bool(self.keys)),
+            "Reply with one bare JSON object: no code fence and no other text. "
+            "It must have exactly these keys, with values of these types:\n" + "\n".join(lines),
+            "Give every key even if the photo is inadequate. Give null for what cannot be read "
+            "from the photo. On an adequate photo, every key can be read." * bool(self.keys),
+        ]
+        return "\n\n".join(filter(None, parts))
+
 
 @cache
 def built_in_briefs() -> Mapping[str, Brief]:
-    return briefs_in(BUILT_IN)
+    """As released: for users' own photos, and for sets without field prompts."""
+    return briefs_in(RELEASED)
+
+
+@cache
+def field_briefs() -> Mapping[str, Brief]:
+    """Of the scenes that are rendered today."""
+    return briefs_in(FIELD)
 
 
 def briefs_in(path: Path) -> dict[str, Brief]:
@@ -159,7 +236,26 @@ def _brief(name: str, data: object) -> Brief:
     if VERDICT in keys:
         raise InputError(f"{VERDICT!r} is always asked, so it cannot be among the keys")
     domain, setting = _unwrapped(table.get("domain", "own")), _unwrapped(table.get("setting", ""))
-    return Brief(name, domain, setting, _unwrapped(table["requirement"], "requirement"), keys)
+    faults = {key: _fault(entry, key, keys) for key, entry in table.get("faults", {}).items()}
+    requirement = _unwrapped(table["requirement"], "requirement")
+    return Brief(name, domain, setting, requirement, keys, faults)
+
+
+def _fault(table: _FaultTable, name: str, keys: Mapping[str, AnswerKey]) -> Fault:
+    if name not in keys:
+        raise InputError(f"faults.{name} names no key; {suggest(name, keys)}")
+    key, values = keys[name], tuple(table.get("values", ()))
+    has_limit = "below" in table or "above" in table
+    if not (values or has_limit):
+        raise InputError(f"faults.{name} needs values, below or above")
+    if has_limit and key.type not in ("integer", "number"):
+        raise InputError(f"faults.{name}: below and above are only for a number")
+    kind = {"boolean": bool, "integer": int, "choice": str, "text": str}.get(key.type)
+    for value in values:
+        if type(value) is not kind or (key.choices and value not in key.choices):
+            raise InputError(f"faults.{name}: {value!r} is no answer to that key ({key.form})")
+    means = _unwrapped(table["means"], f"faults.{name}.means")
+    return Fault(means, values, table.get("below"), table.get("above"))
 
 
 def _key(table: _KeyTable, place: str) -> AnswerKey:

@@ -77,13 +77,18 @@ _GLOSSARY = Glossary(
 
 PROFILE = Profile(
     "Can the model review a photo of physical work?",
-    ("f1", "tape_accuracy"),
+    ("wholly_right", "f1", "tape_accuracy"),
     (
         ScatterPlot("Precision against recall", _TRADE, "recall", "precision", curves=_EQUAL_F1),
         ScatterPlot("Documentation against F1", _READING, "f1", "documentation"),
     ),
     first_table="environment",
     answer_metrics=("documentation",),
+    short_labels={
+        "missed_faults": "Missed faults ↓",
+        "false_alarms": "False alarms ↓",
+        "wrong_when_accepted": "Wrong when accepted ↓",
+    },
     rules_key="rules",
     asides=("in_grammar",),
     published=Path(__file__).with_name("published_results.json"),

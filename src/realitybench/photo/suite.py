@@ -14,7 +14,7 @@ from realitybench.core.run.selection import Selection
 from realitybench.core.suite import Identities, Proof, Suite
 from realitybench.core.summary import NO_VERDICT
 from realitybench.core.types import Figures, Grade, Item, ItemSet, Response, Scored
-from realitybench.photo.briefs import built_in_briefs, object_schema, reply_schema
+from realitybench.photo.briefs import field_briefs, field_schema, object_schema, reply_schema
 from realitybench.photo.grading import baselines, figures, scoring
 from realitybench.photo.grading.acceptability import Rules, default_rules, parse_rules, rules_in
 from realitybench.photo.grading.proofs import prove_scorer
@@ -36,7 +36,13 @@ class Photo(Suite):
     max_tokens = 8192
     formulas = figures.FORMULAS
     headline: tuple[str, ...] = tuple(formulas)
+    percentages = tuple(figures.ERROR_RATES)
     labels: Mapping[str, str] = {
+        figures.WHOLLY_RIGHT: "Wholly right",
+        figures.PROBLEMS_NAMED: "Problems named",
+        figures.MISSED_FAULTS: "Missed faults (lower is better)",
+        figures.FALSE_ALARMS: "False alarms (lower is better)",
+        figures.WRONG_WHEN_ACCEPTED: "Wrong when accepted (lower is better)",
         figures.F1: "F1",
         figures.PRECISION: "Precision",
         figures.RECALL: "Recall",
@@ -100,7 +106,8 @@ class Photo(Suite):
 
     def schema(self, item: Item) -> Mapping[str, Any] | None:
         if isinstance(item.truth, Truth):
-            return reply_schema(item.truth.asked_keys(item.prompt))
+            schema = field_schema if item.truth.has_field_prompt else reply_schema
+            return schema(item.truth.asked_keys(item.prompt))
         return object_schema({READING: READING_KEY}) if READING in item.prompt else None
 
     def forfeit(self, item: Item) -> Mapping[str, float]:
@@ -125,7 +132,7 @@ class Photo(Suite):
     ) -> Iterator[Proof]:
         if data or self.options.tape:
             raise InputError("selfcheck photo makes its own frames, so it takes no set")
-        briefs = built_in_briefs()
+        briefs = field_briefs()
         listed = [
             Item(name, "", tags={"environment": (name,), "domain": (brief.domain,)})
             for name, brief in briefs.items()

@@ -54,13 +54,14 @@ def digested_fields(truth: Any) -> dict[str, Any]:
     """The fields of a dataclass that go into an item set's digest.
 
     A class that lists its `RELEASED` fields can gain others without orphaning stored runs: a later
-    field counts only where it differs from its default, and with `compare=False` never.
+    field counts only where it differs from its default, and with `compare=False` never. One
+    whose labels have been corrected gives the earlier values as `as_released`.
     """
     if not hasattr(truth, "RELEASED"):
         return dict(vars(truth))
-    kept = {}
+    kept, released = {}, getattr(truth, "as_released", {})
     for field in fields(truth):
-        value, make = getattr(truth, field.name), field.default_factory
+        value, make = released.get(field.name, getattr(truth, field.name)), field.default_factory
         default = field.default if make is MISSING else make()
         if field.name in truth.RELEASED or (field.compare and value != default):
             kept[field.name] = value

@@ -17,9 +17,10 @@ from realitybench.core.io.files import write_whole
 from realitybench.core.io.records import load
 from realitybench.core.io.text import open_text
 from realitybench.core.io.toml_files import MOST_BYTES, read_toml
+from realitybench.photo.briefs import FIELD, RELEASED
+from realitybench.photo.problems import CUT_OFF, PROBLEMS, WRONG_SUBJECT, problems_of
 
 FORMAT = 1
-BUILT_IN = Path(__file__).parents[1] / "environments"
 
 # By check. None where nothing could be measured, as when the subject is out of the frame.
 Measurements = Mapping[str, float | None]
@@ -73,9 +74,52 @@ def judge(measurements: Measurements, rule: Rule) -> Acceptability:
     return Acceptability(tuple(c for c in rule if room[c] < 0), plainly_fails or plainly_passes)
 
 
+class Shortcomings(NamedTuple):
+    problems: tuple[str, ...]  # that the photo plainly has
+    arguable: tuple[str, ...]  # naming one of these is neither right nor wrong
+
+
+def shortcomings(measurements: Measurements, rule: Rule) -> Shortcomings:
+    if all(value is None for value in measurements.values()):  # the scene has no such subject
+        return Shortcomings((WRONG_SUBJECT,), (CUT_OFF,))
+    room = {c: rule[c].room(c, measurements[c]) for c in rule if measurements.get(c) is not None}
+    plain = problems_of(c for c in room if room[c] < -rule[c].margin)
+    plain = plain or problems_of(judge(measurements, rule).failed)
+    near = problems_of(c for c in room if room[c] < rule[c].margin)
+    if len(room) < len(rule):  # so little of it is in the frame that nothing else can be told
+        plain, near = (CUT_OFF,) if CUT_OFF in plain else plain, tuple(PROBLEMS)
+    return Shortcomings(plain, tuple(name for name in near if name not in plain))
+
+
+def persons_error(check: str, limit: float) -> float:
+    """By how much someone who looks at a photo misjudges a measurement near this limit."""
+    return {
+        "in_frame": 0.008,
+        "unoccluded": 0.03,
+        "distance": 0.16 * limit,
+        "view_angle": min(7.0, limit / 3),
+        "resolution": 0.15 * limit,
+        "sharpness": 0.08,
+        "contrast": 0.2 * limit,
+        "lean": 2.0,
+    }[check]
+
+
+def with_persons_error(rule: Rule) -> Rule:
+    return {
+        check: Limit(limit, max(margin, round(persons_error(check, limit), 4)))
+        for check, (limit, margin) in rule.items()
+    }
+
+
+@cache
+def released_rules() -> Rules:
+    return _read(RELEASED / "rules.toml")
+
+
 @cache
 def default_rules() -> Rules:
-    files = sorted(BUILT_IN.glob("*.rules.toml"))
+    files = sorted(FIELD.glob("*.rules.toml"))
     return {name: rule for path in files for name, rule in _read(path).items()}
 
 

@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from realitybench.core.types import Item, Outcome, Request, Response
-from realitybench.photo.briefs import VERDICT, AnswerKey
+from realitybench.photo.briefs import VERDICT, AnswerKey, problems_key
 from realitybench.photo.grading.answer_matching import SLACK, comparable, entry_of, mark
 from realitybench.photo.grading.truth import Truth
 from realitybench.photo.sets.tape import READING, READING_KEY
@@ -30,6 +30,9 @@ def true_answers(item: Item) -> dict[str, Any]:
         return {READING: truth}
     asked = truth.asked_keys(item.prompt)
     answers = {name: truth.answers.get(name, key.placeholder) for name, key in asked.items()}
+    if truth.has_field_prompt:
+        problems = {problems_key(asked): list(truth.known_problems())}
+        answers = problems | {name: truth.answers.get(name) for name in asked}
     return {VERDICT: truth.acceptable, **answers}
 
 
@@ -67,11 +70,42 @@ def _best_replies(items: Sequence[Item]) -> dict[str | None, dict[str, Any]]:
         asked[truth.environment] |= truth.asked_keys(item.prompt)
         for name in truth.scored_keys():
             truths[truth.environment, name].append(truth.answers[name])
-    return {
+    replies: dict[str | None, dict[str, Any]] = {
         environment: {VERDICT: environment in accepted}
         | {name: _best_answer(key, truths[environment, name]) for name, key in keys.items()}
         for environment, keys in asked.items()
     }
+    field = [i.truth for i in items if i.truth.has_field_prompt and i.truth.acceptability_scored]
+    sizes = Counter(truth.acceptable for truth in field)
+    for environment in {item.truth.environment for item in items if item.truth.has_field_prompt}:
+        own = [truth for truth in field if truth.environment == environment]
+        reply = replies[environment]
+        reply |= _best_field_reply(own, reply, sizes, problems_key(asked[environment]))
+    return replies
+
+
+def _best_field_reply(
+    truths: Sequence[Truth], usual: Mapping[str, Any], sizes: Mapping[bool, int], listed: str
+) -> dict[str, Any]:
+    """By `wholly_right`. `sizes` has the whole set's numbers of acceptable and rejected frames."""
+
+    def gain(reply: Mapping[str, Any]) -> float:
+        return sum(
+            1 / sizes[truth.acceptable]
+            for truth in truths
+            if truth.acceptable is reply[VERDICT]
+            and (not truth.acceptable or _reads_all(truth, reply))
+        )
+
+    named = Counter(name for truth in truths for name in truth.known_problems()).most_common(1)
+    rejecting = {**usual, VERDICT: False, listed: [name for name, _ in named]}
+    readings = [{}, *(truth.answers for truth in truths[:MOST_ENTRIES] if truth.acceptable)]
+    accepting = ({**usual, **answers, VERDICT: True, listed: []} for answers in readings)
+    return max([rejecting, *accepting], key=gain)
+
+
+def _reads_all(truth: Truth, reply: Mapping[str, Any]) -> bool:
+    return all(mark(k, truth.answers[n], reply[n]) == 1 for n, k in truth.scored_keys().items())
 
 
 def _worth_accepting(truths: Sequence[Truth]) -> set[str]:

@@ -14,8 +14,22 @@ from realitybench.core.types import Estimate, Figures, Scored
 F1, PRECISION, RECALL = "f1", "precision", "recall"
 DOCUMENTATION, IN_GRAMMAR = "documentation", "in_grammar"
 TAPE = "tape_accuracy"
+WHOLLY_RIGHT, PROBLEMS_NAMED = "wholly_right", "problems_named"
+MISSED_FAULTS, FALSE_ALARMS = "missed_faults", "false_alarms"
+WRONG_WHEN_ACCEPTED = "wrong_when_accepted"
+# An answer's scores, from which those come.
+RIGHT_IF_ACCEPTABLE, RIGHT_IF_REJECTED = "right_if_acceptable", "right_if_rejected"
+FAULT_FOUND, NO_FALSE_ALARM = "fault_found", "no_false_alarm"
+RIGHT_WHEN_ACCEPTED = "right_when_accepted"
+# Lower is better, so none of these is in the headline, by which runs are ranked and compared.
+ERROR_RATES = {
+    MISSED_FAULTS: FAULT_FOUND,
+    FALSE_ALARMS: NO_FALSE_ALARM,
+    WRONG_WHEN_ACCEPTED: RIGHT_WHEN_ACCEPTED,
+}
 TAGS = ("environment", "domain")
 
+_CLASSES = (RIGHT_IF_ACCEPTABLE, RIGHT_IF_REJECTED)
 _UNKNOWN = Estimate(0.0, 0.0, 1.0, 0)
 
 
@@ -47,6 +61,10 @@ def _documentation(means: Mapping[str, Values]) -> Values:
     return _mean([_mean(keys) for keys in environments.values()])
 
 
+def _wholly_right(means: Mapping[str, Values]) -> Values:
+    return _mean([means[name] for name in _CLASSES])
+
+
 def _mean(rows: Sequence[Values]) -> Values:
     """Of those that have a value."""
     mean: Values = np.nansum(rows, axis=0) / (~np.isnan(rows)).sum(axis=0)
@@ -54,12 +72,14 @@ def _mean(rows: Sequence[Values]) -> Values:
 
 
 FORMULAS: Mapping[str, Formula] = {
+    WHOLLY_RIGHT: _wholly_right,
     F1: _f1,
     PRECISION: _precision,
     RECALL: itemgetter(RECALL),
     DOCUMENTATION: _documentation,
     IN_GRAMMAR: itemgetter(IN_GRAMMAR),
     TAPE: itemgetter(TAPE),
+    PROBLEMS_NAMED: itemgetter(PROBLEMS_NAMED),
 }
 
 
@@ -81,17 +101,24 @@ def figures(scored: Sequence[Scored], is_wanted: Callable[[Scored], bool]) -> Fi
 
 def _metrics(scored: Sequence[Scored], is_wanted: Callable[[Scored], bool]) -> dict[str, Estimate]:
     found = {
+        WHOLLY_RIGHT: derived_score(_only(scored, _CLASSES.__contains__), _wholly_right),
         F1: derived_score(_only(scored, (PRECISION, RECALL).__contains__), _f1),
         PRECISION: _share(scored, PRECISION),
         RECALL: _share(scored, RECALL),
         DOCUMENTATION: derived_score(_only(scored, _is_key_score), _documentation),
         IN_GRAMMAR: _share(scored, IN_GRAMMAR),
         TAPE: _share(scored, TAPE),
+        PROBLEMS_NAMED: _share(scored, PROBLEMS_NAMED),
+        **{name: _rest(_share(scored, score)) for name, score in ERROR_RATES.items()},
     }
     accepts_nothing = not any(PRECISION in one.scores or one.scores.get(RECALL) for one in scored)
     if accepts_nothing and any(map(is_wanted, scored)):
         found |= {name: found[name] or _UNKNOWN for name in (F1, PRECISION, RECALL)}
     return {name: estimate for name, estimate in found.items() if estimate}
+
+
+def _rest(share: Estimate | None) -> Estimate | None:
+    return share and Estimate(1 - share.value, 1 - share.high, 1 - share.low, share.n)
 
 
 def _share(scored: Sequence[Scored], name: str) -> Estimate | None:

@@ -16,7 +16,7 @@ _EXAMPLES = {"boolean": True, "integer": 200, "number": 4.88, "text": "AB-1234"}
 
 def prove_scorer(brief: Brief) -> Iterator[Proof]:
     answers = {name: _example(key) for name, key in brief.keys.items()}
-    truth = Truth(brief.name, True, True, True, True, answers)
+    truth = Truth(brief.name, True, True, True, True, answers, own_keys=brief.keys)
     right = {VERDICT: True, **answers}
 
     def proof(check: str | None, text: str, costs: set[str]) -> Proof:

@@ -7,8 +7,15 @@ from statistics import fmean
 from typing import Any
 
 from realitybench.core.types import Item
-from realitybench.photo.briefs import VERDICT, AnswerKey, built_in_briefs
-from realitybench.photo.grading.acceptability import Measurements, Rules, judge
+from realitybench.photo.briefs import VERDICT, AnswerKey, Fault, built_in_briefs
+from realitybench.photo.grading.acceptability import (
+    Measurements,
+    Rules,
+    judge,
+    released_rules,
+    shortcomings,
+)
+from realitybench.photo.problems import BLOCKED, CUT_OFF
 
 
 @dataclass(frozen=True)
@@ -28,6 +35,11 @@ class Truth:
     measurements: Measurements = field(default_factory=dict)
     own_keys: Mapping[str, AnswerKey] | None = None  # a user's, in place of the built-in ones
     acceptable_share: float = field(default=0.5, compare=False)  # of the set's scored verdicts
+    has_field_prompt: bool = False
+    problems: tuple[str, ...] | None = None  # that the photo has; None if the set does not say
+    arguable_problems: tuple[str, ...] = ()
+    faults: Mapping[str, Fault] = field(default_factory=dict)  # by key; with a field prompt
+    as_released: Mapping[str, Any] = field(default_factory=dict, compare=False)  # if corrected
 
     @property
     def wrong_verdict_cost(self) -> float:
@@ -39,18 +51,38 @@ class Truth:
         if self.environment not in rules:
             return self
         verdict = judge(self.measurements, rules[self.environment])
-        return replace(self, acceptable=verdict.acceptable, acceptability_scored=verdict.clear)
+        problems, arguable = shortcomings(self.measurements, rules[self.environment])
+        return replace(
+            self,
+            acceptable=verdict.acceptable,
+            acceptability_scored=verdict.clear,
+            problems=problems,
+            arguable_problems=arguable,
+        )
+
+    def known_problems(self) -> tuple[str, ...]:
+        """Why the photo is rejected. A set of the first release has only its measurements."""
+        if self.acceptable or self.problems is not None:
+            return () if self.acceptable else self.problems or ()
+        rule = released_rules().get(self.environment)
+        if not rule or not rule.keys() <= self.measurements.keys():
+            return ()
+        return shortcomings(self.measurements, rule).problems
 
     def scored_keys(self) -> dict[str, AnswerKey]:
         shows_no_damage = self.environment == "damage_view" and self.answers.get("kind") == "none"
         documented = self.acceptable and self.documentation_asked and not shows_no_damage
         wanted = ("always", "acceptable") if documented else ("always",)
+        if self.has_field_prompt and {CUT_OFF, BLOCKED} & set(self.known_problems()):
+            return {}  # null is a fair answer about what is not in view
         keys = keys_for(self.environment, self.answers, self.own_keys)
         return {n: key for n, key in keys.items() if n in self.answers and key.scored in wanted}
 
     def asked_keys(self, prompt: str) -> dict[str, AnswerKey]:
         """The brief's keys, less those that someone else's prompt plainly does not ask for."""
         keys = keys_for(self.environment, self.answers, self.own_keys)
+        if self.has_field_prompt:
+            return keys
         lists_its_keys = all(_names(prompt, name) for name in (VERDICT, *self.answers))
         return {n: key for n, key in keys.items() if not lists_its_keys or _names(prompt, n)}
 

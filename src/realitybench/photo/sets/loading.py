@@ -10,12 +10,17 @@ from realitybench.core.types import Item, ItemSet
 from realitybench.photo.briefs import briefs_in
 from realitybench.photo.options import Options
 from realitybench.photo.sets.own_benchmark import is_own_benchmark, read_own_benchmark
+from realitybench.photo.sets.sample_corrections import corrected
+from realitybench.photo.sets.set_folder import ITEMS
 from realitybench.photo.sets.set_items import AS_PUBLISHED, NOT_THE_ORIGINAL, TOO_SMALL, read_set
 from realitybench.photo.sets.sources import ORIGINAL, Source, find_source
 from realitybench.photo.sets.tape import read_readings
 
 SAMPLE = Path(__file__).parents[1] / "sample"
-SAMPLE_NAME = "photo:sample"  # in a run folder, which may outlive this installation
+FIELD = SAMPLE.with_name("field")
+# A run folder has these names, since it may outlive this installation.
+SAMPLE_NAME, FIELD_NAME = "photo:sample", "photo:field"
+SHIPPED = {SAMPLE_NAME: SAMPLE, FIELD_NAME: FIELD}
 
 
 def load_set(data: str | None, flags: Options) -> ItemSet:
@@ -31,17 +36,27 @@ def load_set(data: str | None, flags: Options) -> ItemSet:
         "column": flags.column or stored.get("column", []),
         "briefs": [os.path.realpath(flags.briefs)] if flags.briefs else stored.get("briefs", []),
     }
-    source = Source(SAMPLE_NAME, SAMPLE) if data == SAMPLE_NAME else find_source(data)
+    source = _source(data)
     items, notes = _read(source, asked)
     if not items:
         raise InputError(f"{source.name} holds no photos")
     if source.path == SAMPLE:
-        notes = [TOO_SMALL, NOT_THE_ORIGINAL]
+        items, notes = list(map(corrected, items)), [TOO_SMALL, NOT_THE_ORIGINAL]
     if environments := asked["environment"]:
         items = _chosen(items, environments)
         notes.append(f"This covers only {', '.join(sorted(set(environments)))}.")
     query = urlencode(asked, doseq=True, safe="/")
     return ItemSet(f"{source.name}?{query}" if query else source.name, items, tuple(notes))
+
+
+def _source(data: str) -> Source:
+    if data not in SHIPPED:
+        if data.startswith("photo:") and not os.path.lexists(data):
+            raise InputError(f"there is no set {data!r}; {suggest(data, SHIPPED)}")
+        return find_source(data)
+    if not (SHIPPED[data] / ITEMS).is_file():
+        raise InputError(f"this installation lacks the files of {data}")
+    return Source(data, SHIPPED[data])
 
 
 def _read(source: Source, asked: Mapping[str, list[str]]) -> tuple[list[Item], list[str]]:

@@ -16,7 +16,8 @@ FORMAT = 1
 ITEMS = "items.jsonl"
 ABOUT = "set.json"
 PARQUET = "data/test-00000-of-00001.parquet"  # where `datasets` looks for the split `test`
-STRATA = ("random", "positive")
+STRATA = ("random", "positive", "balanced")
+LISTS = ("problems", "arguable_problems")
 ROWS_PER_GROUP = 32  # of Parquet, and so the most images that are in memory at once
 
 
@@ -32,6 +33,9 @@ class Frame:
     documentation_asked: bool  # whether the answers count, should the frame be acceptable
     ground_truth: Mapping[str, Any]  # by answer key
     measurements: Mapping[str, float | None] = field(default_factory=dict)  # by check
+    # Only a frame with a field prompt has these. Naming an arguable problem costs nothing.
+    problems: Sequence[str] | None = None
+    arguable_problems: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ class SetInfo:
     preset: str | None = None
     seed: int | None = None
     generator: int | None = None
+    level: str | None = None
 
 
 def read_info(folder: Path) -> SetInfo | None:
@@ -72,10 +77,11 @@ def write_set(
 
 def _row(frame: Frame) -> dict[str, Any]:
     return {
-        **vars(frame),
+        **{n: v for n, v in vars(frame).items() if n not in LISTS},
         "image": Path(frame.image).as_posix(),
         "ground_truth": json.dumps(dict(frame.ground_truth), default=lambda number: number.item()),
         "measurements": {check: _finite(value) for check, value in frame.measurements.items()},
+        **{n: list(getattr(frame, n)) for n in LISTS if frame.problems is not None},
     }
 
 
@@ -90,6 +96,8 @@ def _write_parquet(folder: Path, rows: Sequence[Mapping[str, Any]]) -> None:
 
     flags = ("acceptable", "acceptability_scored", "documentation_asked")
     types = {name: "bool" if name in flags else "string" for name in Frame.__dataclass_fields__}
+    if not any(LISTS[0] in row for row in rows):
+        types = {name: kind for name, kind in types.items() if name not in LISTS}
     columns = {name: pyarrow.type_for_alias(kind) for name, kind in types.items()}
     columns["image"] = pyarrow.struct({"bytes": pyarrow.binary(), "path": pyarrow.string()})
     features = {name: {"dtype": kind, "_type": "Value"} for name, kind in types.items()}
@@ -99,7 +107,8 @@ def _write_parquet(folder: Path, rows: Sequence[Mapping[str, Any]]) -> None:
     def embedded(row: Mapping[str, Any]) -> dict[str, Any]:
         path = folder / row["image"]
         image = {"bytes": path.read_bytes(), "path": path.name}
-        return {**row, "image": image, "measurements": json.dumps(row["measurements"])}
+        as_text = {name: json.dumps(row[name]) for name in ("measurements", *LISTS) if name in row}
+        return {**row, "image": image, **as_text}
 
     (folder / PARQUET).parent.mkdir(exist_ok=True)
     with whole_file(folder / PARQUET) as file, parquet.ParquetWriter(file, schema) as writer:

@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from realitybench.core.errors import InputError, name_some, suggest
 from realitybench.core.io.tables import Row, Table
 from realitybench.core.types import Item
-from realitybench.photo.briefs import VERDICT, AnswerKey, Brief, built_in_briefs
+from realitybench.photo.briefs import VERDICT, AnswerKey, Brief, built_in_briefs, field_briefs
 from realitybench.photo.grading.answer_matching import entry_of, is_a
 from realitybench.photo.grading.truth import Truth, keys_for
+from realitybench.photo.problems import PROBLEMS
 from realitybench.photo.sets import set_folder
 from realitybench.photo.sets.sources import Source
 
@@ -33,7 +35,8 @@ def read_set(source: Source, briefs: Mapping[str, Brief]) -> tuple[list[Item], l
     items: dict[str, Item] = {}
     unruled: dict[str, set[str]] = defaultdict(set)
     for table in source.tables(tape=False):
-        for row in Table(table, dict.fromkeys(_COLUMNS, ()), {"measurements": ()}):
+        optional = dict.fromkeys(("measurements", *set_folder.LISTS), ())
+        for row in Table(table, dict.fromkeys(_COLUMNS, ()), optional):
             item = _item(row, source.image(row, table), briefs)
             if items.setdefault(item.id, item) != item:
                 raise row.error(f"another frame has the id {item.id!r}")
@@ -59,7 +62,9 @@ def _item(row: Row, image: Path, briefs: Mapping[str, Brief]) -> Item:
         )
     if "/" in environment:
         raise row.error("an environment's name cannot hold a slash")
-    own = briefs.get(environment)
+    # A user's set may have a column of this name for another purpose; ours has both.
+    is_field = all(name in row for name in set_folder.LISTS)
+    own = briefs.get(environment) or (field_briefs().get(environment) if is_field else None)
     own_keys = own.unworded_keys if own else None
     given = {
         n: v for n, v in _object(row, "ground_truth").items() if v is not None and n != VERDICT
@@ -70,7 +75,7 @@ def _item(row: Row, image: Path, briefs: Mapping[str, Brief]) -> Item:
         raise row.error("each of 'measurements' must be a number or null")
     truth = Truth(
         environment,
-        stratum == "random",
+        stratum != "positive",
         row.flag("acceptable"),
         row.flag("acceptability_scored"),
         row.flag("documentation_asked"),
@@ -78,9 +83,28 @@ def _item(row: Row, image: Path, briefs: Mapping[str, Brief]) -> Item:
         measurements,
         own_keys,
     )
+    if is_field:
+        problems, arguable = (_problems(row, name) for name in set_folder.LISTS)
+        truth = replace(
+            truth,
+            has_field_prompt=True,
+            problems=problems,
+            arguable_problems=arguable,
+            faults={n: replace(f, means="") for n, f in own.faults.items()} if own else {},
+        )
     brief = own or built_in_briefs().get(environment)
     tags = {"environment": (environment,), "domain": (brief.domain if brief else "other",)}
     return Item(row.text("id"), row.text("prompt"), truth, (image,), tags)
+
+
+def _problems(row: Row, column: str) -> tuple[str, ...]:
+    names = row.json(column)
+    if not isinstance(names, list):
+        raise row.error(f"{column!r} must be a JSON list, not {names!r:.40}")
+    for name in map(str, names):
+        if name not in PROBLEMS:
+            raise row.error(f"there is no problem {name!r:.40}; {suggest(name, PROBLEMS)}")
+    return tuple(names)
 
 
 def _object(row: Row, column: str) -> dict[str, Any]:
