@@ -10,13 +10,13 @@ from realitybench.core.progress import Progress
 from realitybench.core.training import Training
 from realitybench.core.types import Item, ItemSet
 from realitybench.photo.grading.truth import Truth, with_balance
+from realitybench.photo.rendering.scene.variety import FIRST_TRAINING_SEED
 from realitybench.photo.sets.sources import ORIGINAL
 from realitybench.photo.suite import Photo
 
 log = logging.getLogger(__name__)
 
-FIRST_SEED = 1_000_000  # no test set has a seed from here on
-SAMPLE = Path(__file__).with_name("training_sample")  # of that seed, so that no Blender is needed
+SAMPLE = Path(__file__).with_name("training_sample")  # so that no Blender is needed
 
 
 class PhotoTraining(Training):
@@ -25,16 +25,20 @@ class PhotoTraining(Training):
 
     def fresh_items(self, count: int | None, seed: int, level: int | None) -> Sequence[Item]:
         if level is not None or self.suite.options.tape:
-            raise InputError("fresh photos have no level, and are not real tape photos")
+            raise InputError(
+                "fresh photos have no level but the field's, and are not real tape photos"
+            )
         if count is None and not seed:
             log.warning("These few photos show that a set-up works; count=N renders a real set.")
             return self.suite.items(str(SAMPLE)).items
         if count is None:
             raise InputError("give the count of photos to render with this seed")
-        return self._rendered(count, FIRST_SEED + seed)
+        if seed < 0:
+            raise InputError("the seed must be 0 or more")
+        return self._rendered(count, FIRST_TRAINING_SEED + seed)
 
     def test_ids(self, items: ItemSet) -> set[str]:
-        """The test sets are the presets at seed 0, and an id tells a frame."""
+        """The test sets are the presets at seed 0, as the shipped ones are. An id tells a frame."""
         from realitybench.photo.presets import PRESETS, plan
 
         ids = {item.id for item in items.items}

@@ -1,6 +1,7 @@
 """All that needs no Blender: sampling, geometry and the camera."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 from realitybench.core.errors import InputError
 from realitybench.core.fonts import SANS
 from realitybench.photo import presets
-from realitybench.photo.briefs import built_in_briefs
+from realitybench.photo.briefs import field_briefs
 from realitybench.photo.grading.acceptability import default_rules
 from realitybench.photo.rendering.camera import Capture
 from realitybench.photo.rendering.frames import (
@@ -21,6 +22,7 @@ from realitybench.photo.rendering.frames import (
     random_shot,
 )
 from realitybench.photo.rendering.measuring import measure_framing, measure_occlusion
+from realitybench.photo.rendering.overlays import Finger, Stamp
 from realitybench.photo.rendering.renderer import Render
 from realitybench.photo.rendering.scene.light import Sky
 from realitybench.photo.rendering.scene.material import Material
@@ -36,7 +38,7 @@ from realitybench.photo.rendering.scene.solids import (
     rounded_outline,
     tube,
 )
-from realitybench.photo.rendering.scene.stage import Scene3D, Shot, Subject
+from realitybench.photo.rendering.scene.stage import Detail, Scene3D, Shot, Subject
 
 SKY = Sky.sample(np.random.default_rng(0))
 PLAIN = Material()
@@ -53,7 +55,7 @@ def test_a_scene_depends_on_its_recipe_alone_and_has_the_truth_that_is_asked_for
     scene, shot = random_shot(FrameSpec(1, name, RANDOM, 2))
     assert fingerprint(*random_shot(FrameSpec(2, name, RANDOM, 2))) != fingerprint(scene, shot)
     assert fingerprint(*random_shot(FrameSpec(1, name, RANDOM, 2))) == fingerprint(scene, shot)
-    assert set(shot.truth) == set(built_in_briefs()[name].keys)
+    assert set(shot.truth) == set(field_briefs()[name].keys)
     measured = {*measure_framing(shot), *measure_occlusion(scene, shot), "sharpness", "contrast"}
     assert set(default_rules()[name]) <= measured
 
@@ -148,3 +150,27 @@ def test_contrast_falls_with_a_veil_or_with_glare_on_part_of_a_line_and_sharpnes
     for dull in (photographed(Capture(veil=0.8)), photographed(Capture(), squeeze=0.2)):
         assert dull["contrast"] < clear["contrast"] / 3
         assert dull["sharpness"] == pytest.approx(clear["sharpness"], abs=0.15)
+
+
+def test_a_finger_or_a_stamp_hides_only_what_it_is_over():
+    rng = np.random.default_rng(0)
+    assert photographed(Capture(finger=Finger.sample(rng, (0.6, 0.5))))["unoccluded"] < 0.6
+    stamp = Stamp(("2025-01-01 10:00:00", "38.75131N 117.69205W"), True, "#ffffff")
+    assert photographed(Capture(finger=Finger.sample(rng, (0, 0)), stamp=stamp))["unoccluded"] == 1
+    shot = label_shot()
+    low = replace(shot, pose=shot.pose.turned(up=6))
+    assert measure_occlusion(Scene3D(Prop(), SKY), low, Capture(stamp=stamp))["unoccluded"] < 0.9
+
+
+def test_a_messenger_and_raindrops_cost_sharpness():
+    clear = photographed(Capture())["sharpness"]
+    for capture in (Capture(forwarded=0.4), Capture(drops=60)):
+        assert photographed(capture)["sharpness"] < clear - 0.1
+
+
+def test_the_subjects_own_outline_and_its_finest_detail_count():
+    shot = label_shot()
+    outline, small = shot.subject.area.grid().reshape(4, 3) * 2, Detail(shot.subject.patch, 0.005)
+    subject = replace(shot.subject, outline=outline, others=(small,))
+    measured = measure_framing(replace(shot, subject=subject))
+    assert (measured["in_frame"], measured["resolution"]) == pytest.approx((-1 / 3, 8))

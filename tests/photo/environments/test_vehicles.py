@@ -11,6 +11,7 @@ from realitybench.photo.environments.props.car.styles import HATCHBACK, STYLES
 from realitybench.photo.rendering.measuring import measure_framing
 from realitybench.photo.rendering.scene.place import Rect
 from realitybench.photo.rendering.scene.rays import first_hits
+from realitybench.photo.rendering.scene.variety import Variety
 
 
 def seeded(seed):
@@ -66,7 +67,7 @@ def test_no_bodywork_covers_a_plate(style):
 def test_the_headlamps_are_where_the_face_says():
     seen, seed = {}, 0
     while len(seen) < 4:
-        stage, seed = car_view.stage(seeded(seed)), seed + 1
+        stage, seed = car_view.stage(seeded(seed), Variety()), seed + 1
         shot = min(
             (stage.shoot(seeded(n)) for n in range(8)), key=lambda s: s.measured["view_angle"]
         )
@@ -91,7 +92,7 @@ def test_dents_are_in_the_metal_and_deepen_with_severity():
 
 
 def test_a_photo_without_the_damage_is_not_documented():
-    stage = damage_view.stage(seeded(0))
+    stage = damage_view.stage(seeded(0), Variety())
     shots = [stage.shoot(seeded(n)) for n in range(150)]
     room = {True: [], False: []}
     for shot in shots:

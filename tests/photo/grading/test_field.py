@@ -110,6 +110,8 @@ def test_what_cannot_be_measured_is_not_held_against_a_photo():
     near = {"in_frame": 0.2, "distance": 1.1, "sharpness": 0.1}
     assert shortcomings(near, rule) == (("blurred",), ("too_far",))
     assert shortcomings(near | {"in_frame": -1, "sharpness": None}, rule).problems == ("cut_off",)
+    covered = shortcomings(near | {"unoccluded": 0}, {**rule, "unoccluded": Limit(0.9, 0.05)})
+    assert covered == (("blocked",), ("too_far", "blurred"))
     assert shortcomings(dict.fromkeys(rule), rule).problems == ("wrong_subject",)
 
 

@@ -15,6 +15,7 @@ from realitybench.photo.rendering.scene.light import Sky
 from realitybench.photo.rendering.scene.place import at
 from realitybench.photo.rendering.scene.pose import Pose
 from realitybench.photo.rendering.scene.stage import Scene3D, Shot, Subject
+from realitybench.photo.rendering.scene.variety import Variety
 
 
 @pytest.fixture
@@ -103,7 +104,7 @@ def test_what_lies_across_a_nameplate_counts_as_hiding_it(cover):
 
 
 def test_an_open_panel_hides_nothing_and_a_door_ajar_does():
-    stages = [stager("breaker_label")(np.random.default_rng(seed)) for seed in range(8)]
+    stages = [stager("breaker_label")(np.random.default_rng(seed), Variety()) for seed in range(8)]
     shots = [stage.shoot(np.random.default_rng(0)) for stage in stages]
     seen = [seen_square_on(a.scene, b.subject) for a, b in zip(stages, shots, strict=True)]
     assert all(share == 1 or share < 0.5 for share in seen)

@@ -9,13 +9,18 @@ import pytest
 from PIL import Image
 
 from benchmarks.instruments import read_gauge, read_tape
+from realitybench.photo.environments.props.finishes import ALUMINIUM
 from realitybench.photo.grading.acceptability import default_rules
 from realitybench.photo.rendering import worker_env
 from realitybench.photo.rendering.camera import Capture
 from realitybench.photo.rendering.frames import POSITIVE, FrameSpec, expose, promising_shots
 from realitybench.photo.rendering.renderer import Renderer, RenderFailed
+from realitybench.photo.rendering.scene.light import Sky
+from realitybench.photo.rendering.scene.material import Material
+from realitybench.photo.rendering.scene.place import Rect, at
 from realitybench.photo.rendering.scene.pose import Pose
-from realitybench.photo.rendering.scene.stage import Shot
+from realitybench.photo.rendering.scene.solids import ball, sheet
+from realitybench.photo.rendering.scene.stage import Scene3D, Shot
 
 
 @pytest.fixture(scope="module")
@@ -54,6 +59,20 @@ def test_the_gauge_in_the_photo_reads_the_truth_also_after_blender_has_crashed(b
     assert np.abs(first.photo.grey - taken.photo.grey).mean() < 0.002
 
 
+def test_rasterised_surfaces_agree_with_cycles(blender):
+    """Grain, stains, a picture with holes, metal, and a shadow."""
+    holes = np.random.default_rng(0).integers(2, size=(8, 8, 4), dtype=np.uint8) * 255
+    picture = Image.fromarray(holes).resize((64, 64), Image.Resampling.NEAREST)
+    ground = Material((0.5, 0.4, 0.3), grain=0.6, grain_size=0.04, dirt=0.9, dirt_size=0.2)
+    things = sheet(Rect(at(), 50, 50), ground) + ball(0.15, ALUMINIUM, 32).at(0.3, 0, 0.15)
+    things += sheet(Rect(at(-0.25, 0, 0.001), 0.5, 0.5), Material(picture=picture))
+    scene = Scene3D(things, Sky(50, -60, 0.1, 9000, 1))
+    pose = Pose(Pose.looking((0, -0.8, 0.9), (0, 0, 0)).place, (129, 96), 130)
+    ours, true = blender.render(scene, pose), blender.reference(scene, pose, 8)
+    assert np.median(np.abs(ours.light / true.light - 1)) < 0.05
+    assert np.median(np.abs(ours.depth / true.depth - 1)) < 0.01
+
+
 def test_a_python_without_blender_is_named_as_the_cause(monkeypatch, cli):
     monkeypatch.setenv(worker_env.SETTING, psutil.Process().cmdline()[0])
     with pytest.raises(RenderFailed, match="No module named 'bpy'"):
@@ -67,6 +86,7 @@ def test_a_python_without_blender_is_named_as_the_cause(monkeypatch, cli):
 def test_a_killed_generation_resumes_and_its_set_can_be_run(cli, tmp_path):
     out = tmp_path / "new set"
     command = ("generate", "photo", "--environment", "tape_gap", "--count", 2, "--out", out)
+    command += ("--preset", "field")
     process = cli.start(*command, "--workers", 1)
     journal = out / "rendered.jsonl"
     while not (journal.exists() and journal.stat().st_size):
@@ -79,13 +99,15 @@ def test_a_killed_generation_resumes_and_its_set_can_be_run(cli, tmp_path):
     assert cli.json(*command)["rendered"] == 1
     assert not [c for c in children if c.is_running() and c.status() != psutil.STATUS_ZOMBIE]
     items = [json.loads(line) for line in (out / "items.jsonl").read_text().splitlines()]
-    assert [sorted(Image.open(out / item["image"]).size) for item in items] == [[768, 1024]] * 2
+    assert [sorted(Image.open(out / item["image"]).size) for item in items] == [[960, 1280]] * 2
+    assert sorted(item["problems"] for item in items) == [[], ["cut_off"]]
     assert set(items[0]["measurements"]) == set(default_rules()["tape_gap"])
     assert (out / "contact-sheet.jpg").exists()
     assert (
-        cli.json("run", "photo", "--data", out, "--model", "baseline/oracle")["documentation"] == 1
+        cli.json("run", "photo", "--data", out, "--model", "baseline/oracle")["wholly_right"] == 1
     )
     assert "seed 0, not 1" in cli(*command, "--seed", 1, status=2).stderr
+    assert "level field, not tidy" in cli(*command, "--level", "tidy", status=2).stderr
 
 
 def test_the_rule_proves_itself(cli):

@@ -1,72 +1,72 @@
-"""The shipped sample and the full set's manifest, against what the code gives today."""
+"""The shipped sets, against what the code gives today."""
 
 import json
 from collections import Counter
 
 import pytest
+from PIL import Image
 
-from realitybench.photo.briefs import built_in_briefs
-from realitybench.photo.grading.acceptability import default_rules, judge
+from realitybench.core.training import training_of
+from realitybench.core.types import Item, ItemSet, Request
+from realitybench.photo.briefs import built_in_briefs, field_briefs
+from realitybench.photo.grading.acceptability import default_rules, judge, released_rules
 from realitybench.photo.presets import PRESETS, plan
-from realitybench.photo.rendering.frames import RANDOM, FrameSpec, random_shot
-from realitybench.photo.rendering.measuring import measure_framing
-from realitybench.photo.sets.loading import SAMPLE
+from realitybench.photo.rendering.scene.variety import FIRST_TRAINING_SEED
+from realitybench.photo.sets.loading import FIELD, SAMPLE
 from realitybench.photo.suite import Photo
 from tests.support.photo_sets import scored
-from tests.support.scenes import EXAMPLES, read_lines
+from tests.support.scenes import read_lines
 
-MANIFEST = EXAMPLES.with_name("photo") / "full"
-
-
-def rows_of(preset):
-    files = [SAMPLE / "items.jsonl"] if preset == "sample" else MANIFEST.glob("*.jsonl")
-    return {row["id"]: row for file in files for row in read_lines(file)}
+with_field = pytest.mark.skipif(not FIELD.exists(), reason="photo:field is not rendered")
 
 
-@pytest.mark.parametrize(("preset", "frames"), [("sample", 55), ("full", 1378)])
-def test_a_stored_set_has_its_presets_frames_with_todays_prompts_and_verdicts(preset, frames):
-    rows = rows_of(preset)
-    assert len(rows) == frames
-    assert rows.keys() == {recipe.id for recipe in plan(preset, [], None, 0)}
-    for row in rows.values():
-        verdict = judge(row["measurements"], default_rules()[row["environment"]])
+@pytest.mark.parametrize("preset", ["sample", pytest.param("field", marks=with_field)])
+def test_a_shipped_set_has_its_presets_frames_with_their_prompts_and_verdicts(preset):
+    is_field = preset == "field"
+    folder, rules = (FIELD, default_rules()) if is_field else (SAMPLE, released_rules())
+    rows = read_lines(folder / "items.jsonl")
+    assert sorted(row["id"] for row in rows) == sorted(r.id for r in plan(preset, [], None, 0))
+    for row in rows:
+        name = row["environment"]
+        verdict = judge(row["measurements"], rules[name])
         assert (row["acceptable"], row["acceptability_scored"]) == (
             verdict.acceptable,
             verdict.clear,
         )
-        assert row["prompt"] == built_in_briefs()[row["environment"]].prompt
+        prompt = field_briefs()[name].field_prompt if is_field else built_in_briefs()[name].prompt
+        assert row["prompt"] == prompt
+    size = sum(file.stat().st_size for file in folder.rglob("*.*"))
+    assert size < (40_000_000 if is_field else 8_000_000)
 
 
-@pytest.mark.parametrize("environment", PRESETS["full"])
-def test_the_full_set_has_both_verdicts_and_no_answer_that_is_a_free_point(environment):
-    rows = read_lines(MANIFEST / f"{environment}.jsonl")
-    assert 0.1 < sum(row["acceptable"] for row in rows) / len(rows) < 0.75
-    for name, key in built_in_briefs()[environment].keys.items():
-        if key.type in ("boolean", "choice") and key.scored != "never":
-            answers = Counter(
-                json.loads(row["ground_truth"])[name]
-                for row in rows
-                if row["documentation_asked"] and (row["acceptable"] or key.scored == "always")
-            )
+@with_field
+@pytest.mark.parametrize("environment", PRESETS["field"])
+def test_the_field_set_has_both_verdicts_and_no_answer_that_is_a_free_point(environment):
+    rows = [row for row in read_lines(FIELD / "items.jsonl") if row["environment"] == environment]
+    assert len(rows) == 30 and 13 <= sum(row["acceptable"] for row in rows) <= 17
+    assert sum(row["acceptability_scored"] for row in rows) >= 27
+    with Image.open(FIELD / rows[0]["image"]) as image:
+        assert sorted(image.size) == [960, 1280]
+    truths = [json.loads(row["ground_truth"]) for row in rows if row["acceptable"]]
+    for name, key in field_briefs()[environment].keys.items():
+        if key.type in ("boolean", "choice") and key.scored == "acceptable":
+            answers = Counter(truth[name] for truth in truths if truth.get(name) is not None)
             assert max(answers.values()) <= 0.75 * answers.total(), (name, answers)
 
 
-def test_the_sample_is_small():
-    assert sum(file.stat().st_size for file in SAMPLE.rglob("*.*")) < 8_000_000
+@with_field
+def test_the_baselines_on_the_field_set():
+    suite = Photo()
+    oracle, blind = (
+        scored(suite, "photo:field", lambda item, answer=answer: answer(Request(item)).text)
+        for answer in map(suite.baselines.get, ("oracle", "blind"))
+    )
+    assert (oracle["wholly_right"], oracle["missed_faults"]) == (1, 0)
+    assert blind["wholly_right"] <= 0.6
 
 
-@pytest.mark.parametrize("environment", PRESETS["full"])
-def test_a_seed_still_gives_the_stored_scene(environment):
-    recipe = FrameSpec(0, environment, RANDOM, 1)
-    shot = random_shot(recipe)[1]
-    for preset in PRESETS:
-        row = rows_of(preset)[recipe.id]
-        assert json.loads(row["ground_truth"]) == json.loads(json.dumps(shot.truth))
-        for check, value in measure_framing(shot).items():
-            assert row["measurements"][check] == pytest.approx(value, abs=1e-3)
-
-
-def test_a_manifest_can_be_scored_against_without_its_images():
-    summary = scored(Photo(), str(MANIFEST / "tape_gap.jsonl"), lambda item: {"adequate": True})
-    assert (summary["scored"], summary["recall"]) == (143, 1)
-    assert 0.07 < summary["precision"] < 0.28
+def test_the_field_sets_frames_are_kept_out_of_training():
+    shipped, fresh = (plan("field", [], None, seed) for seed in (0, FIRST_TRAINING_SEED))
+    items = ItemSet("", [Item(recipe.id, "") for recipe in shipped + fresh])
+    assert len(shipped) == 330
+    assert training_of(Photo()).test_ids(items) == {recipe.id for recipe in shipped}

@@ -17,7 +17,10 @@ log = logging.getLogger(__name__)
 def photo(
     out: Annotated[Path, typer.Option(help="The folder for the set.")],
     preset: Annotated[
-        str | None, typer.Option(help="sample (55 frames) or full (1,378).", show_default="sample")
+        str | None,
+        typer.Option(
+            help="sample (55 frames), field (330) or full (1,378).", show_default="sample"
+        ),
     ] = None,
     environment: Annotated[
         list[str] | None, typer.Option(help="Only this environment. Can be repeated.")
@@ -28,6 +31,9 @@ def photo(
             min=1, help="Random frames per environment; a --preset adds its positive ones."
         ),
     ] = None,
+    level: Annotated[
+        str, typer.Option(help="How rough the photos are: tidy, worn or field.")
+    ] = "field",
     seed: flags.Seed = 0,
     workers: flags.Workers = None,
     ray: flags.Ray = None,
@@ -39,7 +45,7 @@ def photo(
     """
     from realitybench.photo.sets.generator import SHEET, GenerateOptions, missing
 
-    options = GenerateOptions(preset, environment, count, seed, workers, ray)
+    options = GenerateOptions(preset, environment, count, seed, workers, ray, level)
     if ray is None and missing(options.frames(), out):
         offer_blender()
     with progress_bar() as progress:

@@ -1,4 +1,4 @@
-"""One module per environment, beside its brief and its rule. Each has `stage(rng)`."""
+"""One module per environment, beside its brief and its rule. Each has a `stage`."""
 
 from collections.abc import Callable
 from importlib import import_module
@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from realitybench.photo.rendering.scene.place import Rng
     from realitybench.photo.rendering.scene.stage import Stage
+    from realitybench.photo.rendering.scene.variety import Variety
 
 
-def stager(environment: str) -> "Callable[[Rng], Stage]":
-    stage: Callable[[Rng], Stage] = import_module(f"{__name__}.{environment}").stage
+def stager(environment: str) -> "Callable[[Rng, Variety], Stage]":
+    stage: Callable[[Rng, Variety], Stage] = import_module(f"{__name__}.{environment}").stage
     return stage

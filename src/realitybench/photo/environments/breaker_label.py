@@ -9,6 +9,7 @@ from realitybench.photo.rendering.scene.place import Array, Rng, at
 from realitybench.photo.rendering.scene.pose import Grip, hand_held
 from realitybench.photo.rendering.scene.sampling import chance, pick
 from realitybench.photo.rendering.scene.stage import Shot, Stage, Subject
+from realitybench.photo.rendering.scene.variety import Variety
 
 MAIN_AMPS = (100, 125, 150, 175, 200, 225)
 CAREFUL = Grip((0.32, 0.85), sideways=18, above=12, above_bias=4, wander=7)
@@ -18,7 +19,7 @@ GRIPS = {CAREFUL: 0.19, HASTY: 0.41, WHOLE_SERVICE: 0.4}  # with their shares
 AJAR_SHARE = 0.12
 
 
-def stage(rng: Rng) -> Stage:
+def stage(rng: Rng, variety: Variety) -> Stage:
     main_amps, listed, steel = pick(rng, MAIN_AMPS), circuits(rng), wall_fixtures.enamel(rng)
     paper, names = directory(rng, listed)
     side = pick(rng, (-1, 1))

@@ -10,13 +10,14 @@ from realitybench.photo.rendering.scene.place import Array, Rng
 from realitybench.photo.rendering.scene.pose import Grip, hand_held
 from realitybench.photo.rendering.scene.sampling import chance
 from realitybench.photo.rendering.scene.stage import Shot, Stage, Subject
+from realitybench.photo.rendering.scene.variety import Variety
 
 CLOSE = Grip((0.45, 2.2), sideways=35, above=11, above_bias=17, wander=14, portrait=0.3)
 OF_THE_CAR = Grip((2.9, 4.6), sideways=30, above=4, above_bias=13, wander=6, portrait=0.3)
 CLEAR = (6.0, 4.6)
 
 
-def stage(rng: Rng) -> Stage:
+def stage(rng: Rng, variety: Variety) -> Stage:
     car, licence, is_front = Car.sample(rng), plate(rng, 3), chance(rng, 0.35)
     mount = car.plate_mount(is_front)
     work = car.prop() + licence.on(car)

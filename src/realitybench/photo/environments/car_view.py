@@ -14,15 +14,16 @@ from realitybench.photo.rendering.scene.place import Array, Rect, Rng, degrees_b
 from realitybench.photo.rendering.scene.pose import Grip, Pose, unsteady
 from realitybench.photo.rendering.scene.sampling import chance, pick, spread
 from realitybench.photo.rendering.scene.stage import Shot, Stage, Subject
+from realitybench.photo.rendering.scene.variety import Variety
 
 FACES = {"front": (-1, 0, 0), "rear": (1, 0, 0), "driver": (0, -1, 0), "passenger": (0, 1, 0)}
 END_GRIP = Grip((1.6, 4.4), sideways=19, wander=6, roll=3, portrait=0.3)
 SIDE_GRIP = Grip((3.4, 6.8), sideways=21, wander=4, roll=3, portrait=0.12)
 END_CLEAR, SIDE_CLEAR = (6.7, 4.2), (5.6, 6.6)
-DETAILS_ACROSS = 32  # so 8 pixels each when a face spans a quarter of the photo's longer side
+DETAILS_ACROSS = 32  # so 10 pixels each when a face spans a quarter of the photo's longer side
 
 
-def stage(rng: Rng) -> Stage:
+def stage(rng: Rng, variety: Variety) -> Stage:
     car, face = Car.sample(rng), pick(rng, tuple(FACES))
     style, outward = car.style, np.array(FACES[face], float)
     is_end = face in ("front", "rear")

@@ -13,6 +13,7 @@ from realitybench.photo.rendering.scene.pose import Grip, Pose, hand_held
 from realitybench.photo.rendering.scene.rays import first_hits
 from realitybench.photo.rendering.scene.sampling import chance, pick
 from realitybench.photo.rendering.scene.stage import Shot, Stage, Subject
+from realitybench.photo.rendering.scene.variety import Variety
 
 GRIP = Grip((0.5, 2.9), sideways=25, above=11, above_bias=17, wander=9, portrait=0.3)
 CLEAR = (5.5, 3.6)
@@ -21,7 +22,7 @@ DARKEST_PAINT = 0.08  # on darker paint, a ding can vanish in flat light
 ASTRAY = 0.1  # the share of photos that are of another part of the car
 
 
-def stage(rng: Rng) -> Stage:
+def stage(rng: Rng, variety: Variety) -> Stage:
     car, kind, severity = Car.sample(rng), pick(rng, damage.KINDS), pick(rng, damage.SEVERITIES)
     while max(colour(car.paint[0])) < DARKEST_PAINT:
         car = Car.sample(rng)

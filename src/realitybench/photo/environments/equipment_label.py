@@ -15,6 +15,7 @@ from realitybench.photo.rendering.scene.place import Array, Place, Rng, at
 from realitybench.photo.rendering.scene.pose import Grip, hand_held
 from realitybench.photo.rendering.scene.sampling import chance, pick
 from realitybench.photo.rendering.scene.stage import Scene3D, Shot, Stage, Subject
+from realitybench.photo.rendering.scene.variety import Variety
 
 CAREFUL = Grip((0.17, 0.65), sideways=20, above=14, above_bias=5, wander=8)
 HASTY = Grip((0.09, 0.24), sideways=42, above=25, above_bias=10, wander=22, roll=9)
@@ -29,7 +30,7 @@ class Mounting(NamedTuple):
     has_room: Callable[[Array], bool]
 
 
-def stage(rng: Rng) -> Stage:
+def stage(rng: Rng, variety: Variety) -> Stage:
     plate = nameplates.nameplate(rng, pick(rng, nameplates.DEVICES))
     label = wall_fixtures.sticker(plate.art, rng.uniform(0.4, 0.6))
     if chance(rng, COVERED_SHARE):

@@ -13,6 +13,7 @@ from realitybench.photo.rendering.scene.place import Rect, Rng, at
 from realitybench.photo.rendering.scene.pose import Grip, Pose, unsteady
 from realitybench.photo.rendering.scene.sampling import chance, pick
 from realitybench.photo.rendering.scene.stage import Scene3D, Shot, Stage, Subject
+from realitybench.photo.rendering.scene.variety import Variety
 
 GRIP = Grip((0, 0), wander=0, roll=0, portrait=0.15)
 NEAR = 12.0  # what is within this many metres is in the way
@@ -21,7 +22,7 @@ DETAIL = 0.25  # at that distance: the outline of a far tree or roof
 SWING = 25  # degrees by which a shot's heading strays
 
 
-def stage(rng: Rng) -> Stage:
+def stage(rng: Rng, variety: Variety) -> Stage:
     built = house(rng, Roofing.sample(rng), storeys=2)
     heading = -90 + rng.uniform(-40, 40)
     is_open = chance(rng)

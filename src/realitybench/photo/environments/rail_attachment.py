@@ -13,13 +13,14 @@ from realitybench.photo.rendering.scene.pose import Grip, hand_held
 from realitybench.photo.rendering.scene.sampling import chance, pick
 from realitybench.photo.rendering.scene.solids import ball
 from realitybench.photo.rendering.scene.stage import Shot, Stage, Subject
+from realitybench.photo.rendering.scene.variety import Variety
 
 GRIP = Grip((0.3, 3.0), sideways=36, above=20, wander=12, roll=8)
 BOLT = 0.0135  # across the lag bolt's head
 BOLT_Y = -0.053  # from the rail
 
 
-def stage(rng: Rng) -> Stage:
+def stage(rng: Rng, variety: Variety) -> Stage:
     site = Rooftop.sample(rng, rng.uniform(0.085, 0.115), SHINGLE, overrun=rng.uniform(2.2, 3))
     slope, top = site.house.slope, site.house.roofing.top
     # All feet are alike, so the answer does not depend on which one a viewer picks.

@@ -16,12 +16,13 @@ from realitybench.photo.rendering.scene.pose import Grip, hand_held
 from realitybench.photo.rendering.scene.sampling import chance, pick
 from realitybench.photo.rendering.scene.solids import box, surface
 from realitybench.photo.rendering.scene.stage import Shot, Stage, Subject
+from realitybench.photo.rendering.scene.variety import Variety
 
 GRIP = Grip((0.6, 4.6), sideways=34, above=13, wander=16, portrait=0.3)
 CLEAR = (6.4, 4.6)
 
 
-def stage(rng: Rng) -> Stage:
+def stage(rng: Rng, variety: Variety) -> Stage:
     car, order = Car.sample(rng), boards.board(rng)
     is_tall = car.style in (PICKUP, VAN)
     place, support = pick(rng, (_on_door, _on_hood, _on_windscreen), (1, 1, 0 if is_tall else 2))(

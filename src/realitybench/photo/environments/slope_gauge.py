@@ -8,11 +8,12 @@ from realitybench.photo.rendering.scene.place import UP, Rng, at, degrees_betwee
 from realitybench.photo.rendering.scene.pose import Grip, hand_held
 from realitybench.photo.rendering.scene.sampling import chance
 from realitybench.photo.rendering.scene.stage import Shot, Stage, Subject
+from realitybench.photo.rendering.scene.variety import Variety
 
 GRIP = Grip((0.16, 1.3), sideways=26, above=16, above_bias=27, wander=11, roll=6)
 
 
-def stage(rng: Rng) -> Stage:
+def stage(rng: Rng, variety: Variety) -> Stage:
     site = Rooftop.sample(rng, rng.uniform(0.08, 0.12), overrun=rng.uniform(0.6, 1.1))
     is_on_module = chance(rng)
     if is_on_module:

@@ -16,11 +16,12 @@ from realitybench.photo.rendering.scene.place import Array, Rect, Rng, at
 from realitybench.photo.rendering.scene.pose import Grip, hand_held
 from realitybench.photo.rendering.scene.sampling import chance, pick
 from realitybench.photo.rendering.scene.stage import Shot, Stage, Subject
+from realitybench.photo.rendering.scene.variety import Variety
 
 GRIP = Grip((0.2, 0.72), sideways=14, above=10, above_bias=14, wander=6, portrait=0.6)
 
 
-def stage(rng: Rng) -> Stage:
+def stage(rng: Rng, variety: Variety) -> Stage:
     site = Rooftop.sample(
         rng, rng.uniform(0.07, 0.16), pick(rng, (roofing.SHINGLE, roofing.METAL), (3, 1))
     )

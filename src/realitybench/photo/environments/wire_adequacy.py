@@ -11,12 +11,13 @@ from realitybench.photo.rendering.scene.place import Rect, Rng, at
 from realitybench.photo.rendering.scene.pose import Grip, hand_held
 from realitybench.photo.rendering.scene.sampling import chance, pick
 from realitybench.photo.rendering.scene.stage import Shot, Stage, Subject
+from realitybench.photo.rendering.scene.variety import Variety
 
 GRIP = Grip((0.36, 1.1), sideways=18, above=9, above_bias=11, wander=8, portrait=0.15)
 SPAN = 0.4  # of the run that the photo must show
 
 
-def stage(rng: Rng) -> Stage:
+def stage(rng: Rng, variety: Variety) -> Stage:
     site = Rooftop.sample(rng, rng.uniform(0.13, 0.19), pick(rng, (SHINGLE, TILE), (4, 1)))
     slope, roofing = site.house.slope, site.house.roofing
     # Midway between two feet.

@@ -18,7 +18,7 @@ from realitybench.core.io.records import load
 from realitybench.core.io.text import open_text
 from realitybench.core.io.toml_files import MOST_BYTES, read_toml
 from realitybench.photo.briefs import FIELD, RELEASED
-from realitybench.photo.problems import CUT_OFF, PROBLEMS, WRONG_SUBJECT, problems_of
+from realitybench.photo.problems import BLOCKED, CUT_OFF, PROBLEMS, WRONG_SUBJECT, problems_of
 
 FORMAT = 1
 
@@ -86,6 +86,8 @@ def shortcomings(measurements: Measurements, rule: Rule) -> Shortcomings:
     plain = problems_of(c for c in room if room[c] < -rule[c].margin)
     plain = plain or problems_of(judge(measurements, rule).failed)
     near = problems_of(c for c in room if room[c] < rule[c].margin)
+    if BLOCKED in plain:  # a detail that is covered is neither sharp nor blurred
+        plain = tuple(name for name in plain if name not in problems_of(("sharpness", "contrast")))
     if len(room) < len(rule):  # so little of it is in the frame that nothing else can be told
         plain, near = (CUT_OFF,) if CUT_OFF in plain else plain, tuple(PROBLEMS)
     return Shortcomings(plain, tuple(name for name in near if name not in plain))

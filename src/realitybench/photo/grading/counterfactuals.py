@@ -56,7 +56,7 @@ def counterfactuals(check: str, limit: float, scene: Scene3D, shot: Shot) -> Ite
     elif check == "resolution":
         yield posed(pose.scaled(0.75 * limit / detail))
     elif check == "sharpness":
-        smears = (detail / pose.focal * length for length in (0.7, 1, 1.5, 2.5))
+        smears = (detail / pose.focal * length for length in (0.4, 0.7, 1, 1.5, 2.5))
         yield from (AlteredShot(scene, shot, Capture(shake=smear)) for smear in smears)
     elif check == "contrast":
         yield from (

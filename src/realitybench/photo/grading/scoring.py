@@ -113,7 +113,7 @@ def _grammar_fault(
         if name == listed and not set(reply.values[name]) <= PROBLEMS.keys():
             return f"{shown(name)} names one that is not on its list"
         # Only our own prompt is known to offer these choices.
-        is_offered = any(f"({key.form}{end}" in prompt for end in (")", ", or null)"))
-        if key.choices and is_offered and reply.values[name] not in key.choices:
+        is_offered = key.choices and f"({key.form}{', or null' * bool(listed)})" in prompt
+        if is_offered and reply.values[name] not in key.choices:
             return f"{shown(name)} is none of its choices"
     return None

@@ -18,7 +18,7 @@ from realitybench.photo.rendering.worker_env import install
 
 MOST_ORACLES = 6  # if a scene has no room for a counterfactual, the next one is tried
 MOST_RENDERS = 3  # of one counterfactual, for one oracle
-SAMPLES = 1
+STEP = 8  # light is traced coarsely, which no check depends on
 
 
 def prove(
@@ -40,7 +40,7 @@ def _prove_environment(rules: Rules, threads: int, name: str) -> list[Proof]:
         for scene, shot in islice(
             frames.promising_shots(FrameSpec(0, name, POSITIVE, 0), rule), MOST_ORACLES
         ):
-            oracle = expose(scene, shot, renderer.render(scene, shot.pose, SAMPLES), Capture())
+            oracle = expose(scene, shot, renderer.render(scene, shot.pose, STEP), Capture())
             if judge(oracle.measurements, rule).acceptable:
                 problems[None] = None
                 for check in (check for check in rule if problems[check]):
@@ -76,7 +76,7 @@ def _counterfactual_problem(
         if scene is not oracle.scene or shot is not oracle.shot:
             if (renders := renders + 1) > MOST_RENDERS:
                 break
-            render = renderer.render(scene, shot.pose, SAMPLES)
+            render = renderer.render(scene, shot.pose, STEP)
         failed = fails(expose(scene, shot, render, capture).measurements)
         if failed == (check,):
             return None

@@ -10,37 +10,52 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from realitybench.photo.rendering.scene.light import Lamp
 from realitybench.photo.rendering.scene.material import Material
 from realitybench.photo.rendering.scene.mesh import Mesh
-from realitybench.photo.rendering.scene.place import Array, Place
+from realitybench.photo.rendering.scene.place import Array, Place, Rect, at
 from realitybench.photo.rendering.scene.pose import Pose
 from realitybench.photo.rendering.scene.stage import Scene3D
 
 TEXELS_PER_PIXEL = 1.3
 REACH = 20.0  # out of view and further than this, a thing casts no shadow or reflection of note
+FLASH = 1.5  # in watts
+
+Part = tuple[Material, dict[str, Array]]
 
 _SETTINGS = [field.name for field in fields(Material) if field.name != "picture"]
 
 
-def pack(scene: Scene3D, pose: Pose, samples: int, denoise: bool) -> dict[str, Any]:
+def merged(scene: Scene3D, pose: Pose) -> list[Part]:
     """Meshes that look alike become one, since Blender's time goes by the object."""
     alike = defaultdict(list)
     for mesh in (mesh for mesh in scene.things.meshes if _matters(mesh, pose)):
         settings = tuple(getattr(mesh.material, name) for name in _SETTINGS)
         alike[settings, id(mesh.material.picture)].append(mesh)
+    return [(meshes[0].material, _joined(meshes, pose)) for meshes in alike.values()]
+
+
+def pack(
+    scene: Scene3D, parts: Sequence[Part], pose: Pose, samples: int, light_only: bool
+) -> dict[str, Any]:
+    """With `light_only`, Blender traces the light that falls on surfaces, without their colours."""
     arrays = {
-        f"{number}.{name}": array
-        for number, meshes in enumerate(alike.values())
-        for name, array in _joined(meshes, pose).items()
+        f"{number}.{name}": _coarse(array) if light_only and name == "picture" else array
+        for number, (_, own) in enumerate(parts)
+        for name, array in own.items()
     }
-    sky = scene.sky
+    sky, lamps = scene.sky, scene.lamps
+    if scene.has_flash:  # beside the lens, and a little behind it
+        lamps += (Lamp(Rect(pose.place @ at(0.014, 0.008, 0.002, rx=180), 0.005, 0.005), FLASH),)
     job = {
         "samples": samples,
-        "denoise": denoise,
+        "light_only": light_only,
         "size": pose.size,
         "focal": pose.focal,
         "camera": _matrix(pose.place),
-        "materials": [dict(zip(_SETTINGS, settings, strict=True)) for settings, _ in alike],
+        "materials": [{name: getattr(one, name) for name in _SETTINGS} for one, _ in parts],
+        "panorama": sky.panorama,
+        "skylight": sky.skylight.tolist(),
         "sunlight": sky.sunlight.tolist(),
         "sun_width": sky.sun_width,
         "towards_sun": sky.towards_sun.tolist(),
@@ -51,10 +66,17 @@ def pack(scene: Scene3D, pose: Pose, samples: int, denoise: bool) -> dict[str, A
                 "watts": lamp.watts,
                 "colour": lamp.colour,
             }
-            for lamp in scene.lamps
+            for lamp in lamps
         ],
     }
-    return {"job": json.dumps(job, default=float), "sky": sky.picture(), **arrays}
+    backdrop = {} if light_only else {"sky": sky.picture}
+    return {"job": json.dumps(job, default=float), **backdrop, **arrays}
+
+
+def _coarse(picture: Array) -> Array:
+    """Enough to colour the light that bounces off it, and to cast its shadow."""
+    image, side = Image.fromarray(picture), 512 if picture[..., 3].min() < 255 else 64
+    return np.asarray(image.reduce((-(-image.width // side), -(-image.height // side))))
 
 
 def _matters(mesh: Mesh, pose: Pose) -> bool:

@@ -13,18 +13,19 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 
 from realitybench.core.workers.local import all_cores
-from realitybench.photo.rendering.packing import pack
+from realitybench.photo.rendering.packing import merged, pack
+from realitybench.photo.rendering.raster.geometry import flattened
+from realitybench.photo.rendering.raster.shading import SKY_DEPTH, shade
 from realitybench.photo.rendering.scene.place import Array
 from realitybench.photo.rendering.scene.pose import Pose
 from realitybench.photo.rendering.scene.stage import Scene3D
 from realitybench.photo.rendering.worker_env import require_python
 
-SAMPLES = 2
+STEP, SAMPLES = 3, 2  # light is traced at every third pixel each way, by two paths
 LONGEST_SECONDS = 1800  # for one frame; a GPU's first one compiles its kernels
 DEVICE_SETTING = "REALITYBENCH_RENDER_DEVICE"  # "cpu" leaves a GPU alone
 
 _PROGRAM = Path(__file__).with_name("blender")
-_SKY_DEPTH = 1e8
 
 
 class Render(NamedTuple):
@@ -60,18 +61,20 @@ class Renderer:
         self._log: IO[bytes] | None = None
 
     def render(
-        self, scene: Scene3D, pose: Pose, samples: int = SAMPLES, denoise: bool = True
+        self, scene: Scene3D, pose: Pose, step: int = STEP, samples: int = SAMPLES
     ) -> Render:
-        with tempfile.TemporaryDirectory(prefix="realitybench-") as folder:
-            np.savez(Path(folder, "scene.npz"), **pack(scene, pose, samples, denoise))
-            try:
-                self._ask(folder)
-            except RenderFailed:  # a crash is seldom the scene's fault
-                self._ask(folder)
-            pixels = np.nan_to_num(np.load(Path(folder, "light.npy")))
-        light, depth = np.maximum(pixels[..., :3], 0), pixels[..., 3]
+        """A longer `step` is quicker, and softens only shadows and reflections."""
+        width, height = (-(-side // step) for side in pose.size)
+        parts, traced = merged(scene, pose), Pose(pose.place, (width, height), pose.focal / step)
+        light = self._traced(pack(scene, parts, traced, samples, light_only=True))
+        return Render(*shade(flattened(parts, pose), pose, traced, light, scene.sky))
+
+    def reference(self, scene: Scene3D, pose: Pose, samples: int) -> Render:
+        """Cycles alone, at every pixel: what `render` is measured against."""
+        pixels = self._traced(pack(scene, merged(scene, pose), pose, samples, light_only=False))
+        light, depth = pixels[..., :3], pixels[..., 3]
         # Haze is added from the depth, since tracing it would take many times as long.
-        haze = np.where(depth < _SKY_DEPTH, 1 - np.exp(-2 * depth / scene.sky.visibility), 0)
+        haze = np.where(depth < SKY_DEPTH, 1 - np.exp(-2 * depth / scene.sky.visibility), 0)
         light += (scene.sky.horizon.astype(np.float32) - light) * haze[..., None]
         return Render(light, depth)
 
@@ -82,6 +85,16 @@ class Renderer:
                 self._process.communicate()
             self._log.close()
         self._process = None
+
+    def _traced(self, packed: dict[str, Any]) -> Array:
+        with tempfile.TemporaryDirectory(prefix="realitybench-") as folder:
+            np.savez(Path(folder, "scene.npz"), **packed)
+            try:
+                self._ask(folder)
+            except RenderFailed:  # a crash is seldom the scene's fault
+                self._ask(folder)
+            pixels: Array = np.maximum(np.nan_to_num(np.load(Path(folder, "light.npy"))), 0)
+        return pixels
 
     def _ask(self, folder: str) -> None:
         process = self._process or self._start()

@@ -9,7 +9,6 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from realitybench.core.fonts import SANS
 from realitybench.core.io.images import open_image
-from realitybench.photo.grading.acceptability import default_rules, judge
 from realitybench.photo.sets.set_folder import Frame
 
 WIDTH, ROW, GAP, CAPTION = 1600, 240, 6, 22
@@ -46,7 +45,7 @@ def contact_sheet(folder: Path, frames: Sequence[Frame], most_rows: int = MOST_R
 
 
 def _caption(frame: Frame, width: int, font: ImageFont.FreeTypeFont) -> str:
-    failed = list(judge(frame.measurements, default_rules()[frame.environment]).failed)
+    failed = list(frame.problems or ())
     while len(failed) > 2 and font.getlength(", ".join(failed)) > width:
         failed[-2:] = ["…"]
     return ", ".join(failed) or "acceptable"

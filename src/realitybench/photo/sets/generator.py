@@ -17,18 +17,19 @@ from realitybench.core.progress import Progress
 from realitybench.core.store.journal import Journal, read_journal
 from realitybench.core.workers import pool
 from realitybench.core.workers.cluster import Cluster
-from realitybench.photo.briefs import built_in_briefs
-from realitybench.photo.grading.acceptability import default_rules, judge
+from realitybench.photo.briefs import field_briefs
+from realitybench.photo.grading.acceptability import default_rules, judge, shortcomings
 from realitybench.photo.presets import plan
 from realitybench.photo.rendering import renderer
 from realitybench.photo.rendering.frames import FrameSpec, take
 from realitybench.photo.rendering.renderer import RenderFailed, own_renderer, threads_each
+from realitybench.photo.rendering.scene.variety import FIELD
 from realitybench.photo.rendering.worker_env import install, require_python
 from realitybench.photo.sets import set_folder
 from realitybench.photo.sets.contact_sheet import contact_sheet
 from realitybench.photo.sets.set_folder import Frame
 
-VERSION = 1  # goes up with any change that gives a seed other frames
+VERSION = 2  # goes up with any change that gives a seed other frames
 RENDERED, SHEET = "rendered.jsonl", "contact-sheet.jpg"
 FAILURES_IN_A_ROW = 5  # then the fault is not the frames'
 
@@ -45,15 +46,16 @@ class GenerateOptions:
     seed: int = 0
     workers: int | None = None
     ray: str | None = None
+    level: str = FIELD
 
     def frames(self) -> list[FrameSpec]:
         names = [self.environment] if isinstance(self.environment, str) else self.environment
-        return plan(self.preset, names or [], self.count, self.seed)
+        return plan(self.preset, names or [], self.count, self.seed, self.level)
 
 
 def missing(recipes: Sequence[FrameSpec], out: Path) -> list[FrameSpec]:
     """Those that the folder lacks. One that holds something else is refused."""
-    _check_folder(out, recipes[0].seed)
+    _check_folder(out, recipes[0])
     stored = _stored(out)
     return [recipe for recipe in recipes if recipe.id not in stored]
 
@@ -64,7 +66,12 @@ def generate(out: Path, progress: Progress, options: GenerateOptions) -> dict[st
         raise InputError("workers must be 1 or more")
     recipes, preset = options.frames(), None if options.count else options.preset or "sample"
     workers = pool.choose_workers(options.workers, options.ray, renderer.usual_workers())
-    about = {"preset": preset, "seed": recipes[0].seed, "generator": VERSION}
+    about = {
+        "preset": preset,
+        "seed": recipes[0].seed,
+        "generator": VERSION,
+        "level": options.level,
+    }
     if missing(recipes, out) and not isinstance(workers, Cluster):
         require_python()
     with lock_folder(out):
@@ -150,13 +157,15 @@ def _stored(out: Path) -> dict[str, Frame]:
 
 def _judged(facts: Facts) -> Frame:
     """With today's prompt and rules, so that a resumed set does not mix two kinds."""
-    verdict = judge(facts["measurements"], default_rules()[facts["environment"]])
-    prompt = built_in_briefs()[facts["environment"]].prompt
+    measured, rule = facts["measurements"], default_rules()[facts["environment"]]
+    verdict, (problems, arguable) = judge(measured, rule), shortcomings(measured, rule)
+    prompt = field_briefs()[facts["environment"]].field_prompt
+    named = {"problems": list(problems), "arguable_problems": list(arguable)}
     judged = {"acceptable": verdict.acceptable, "acceptability_scored": verdict.clear}
-    return load(Frame, {**facts, "prompt": prompt, **judged}, RENDERED)
+    return load(Frame, {**facts, "prompt": prompt, **judged, **named}, RENDERED)
 
 
-def _check_folder(out: Path, seed: int) -> None:
+def _check_folder(out: Path, recipe: FrameSpec) -> None:
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file, and a set needs a folder")
     ours = (set_folder.ITEMS, set_folder.ABOUT, set_folder.PARQUET, SHEET, RENDERED)
@@ -167,7 +176,7 @@ def _check_folder(out: Path, seed: int) -> None:
         about = set_folder.read_info(out)
     if not about or not (out / RENDERED).exists():
         raise InputError(f"{out} holds a set's files that cannot be added to; choose another --out")
-    for key, wanted in (("seed", seed), ("generator", VERSION)):
+    for key, wanted in (("seed", recipe.seed), ("generator", VERSION), ("level", recipe.level)):
         if (got := getattr(about, key)) != wanted:
             raise InputError(
                 f"{out} holds a set of {key} {got}, not {wanted}; choose another --out"

@@ -1,6 +1,7 @@
 """Materials that many props share."""
 
 from realitybench.photo.rendering.scene.material import Material, colour
+from realitybench.photo.rendering.scene.place import Rng
 
 ALUMINIUM = Material(colour("#bfc1c4"), 0.42, metallic=0.85, dirt=0.22, dirt_size=0.07)
 BLACK_ANODISED = Material(colour("#232326"), 0.38, metallic=0.35, dirt=0.3, dirt_size=0.08)
@@ -25,3 +26,19 @@ def paint(code: str, dirt: float = 0.2) -> Material:
 def plastic(code: str, roughness: float = 0.42) -> Material:
     """Handled, and a little grubby."""
     return Material(colour(code), roughness, dirt=0.25, dirt_size=0.025)
+
+
+def worn(material: Material, rng: Rng, amount: float, size: float = 0.08) -> Material:
+    """Stained and dulled, from as new at 0 to years outdoors at 1. `size` is that of a stain."""
+    grime = colour(("#554838", "#6f675a", "#8c8370")[rng.integers(3)])
+    return material.but(
+        roughness=min(1.0, material.roughness + 0.15 * amount),
+        dirt=min(0.9, material.dirt + amount * rng.uniform(0.2, 0.5)),
+        dirt_size=size * rng.uniform(0.7, 1.4),
+        dirt_colour=grime,
+    )
+
+
+def laminated(material: Material) -> Material:
+    """Under clear film or glass, in which the sky, the sun and a flash glare."""
+    return material.but(coat=1.0, roughness=min(material.roughness, 0.3))

@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 import numpy as np
 from mathutils import Matrix, Vector
-from shading import make_material, make_world
+from shading import make_light_catcher, make_material, make_world
 
 GPU_KINDS = ("OPTIX", "CUDA", "HIP", "METAL", "ONEAPI")
 
@@ -22,15 +22,16 @@ class Studio:
         scene.render.threads_mode, scene.render.threads = "FIXED", threads
         self.device = (_enable_gpu() if use_gpu else None) or "CPU"
         _configure(scene.cycles, self.device != "CPU")
-        _write_depth_as_alpha(scene)
 
     def render(self, folder: Path) -> None:
         try:
             with np.load(folder / "scene.npz") as arrays:
-                self._build(json.loads(str(arrays["job"])), arrays)
-            self._scene.render.filepath = str(folder / "light.exr")
+                job = json.loads(str(arrays["job"]))
+                self._build(job, arrays)
+            _write_passes(self._scene, folder, job["light_only"])
             self._render_on_any_device()
-            _save_pixels(folder / "light.exr", folder / "light.npy")
+            passes = [_pixels(path) for path in sorted(folder.glob("*.exr"))]
+            np.save(folder / "light.npy", np.dstack(passes))
         finally:
             data = bpy.data
             kinds = (data.objects, data.meshes, data.materials, data.lights, data.cameras)
@@ -39,22 +40,25 @@ class Studio:
 
     def _render_on_any_device(self) -> None:
         try:
-            bpy.ops.render.render(write_still=True)
+            bpy.ops.render.render()
         except RuntimeError:  # such as a GPU that is out of memory, or whose driver is too old
             if self._scene.cycles.device == "CPU":
                 raise
             _configure(self._scene.cycles, on_gpu=False)
-            bpy.ops.render.render(write_still=True)
+            bpy.ops.render.render()
 
     def _build(self, job: Mapping[str, Any], arrays: Mapping[str, Any]) -> None:
         scene = self._scene
-        scene.cycles.samples, scene.cycles.use_denoising = job["samples"], job["denoise"]
+        scene.cycles.samples, scene.cycles.use_denoising = job["samples"], not job["light_only"]
+        # Light is traced through each pixel's centre, so that it is known which surface it is of.
+        scene.cycles.filter_width = 0.01 if job["light_only"] else 1.1
+        make = make_light_catcher if job["light_only"] else make_material
         scene.render.resolution_x, scene.render.resolution_y = job["size"]
-        scene.world = make_world(arrays["sky"])
+        scene.world = make_world(job, arrays.get("sky"))
         for number, material in enumerate(job["materials"]):
             own = {k.partition(".")[2]: arrays[k] for k in arrays if k.startswith(f"{number}.")}
             mesh = _mesh(own)
-            mesh.materials.append(make_material(material, own.get("picture"), "tint" in own))
+            mesh.materials.append(make(material, own.get("picture"), "tint" in own))
             self._add(mesh)
 
         camera = bpy.data.cameras.new("phone")
@@ -63,11 +67,12 @@ class Studio:
         camera.clip_start, camera.clip_end = 0.005, 100_000
         scene.camera = self._add(camera, Matrix(job["camera"]))
 
-        sun = bpy.data.lights.new("sun", "SUN")
-        sun.energy = max(job["sunlight"])
-        sun.color = [part / sun.energy for part in job["sunlight"]]
-        sun.angle = math.radians(job["sun_width"])
-        self._add(sun, Vector(job["towards_sun"]).to_track_quat("Z", "Y").to_matrix().to_4x4())
+        if any(job["sunlight"]):
+            sun = bpy.data.lights.new("sun", "SUN")
+            sun.energy = max(job["sunlight"])
+            sun.color = [part / sun.energy for part in job["sunlight"]]
+            sun.angle = math.radians(job["sun_width"])
+            self._add(sun, Vector(job["towards_sun"]).to_track_quat("Z", "Y").to_matrix().to_4x4())
         for lamp in job["lamps"]:
             light = bpy.data.lights.new("lamp", "AREA")
             light.shape, light.energy, light.color = "RECTANGLE", lamp["watts"], lamp["colour"]
@@ -108,20 +113,39 @@ def _configure(cycles: Any, on_gpu: bool) -> None:
     cycles.max_bounces, cycles.diffuse_bounces, cycles.glossy_bounces = 3, 2, 2
     cycles.transparent_max_bounces, cycles.transmission_bounces = 8, 0
     cycles.caustics_reflective = cycles.caustics_refractive = False
-    cycles.sample_clamp_indirect, cycles.blur_glossy, cycles.filter_width = 3, 1, 1.1
+    cycles.sample_clamp_indirect, cycles.blur_glossy = 3, 1
 
 
-def _write_depth_as_alpha(scene: Any) -> None:
-    scene.view_layers[0].use_pass_z = scene.use_nodes = True
+def _write_passes(scene: Any, folder: Path, light_only: bool) -> None:
+    """Two files: diffuse and glossy light, or else the image and its depth."""
+    layer, scene.use_nodes = scene.view_layers[0], True
+    layer.use_pass_z = not light_only
+    layer.use_pass_normal = layer.use_pass_diffuse_color = light_only
+    layer.use_pass_diffuse_direct = layer.use_pass_diffuse_indirect = light_only
+    layer.use_pass_glossy_direct = layer.use_pass_glossy_indirect = light_only
     nodes, links = scene.node_tree.nodes, scene.node_tree.links
-    layers, both = nodes["Render Layers"], nodes.new("CompositorNodeSetAlpha")
-    both.mode = "REPLACE_ALPHA"
-    links.new(layers.outputs["Image"], both.inputs["Image"])
-    links.new(layers.outputs["Depth"], both.inputs["Alpha"])
-    links.new(both.outputs["Image"], nodes["Composite"].inputs["Image"])
-    settings = scene.render.image_settings
-    settings.file_format, settings.color_mode = "OPEN_EXR", "RGBA"
-    settings.color_depth, settings.exr_codec = "32", "NONE"
+    nodes.clear()
+    passes, files = (
+        nodes.new("CompositorNodeRLayers").outputs,
+        nodes.new("CompositorNodeOutputFile"),
+    )
+    files.base_path, files.format.file_format = str(folder), "OPEN_EXR"
+    files.format.color_mode, files.format.color_depth, files.format.exr_codec = "RGB", "32", "NONE"
+
+    def denoised(kind: str) -> Any:
+        both, denoiser = nodes.new("CompositorNodeMixRGB"), nodes.new("CompositorNodeDenoise")
+        both.blend_type, denoiser.prefilter, denoiser.quality = "ADD", "NONE", "FAST"
+        links.new(passes[f"{kind}Dir"], both.inputs[1])
+        links.new(passes[f"{kind}Ind"], both.inputs[2])
+        links.new(both.outputs[0], denoiser.inputs["Image"])
+        links.new(passes["Normal"], denoiser.inputs["Normal"])
+        links.new(passes["DiffCol"], denoiser.inputs["Albedo"])
+        return denoiser.outputs[0]
+
+    files.file_slots.clear()
+    wanted = map(denoised, ("Diff", "Gloss")) if light_only else (passes["Image"], passes["Depth"])
+    for name, output in zip("ab", wanted, strict=True):
+        links.new(output, files.file_slots.new(name))
 
 
 def _mesh(arrays: Mapping[str, Any]) -> Any:
@@ -141,9 +165,8 @@ def _mesh(arrays: Mapping[str, Any]) -> Any:
     return mesh
 
 
-def _save_pixels(source: Path, target: Path) -> None:
+def _pixels(source: Path) -> Any:
     image = bpy.data.images.load(str(source))
-    image.alpha_mode = "CHANNEL_PACKED"
     pixels = np.empty((image.size[1], image.size[0], 4), np.float32)
     image.pixels.foreach_get(pixels.ravel())
-    np.save(target, pixels[::-1])
+    return pixels[::-1, :, :3]

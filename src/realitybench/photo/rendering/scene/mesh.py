@@ -44,6 +44,14 @@ class Prop:
     def __add__(self, other: "Prop") -> "Prop":
         return Prop(self.meshes + other.meshes)
 
+    def outline(self) -> Array:
+        """The outermost vertices, which are in a photo exactly if the whole prop is."""
+        from scipy.spatial import ConvexHull
+
+        points = np.vstack([mesh.vertices for mesh in self.meshes])
+        outermost: Array = points[ConvexHull(points, qhull_options="QJ").vertices]
+        return outermost
+
     def within(self, place: Place) -> "Prop":
         return Prop(
             tuple(

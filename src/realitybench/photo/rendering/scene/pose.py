@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from realitybench.photo.rendering.scene.place import UP, Array, Place, Rng, at, facing
 from realitybench.photo.rendering.scene.sampling import chance, spread
 
-LONG_SIDE, SHORT_SIDE = 1024, 768
-FOCAL = 770.0  # in pixels: a phone's main lens, as wide as 26 mm on film
+LONG_SIDE, SHORT_SIDE = 1280, 960
+FOCAL = 962.5  # in pixels: a phone's main lens, as wide as 26 mm on film
 MOST_TRIES = 500
 
 

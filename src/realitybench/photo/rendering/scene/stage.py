@@ -6,7 +6,7 @@ from typing import Any
 
 from realitybench.photo.rendering.scene.light import Lamp, Sky
 from realitybench.photo.rendering.scene.mesh import Prop
-from realitybench.photo.rendering.scene.place import Rect, Rng
+from realitybench.photo.rendering.scene.place import Array, Rect, Rng
 from realitybench.photo.rendering.scene.pose import Pose
 
 
@@ -15,6 +15,16 @@ class Scene3D:
     things: Prop
     sky: Sky
     lamps: tuple[Lamp, ...] = ()
+    has_flash: bool = False  # the phone's own, which goes where the phone does
+
+
+@dataclass(frozen=True)
+class Detail:
+    """More that a key asks about. Its fields mean what they do on a `Subject`."""
+
+    patch: Rect
+    detail: float
+    printed: bool = True
 
 
 @dataclass(frozen=True)
@@ -27,6 +37,10 @@ class Subject:
     printed: bool = True  # print is foreshortened, and needs contrast all along its line
     relief: float = 0.003  # what stands no further than this before the area is part of it
     edges: tuple[Rect, ...] = ()  # in one of these, the upper half must stand out from the lower
+    outline: Array | None = field(
+        default=None, compare=False
+    )  # n × 3; in the frame in place of `area`
+    others: tuple[Detail, ...] = ()  # each is measured as `patch` is, and the worst counts
 
 
 @dataclass(frozen=True)

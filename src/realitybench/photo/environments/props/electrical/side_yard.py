@@ -10,7 +10,7 @@ from realitybench.photo.environments.props.clutter import dead_leaves, tool
 from realitybench.photo.environments.props.residential.house import WALL_COLOURS, lap_siding
 from realitybench.photo.environments.props.residential.neighbourhood import ground
 from realitybench.photo.environments.props.residential.trees import shrub, tree
-from realitybench.photo.rendering.scene.light import Sky
+from realitybench.photo.rendering.scene.light import AMONG_THINGS, Sky
 from realitybench.photo.rendering.scene.material import Material, colour
 from realitybench.photo.rendering.scene.mesh import Prop, together
 from realitybench.photo.rendering.scene.place import Array, Rect, Rng, at
@@ -36,7 +36,9 @@ def side_yard(rng: Rng, work: Prop) -> Scene3D:
     )
     wall += window.at(side * rng.uniform(1.9, 2.6), 1.85)
     wall += box(0.08, HEIGHT, 0.06, trim, 0.012).at(-side * rng.uniform(1.4, 2.4), 1.65, 0.04)
-    return Scene3D((wall + work).within(WALL) + _yard(rng), Sky.sample(rng, swing=105))
+    return Scene3D(
+        (wall + work).within(WALL) + _yard(rng), Sky.sample(rng, swing=105, around=AMONG_THINGS)
+    )
 
 
 def has_room(position: Array) -> bool:

@@ -10,7 +10,7 @@ from realitybench.photo.environments.props.repair_shop import garage_equipment a
 from realitybench.photo.environments.props.repair_shop.garage_equipment import block
 from realitybench.photo.environments.props.residential.trees import tree
 from realitybench.photo.rendering.scene.artwork import BRAND, Artwork
-from realitybench.photo.rendering.scene.light import Lamp, Sky
+from realitybench.photo.rendering.scene.light import AMONG_THINGS, Lamp, Sky
 from realitybench.photo.rendering.scene.material import Material, colour
 from realitybench.photo.rendering.scene.mesh import Prop, together
 from realitybench.photo.rendering.scene.place import Rect, Rng, at
@@ -31,7 +31,7 @@ def premises(
 
     The floor is free within `clear`, in x and y, of a point between the car and the photographer.
     """
-    sky = Sky.sample(rng, side, 80)
+    sky = Sky.sample(rng, side, 80, AMONG_THINGS)
     middle = at(length / 2, rz=side).points([_OFF_CENTRE, 0, 0])
     centre = at(*middle, rz=180 * chance(rng))
     stripe = pick(rng, (kit.YELLOW, kit.WHITE)).but(roughness=0.8, dirt=0.8, grain=0.2)

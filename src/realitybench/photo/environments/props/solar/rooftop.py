@@ -105,7 +105,7 @@ class Rooftop:
         opening = Rect(
             self.house.slope @ at(x, self.bottom + 0.035, middle + 0.02, rx=-130), 2.4, 0.06
         )
-        return Lamp(opening, 0.5 + 0.3 * float(sky.sunlight.mean()), (1.0, 0.97, 0.92))
+        return Lamp(opening, 0.5 + 0.3 * float(sky.sunlight.mean()), (1.0, 0.97, 0.92), True)
 
     def scene(
         self, rng: Rng, work: Prop, focus: Array, sky: Sky, lamps: tuple[Lamp, ...] = ()
