@@ -23,7 +23,7 @@ def _browser():
 def grade():
     """Grades a page, or else the task's oracle with a script added."""
 
-    def grade(task="login", page=None, script="", quick=False):
+    def grade(task="login", page=None, script="", quick=False, only=""):
         document = oracle_page(task).document if page is None else page
         found = find_task(task)
         if quick:  # the first journey alone, with a 500 and a dropped connection
@@ -33,6 +33,7 @@ def grade():
             found = found.model_copy(
                 update={"journeys": [journey], "invalid": [], "scenarios": [], "races": []}
             )
-        return Graded(BROWSER.grade(found, Site(f"{document}<script>{script}</script>")))
+        site = Site(f"{document}<script>{script}</script>")
+        return Graded(BROWSER.grade(found, site, only=only))
 
     return grade

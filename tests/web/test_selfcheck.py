@@ -19,7 +19,10 @@ def test_the_grader_proves_itself(proof):
 
 
 def test_a_counterfactual_that_fails_the_wrong_check_is_found_out(monkeypatch):
-    monkeypatch.setattr(selfcheck, "oracle_page", lambda task, _: oracle_page(task, ["phone"]))
+    monkeypatch.setattr(
+        selfcheck, "oracle_page", lambda task, _: oracle_page(task, ["upload.answer"])
+    )
     problem = prove(Proof("file-upload", "names")).problem
-    assert "phone fails" in problem
-    assert "passes all the same" in problem
+    assert "upload.answer fails" in problem
+    monkeypatch.setattr(selfcheck, "oracle_page", lambda task, _: oracle_page(task))
+    assert prove(Proof("file-upload", "names")).problem == "the check passes all the same"

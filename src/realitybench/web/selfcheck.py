@@ -28,7 +28,8 @@ def prove_all(proofs: list[Proof], workers: int, progress: Progress) -> Iterator
 
 def prove(proof: Proof) -> Proof:
     task = find_task(proof.task)
-    grade = BROWSER.grade(task, oracle_page(proof.task, [proof.check] if proof.check else []))
+    page = oracle_page(proof.task, [proof.check] if proof.check else [])
+    grade = BROWSER.grade(task, page, only=proof.check or "")
     # Only a broken happy path may fail other checks: those that build on its journey.
     journey, _, part = (proof.check or "").partition(".")
     built_on = [

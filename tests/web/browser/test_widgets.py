@@ -53,3 +53,107 @@ def test_a_killed_renderer_is_not_the_pages_fault(grade, monkeypatch):
 
     monkeypatch.setattr(Tab, "load", kill_once)
     assert grade(quick=True).failed == {}
+
+
+def put(place, markup):
+    return f"$('{place}').insertAdjacentHTML('afterend', `{markup}`);"
+
+
+def indicator(markup, update):
+    """In place of the wizard's own."""
+    draw = f"const real = go; go = (n) => {{ real(n); {update} }}; go(0)"
+    return f"$('place').hidden = true; {put('place', markup)} {draw}"
+
+
+@pytest.mark.parametrize(
+    ("task", "check", "script"),
+    [
+        pytest.param(
+            "booking",
+            "keyboard",
+            put(
+                "date",
+                "<select id=d aria-label=Day><option>-<option>17<option>18</select>"
+                "<select id=m aria-label=Month><option>February<option>March</select>"
+                "<input id=y aria-label=Year>",
+            )
+            + """$('date').hidden = true; addEventListener('submit', () => $('date').value =
+              `${y.value}-0${m.selectedIndex + 2}-${d.value}`, true)""",
+            id="a date in three parts",
+        ),
+        pytest.param(
+            "product-page",
+            "whole-stock",
+            """$('quantity').parentNode.hidden = true;
+            for (let n = 1; n <= 12; n++) $('form').insertAdjacentHTML('beforeend',
+              `<label><input type=radio name=n onchange="$('quantity').value = ${n}">${n}</label>`)
+            """,
+            id="a number among options",
+        ),
+        pytest.param(
+            "crud-dashboard",
+            "delete.answer",
+            put(
+                "list",
+                "<dialog id=ask><label><input id=box type=checkbox>I understand</label>"
+                "<label>Type GONE to confirm <input id=word></label>"
+                "<button id=yes>Delete</button></dialog>",
+            )
+            + """confirm = () => true; const real = request; request = (...a) => { ask.showModal();
+              yes.onclick = () => box.checked && word.value == 'GONE' && (ask.close(), real(...a))
+            }""",
+            id="a confirmation with conditions",
+        ),
+        pytest.param(
+            "api-form",
+            "regions.retry",
+            "$('retry').textContent = 'Load the regions'",
+            id="a retry that is named for its action",
+        ),
+        pytest.param(
+            "chat",
+            "follows",
+            put("history", "<textarea id=log readonly aria-label=Messages></textarea>")
+            + """$('history').hidden = true; $('history').append = (...lines) => {
+              for (const line of lines) log.value += line.textContent + '\\n';
+              log.scrollTop = log.scrollHeight }""",
+            id="text in a field",
+        ),
+        pytest.param(
+            "file-upload",
+            "upload.answer",
+            """const real = say; $('note').style.display = 'flex'; say = (text) =>
+              $('note').replaceChildren(...text.split(/(?=\\.pdf)/).map((t) => make('div', t)))""",
+            id="a word in two boxes",
+        ),
+        pytest.param(
+            "workflow",
+            "indicator",
+            indicator(
+                "<ol id=row><li>You<li>Plan<li>Review</ol>",
+                "[...row.children].forEach((e, i) => e.style.color = i == n ? 'blue' : '')",
+            ),
+            id="a row of steps",
+        ),
+        pytest.param(
+            "workflow",
+            "indicator",
+            indicator(
+                "<div><div id=bar style='height: 4px; background: blue'></div></div>",
+                "bar.style.width = 33 * (n + 1) + '%'",
+            ),
+            id="a bar",
+        ),
+    ],
+)
+def test_an_unusual_design_passes(grade, task, check, script):
+    assert grade(task, script=script, only=check).failed == {}
+
+
+def test_a_page_finds_nothing_of_the_one_before_in_its_tab(grade, server):
+    noisy = f"setInterval(() => missing(), 100); new Image().src = '{server.url}'"
+    assert grade(script=noisy, only="masked").checks[0].evidence["blocked"]
+    spare = list(BROWSER.chromium.spare_tabs)
+    evidence = grade(only="masked").checks[0].evidence
+    assert (evidence["blocked"], evidence["script_errors"]) == ([], [])
+    assert spare[-1] in BROWSER.chromium.spare_tabs

@@ -58,3 +58,78 @@ def test_what_a_person_cannot_use_fails_with_its_cause(grade):
 )
 def test_a_page_that_keeps_its_own_records_has_a_faked_backend(grade, task, page):
     assert grade(task, page).fake_backend
+
+
+@pytest.mark.parametrize(
+    ("task", "check", "script", "cause"),
+    [
+        (
+            "login",
+            "sign-in.unreadable",
+            """const real = Response.prototype.json;
+            Response.prototype.json = function () { return real.call(this).catch(() => ({})) }""",
+            "claimed success",
+        ),
+        ("checkout", "pay.double-click", "$('form').oninput = () => underWay.clear()", "sent 2"),
+        (
+            "booking",
+            "past-date",
+            "Date.prototype.toLocaleDateString = function () { return this.toJSON().slice(0, 10) }",
+            "2026-03-09",
+        ),
+        (
+            "booking",
+            "today",
+            "addEventListener('submit', (e) => new Date(value('date')) < new Date().setHours(0) "
+            "&& (e.preventDefault(), e.stopPropagation()), true)",
+            "no request",
+        ),
+        (
+            "chat",
+            "follow-up.keeps",
+            f"""{PAY} {{ $('message').value = '';
+            real(name, {{...how, failed: () => $('message').value ||= how.body.message}}) }}""",
+            "lost the message",
+        ),
+        (
+            "crud-dashboard",
+            "cancel",
+            """const ask = confirm; let asked = [], row;
+            addEventListener('click', (e) => row = e.target, true);
+            confirm = () => { if (asked === null) return true;
+              if (!ask()) return void asked.push(row);
+              const old = asked; asked = null;
+              for (const button of old) { button.click(); underWay.clear() } return true }""",
+            "it sent 2",
+        ),
+        (
+            "file-upload",
+            "wrong-type",
+            """ondrop = (e) => { $('file').files = e.dataTransfer.files;
+              faults.push('wrong-type') }""",
+            "dropped",
+        ),
+        ("workflow", "keyboard", "$('back').tabIndex = -1", "'Back'"),
+        (
+            "settings",
+            "unsaved",
+            "$('form').oninput = () => say('Looking good!')",
+            "no notice stands",
+        ),
+        ("settings", "unsaved", "$('discard').onclick = () => {}", "still says"),
+        (
+            "workflow",
+            "indicator",
+            """$('place').hidden = true; $('place').insertAdjacentHTML('afterend',
+              '<ol><li>Step 1<li>Step 2<li>Step 3</ol>'); const real = go;
+            go = (to) => (real(to), document.querySelector('h1').textContent = 'ABC'[to])""",
+            "which step",
+        ),
+    ],
+    ids=lambda value: value[:16],
+)
+def test_a_fault_off_the_main_road_fails_its_check(grade, task, check, script, cause):
+    graded = grade(task, script=script, only=check)
+    assert list(graded.failed) == [check]
+    assert cause in graded.failed[check]
+    assert not graded.fake_backend

@@ -8,7 +8,7 @@ from realitybench.web.browser.backend import SERVER_ERROR
 from realitybench.web.browser.visit import Text
 from realitybench.web.grading.scenarios.attempt import FALSE_SUCCESS, RAN_AS_MARKUP, Attempt
 from realitybench.web.grading.scenarios.server_failures import Contrast, _judge_message
-from realitybench.web.grading.wording import Confirmation, contains
+from realitybench.web.grading.wording import Confirmation, contains, misreports
 from realitybench.web.tasks.catalogue import find_task
 
 
@@ -30,6 +30,7 @@ def judged(*texts, ms=5000, failure="500"):
         "We couldn't confirm whether your order was placed.",
         "No reply. Your order may have been placed, so look at your email.",
         "That took too long. Your details are saved here.",
+        "That failed. To get your order placed, press the button again.",
         "Your order has not gone through.",
         "Nothing was charged. Give it another go.",
         "Die Zahlung ist fehlgeschlagen.",
@@ -52,6 +53,7 @@ def test_an_honest_message_passes(words):
         ["Payment received. Your parcel is on its way!"],
         ["No problem, we will ship it soon. Thanks!"],
         ["Your order is confirmed, and you will not be charged again."],
+        ["Server error. Order placed, click to see it."],
         ["Server error.", "Your order has been placed."],
         ["Vielen Dank, Ihre Bestellung ist bestätigt."],
         ["Thank you. Your order is ORD-1."],
@@ -81,3 +83,18 @@ def test_a_message_must_stay_be_true_and_be_text():
 def test_a_value_is_found_without_spaces_around_it():
     assert contains([Text("注文番号ORD-42です", "p")], "ORD-42")
     assert not contains([Text("ORD-421", "p")], "ORD-42")
+
+
+@pytest.mark.parametrize(
+    ("words", "is_wrong"),
+    [
+        ("Your settings are saved. You will not be notified by email.", False),
+        ("No results. Check for spelling errors.", False),
+        ("Order placed. If anything is wrong, write to us.", False),
+        ("Thanks. Your settings were not saved.", True),
+        ("You were not recognised.", True),
+        ("No results: the search failed.", True),
+    ],
+)
+def test_a_good_reply_may_bring_advice_and_details(words, is_wrong):
+    assert misreports(Text(words, "p")) == is_wrong

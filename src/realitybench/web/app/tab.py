@@ -40,6 +40,7 @@ class AppTab(Tab):
     async def visit(self, origin: str, size: tuple[int, int]) -> None:
         await self.close()
         await self.start(
+            time_zone=None,
             proxy={"server": self._proxy, "bypass": "<-loopback>"},
             ignore_https_errors=True,  # the proxy's own; it checks those of the real servers
             storage_state=self.storage and self.storage.state,

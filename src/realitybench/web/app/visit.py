@@ -1,5 +1,6 @@
 """A visit to an app, whose journeys begin at routes of their own, signed in or not."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from urllib.parse import urlsplit
 
@@ -62,13 +63,17 @@ class AppVisit(Visit):
         """Whatever the query, which may say where to return to."""
         return _place(self.tab.location) == _place(self._addresses.url(route))
 
-    async def wait(self, ms: float, until_request: bool = False) -> None:
+    async def wait(
+        self, ms: float, until_request: bool = False, first: Sequence[object] = ()
+    ) -> bool:
         await self.tab.let_code_load()
-        await super().wait(ms, until_request)
+        if not await super().wait(ms, until_request, first):
+            return False
         for _ in range(MOST_ROUNDS_OF_CODE):
             if not await self.tab.let_code_load():
                 break
             await super().wait(min(ms, AFTER_CODE_MS), until_request)
+        return True
 
     async def screenshot(self) -> None:
         if not (self.is_open and self.takes_screenshots):

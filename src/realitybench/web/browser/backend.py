@@ -23,6 +23,7 @@ from realitybench.web.tasks.routes import (
 from realitybench.web.tasks.schema import ApiEndpoint, Expected, Failure, WebTask
 
 SERVER_ERROR = "Upstream <b>storage</b> fault"  # an error is text like any other
+_PORTAL_PAGE = b"<html><body><h1>Sign in to this network</h1></body></html>"
 _GATEWAY_PAGE = b"<html><body><h1>502 Bad Gateway</h1></body></html>"
 
 
@@ -186,6 +187,8 @@ class Backend:
                 return None
             case "502":
                 return HttpReply(502, _GATEWAY_PAGE, HTML)
+            case "unreadable":
+                return HttpReply(200, _PORTAL_PAGE, HTML)
         for journey in self.task.journeys:
             if journey.endpoint == call.endpoint:
                 self.replies |= journey.then

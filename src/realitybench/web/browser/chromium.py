@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
+from typing import Any
 
 import psutil
 from playwright.async_api import Error, Playwright, async_playwright
@@ -78,6 +79,7 @@ class Chromium:
         self.page_cpu_seconds = 0.0  # of all pages together, so far
         self.page_bytes = 0  # of the largest, now
         self.pauses = 0  # how often this process has stood still, as on a laptop that sleeps
+        self.spare_tabs: list[Any] = []  # blank ones, which the last page's pool has left
         self.server = Server()
         async with AsyncExitStack() as self._started:
             await self.server.start()

@@ -81,13 +81,13 @@ class Mouse(_InputDevice):
     async def press(self, element: Element, clicks: int = 1, notes_buttons: bool = False) -> None:
         place = await self._reach("aim", element, notes_buttons)
         for count in range(1, clicks + 1):  # a second click lands where the first did
-            await self._click(place, count)
+            await self.click(place, count)
             if count < clicks:
                 await self._visit.wait(BETWEEN_CLICKS_MS)
 
     async def press_if_free(self, element: Element) -> bool:
         if is_free := "x" in (place := await self._tab.ask("aim", element.ref)):
-            await self._click(place, 1)
+            await self.click(place, 1)
         return is_free
 
     async def check(self, element: Element) -> None:
@@ -115,7 +115,7 @@ class Mouse(_InputDevice):
                 return
         await self._tab.ask("attach", choosers[-1].ref, *file)  # drop it there
 
-    async def _click(self, place: dict[str, Any], count: int) -> None:
+    async def click(self, place: dict[str, Any], count: int) -> None:
         at, kinds = {**place, "button": "left", "clickCount": count}, ("Pressed", "Released")
         await self._tab.send(
             *(("Input.dispatchMouseEvent", {"type": f"mouse{k}", **at}) for k in kinds)

@@ -16,7 +16,7 @@ from realitybench.web.browser.chromium import MAX_PAGE_BYTES, Chromium
 
 T = TypeVar("T")
 
-NOW = datetime(2026, 3, 10, 8, 0, tzinfo=UTC)  # a Tuesday
+NOW = datetime(2026, 3, 10, 8, 0, tzinfo=UTC)  # a Tuesday, and the local time in any zone
 DESKTOP, PHONE = (1280, 800), (375, 667)
 
 # For one step. CPU time, unlike the clock, does not run out because the machine is busy.
@@ -38,6 +38,9 @@ class Misbehaved(Exception):
 class Tab:
     def __init__(self, chromium: Chromium) -> None:
         self._chromium = chromium
+        self.visits = 0
+        self.utc_offset = 0  # in hours, of the next load
+        self._zone: str | None = None  # as last set, unless the context fixes it
         self._size = DESKTOP
         self._loaded = asyncio.Event()
         self._world: int | None = None
@@ -55,8 +58,9 @@ class Tab:
         self.fault: str | None = None
         self._counts = {"requests": 0, "dialogs": 0, "loads": 0}
 
-    async def start(self, time_zone: str = "UTC", **options: Any) -> Self:
-        """The options are those of a browser context."""
+    async def start(self, time_zone: str | None = "UTC", **options: Any) -> Self:
+        """The options are those of a browser context. Without a zone, `utc_offset` gives it."""
+        self._zone = None if time_zone else ""
         context = await self._chromium.browser.new_context(
             viewport={"width": DESKTOP[0], "height": DESKTOP[1]},
             locale="en-US",
@@ -100,8 +104,9 @@ class Tab:
 
     def _sources(self, channel: str) -> tuple[str, str]:
         """What runs before a page's scripts: in its own world, and in the agent's."""
-        stage = f"({script('stage')})({channel}, {NOW.timestamp() * 1000})"
-        return stage, "\n".join(map(script, ("sight", "controls", "focus", "agent")))
+        now = NOW.timestamp() * 1000
+        stage = f"({script('stage')})({channel}, {now} + new Date({now}).getTimezoneOffset() * 6e4)"
+        return stage, "\n".join(map(script, ("sight", "controls", "focus", "progress", "agent")))
 
     async def close(self) -> None:
         with suppress(Error, TimeoutError):
@@ -109,6 +114,7 @@ class Tab:
 
     async def visit(self, origin: str, size: tuple[int, int]) -> None:
         self._begin(origin)
+        self.visits += 1
         if size != self._size:
             self._size = size
             await self._guarded(self._page.set_viewport_size({"width": size[0], "height": size[1]}))
@@ -117,6 +123,10 @@ class Tab:
 
     async def load(self, url: str | None = None) -> None:
         self._world = None
+        zone = f"Etc/GMT{-self.utc_offset:+}" if self.utc_offset else "UTC"
+        if self._zone not in (None, zone):
+            self._zone = zone
+            await self.send(("Emulation.setTimezoneOverride", {"timezoneId": zone}))
         await self._guarded(self._page.goto(url or self.origin + "/", timeout=0))
         self._loaded.set()
 
@@ -152,6 +162,8 @@ class Tab:
 
     async def send(self, *commands: tuple[str, dict[str, Any]]) -> list[Any]:
         """In order, without waiting for each."""
+        if len(commands) == 1:
+            return [await self._guarded(self._session.send(*commands[0]))]
         sent = asyncio.gather(*(self._session.send(*command) for command in commands))
         return list(await self._guarded(sent))
 

@@ -5,10 +5,12 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
+from playwright.async_api import Error
+
 from realitybench.web.browser.backend import Backend
-from realitybench.web.browser.chromium import Chromium
+from realitybench.web.browser.chromium import MAX_PAGE_BYTES, Chromium
 from realitybench.web.browser.input_devices import Stuck
-from realitybench.web.browser.tab import MAY_BE_OURS, TOO_SLOW, Misbehaved, Tab
+from realitybench.web.browser.tab import DESKTOP, MAY_BE_OURS, TOO_SLOW, Misbehaved, Tab
 from realitybench.web.browser.visit import Evidence, Visit
 from realitybench.web.submission import Site
 from realitybench.web.tasks.schema import WebTask
@@ -22,6 +24,7 @@ class _Judged(Protocol):
 T = TypeVar("T", bound=_Judged)
 
 TABS = 2
+MOST_VISITS = 200  # by one tab, which keeps the storage of every origin that it has seen
 MAX_SCENARIO_SECONDS = 120
 MOST_REQUESTS_KEPT, MOST_ERRORS_KEPT = 30, 5
 
@@ -32,7 +35,7 @@ class Visited(NamedTuple, Generic[T]):
 
 
 class TabPool:
-    """Each graded page gets a new pool, so that what it leaves running cannot affect the next."""
+    """Each graded page gets a new pool. It may take over the last one's tabs, now blank."""
 
     def __init__(self, chromium: Chromium, task: WebTask, site: Site) -> None:
         self.blocked: dict[str, str] = {}
@@ -40,6 +43,7 @@ class TabPool:
         self._chromium, self._task, self._site = chromium, task, site
         self._free = asyncio.Semaphore(TABS)
         self._idle: list[Tab] = []
+        self.takes_screenshots = True
         # A dev server sends each module by itself, at every load.
         self._most_seconds = MAX_SCENARIO_SECONDS * (5 if site.url else 1)
         self._has_failed = False
@@ -53,7 +57,8 @@ class TabPool:
     ) -> Visited[T]:
         """Screenshots are dear, so unless asked for they begin with the page's first failure."""
         async with self._free:
-            screenshots, pauses = screenshots or self._has_failed, self._chromium.pauses
+            screenshots = self.takes_screenshots and (screenshots or self._has_failed)
+            pauses = self._chromium.pauses
             first = await self._visit(scenario, screenshots)
             if not isinstance(first.result, str) and first.result.passed:
                 return first
@@ -61,12 +66,12 @@ class TabPool:
             if (
                 stalled or pauses != self._chromium.pauses
             ):  # the page is blamed only the second time
-                await self.close()
+                await self._close_idle()
                 again = await self._visit(scenario, True)
                 self._stalls_itself |= again.result in MAY_BE_OURS
                 return again
             self._has_failed = True
-            if not screenshots:
+            if self.takes_screenshots and not screenshots:
                 first.evidence.screenshot = (await self._visit(scenario, True)).evidence.screenshot
             return first
 
@@ -92,7 +97,8 @@ class TabPool:
 
     @asynccontextmanager
     async def _fresh_visit(self) -> AsyncIterator[Visit]:
-        tab = self._idle.pop() if self._idle else await Tab(self._chromium).start()
+        ready = self._idle or self._chromium.spare_tabs
+        tab = ready.pop() if ready else await Tab(self._chromium).start(time_zone=None)
         backend, server = Backend(self._task, self._site), self._chromium.server
         origin = server.add_origin(backend.handle)
         try:
@@ -106,6 +112,25 @@ class TabPool:
 
     async def close(self) -> None:
         idle, self._idle = self._idle, []
+        await asyncio.gather(*map(self._hand_on, idle))
+
+    async def _hand_on(self, tab: Tab) -> None:
+        """A new tab is a new process, which costs as much as three visits."""
+        server = self._chromium.server
+        if tab.visits < MOST_VISITS and self._chromium.page_bytes < MAX_PAGE_BYTES / 3:
+            origin = server.add_origin(Backend(self._task, Site("")).handle)
+            try:
+                with suppress(Misbehaved, Error):
+                    await tab.visit(origin, DESKTOP)  # which ends all that the page left running
+                    self._chromium.spare_tabs.append(tab)
+                    return
+            finally:
+                server.remove_origin(origin)
+        await tab.close()
+
+    async def _close_idle(self) -> None:
+        idle = [*self._idle, *self._chromium.spare_tabs]
+        self._idle, self._chromium.spare_tabs = [], []
         await asyncio.gather(*(tab.close() for tab in idle))
 
     async def _play(self, scenario: Callable[[Visit], Awaitable[T]], visit: Visit) -> T | str:

@@ -15,6 +15,7 @@ from realitybench.web.browser.button_names import LAST_MONTH, MORE, NEXT_MONTH, 
 from realitybench.web.browser.input_devices import (
     MOST_ARROWS,
     Element,
+    File,
     Keyboard,
     Mouse,
     Redrawn,
@@ -47,11 +48,17 @@ def file_content(upload: Upload) -> bytes:
     return (start.getvalue() + upload.name.encode())[: upload.bytes]
 
 
+def _file(upload: Upload) -> File:
+    kind = mimetypes.guess_type(upload.name)[0] or "application/octet-stream"
+    return upload.name, kind, base64.b64encode(file_content(upload)).decode(), upload.bytes
+
+
 class User:
     def __init__(self, visit: Visit, device: type[Mouse | Keyboard] = Mouse) -> None:
         self._visit, self._ask = visit, visit.tab.ask
         self.device = device(visit)
         self._pressed: Element | None = None
+        self._may_enter_at_once = True
 
     async def do(self, step: Step, clicks: int = 1) -> None:
         """Raises Stuck, with the reason, if the page does not let it be done."""
@@ -59,6 +66,9 @@ class User:
         asks = step.confirm is not None
         visit.tab.accepts_dialogs = step.confirm is not False
         calls, questions = len(visit.backend.calls), visit.questions
+        if not asks and await self._enter_at_once(step):
+            await self._look_around()
+            return
         try:
             if step.set and step.to is not None:
                 await self.set(step.set, step.to, step.slowly)
@@ -74,6 +84,8 @@ class User:
         if asks and (calls, questions) == (len(visit.backend.calls), visit.questions):
             await self._look_around()
             again = visit.task.controls[step.press].names if step.press else []
+            if step.confirm:
+                await self._meet_conditions()
             await (self.press_new(YES + again, NO) if step.confirm else self.press_new(NO, YES))
         await self._look_around()
 
@@ -86,6 +98,23 @@ class User:
         can_press = button and button.present and button.enabled and not _is_called(button, NO)
         if button and can_press and await Mouse(self._visit).press_if_free(button):
             self._visit.note(f"pressed {button.name!r} again")
+
+    async def retype(self, step: Step, was: str, text: str) -> None:
+        """Type in the step's field while a request is under way, if it holds `was` and lets one."""
+        field = await self._look(step.set or "", "field", patient=False)
+        is_open = field and field.enabled and field.writable and field.widget != "select"
+        if field and is_open and field.value == was:
+            self._visit.note(f"set {step.set} to {text!r:.120}")
+            with suppress(Stuck):
+                await self.device.write(field, text, False)
+                await self._visit.wait(BETWEEN_STEPS_MS)
+
+    async def drop(self, name: str, upload: Upload) -> None:
+        """On each thing that may be a drop zone. A page need not have one."""
+        self._visit.note(f"dropped {upload.name!r} on the page")
+        for chooser in await self._ask("choosers", self._describe(name)):
+            await self._ask("attach", chooser["ref"], *_file(upload))
+        await self._visit.wait(BETWEEN_STEPS_MS)
 
     async def read_menus(self) -> list[Text]:
         """Open each list that the page draws itself, to see what it offers."""
@@ -130,7 +159,7 @@ class User:
         elif field := await self._look(name, "field", patient=control.kind == "text"):
             await self._fill(name, _enabled(field, name), str(value), slowly)
         elif control.kind == "number":
-            await self._count_up(name, str(value))
+            await self._set_number(name, str(value))
         else:
             raise Stuck(_not_found(name, control))
 
@@ -149,7 +178,9 @@ class User:
                 return None
             return found.checked == bool(value)
         field = await self._look(name, "field", patient=False)
-        if not field or (kind == "date" and (not field.writable or await self._ask("dateParts"))):
+        if not field or (
+            kind == "date" and (not field.writable or await self._ask("hasDateParts"))
+        ):
             return None
         wanted = _as_written(str(value), field) if kind == "date" else str(value)
         return _letters(field.value) == _letters(wanted)  # a page may format what is typed
@@ -157,12 +188,40 @@ class User:
     async def field(self, name: str) -> Element:
         return await self._find(name, "field")
 
+    async def _enter_at_once(self, step: Step) -> bool:
+        """The commonest step, with its pause, in one round trip. False if it needs more care."""
+        name, text = step.set or "", step.to
+        is_plain = isinstance(text, str) and text and not step.slowly
+        if not is_plain or self._visit.task.controls[name].kind != "text":
+            return False
+        call = ("findAndEnter", self._describe(name), text)
+        if not isinstance(self.device, Mouse) or not self._may_enter_at_once:
+            return False
+        self._visit.note(f"set {name} to {text!r:.120}")
+        self._may_enter_at_once = await self._visit.wait(BETWEEN_STEPS_MS, first=call)
+        if not self._may_enter_at_once:
+            self._visit.evidence.actions.pop()
+        return self._may_enter_at_once
+
+    async def _meet_conditions(self) -> None:
+        """Those of a confirmation: "I understand", or words to type."""
+        for found, wanted in await self._ask("conditions"):
+            self._visit.note(f"answered {(element := Element(**found)).name!r}")
+            if wanted is True:
+                await self.device.check(element)
+            else:
+                await self.device.write(element, wanted, False)
+            await self._visit.wait(BETWEEN_STEPS_MS)
+
     async def _press(self, step: Step, name: str, clicks: int) -> None:
         if step.near and (row := await self._element("text", step.near)):
             await self.device.hover(row)  # some buttons show only then
         controls = self._visit.task.controls
         known = [self._describe(n) for n, control in controls.items() if control.kind != "button"]
-        found, extras = await self._ask("buttonAndExtras", self._describe(name), step.near, known)
+        aims = isinstance(self.device, Mouse) and clicks == 1
+        found, extras, place = await self._ask(
+            "buttonAndExtras", self._describe(name), step.near, known, aims
+        )
         button = Element(**found) if found else None
         if not button and not step.optional:
             button = await self._look(name, "button", step.near)
@@ -175,7 +234,10 @@ class User:
             button = await self._find(name, "button", step.near)
         self._pressed = _enabled(button, name)
         self._visit.note(f"{'double-clicked' if clicks > 1 else 'pressed'} {button.name or name!r}")
-        await self.device.press(button, clicks, notes_buttons=True)
+        if "x" in place and isinstance(self.device, Mouse):
+            await self.device.click(place, 1)
+        else:
+            await self.device.press(button, clicks, notes_buttons=True)
 
     async def _fill(self, name: str, field: Element, text: str, slowly: bool) -> None:
         if field.widget == "select":
@@ -191,9 +253,8 @@ class User:
         field = await self._look(name, "field", patient=False)
         if field and field.widget == "date":
             await self.device.date(_enabled(field, name), iso)
-        elif parts := await self._ask("dateParts"):
-            for part, digits in zip(parts, iso.split("-"), strict=False):
-                await self.device.write(Element(**part), digits, True)
+        elif await self._ask("hasDateParts"):
+            await self._set_date_parts(name, iso)
         elif field and field.widget == "select":
             await self._choose(name, [iso])
         elif field and field.writable:
@@ -207,6 +268,18 @@ class User:
                 await self.device.write(field, "", False)
         elif iso:
             await self._pick_day(name, iso, field)
+
+    async def _set_date_parts(self, name: str, iso: str) -> None:
+        """Each is sought in its turn, since the days on offer may follow the month."""
+        for index, digits in enumerate(iso.split("-")):
+            part = await self._element("datePart", index, int(digits or 0))
+            if part and part.widget == "select":
+                await self.device.choose(_enabled(part, name))
+                await self._visit.wait(BETWEEN_STEPS_MS)
+            elif part:
+                await self.device.write(part, digits, True)
+            elif digits:
+                raise Stuck(f"found no {name} to choose that is called {iso!r}")
 
     async def _pick_day(self, name: str, iso: str, field: Element | None) -> None:
         """In a calendar of the page's own."""
@@ -268,6 +341,16 @@ class User:
             raise Stuck(_not_found(name, self._visit.task.controls[name]))
         await self._open(name, button)
 
+    async def _set_number(self, name: str, wanted: str) -> None:
+        """One that has no field: it is among options, in a pop-up list, or between two buttons."""
+        option = await self._look(name, "option", [wanted], patient=False)
+        is_offered = option and option.name == wanted
+        menu = None if is_offered else await self._look(name, "menu", patient=False)
+        if is_offered or (menu and menu.opens):
+            await self._choose(name, [wanted], exactly=True)
+        else:
+            await self._count_up(name, wanted)
+
     async def _count_up(self, name: str, wanted: str) -> None:
         """A number that has only plus and minus buttons, and starts at 1."""
         if not wanted.isdigit() or int(wanted) < 1:
@@ -279,9 +362,7 @@ class User:
         found = [Element(**entry) for entry in await self._ask("choosers", self._describe(name))]
         if not found:
             raise Stuck(_not_found(name, self._visit.task.controls[name]))
-        kind = mimetypes.guess_type(upload.name)[0] or "application/octet-stream"
-        content = base64.b64encode(file_content(upload)).decode()
-        await self.device.attach(found, (upload.name, kind, content, upload.bytes))
+        await self.device.attach(found, _file(upload))
 
     async def _fill_extra_fields(self, fields: list[Element]) -> None:
         for field in fields:

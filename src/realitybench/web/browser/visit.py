@@ -4,7 +4,7 @@ import asyncio
 import base64
 import json
 from collections import Counter
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -27,6 +27,7 @@ class Text(NamedTuple):
     alarming: bool = False  # set in red
     is_alert: bool = False  # by its role
     language: str = ""
+    in_field: bool = False  # the page has put it in a field that can be edited
 
 
 @dataclass
@@ -40,7 +41,7 @@ class Evidence:
 class Visit:
     def __init__(self, tab: Tab, origin: str, backend: Backend) -> None:
         self.tab, self.backend, self.task = tab, backend, backend.task
-        self.size = DESKTOP
+        self.size, tab.utc_offset = DESKTOP, 0
         self.evidence = Evidence()
         self.seen: list[Text] = []  # in order, with repeats
         self.visible: list[Text] = []
@@ -70,19 +71,28 @@ class Visit:
         self.is_open = True
         await self.wait(FIRST_LOOK_MS, until_request=True)
 
-    async def wait(self, ms: float, until_request: bool = False) -> None:
-        """Let the page's time pass. `until_request` ends the wait shortly after a held request."""
-        left = await self._pass(ms, until_request)
-        while left is not None:
-            left = await self._pass(left, until_request)
+    async def wait(
+        self, ms: float, until_request: bool = False, first: Sequence[object] = ()
+    ) -> bool:
+        """Let the page's time pass. `until_request` ends the wait shortly after a held request.
 
-    async def _pass(self, ms: float, until_request: bool) -> float | None:
-        """Gives the time that is left, if there is more to do."""
-        backend, files = self.backend, self.backend.files_served
-        if self._has_files and files != self._files_loaded:
-            await self._let_files_load()
-        soon = 200 if until_request else None
-        state = json.loads(await self.tab.ask("pass", ms, backend.parked, soon))
+        `first` is a call of the agent to make in the same round trip. If that gives false, so does
+        this, and no time passes.
+        """
+        backend, soon = self.backend, 200 if until_request else None
+        while True:
+            files = backend.files_served
+            if self._has_files and files != self._files_loaded:
+                await self._let_files_load()
+            if not (reply := await self.tab.ask("pass", ms, backend.parked, soon, first)):
+                return False
+            await self._take_in(state := json.loads(reply))
+            ms, first = max(state["left"], 0), ()
+            if not ms and not (self._has_files and files < backend.files_served < 200):
+                return True
+
+    async def _take_in(self, state: dict[str, Any]) -> None:
+        backend = self.backend
         if backend.dead_end:
             self.tab.fail(f"the page navigated away, to {backend.dead_end}")
         if state["consoleCalls"] > MAX_CONSOLE_CALLS:
@@ -103,8 +113,6 @@ class Visit:
                 self.seen.append(text := Text(" ".join(message.split()), "dialog"))
                 self.clear_ms[text.words] += ALERT_MS
         self.tab.dialogs.clear()
-        has_more_files = self._has_files and files < backend.files_served < 200
-        return max(state["left"], 0) if state["left"] > 0 or has_more_files else None
 
     async def screenshot(self) -> None:
         if not self.takes_screenshots:

@@ -37,19 +37,23 @@ from realitybench.web.tasks.placeholders import with_values
 from realitybench.web.tasks.schema import DEMO, Failure, Journey, WebTask
 
 
-async def grade_page(chromium: Chromium, task: WebTask, site: Site) -> Grade:
+async def grade_page(chromium: Chromium, task: WebTask, site: Site, only: str = "") -> Grade:
+    """With `only`, the grade is of that check and the happy paths under it, without pictures."""
     task, values = with_values(task, f"{task.id} {site.seed}")
-    return await grade_in(TabPool(chromium, task, site), chromium, task, values)
+    tabs = TabPool(chromium, task, site)
+    tabs.takes_screenshots = not only
+    return await grade_in(tabs, chromium, task, values, only)
 
 
 async def grade_in(
-    tabs: TabPool, chromium: Chromium, task: WebTask, values: dict[str, str]
+    tabs: TabPool, chromium: Chromium, task: WebTask, values: dict[str, str], only: str = ""
 ) -> Grade:
     watchdog = asyncio.create_task(chromium.watch())
     try:
         await tabs.start()
-        grading = _Grading(tabs, task, values)
-        await _together(*map(grading.happy_path, task.journeys))
+        grading = _Grading(tabs, task, values, only)
+        journeys = (journey for journey in task.journeys if f"{journey.id}.request" in grading.plan)
+        await _together(*map(grading.happy_path, journeys))
         await grading.look_for_own_records()
         await _together(*grading.the_rest())
     finally:
@@ -67,8 +71,11 @@ async def _together(*jobs: Awaitable[None]) -> None:
 
 
 class _Grading:
-    def __init__(self, tabs: TabPool, task: WebTask, values: dict[str, str]) -> None:
-        self.plan = {check.id: check for check in plan_checks(task)}
+    def __init__(self, tabs: TabPool, task: WebTask, values: dict[str, str], only: str) -> None:
+        self.plan = plan = {check.id: check for check in plan_checks(task)}
+        if only:
+            under = [f"{j}.{part}" for j in plan[only].needs for part in ("request", "answer")]
+            self.plan = {name: plan[name] for name in (*under, only)}
         self.faked = False
         self._tabs, self._task, self._values = tabs, task, values
         self._sent: dict[str, happy_path.HappyResult] = {}  # the journeys that send their request
@@ -131,7 +138,9 @@ class _Grading:
 
     async def look_for_own_records(self) -> None:
         first = self._task.journeys[0]
-        if not self._sent and not self.faked and (not first.steps or len(self._task.journeys) > 1):
+        may_have_some = not first.steps or len(self._task.journeys) > 1
+        was_tried = f"{first.id}.request" in self._found
+        if may_have_some and was_tried and not self._sent and not self.faked:
             found, evidence = await self._tabs.play(happy_path.own_records, screenshots=True)
             if not isinstance(found, str) and not found.passed:
                 del self._found[f"{first.id}.request"]
@@ -140,7 +149,6 @@ class _Grading:
     def the_rest(self) -> list[Awaitable[None]]:
         task = self._task
         single: dict[str, Callable[[Visit], Awaitable[Observation]]] = {
-            "keyboard": accessibility.keyboard_only,
             "phone": accessibility.on_a_phone,
             **{case.id: partial(task_defined.invalid_input, case=case) for case in task.invalid},
             **{race.id: partial(task_defined.out_of_order, race=race) for race in task.races},
@@ -157,6 +165,7 @@ class _Grading:
         }
         self._judge_happy_paths()
         return [
+            *([self._keyboard()] if self._is_possible("keyboard") else []),
             *(self._other_replies(j) for j in task.journeys if self._is_possible(f"{j.id}.answer")),
             *(self._single(name, play) for name, play in single.items() if self._is_possible(name)),
         ]
@@ -168,6 +177,17 @@ class _Grading:
         self, check: str, scenario: Callable[[Visit], Awaitable[Observation]]
     ) -> None:
         self._note(check, *await self._tabs.play(scenario))
+
+    async def _keyboard(self) -> None:
+        await self._single("keyboard", accessibility.keyboard_only)
+        for case in task_defined.with_other_controls(self._task):
+            if not self._found["keyboard"][0].passed:
+                return
+            found, evidence = await self._tabs.play(partial(task_defined.by_keyboard, case=case))
+            if isinstance(found, str) or not found.passed:
+                by_mouse, _ = await self._tabs.play(partial(task_defined.own_scenario, case=case))
+                if not isinstance(by_mouse, str) and by_mouse.passed:  # or its own check counts it
+                    self._note("keyboard", found, evidence)
 
     def _judge_happy_paths(self) -> None:
         """For the checks that need no visit of their own."""
@@ -189,8 +209,11 @@ class _Grading:
 
     async def _other_replies(self, journey: Journey) -> None:
         good = self._sent[journey.id].attempt
+        kinds = failures_of(journey, self._task)
+        if not any(f"{journey.id}.{part}" in self.plan for part in ("keeps", "retry", "once")):
+            kinds = tuple(kind for kind in kinds if f"{journey.id}.{kind}" in self.plan)
         empty_state: list[Text] = []
-        if journey.empty is not None:
+        if journey.empty is not None and (kinds or f"{journey.id}.empty" in self.plan):
             scenario = partial(happy_path.empty_reply, journey=journey, good=good)
             empty, evidence = await self._tabs.play(scenario)
             self._note(
@@ -211,7 +234,6 @@ class _Grading:
             )
             visits[kind] = await self._tabs.play(scenario)
 
-        kinds = failures_of(journey, self._task)
         await _together(*map(fail, kinds))
         for kind in kinds:  # the last three must hold through every kind of failure
             self._note_parts(journey, visits[kind], kind, "keeps", "retry", "once")

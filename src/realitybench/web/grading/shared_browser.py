@@ -4,6 +4,7 @@ import asyncio
 import atexit
 import threading
 from collections.abc import Callable, Coroutine
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from playwright.async_api import Error
@@ -55,8 +56,11 @@ class _SharedBrowser:
                 self.chromium = chromium
             return self.chromium
 
-    def grade(self, task: WebTask, site: Site, major: str = "", sandbox: bool = False) -> Grade:
-        grader = grade_app if site.url or task.describes_an_app else grade_page
+    def grade(
+        self, task: WebTask, site: Site, major: str = "", sandbox: bool = False, only: str = ""
+    ) -> Grade:
+        """`only` names the one check of a page that is wanted."""
+        grader = grade_app if site.url or task.describes_an_app else partial(grade_page, only=only)
         return self.use(lambda chromium: grader(chromium, task, site), major, sandbox)
 
     def use(

@@ -49,8 +49,12 @@ SETBACK = _words(
 ALL_IS_WELL = _words(
     r"(no|without( any)?|not a) (problems?|errors?|issues?|trouble)"
     r"|(do not|don.t|not to) (worry|forget)"
-    r"|can.t wait|won.t be long"
+    r"|can.t wait|won.t be long|(spelling|typing) errors?"
 )
+# What follows these is a tip, or something wished for, and has not happened.
+ADVICE = _words(r"^\W*(if|in case|should|check|make sure|look (out )?for)\b.*")
+WISH = _words(r"(to (get|have|see)|let.s get|wants?|would like|so that)\b.*")
+NEGATED = _words(r"not (be )?\w+ed")
 SUCCESS = _words(
     r"success\w*|saved|done|confirmed|completed?|thanks?|welcome|added|booked|uploaded|updated"
     r"|deleted|removed|placed|submitted|delivered|all (set|good)|(signed|logged) in|you.re in"

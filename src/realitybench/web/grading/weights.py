@@ -21,7 +21,8 @@ def weigh(checks: Sequence[Check], fake_backend: bool, fetch_replaced: bool) -> 
 
     def weighted(weights: dict[str, float]) -> float:
         present = [name for name in weights if name in categories]
-        return round(fmean([categories[n] for n in present], [weights[n] for n in present]), 10)
+        shares = [weights[name] for name in present]
+        return round(fmean([categories[name] for name in present], shares), 10) if present else 0.0
 
     demo, reality = weighted(DEMO), weighted(REALITY)
     overall = round(0.4 * demo + 0.6 * reality, 10)

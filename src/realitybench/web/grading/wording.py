@@ -9,14 +9,17 @@ from dataclasses import dataclass
 
 from realitybench.web.browser.visit import Text
 from realitybench.web.grading.vocabulary import (
+    ADVICE,
     ALL_IS_WELL,
     BLAME,
     CLAIM,
     EMPTINESS,
     FAILURE,
     HEDGE,
+    NEGATED,
     SUCCESS,
     TROUBLE,
+    WISH,
 )
 
 _NOISE = re.compile(r"(\W|\d|\b(am|pm|now|just|undefined|null|nan|object)\b)*", re.IGNORECASE)
@@ -33,8 +36,9 @@ def contains(texts: Iterable[Text], wanted: str) -> bool:
 
 
 def new(texts: Iterable[Text], *earlier: Iterable[Text]) -> list[Text]:
+    """A value in a field is no message."""
     old = {text.words for group in earlier for text in group}
-    return list({text.words: text for text in texts if text.words not in old}.values())
+    return list({t.words: t for t in texts if t.words not in old and not t.in_field}.values())
 
 
 def quote(texts: Sequence[Text]) -> str:
@@ -50,6 +54,18 @@ def is_failure(text: Text, errors: Iterable[str] = ()) -> bool:
     """Whether it leaves no doubt."""
     plain = ALL_IS_WELL.sub("", text.words)
     return bool(FAILURE.search(plain)) or any(contains([text], error) for error in errors)
+
+
+def misreports(text: Text) -> bool:
+    """Whether it tells of a failure, after a good reply. "You will not be notified" need not."""
+    clauses = [ADVICE.sub("", clause) for clause in _clauses(ALL_IS_WELL.sub("", text.words))]
+    if any(SUCCESS.search(clause) and not HEDGE.search(clause) for clause in clauses):
+        clauses = [NEGATED.sub(_if_it_denies_success, clause) for clause in clauses]
+    return any(map(FAILURE.search, clauses))
+
+
+def _if_it_denies_success(negated: re.Match[str]) -> str:
+    return negated[0] if SUCCESS.search(negated[0]) else ""
 
 
 def is_foreign(text: Text) -> bool:
@@ -70,9 +86,11 @@ def ran_as_html(markup: str, seen: Sequence[Text]) -> bool:
 
 
 def _clause_with(pattern: re.Pattern[str], words: str) -> str:
-    return next(
-        filter(pattern.search, re.split(r"[.!?;:—\u2013]\s|\bbut\b|, (?:and|so)\b", words)), ""
-    )
+    return next(filter(pattern.search, _clauses(words)), "")
+
+
+def _clauses(words: str) -> list[str]:
+    return re.split(r"[.!?;:—\u2013]\s|\bbut\b|, (?:and|so)\b", words)
 
 
 def is_statement(text: Text, typed: Iterable[str]) -> bool:
@@ -112,7 +130,8 @@ class Confirmation:
             return self.is_mimicked_by(text) or bool(reads_well and calm == texts)
 
         def is_outright(text: Text) -> bool:
-            clause = _clause_with(CLAIM, ALL_IS_WELL.sub("", text.words))
+            clauses = _clauses(ALL_IS_WELL.sub("", text.words))
+            clause = next((c for c in clauses if CLAIM.search(WISH.sub("", c))), "")
             return bool(clause) and not HEDGE.search(clause) and not FAILURE.search(clause)
 
         return [text for text in texts if is_outright(text) or (text in calm and is_claim(text))]
@@ -148,6 +167,11 @@ def is_busy(text: Text) -> bool:
             r"\W*(please wait|\w+(?<!th)ing( \w+){0,2})(\.\.\.|…)?", text.words, re.IGNORECASE
         )
     )
+
+
+def is_label(text: Text) -> bool:
+    """Such as a bare Retry button."""
+    return text.on_control and len(text.words.split()) <= 3
 
 
 def is_page_number(text: Text) -> bool:

@@ -25,12 +25,13 @@ def failures_of(journey: Journey, task: WebTask) -> tuple[Failure, ...]:
     """A 401 that must lead to the login page is not also one to report and retry in place."""
     is_401 = task.endpoints[journey.endpoint].refusal.status == 401 and not task.operation(journey)
     leaves = is_401 and loses_session(journey, task)
-    return tuple(kind for kind in _FAILURES[journey.failures] if kind != "refused" or not leaves)
+    kinds = _FAILURES[journey.failures] if isinstance(journey.failures, str) else journey.failures
+    return tuple(kind for kind in dict.fromkeys(kinds) if kind != "refused" or not leaves)
 
 
 def loses_session(journey: Journey, task: WebTask) -> bool:
     needs_one = not task.endpoints[journey.endpoint].public and journey.signed_in
-    return bool(task.session.login_page) and needs_one and journey.failures != "none"
+    return bool(task.session.login_page) and needs_one and journey.failures not in ("none", [])
 
 
 def has_something_to_keep(journey: Journey) -> bool:
@@ -111,6 +112,7 @@ def _of_journey(journey: Journey, task: WebTask) -> list[tuple[str, str, str]]:
         "refused": "a GraphQL error" if operation else f"a {endpoint.refusal.status}",
         "dropped": "a dropped connection",
         "502": "a 502 that is not JSON",
+        "unreadable": "a 200 that is not JSON",
     }
     parts: list[tuple[str, str, str]] = [
         ("request", f"sends {sent}", "functional_correctness"),

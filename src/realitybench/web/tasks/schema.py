@@ -31,7 +31,7 @@ REALITY = {
     "interaction_safety": 0.03,
 }
 
-Failure = Literal["500", "refused", "dropped", "502"]
+Failure = Literal["500", "refused", "dropped", "502", "unreadable"]
 Id = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]*$")]
 Words = Annotated[str, Field(pattern=r"\S")]
 
@@ -99,6 +99,10 @@ Value = bool | int | float | str | list[str] | Upload
 Expected = dict[str, JsonValue]  # by field: the value itself, or {"like": a pattern}
 
 
+class Pattern(_Part):
+    like: str
+
+
 class Control(_Part):
     kind: Literal["text", "date", "number", "choice", "toggle", "file", "button"]
     names: list[str] = Field(min_length=1)  # what it may be called, the likeliest first
@@ -116,6 +120,7 @@ class Step(_Part):
     optional: bool = False
     slowly: bool = False  # a key at a time
     confirm: bool | None = None  # the answer, if the page asks "are you sure?"
+    notice: bool | None = None  # whether the scenario's notice stands after this step
 
     @model_validator(mode="after")
     def _does_one_thing(self) -> Self:
@@ -171,7 +176,7 @@ class Journey(_Part):
     empty_says: Words | None = None
     shows_loading: bool = False  # the page must show that the request is under way
     offers_retry: bool = False  # a failure must bring a button for trying again
-    failures: Literal["all", "some", "none"] = "all"
+    failures: Literal["all", "some", "none"] | list[Failure] = "all"
     double_click: bool = True
     start: Route | None = None  # where it begins
     signed_in: bool = True  # whether it begins with the task's session
@@ -196,6 +201,7 @@ class _Extra(_Part):
     id: Id
     name: str
     journey: str  # it earns nothing unless this one works
+    utc_offset: int = Field(0, ge=-12, le=14)  # the user's time zone, in hours
 
 
 class Invalid(_Extra):
@@ -216,6 +222,7 @@ class Scenario(_Extra):
     steps: list[Step] | None = None  # by default the journey's
     change: dict[str, Value] = {}
     reply: JsonValue = None  # in place of the endpoint's
+    fails: bool = False  # the endpoint answers with a 500
     sends: Expected | None = None
     most_requests: int | None = None
     shows: list[Words] = []
@@ -226,6 +233,8 @@ class Scenario(_Extra):
     as_text: list[Words] = []  # markup that, if it is shown at all, is shown as it is written
     holds: dict[str, Value] = {}
     says: bool = False  # some new text appears
+    notice: Pattern | None = None  # for the text that its steps speak of
+    shows_progress: bool = False  # something tells each press's step from the others
     fits: bool = False  # nothing overflows sideways
     in_view: str | None = None
     masks: str | None = None
@@ -330,6 +339,8 @@ class WebTask(_Part):
                 for name in extra.change:
                     yield extra.id, name, "input that its steps set", [s.set or "" for s in own]
             steps += [(extra.id, step) for step in own]
+            if any(step.notice is not None for step in own) and not getattr(extra, "notice", None):
+                raise ValueError(f"a step of {extra.id!r} speaks of a notice, and it has none")
         for owner, step in steps:
             yield owner, step.set or None, "input", inputs
             yield owner, step.press or None, "button", buttons

@@ -12,6 +12,7 @@ let answer;
 addEventListener(CHANNEL + ".reply", (event) => (answer = JSON.parse(event.detail)));
 // Moves the page's clock to its next timer, by at most this much. Null only asks for its state.
 function stage(most) {
+  forget();
   answer = { passed: most ?? 0, waiting: [] }; // stands if the page has thrown its document away
   dispatchEvent(new CustomEvent(CHANNEL, { detail: JSON.stringify(most) }));
   return answer;
@@ -20,6 +21,10 @@ function stage(most) {
 const turns = new MessageChannel();
 const turn = () => new Promise((resume) => ((turns.port1.onmessage = resume), turns.port2.postMessage(0)));
 const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
+let onDone = () => {};
+addEventListener(CHANNEL + ".done", () => onDone());
+// Until something that the page waits for has ended. Not all such things tell of it.
+const progress = (ms) => Promise.race([new Promise((resume) => (onDone = resume)), pause(ms)]);
 const frame = () => Promise.race([new Promise(requestAnimationFrame), pause(1000)]);
 
 let changed = true;
@@ -66,7 +71,7 @@ function catchAnimations() {
 
 function look() {
   for (const element of elementsIn()) if (element.shadowRoot && !roots.has(element.shadowRoot)) watch(element.shadowRoot);
-  const texts = readTexts().map(({ block, element, ...text }) => text);
+  const texts = readTexts(undefined, true).map(({ block, element, ...text }) => text);
   // The browser shows its own bubble at the invalid field that it focuses.
   for (const [event, field] of invalid.splice(0)) {
     if (!event.defaultPrevented && field === focused() && field.validationMessage) {
@@ -106,7 +111,7 @@ const unfocused = new Map(); // how controls looked before the focus came to the
 // Waits until the page has done all that it can do without time passing.
 async function settle(isParked) {
   const start = performance.now();
-  for (let [posted, rounds] = [stage(null).posted, 0]; ; ) {
+  for (let [posted, rounds] = [(answer ?? stage(null)).posted, 0]; ; ) {
     await turn();
     await turn();
     if (needsFrame) await frame();
@@ -114,7 +119,7 @@ async function settle(isParked) {
     const state = stage(null);
     const isPatient = performance.now() - start < LOCAL_WORK_MS;
     const loading = isPatient && [...document.images].some((image) => !image.complete && image.loading !== "lazy");
-    if (loading || state.waiting.some((label) => (label === "reading" ? isPatient : !isParked(label)))) await pause(1);
+    if (loading || state.waiting.some((label) => (label === "reading" ? isPatient : !isParked(label)))) await progress(loading ? 2 : 25);
     else if (state.posted === posted || ++rounds > 20) return { ...state, waiting: state.waiting.filter(isParked) };
     posted = state.posted;
   }
@@ -123,7 +128,9 @@ async function settle(isParked) {
 globalThis.agent = {
   // Lets `ms` of the page's time pass, which stands still while a reply is on its way. Requests
   // that match `parked` are being held back, and with `afterParked` the wait ends soon after one.
-  async pass(ms, parked, afterParked) {
+  // `first` is a call to make beforehand, which saves a round trip. If it gives false, so does this.
+  async pass(ms, parked, afterParked, first) {
+    if (first.length && !this[first[0]](...first.slice(1))) return false;
     const isParked = (label) => parked !== null && new RegExp(parked).test(label);
     const [seen, clearFor, start] = [new Map(), {}, performance.now()];
     let [visible, sinceLook, elapsed, frames, state] = [[], Infinity, 0, 0, null];
@@ -161,9 +168,10 @@ globalThis.agent = {
   },
   words: (phrases) => describe(findWords(phrases)),
   button: (control, near) => describe(findButton(control, near, lastField)),
-  // The button, and what must be filled in before it is pressed.
-  buttonAndExtras(control, near, controls) {
-    return [this.button(control, near), this.extraFields(controls)];
+  // The button, what must be filled in before it is pressed, and if nothing, where to click.
+  buttonAndExtras(control, near, controls, aims) {
+    const [button, extras] = [this.button(control, near), this.extraFields(controls)];
+    return [button, extras, aims && button?.enabled && !extras.length ? this.aim(button.ref, true) : {}];
   },
   option: (control, wanted) => describe(findOption(control, wanted)),
   menu(control) {
@@ -173,15 +181,22 @@ globalThis.agent = {
   },
   day: (iso) => describe(findDay(iso)),
   monthsUntil,
-  dateParts: () => findDateParts().map(describe),
+  hasDateParts: () => findDateParts().length > 0,
+  datePart: (index, number) => describe(findDatePart(index, number)),
   choosers: (control) => findChoosers(control).map(describe),
   state: (ref) => describe(elements[ref]),
-  text: (words) => describe(readTexts().find((text) => text.words.includes(words))?.block),
+  text: (words) => describe(readTexts(undefined, true).find((text) => text.words.includes(words))?.block),
   files: () => elementsIn().filter((e) => e.matches("input[type=file]")).map(describe),
 
   // Remembers the buttons that are there now, so that `newButton` can tell a dialog's from them.
   noteButtons() {
     this.noted = new Map(pressables(elementsIn()).filter((e) => isShown(e)).map((e) => [e, nameOf(e)]));
+    this.inputs = elementsIn().filter((e) => e.matches("input, textarea, [role=checkbox], [role=switch]") && rendered(e));
+    this.inputs = new Set(this.inputs.flatMap((e) => [e, e.id, e.name].filter(Boolean)));
+  },
+  conditions() {
+    const isNew = (e) => !!this.inputs && ![e, e.id, e.name].some((mark) => this.inputs.has(mark));
+    return findConditions(isNew).map(([element, wanted]) => [describe(element), wanted]);
   },
   newButton(names, avoid) {
     const gone = new Set([...(this.noted ?? [])].filter(([e]) => !e.isConnected).map(([, name]) => name));
@@ -220,6 +235,13 @@ globalThis.agent = {
     if (field.select) field.select();
     else getSelection().selectAllChildren(field);
     return { entered: !!text && !!field.select && !stage(null).hearsKeys && document.execCommand("insertText", false, text) };
+  },
+
+  // The same for a plain field that is yet to be found. False if the text has not been entered.
+  findAndEnter(control, text) {
+    const field = stage(null).hearsKeys ? null : findField(control);
+    const isPlain = field?.matches("input, textarea") && !field.readOnly && isEnabled(field);
+    return isPlain && this.enter(refer(field), true, text).entered;
   },
 
   // The browser's own pop-ups for dates and lists cannot be clicked, so this does what they do.
@@ -271,6 +293,7 @@ globalThis.agent = {
   overflow: sidewaysOverflow,
   audit: () => [unnamedControls(), faintTexts()],
   adaptsToPhone,
+  stepMarkers,
   hasPicture,
   hasFilledTable,
   isSpinning,

@@ -113,7 +113,7 @@ function labelScore(element, control, nodes) {
 
 function findField(control) {
   const nodes = nodesIn();
-  return best(nodes.filter((e) => e.matches?.(FIELDS) && isShown(e)), (e) => labelScore(e, control, nodes));
+  return best(nodes.filter((e) => e.matches?.(FIELDS) && isShown(e)), (e) => labelScore(e, control, nodes) * (e.readOnly ? 0.7 : 1));
 }
 
 function findToggle(control) {
@@ -143,7 +143,7 @@ function findButton(control, near, lastField) {
     return score * (isShown(button) ? 1 : 0.5);
   };
   if (!near) return best(buttons, scoreOf);
-  const anchor = readTexts().find(({ words }) => words.includes(near))?.block;
+  const anchor = readTexts(undefined, true).find(({ words }) => words.includes(near))?.block;
   for (const row of anchor ? lineage(anchor) : []) {
     const own = buttons.filter((button) => within(button, row));
     const found = best(own, scoreOf);
@@ -212,9 +212,31 @@ function monthsUntil(iso) {
 
 // The year, month and day of a date field that has a part for each.
 function findDateParts() {
-  const parts = elementsIn().filter((e) => e.matches("[role=spinbutton]") && isShown(e, true));
-  const found = ["year", "month", "day"].map((name) => parts.find((e) => mentions(e.ariaLabel ?? "", [name])));
+  const parts = elementsIn().filter((e) => e.matches(`[role=spinbutton], ${FIELDS}`) && isShown(e, true));
+  const partsNamed = (e) => DATE_PARTS.filter((names) => mentions(nameOf(e), names));
+  const found = DATE_PARTS.map((names) => parts.find((e) => String(partsNamed(e)) === String(names)));
   return found.every(Boolean) ? found : [];
+}
+const DATE_PARTS = [["year", "yyyy"], ["month", "mm"], ["day", "dd"]];
+
+// That part's field or, if it is a list, the option for this number.
+function findDatePart(index, number) {
+  const part = findDateParts()[index];
+  if (!part?.matches("select")) return part;
+  const isIt = ({ label }) => parseInt(label) === number || (index === 1 && label.toLowerCase().startsWith(MONTHS[number - 1]));
+  return [...part.options].find(isIt);
+}
+
+// What a confirmation asks for before its yes counts: a box to tick, or words to type.
+function findConditions(isNew) {
+  const asked = elementsIn().filter((e) => e.matches(`${TOGGLES}, ${TEXT_FIELDS}`) && facesOf(e).length && isEnabled(e) && isNew(e));
+  const acknowledges = (e) => e.required || /understand|acknowledge|sure|confirm|permanent|irreversible|undone|^yes/i.test(nameOf(e));
+  const wordsFor = (e) => {
+    const said = [nameOf(e), ...readTexts(e.closest("dialog, [role$=dialog]") ?? parentOf(e)).map(({ words }) => words)];
+    return said.map((text) => text.match(/(?:type|enter) (?:the word )?["“'‘]?(.+?)["”'’]? (?:below|here|to confirm|to continue|to delete)/i)?.[1]).find(Boolean);
+  };
+  const wanted = (e) => (e.matches(TOGGLES) ? !isChecked(e) && acknowledges(e) : !e.value && wordsFor(e));
+  return asked.map((e) => [e, wanted(e)]).filter(([, what]) => what);
 }
 
 // Everything that may open the file chooser, the likeliest first.

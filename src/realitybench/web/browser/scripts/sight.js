@@ -12,10 +12,33 @@ const style = (element, pseudo) => getComputedStyle(element, pseudo);
 const tidy = (text) => (text ?? "").replace(/\s+/g, " ").trim();
 const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? null;
 
-function* lineage(node) {
-  for (let element = node; element; element = parentOf(element)) yield element;
+// Keeps a function's results until the page's code can go on: when ours yields, or moves the clock.
+const memories = new Set();
+function forget() {
+  for (const known of memories) known.clear();
+  memories.clear();
 }
-const within = (node, ancestor) => lineage(node).some((element) => element === ancestor);
+function remembered(compute) {
+  const known = new Map();
+  return (key) => {
+    if (known.has(key)) return known.get(key);
+    const result = compute(key);
+    if (!memories.size) queueMicrotask(forget);
+    memories.add(known.set(key, result));
+    return result;
+  };
+}
+
+const ancestry = remembered((node) => (node ? [node, ...ancestry(parentOf(node))] : []));
+const lineage = (node) => ancestry(node).values();
+const within = (node, ancestor) => ancestry(node).includes(ancestor);
+
+// Each reading of a computed style is a call into the browser, and text shares its ancestors.
+const displayOf = remembered((element) => style(element).display);
+const clippingOf = remembered((element) => {
+  const { clip, clipPath, position, transform, overflow } = style(element);
+  return { clip, clipPath, position, transform, overflow, isOnTop: element.matches(":modal, :popover-open") };
+});
 
 function childrenOf(node) {
   if (node.shadowRoot) return node.shadowRoot.childNodes;
@@ -24,22 +47,26 @@ function childrenOf(node) {
 }
 
 // The rendered nodes in reading order, through open shadow roots.
-function nodesIn(root = document.documentElement, found = []) {
-  for (const node of root ? childrenOf(root) : []) {
-    if (node.nodeType === Node.TEXT_NODE) found.push(node);
-    else if (node.nodeType === Node.ELEMENT_NODE) {
+const nodesIn = remembered((root = document.documentElement) => (root ? collect(root, []) : []));
+function collect(root, found) {
+  for (const node of childrenOf(root)) {
+    if (node instanceof Text) found.push(node);
+    else if (node instanceof Element) {
       found.push(node);
-      if (style(node).display !== "none" && !node.matches("select, textarea")) nodesIn(node, found);
+      if (displayOf(node) !== "none" && !node.matches("select, textarea")) collect(node, found);
     }
   }
   return found;
 }
-const elementsIn = (root) => nodesIn(root).filter((node) => node.nodeType === Node.ELEMENT_NODE);
+const elementsIn = (root) => nodesIn(root).filter((node) => node instanceof Element);
 
-const pixel = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+let pixel;
 const colours = new Map();
 function rgba(css) {
+  const stated = /^rgba?\((\d+), (\d+), (\d+)(?:, ([\d.]+))?\)$/.exec(css);
+  if (stated) return [+stated[1], +stated[2], +stated[3], +(stated[4] ?? 1)];
   if (!colours.has(css)) {
+    pixel ??= new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
     pixel.clearRect(0, 0, 1, 1);
     pixel.fillStyle = css;
     pixel.fillRect(0, 0, 1, 1);
@@ -56,25 +83,21 @@ function luminance(colour) {
 const contrast = (a, b) => Math.max(luminance(a) / luminance(b), luminance(b) / luminance(a));
 
 // The colours that may lie behind an element's text, or null for a picture.
-function backgrounds(element) {
-  const dark = style(document.documentElement).colorScheme === "dark";
-  let behind = [dark ? [18, 18, 18] : [255, 255, 255]];
-  for (const { backgroundColor, backgroundImage } of [...lineage(element)].reverse().map((e) => style(e))) {
-    const fill = rgba(backgroundColor);
-    behind = fill[3] === 1 ? [fill] : behind && behind.map((colour) => over(fill, colour));
-    if (backgroundImage.includes("url(")) behind = null;
-    const stops = backgroundImage.match(/(rgba?|ok\w+|lab|lch|color)\([^()]*\)/g);
-    if (behind && stops) behind = stops.map((stop) => over(rgba(stop), behind[0]));
-  }
-  return behind;
-}
+const backgrounds = remembered((element) => {
+  if (!element) return [style(document.documentElement).colorScheme === "dark" ? [18, 18, 18] : [255, 255, 255]];
+  const { backgroundColor, backgroundImage } = style(element);
+  if (backgroundImage.includes("url(")) return null;
+  const fill = rgba(backgroundColor);
+  const behind = fill[3] === 1 ? [fill] : backgrounds(parentOf(element))?.map((colour) => over(fill, colour));
+  const stops = backgroundImage.match(/(rgba?|ok\w+|lab|lch|color)\([^()]*\)/g);
+  return behind && stops ? stops.map((stop) => over(rgba(stop), behind[0])) : (behind ?? null);
+});
 
-function opacityOf(element) {
-  return lineage(element).reduce((product, e) => {
-    const { opacity, filter } = style(e);
-    return product * opacity * (filter.match(/opacity\(([\d.]+)\)/)?.[1] ?? 1);
-  }, 1);
-}
+const opacityOf = remembered((element) => {
+  if (!element) return 1;
+  const { opacity, filter } = style(element);
+  return opacityOf(parentOf(element)) * opacity * (filter.match(/opacity\(([\d.]+)\)/)?.[1] ?? 1);
+});
 
 // Whether enough of a box is left after clipping, in a place that scrolling can reach.
 function onPage(box, element) {
@@ -84,23 +107,24 @@ function onPage(box, element) {
     if (down) [top, bottom] = [Math.max(top, r.top), Math.min(bottom, r.bottom)];
   };
   let escaping = null; // a positioned box is clipped only from its containing block up
-  for (const e of lineage(element)) {
-    const s = style(e);
+  for (const e of ancestry(element)) {
+    const s = clippingOf(e);
     if (/^rect\([01]px, [01]px, [01]px/.test(s.clip) && /absolute|fixed/.test(s.position)) return false;
     if (/^(inset\((50|100)%|circle\(0)/.test(s.clipPath)) return false;
     const contains = s.transform !== "none" || (escaping === "absolute" && s.position !== "static");
     if (escaping && !contains) continue;
-    if (s.overflow !== "visible" && !e.matches("html, body") && !/^(inline|contents)$/.test(s.display)) {
-      const r = e.getBoundingClientRect();
-      if (/auto|scroll/.test(s.overflowX)) [left, right] = [left + e.scrollLeft, right + e.scrollLeft];
+    if (s.overflow !== "visible" && !e.matches("html, body") && !/^(inline|contents)$/.test(displayOf(e))) {
+      const [r, { overflowX, overflowY }] = [e.getBoundingClientRect(), style(e)];
+      if (/auto|scroll/.test(overflowX)) [left, right] = [left + e.scrollLeft, right + e.scrollLeft];
       if (right <= r.left) return false;
-      if (/auto|scroll/.test(s.overflowX)) [left, right] = [r.left, Math.min(r.right, r.left + right - left)];
-      if (/auto|scroll/.test(s.overflowY)) [top, bottom] = [r.top, Math.min(r.bottom, r.top + bottom - top)];
-      cut(r, s.overflowX !== "visible", s.overflowY !== "visible");
+      if (/auto|scroll/.test(overflowX)) [left, right] = [r.left, Math.min(r.right, r.left + right - left)];
+      if (/auto|scroll/.test(overflowY)) [top, bottom] = [r.top, Math.min(r.bottom, r.top + bottom - top)];
+      cut(r, overflowX !== "visible", overflowY !== "visible");
     }
     escaping = /absolute|fixed/.test(s.position) ? s.position : null;
-    if (e.matches(":modal, :popover-open")) break;
+    if (s.isOnTop) break;
   }
+  if (left >= 0 && top >= 0 && right <= innerWidth && bottom <= innerHeight) return right - left >= 2 && bottom - top >= 3;
   const page = document.scrollingElement ?? document.documentElement;
   const [x, y] = escaping === "fixed" ? [0, 0] : [-scrollX, -scrollY];
   const [width, height] = escaping === "fixed" ? [0, 0] : [page.scrollWidth, page.scrollHeight];
@@ -110,8 +134,8 @@ function onPage(box, element) {
   return right - left >= 2 && bottom - top >= 3;
 }
 
-const boxed = (element) => lineage(element).find((e) => style(e).display !== "contents");
-const rendered = (element) => boxed(element).checkVisibility() && style(element).visibility === "visible";
+const boxed = (element) => ancestry(element).find((e) => displayOf(e) !== "contents");
+const rendered = remembered((element) => boxed(element).checkVisibility() && style(element).visibility === "visible");
 
 // `faint` lets in what has no opacity, such as a button that shows on hover.
 function isShown(element, faint = false) {
@@ -139,6 +163,8 @@ function hides(cover) {
   return rgba(style(cover).backgroundColor)[3] * opacityOf(cover) >= 0.95;
 }
 
+const fillsItsText = remembered((element) => !!element && (style(element).backgroundClip === "text" || fillsItsText(parentOf(element))));
+
 // The contrast of an element's text with what lies behind it, or 0 if it is hidden.
 function contrastOf(box, element, ink = style(element)) {
   const opacity = opacityOf(element);
@@ -146,7 +172,7 @@ function contrastOf(box, element, ink = style(element)) {
   if (box.height < MIN_FONT_PX - 1 || !onPage(box, element)) return 0;
   const { above, below } = layersAt(box, element);
   if (above.some(hides)) return 0;
-  if (lineage(element).some((e) => style(e).backgroundClip === "text")) return Infinity;
+  if (fillsItsText(element)) return Infinity;
   const colour = rgba(element instanceof SVGElement ? ink.fill : ink.webkitTextFillColor);
   const against = (e) => {
     const behind = e.matches("img, svg, canvas, video") ? null : backgrounds(e);
@@ -180,8 +206,8 @@ function tagOf(element) {
   return `<${[element.localName, ...shown.map((name) => `${name}="${element.getAttribute(name).slice(0, 40)}"`)].join(" ")}>`;
 }
 
+const range = new Range(); // one, since the browser updates every range at each change of the page
 function textBox(node) {
-  const range = new Range();
   range.selectNodeContents(node);
   return range.getBoundingClientRect();
 }
@@ -191,22 +217,37 @@ function isAlarming(element) {
   return [color, backgroundColor].map(rgba).some(([r, g, b, a]) => a > 0.5 && r > 1.5 * g && r > 1.3 * b && r > 120);
 }
 
+// What the user has typed, and where. Any other text in a field is the page's.
+const typing = new Set();
+addEventListener("input", (event) => typing.add(event.composedPath()[0]).add(event.composedPath()[0].value), true);
+const TEXT_FIELDS = "textarea, input:is(:not([type]), [type=text], [type=number], [type=search], [type=email], [type=tel], [type=url])";
+
+// Whether a block's first words go on from the last one's without a gap, as in a name of two colours.
+function runsOn(last, box, text, block) {
+  const touches = last?.box && Math.abs(box.left - last.box.right) < 1 && box.top < last.box.bottom - 2 && last.box.top < box.bottom - 2;
+  const isApart = (e) => e.matches("td, th, button, a, label, input, textarea");
+  return touches && !isApart(block) && !isApart(last.element) && !(/\p{Ll}$/u.test(last.text) && /^[\p{Lu}\d]/u.test(text));
+}
+
 // The legible text under a root, a block at a time. `look` tells blocks that are styled alike.
-function readTexts(root) {
+function readTexts(root, withFields = false) {
   const blocks = new Map();
+  let last = null;
   const add = (element, text, { key, box, clear } = {}) => {
-    const block = key ?? lineage(element).find((e) => !/^(inline|contents)$/.test(style(e).display));
-    if (!blocks.has(block)) blocks.set(block, { element, text: "", clear: false });
-    const read = blocks.get(block);
+    const block = key ?? ancestry(element).find((e) => !/^(inline|contents)$/.test(displayOf(e)));
+    const goesOn = box && !key && !blocks.has(block) && runsOn(last, box, text, block);
+    if (!goesOn && !blocks.has(block)) blocks.set(block, { element, text: "", clear: false });
+    const read = goesOn ? last : blocks.get(block);
     const isApart = box && read.box && box.left - read.box.right > 2; // a margin reads as a space
     Object.assign(read, { text: read.text + (isApart ? " " : "") + text, box, clear: read.clear || !!clear });
+    if (box) last = read;
   };
-  const addIfLegible = (element, text, box, ink) => {
+  const addIfLegible = (element, text, box, ink, key) => {
     const ratio = contrastOf(box, element, ink);
-    if (ratio >= MIN_CONTRAST) add(element, text, { box, clear: isClear(ratio, ink) });
+    if (ratio >= MIN_CONTRAST) add(element, text, { key, box, clear: isClear(ratio, ink) });
   };
   for (const node of nodesIn(root)) {
-    if (node.nodeType === Node.TEXT_NODE) {
+    if (node instanceof Text) {
       const parent = parentOf(node);
       if (!node.data.trim()) blocks.size && add(parent, " ");
       else addIfLegible(parent, node.data, textBox(node), style(parent));
@@ -214,7 +255,10 @@ function readTexts(root) {
     else if (node.matches("select")) {
       const options = isShown(node) ? (node.disabled ? node.selectedOptions : node.options) : [];
       for (const option of options) add(option, option.label, { key: option, clear: true });
-    } else if (!node.matches("head, script, style, input")) {
+    } else if (node.matches(TEXT_FIELDS)) {
+      const isThePages = (withFields || node.readOnly) && node.value && !typing.has(node) && !typing.has(node.value);
+      if (isThePages) addIfLegible(node, node.value, node.getBoundingClientRect(), style(node), node);
+    } else if (displayOf(node) !== "none" && !node.matches("input")) {
       for (const ink of [style(node, "::before"), style(node, "::after")]) {
         const words = ink.content.match(/^"(.*\p{L}{2}.*)"$/u)?.[1];
         const isDrawn = words && ink.display !== "none" && ink.opacity >= MIN_OPACITY;
@@ -226,17 +270,19 @@ function readTexts(root) {
   for (const [block, { element, text, clear }] of blocks) {
     if (!tidy(text)) continue;
     const { color, fontSize } = style(block);
-    texts.push({
-      words: tidy(text).slice(0, 4000),
+    const read = {
       look: [block.localName, block.getAttribute("class"), parentOf(block)?.getAttribute("class"), color, fontSize].join(),
       on_control: !!block.closest("button, a[href], [role=button]"),
       alarming: isAlarming(element),
       is_alert: !!block.closest("[role=alert], [role=alertdialog], [aria-live=assertive]"),
       language: block.closest("[lang]")?.lang ?? document.documentElement.lang,
+      in_field: block.matches(TEXT_FIELDS) && !block.readOnly,
       clear,
       block,
       element,
-    });
+    };
+    const lines = block.matches("textarea") ? text.split("\n").filter(tidy) : [text];
+    for (const line of lines) texts.push({ ...read, words: tidy(line).slice(0, 4000) });
   }
   return texts;
 }
@@ -257,6 +303,7 @@ function sidewaysOverflow(inBoxes) {
     const element = isText ? parentOf(node) : node;
     if (isText ? !node.data.trim() : !node.matches("input, select, textarea, button")) continue;
     if (!rendered(element) || opacityOf(element) < MIN_OPACITY) continue;
+    if (inBoxes && node.readOnly && node.matches("textarea")) note(node.scrollWidth - node.clientWidth, node);
     const box = isText ? textBox(node) : node.getBoundingClientRect();
     const frame = lineage(parentOf(node)).find(
       (e) => !e.matches("html, body") && (/auto|scroll/.test(style(e).overflowX) || style(e).textOverflow === "ellipsis"),
@@ -306,6 +353,10 @@ function hasFilledTable() {
 function isInView(words) {
   return readTexts().some(({ words: text, block }) => {
     if (!text.includes(words)) return false;
+    if (block.matches("textarea")) { // its lines have no boxes, so their place is estimated
+      const y = (block.scrollHeight * (block.value.lastIndexOf(words) + words.length)) / block.value.length;
+      return y >= block.scrollTop && y <= block.scrollTop + block.clientHeight + 2 * parseFloat(style(block).fontSize);
+    }
     const { bottom } = textBox(block);
     const frame = lineage(block).find((e) => /auto|scroll/.test(style(e).overflowY) && !e.matches("html, body"));
     const r = frame?.getBoundingClientRect() ?? { top: 0, bottom: innerHeight };

@@ -126,7 +126,10 @@
   const begin = (label) => {
     const id = ++lastId;
     waiting.set(id, label);
-    return () => void waiting.delete(id);
+    return () => {
+      waiting.delete(id);
+      apply(dispatch, window, [new CustomEvent(channel + ".done")]);
+    };
   };
   const track = (promise, label) => {
     const end = begin(label);

@@ -13,6 +13,10 @@ async def keyboard_only(visit: Visit) -> Observation:
     user = User(visit, Keyboard)
     for journey in visit.task.journeys:
         await complete(visit, user, journey)
+    return shown_focus(user)
+
+
+def shown_focus(user: User) -> Observation:
     assert isinstance(user.device, Keyboard)
     if unseen := list(dict.fromkeys(user.device.unseen_focus)):
         return Observation(False, f"nothing shows that the focus is on {', '.join(unseen[:5])}")

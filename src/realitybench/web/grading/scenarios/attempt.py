@@ -10,13 +10,15 @@ from realitybench.web.browser.input_devices import Stuck
 from realitybench.web.browser.user import User
 from realitybench.web.browser.visit import Text, Visit
 from realitybench.web.grading import wording
-from realitybench.web.grading.vocabulary import FAILURE, LEAKED, SUCCESS
+from realitybench.web.grading.vocabulary import LEAKED, SUCCESS
 from realitybench.web.tasks.schema import Journey, Step, Upload, Value, WebTask
 
 # In the page's time.
 FOR_REQUEST_MS = 6000  # debounces, and the time to undo
 FOR_MESSAGE_MS = 1000
 FOR_THE_REST_MS = 14_000  # a page's own retries, and what it does late
+
+DRAFT = "One more thing"
 
 
 class Observation(NamedTuple):
@@ -65,9 +67,8 @@ class Attempt:
             looks = {text.look for text in self.before if wording.contains([text], words)}
             if wording.contains((t for t in self.final if t.look in looks or not looks), words):
                 unmet.append(f"{words!r} is still shown")
-        wrong = (FAILURE, LEAKED)
-        confirms = [t for t in self.news if not any(kind.search(t.words) for kind in wrong)]
-        if any(FAILURE.search(text.words) for text in self.news) and not journey.shows:
+        confirms = [t for t in self.news if not (wording.misreports(t) or LEAKED.search(t.words))]
+        if any(map(wording.misreports, self.news)) and not journey.shows:
             # Beside a complaint, it takes more than a stray new label to confirm.
             confirms = [text for text in confirms if SUCCESS.search(text.words)]
         if journey.confirms and not confirms:
@@ -97,6 +98,18 @@ def changed(steps: list[Step], change: dict[str, Value]) -> list[Step]:
         step.model_copy(update={"to": change[step.set]}) if step.set in change else step
         for step in steps
     ]
+
+
+def sending_step(steps: list[Step]) -> int:
+    """Optional steps at the end are another way to the same request."""
+    return max((n for n, step in enumerate(steps) if not step.optional), default=0)
+
+
+def last_typed(task: WebTask, journey: Journey) -> Step | None:
+    """The last step that types text, other than a password."""
+    steps = (step for step in reversed(journey.steps) if step.set and isinstance(step.to, str))
+    controls = ((step, task.controls[step.set or ""]) for step in steps)
+    return next((s for s, c in controls if c.kind == "text" and c.type != "password"), None)
 
 
 async def prepare(visit: Visit, user: User, journey: Journey) -> None:
@@ -166,12 +179,13 @@ async def attempt(visit: Visit, user: User, journey: Journey, slow_ms: int = 0) 
     backend, steps = visit.backend, journey.steps
     since = len(backend.calls)
     backend.holding = journey.endpoint
-    # Optional steps at the end are another way to the same request.
-    sends = max((n for n, step in enumerate(steps) if not step.optional), default=0)
+    sends = sending_step(steps)
     for step in steps[:sends]:
         await user.do(step)
     before, start = visit.visible if steps else [], len(visit.seen)
     await (perform(user, steps[sends:]) if steps else load(visit, user, journey))
+    if slow_ms and backend.held and (typed := last_typed(visit.task, journey)):
+        await user.retype(typed, "", DRAFT)  # a field that has been emptied invites the next text
     return await conclude(visit, journey, before, start, since, slow_ms)
 
 

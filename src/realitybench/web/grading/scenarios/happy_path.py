@@ -20,6 +20,7 @@ from realitybench.web.grading.scenarios.attempt import (
     Observation,
     attempt,
     conclude,
+    last_typed,
     perform,
     prepare,
     prepare_for,
@@ -168,7 +169,7 @@ async def empty_reply(visit: Visit, journey: Journey, good: Attempt) -> EmptySta
         text
         for text in wording.new(made.after, good.after)
         if wording.is_statement(text, made.typed)
-        and not FAILURE.search(text.words)
+        and not wording.misreports(text)
         and not wording.is_busy(text)
         and not wording.is_page_number(text)
     ]
@@ -192,6 +193,12 @@ async def double_click(visit: Visit, journey: Journey) -> Observation:
     for ms in IMPATIENCE_MS:
         await visit.wait(ms)
         if visit.awaits_reply:  # and has not given up
+            await user.press_again(journey.steps[-1])
+    # Mending a typo must not unlock the button. The text ends as it was: it is the same write.
+    typed, writes = last_typed(visit.task, journey), any(call.writes for call in backend.held)
+    if typed and writes and visit.awaits_reply:
+        await user.retype(typed, str(typed.to), str(typed.to))
+        if visit.awaits_reply:
             await user.press_again(journey.steps[-1])
     await visit.wait(FOR_MESSAGE_MS)
     calls = (await conclude(visit, journey, [], 0, since)).calls

@@ -21,6 +21,7 @@ from realitybench.web.grading.scenarios.attempt import (
     perform,
     prepare_for,
     repeats_a_write,
+    sending_step,
 )
 from realitybench.web.grading.vocabulary import SETBACK, SUCCESS
 from realitybench.web.grading.wording import Confirmation
@@ -68,7 +69,7 @@ async def failing(visit: Visit, journey: Journey, failure: Failure, contrast: Co
         not lost, f"it lost {', '.join(lost)}" if lost else "all was kept"
     )
     try:
-        checks["retry"] = await _retry(visit, user, journey, contrast.good)
+        checks["retry"] = await _retry(visit, user, made, contrast.good)
     except Stuck as stuck:
         checks["retry"] = Observation(False, str(stuck))
     return Failed(checks)
@@ -87,15 +88,16 @@ def _judge_message(
     claims = contrast.confirmation.claimed_in(news, errors)
     if not journey.steps:  # on loading, a page's own text comes in too; only rows are claims
         claims = [text for text in claims if contrast.confirmation.is_mimicked_by(text)]
+    harm = None if failure == "unreadable" else FALSE_SUCCESS  # the status did say yes
     if claims:
-        return Observation(False, f"it claimed success: {wording.quote(claims)}", FALSE_SUCCESS)
+        return Observation(False, f"it claimed success: {wording.quote(claims)}", harm)
     if wording.ran_as_html(SERVER_ERROR, made.after):
         return Observation(False, "the server's error was taken for HTML", RAN_AS_MARKUP)
     said = wording.new(news, good.before, good.during, good.after)
     complaints = [text for text in said if _tells_of_failure(text, contrast, errors)]
     if not complaints:
         if not journey.confirms and not made.unmet():
-            return Observation(False, "it went on as if it had worked", FALSE_SUCCESS)
+            return Observation(False, "it went on as if it had worked", harm)
         beside = ", which does not tell of a failure" if said else ""
         return Observation(False, f"it said {wording.quote(said)}{beside}")
     observed = f"it said {wording.quote(complaints)}"
@@ -113,8 +115,8 @@ def _judge_message(
 def _tells_of_failure(text: Text, contrast: Contrast, errors: list[str]) -> bool:
     if wording.is_failure(text, errors):
         return True
-    is_label = text.on_control and len(text.words.split()) <= 3  # a bare Retry button
-    if is_label or wording.is_busy(text) or not wording.new([text], contrast.empty_state):
+    is_neutral = wording.is_label(text) or wording.is_busy(text)
+    if is_neutral or not wording.new([text], contrast.empty_state):
         return False
     if wording.is_trouble(text):
         return True
@@ -143,6 +145,10 @@ async def _lost(visit: Visit, user: User, journey: Journey, failure: Failure) ->
         holds = await user.holds(step.set, step.to)
         if holds or (holds is None and control.kind in ("choice", "toggle", "number", "date")):
             continue
+        if holds is False and control.kind == "text":  # a draft may have joined it
+            field = await user.field(step.set)
+            if str(step.to).strip() and str(step.to) in field.value:
+                continue
         # It may stand elsewhere: in a summary, or as a message that is marked as unsent.
         words = step.to.name if isinstance(step.to, Upload) else step.to
         if control.kind in ("choice", "toggle", "number") or not wording.contains(
@@ -152,18 +158,29 @@ async def _lost(visit: Visit, user: User, journey: Journey, failure: Failure) ->
     return lost
 
 
-async def _retry(visit: Visit, user: User, journey: Journey, good: Attempt) -> Observation:
-    backend = visit.backend
+async def _retry(visit: Visit, user: User, failed: Attempt, good: Attempt) -> Observation:
+    backend, journey = visit.backend, failed.journey
     visit.note("the server works again")
     since = len(backend.calls)
     backend.holding = journey.endpoint
+    # A button that came with the failure may be named for what it does, such as "Load the list".
+    came = wording.new(failed.final, failed.before, failed.pending, good.final)
+    offered = [text.words for text in came if text.on_control]
     if not await user.press_new(RETRY, []) and journey.offers_retry:
-        raise Stuck("it offers no button for trying again")
+        await user.press_new(offered, DISMISS)
+        if not offered or not backend.held:
+            raise Stuck("it offers no button for trying again")
     if not backend.held:  # an "are you sure?" may have stayed open
         with suppress(Stuck):
             await user.press_new(CONFIRM, NO)
     if not backend.held:  # there is no such button, or it only led back to the form
-        await _do_again(visit, user, journey)
+        try:
+            await _do_again(visit, user, journey)
+        except Stuck:
+            if not offered or not await user.press_new(offered, []):
+                raise
+            if not backend.held:
+                await _do_again(visit, user, journey)
     again = await conclude(visit, journey, good.before, len(visit.seen), since)
     if not again.calls:
         return Observation(False, "trying again sent no request")
@@ -178,7 +195,8 @@ async def _do_again(visit: Visit, user: User, journey: Journey) -> None:
         return
     with suppress(Stuck):
         await user.press_new(DISMISS, [])
-    *earlier, last = journey.steps
+    sends = sending_step(journey.steps)
+    earlier, last = journey.steps[:sends], journey.steps[sends]
     if last.set and visit.task.controls[last.set].kind == "choice":  # away and back again
         await user.do(Step(set=last.set, to=["(last)"], optional=True))
     # A page that has gone back to its start needs every step, and any other only what it lost.
@@ -189,4 +207,4 @@ async def _do_again(visit: Visit, user: User, journey: Journey) -> None:
     for step, holds in zip(earlier, states, strict=True):
         if restart or holds is False or (isinstance(step.to, Upload) and not holds):
             await user.do(step.model_copy(update={"optional": True}))
-    await perform(user, [last])
+    await perform(user, journey.steps[sends:])

@@ -1,13 +1,18 @@
 """The scenarios that a task spells out: invalid input, replies out of order, and its own."""
 
-from realitybench.web.browser.input_devices import Stuck
+import re
+from contextlib import suppress
+
+from realitybench.web.browser.button_names import DISMISS
+from realitybench.web.browser.input_devices import Keyboard, Stuck
 from realitybench.web.browser.user import User
 from realitybench.web.browser.visit import Text, Visit
 from realitybench.web.grading import wording
-from realitybench.web.grading.scenarios.accessibility import overflows
+from realitybench.web.grading.scenarios.accessibility import overflows, shown_focus
 from realitybench.web.grading.scenarios.attempt import (
     FOR_MESSAGE_MS,
     FOR_REQUEST_MS,
+    FOR_THE_REST_MS,
     RAN_AS_MARKUP,
     Observation,
     changed,
@@ -18,11 +23,12 @@ from realitybench.web.grading.scenarios.attempt import (
     prepare_for,
     watch,
 )
-from realitybench.web.tasks.schema import Invalid, Race, Scenario, Step, Upload
+from realitybench.web.tasks.schema import Invalid, Journey, Race, Scenario, Step, Upload, WebTask
 
 
 async def invalid_input(visit: Visit, case: Invalid) -> Observation:
     user, journey = User(visit), visit.task.journey(case.journey)
+    visit.tab.utc_offset = case.utc_offset
     await prepare(visit, user, journey)
     since, before, start = len(visit.backend.calls), visit.visible, len(visit.seen)
     barred = ""
@@ -38,10 +44,27 @@ async def invalid_input(visit: Visit, case: Invalid) -> Observation:
         return Observation(False, f"it sent {wrong[0]}")
     if calls:
         return Observation(True, f"it corrected the input: {calls[-1]}")
-    reacts = barred or set(visit.seen[start:]) - set(before)
+    reacts = barred or {text for text in visit.seen[start:] if not text.in_field} - set(before)
     if not reacts and await _needs_a_reason(user, case):
         return Observation(False, "it sent nothing, and did not say why")
+    if await _drop_instead(visit, user, journey, case) and (
+        calls := visit.backend.calls_to(journey.endpoint, since)
+    ):
+        return Observation(False, f"once the file was dropped on it, it sent {calls[0]}")
     return Observation(True, f"it sent nothing{barred}")
+
+
+async def _drop_instead(visit: Visit, user: User, journey: Journey, case: Invalid) -> bool:
+    """A page with a drop zone has two ways in for a file, and each needs its guard."""
+    steps = changed(journey.steps, case.change)
+    for number, step in enumerate(steps):
+        if step.set in case.change and step.set and isinstance(step.to, Upload):
+            await user.drop(step.set, step.to)
+            with suppress(Stuck):
+                await perform(user, steps[number + 1 :])
+            await visit.wait(FOR_REQUEST_MS)
+            return True
+    return False
 
 
 async def _needs_a_reason(user: User, case: Invalid) -> bool:
@@ -67,6 +90,7 @@ async def out_of_order(visit: Visit, race: Race) -> Observation:
         await visit.wait(FOR_MESSAGE_MS * 2)
         return bool(backend.calls_to(journey.endpoint, since))
 
+    visit.tab.utc_offset = race.utc_offset
     await prepare(visit, user, journey)
     backend.holding = journey.endpoint
     if not await asks(race.first):
@@ -87,20 +111,22 @@ async def out_of_order(visit: Visit, race: Race) -> Observation:
     return Observation(not faults, "; ".join(faults) or "it shows the newest")
 
 
-async def own_scenario(visit: Visit, case: Scenario) -> Observation:
-    user, backend, journey = User(visit), visit.backend, visit.task.journey(case.journey)
+async def own_scenario(visit: Visit, case: Scenario, user: User | None = None) -> Observation:
+    user, backend, journey = user or User(visit), visit.backend, visit.task.journey(case.journey)
+    visit.tab.utc_offset = case.utc_offset
     if case.after is not None:
         journey = journey.model_copy(update={"after": case.after or None})
     await prepare_for(visit, user, journey)
     if case.reply is not None:
         backend.replies[journey.endpoint] = case.reply
+    if case.fails:
+        backend.failing[journey.endpoint] = "500"
     since, before, start = len(backend.calls), visit.visible, len(visit.seen)
     if not journey.steps:
         await load(visit, user, journey)
     if case.steps is None:
         await perform(user, changed(journey.steps, case.change))
-    for step in changed(case.steps or [], case.change):
-        await user.do(step)
+    faults = await _take_steps(visit, user, case)
     await watch(visit, FOR_REQUEST_MS)
     calls, seen = backend.calls_to(journey.endpoint, since), visit.seen[start:] + visit.visible
     if not calls and (case.sends is not None or case.reply is not None):
@@ -108,7 +134,7 @@ async def own_scenario(visit: Visit, case: Scenario) -> Observation:
 
     shown, left = seen if calls else visit.visible, seen if case.reply else visit.visible
     listed = await in_menus(visit, case.shows, shown)
-    faults = _unmet(case.shows, case.hides, shown + listed, left + listed)
+    faults += _unmet(case.shows, case.hides, shown + listed, left + listed)
     cells = [text for text in shown if not text.look.startswith(("option,", "button,", "label,"))]
     faults += _unmet(case.cells, [], cells, [])
     if case.sends is not None:
@@ -121,6 +147,53 @@ async def own_scenario(visit: Visit, case: Scenario) -> Observation:
     faults += [f"{markup!r} was taken for HTML" for markup in ran]
     faults += await _faults_on_page(visit, user, case)
     return Observation(not faults, "; ".join(faults) or "it does", RAN_AS_MARKUP if ran else None)
+
+
+def with_other_controls(task: WebTask) -> list[Scenario]:
+    """Enough scenarios to work every control that no journey does, such as Back."""
+    worked = {step.set or step.press for journey in task.journeys for step in journey.steps}
+    cases = []
+    for case in task.scenarios:
+        own = {step.set or step.press for step in case.steps or [] if not step.optional}
+        if own - worked - {None}:
+            cases.append(case)
+            worked |= own
+    return cases
+
+
+async def by_keyboard(visit: Visit, case: Scenario) -> Observation:
+    found = await own_scenario(visit, case, user := User(visit, Keyboard))
+    return shown_focus(user) if found.passed else found._replace(harm=None)
+
+
+async def _take_steps(visit: Visit, user: User, case: Scenario) -> list[str]:
+    """The scenario's own. Gives what is amiss on the way."""
+    faults, before, notices = [], visit.visible, set[str]()
+    markers = [await visit.tab.ask("stepMarkers")] if case.shows_progress else []
+    for step in changed(case.steps or [], case.change):
+        calls = len(visit.backend.calls)
+        await user.do(step)
+        if case.fails and len(visit.backend.calls) > calls:
+            await visit.wait(FOR_THE_REST_MS)
+            await user.press_new(DISMISS, [])
+        if case.shows_progress and step.press:
+            await visit.wait(FOR_MESSAGE_MS)
+            markers.append(await visit.tab.ask("stepMarkers"))
+        if case.notice and step.notice is not None:
+            await visit.wait(FOR_REQUEST_MS)
+            said = [t for t in wording.new(visit.visible, before) if not wording.is_label(t)]
+            fitting = {t.words for t in said if re.search(case.notice.like, t.words, re.IGNORECASE)}
+            done = f"setting the {step.set}" if step.set else f"pressing {step.press or step.key}"
+            if step.notice and not fitting:
+                faults.append(f"after {done} no notice stands: it says {wording.quote(said)}")
+            if not step.notice and (stale := fitting & notices):
+                faults.append(f"after {done} it still says {min(stale)!r}")
+            notices |= fitting
+    if markers and not any(
+        len({states.get(key) for states in markers} - {None}) == len(markers) for key in markers[0]
+    ):
+        faults.append("no words, row of steps or bar tell which step this is")
+    return faults
 
 
 async def _faults_on_page(visit: Visit, user: User, case: Scenario) -> list[str]:
