@@ -77,7 +77,8 @@ def indicator(markup, update):
                 "<select id=m aria-label=Month><option>February<option>March</select>"
                 "<input id=y aria-label=Year>",
             )
-            + """$('date').hidden = true; addEventListener('submit', () => $('date').value =
+            + """$('date').style.display = 'none';
+            addEventListener('submit', () => $('date').value =
               `${y.value}-0${m.selectedIndex + 2}-${d.value}`, true)""",
             id="a date in three parts",
         ),
