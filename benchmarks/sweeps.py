@@ -33,7 +33,7 @@ from tests.support.server import Server, chat, image
 SKILL = {f"checkpoint-{n}": share for n, share in enumerate((0.3, 0.45, 0.6, 0.75, 0.85, 0.95), 1)}
 PLANTED = ("night-3", "checkpoint-5", "shapes")
 CONCURRENCY, KILL_AT = 4, 150  # the call at which the first night is killed
-LIMITS = {"photo": 40, "web": 2, "shapes": 40, "imagegen": 30}
+LIMITS = {"photo": 40, "web": 1, "shapes": 40, "imagegen": 30}
 BASELINES = {"photo": ("always-adequate", "oracle"), "web": ("blank", "oracle")}
 BASELINES["shapes"] = ("scatter", "oracle")
 

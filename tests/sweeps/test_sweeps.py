@@ -124,6 +124,14 @@ def test_one_cap_holds_over_pairs_judges_and_attempts(lab, server):
 
 
 @pytest.mark.usefixtures("no_site")
+def test_a_baseline_needs_no_price_and_runs_when_the_cap_is_spent(lab):
+    photo = {"suite": "photo", "limit": 3}
+    file = lab({"model": "baseline/blank"}, {"model": "baseline/oracle"}, more=[photo], max_cost=0)
+    done = realitybench.sweep(file, workers=1)
+    assert (len(done.pairs), done.finished, done.cost_is_known) == (2, True, True)
+
+
+@pytest.mark.usefixtures("no_site")
 def test_answers_that_are_copied_count_once(lab, server):
     model = {"model": "openai/a", "base_url": server.url, "price_call": 1}
     realitybench.sweep(lab(model), label="x")

@@ -69,13 +69,13 @@ def sweep(
 
 
 def _show_plan(planned: "SweepResult") -> None:
-    lines, costs = [["Suite", "Model", "To ask", "Judges' calls", "Cost"]], []
+    lines, costs = [["Suite", "Model", "To ask", "Judges' calls", "Likely cost"]], []
     for pair in planned.pairs:
         preview = pair.preview
         assert preview
         parts = [preview.estimated_cost, *(judge.estimated_cost for judge in preview.judges)]
         costs += parts
-        cost = "unknown" if None in parts else f"about {dollars(sum(filter(None, parts)))}"
+        cost = "unknown" if None in parts else dollars(sum(filter(None, parts)))
         asked = f"{preview.to_ask:,} of {preview.requests:,}"
         judged = f"{sum(judge.calls for judge in preview.judges):,}" if preview.judges else ""
         lines.append([pair.suite, pair.model, asked, judged, cost])

@@ -42,7 +42,13 @@ class Spending:
             longest = Tariff(manifest.identity, prices).most(Request(Item("", "")))
             most = max(longest or 0, own.dearest)
             owed += store.uncollected * most + own.lost_calls * (most - (own.mean_cost or 0))
-        is_known = all(one.total is not None for one in (own, *judges))
+        payees = zip(
+            (manifest.identity["model"], *store.judges.values()), (own, *judges), strict=True
+        )
+        is_known = all(
+            one.total is not None or Tariff({"model": name}, one.prices).is_free
+            for name, one in payees
+        )
         self._bills[run] = _Bill(store.paid_calls(), store.spent, owed, is_known)
 
     @property

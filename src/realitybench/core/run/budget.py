@@ -73,6 +73,8 @@ class Budget:
     def _allowance(self, ledger: Ledger, tariff: Tariff, request: Request) -> Allowance | str:
         """Or why the call cannot start."""
         assert self._cap is not None
+        if tariff.is_free and not ledger.dearest:
+            return Allowance(ledger, 0)
         is_judge, priced = ledger is not self._store.ledger, tariff.most(request)
         if ledger.total is None and (priced is None or ledger.unpriced_calls > ledger.lost_calls):
             flag = "--judge-price" if is_judge else "--price"

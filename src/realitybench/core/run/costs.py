@@ -37,6 +37,12 @@ class Tariff:
         return list_price(self._identity) if self._prices == Prices() else None
 
     @property
+    def is_free(self) -> bool:
+        """Whether it runs in this process, and has been given no price."""
+        is_ours = self._identity["model"].startswith(("hf/", "baseline/"))
+        return is_ours and self._prices == Prices()
+
+    @property
     def is_bounded(self) -> bool:
         """Whether `most` is certain. A drawing's tokens are not known beforehand."""
         by_token = self._prices.input is not None or self.listed is not None
@@ -52,7 +58,7 @@ class Tariff:
         image = None if self.limit else b"drawn"
         reply = Response(Outcome.ANSWERED, image=image, input_tokens=read, output_tokens=written)
         if "base_url" not in self._identity and self._prices == Prices():
-            return 0.0 if self._identity["model"].startswith(("hf/", "baseline/")) else None
+            return 0.0 if self.is_free else None
         return self.listed(reply) if self.listed else cost_of(reply, self._prices)
 
     def usual(self, request: Request) -> float | None:
