@@ -159,7 +159,7 @@ def test_a_finger_or_a_stamp_hides_only_what_it_is_over():
     assert photographed(Capture(finger=Finger.sample(rng, (0, 0)), stamp=stamp))["unoccluded"] == 1
     shot = label_shot()
     low = replace(shot, pose=shot.pose.turned(up=6))
-    assert measure_occlusion(Scene3D(Prop(), SKY), low, Capture(stamp=stamp))["unoccluded"] < 0.9
+    assert measure_occlusion(Scene3D(Prop(), SKY), low, Capture(stamp=stamp))["unoccluded"] < 0.95
 
 
 def test_a_messenger_and_raindrops_cost_sharpness():

@@ -177,15 +177,16 @@ def _acceptable(recipe: FrameSpec, rule: Rule, renderer: Renderer) -> Taken:
 
 def _rejected(check: str, recipe: FrameSpec, rule: Rule, renderer: Renderer) -> Taken:
     """By the pose or the scene if one of a few will do, and otherwise by the capture."""
-    rng = recipe.rng("capture")
+    rng, left = recipe.rng("capture"), 0 if check in PIXEL_CHECKS else SCENES_FOR_A_MISS
     for attempt in range(MOST_SCENES):
         stage, poses = stage_of(recipe, attempt), recipe.rng(f"pose {attempt}")
-        if check == "in_frame" and 0 < attempt < SCENES_FOR_A_MISS:
-            stage = _badly_aimed(stage)
-        if check not in PIXEL_CHECKS and attempt < SCENES_FOR_A_MISS:
-            if shot := _shot_failing((check,), stage, poses, rule):
+        if left:
+            aimed = _badly_aimed(stage) if check == "in_frame" and attempt else stage
+            if shot := _shot_failing((check,), aimed, poses, rule):
                 capture = _careful(recipe, stage.scene, shot, rule, rng)
                 return photograph(stage.scene, shot, capture, renderer)
+            # A scene that no pose can make acceptable, as of a leaning tape, was no fair try.
+            left -= _shot_failing((), stage, poses, rule) is not None
         elif shot := _shot_failing((), stage, poses, rule):
             render = renderer.render(stage.scene, shot.pose)
             capture = _careful(recipe, stage.scene, shot, rule, rng)
