@@ -1,6 +1,7 @@
-"""A model on loopback that always gives the same reply."""
+"""A model on loopback that gives the same replies in turn."""
 
 import gzip
+import itertools
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -11,13 +12,14 @@ def chat(text: str) -> bytes:
     return json.dumps({"choices": [choice]}).encode()
 
 
-def model_replying(body: bytes) -> list[str]:
+def model_replying(*bodies: bytes) -> list[str]:
     """The flags that name the model. Its reply travels packed."""
-    packed = gzip.compress(body, 1)
+    replies = itertools.cycle([gzip.compress(body, 1) for body in bodies])
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
             self.rfile.read(int(self.headers["content-length"]))
+            packed = next(replies)
             self.send_response(200)
             self.send_header("content-encoding", "gzip")
             self.send_header("content-length", str(len(packed)))

@@ -37,7 +37,7 @@ class _KeyTable(TypedDict, total=False):
     scored: Literal["acceptable", "always", "never"]  # on which photos
 
 
-class _FaultTable(TypedDict, total=False):
+class FaultTable(TypedDict, total=False):
     means: Required[str]
     values: list[bool | int | str]
     below: float
@@ -50,7 +50,7 @@ class _BriefTable(TypedDict, total=False):
     setting: str
     requirement: Required[str]
     keys: dict[str, _KeyTable]
-    faults: dict[str, _FaultTable]
+    faults: dict[str, FaultTable]
 
 
 @dataclass(frozen=True)
@@ -236,12 +236,12 @@ def _brief(name: str, data: object) -> Brief:
     if VERDICT in keys:
         raise InputError(f"{VERDICT!r} is always asked, so it cannot be among the keys")
     domain, setting = _unwrapped(table.get("domain", "own")), _unwrapped(table.get("setting", ""))
-    faults = {key: _fault(entry, key, keys) for key, entry in table.get("faults", {}).items()}
+    faults = {key: read_fault(entry, key, keys) for key, entry in table.get("faults", {}).items()}
     requirement = _unwrapped(table["requirement"], "requirement")
     return Brief(name, domain, setting, requirement, keys, faults)
 
 
-def _fault(table: _FaultTable, name: str, keys: Mapping[str, AnswerKey]) -> Fault:
+def read_fault(table: FaultTable, name: str, keys: Mapping[str, AnswerKey]) -> Fault:
     if name not in keys:
         raise InputError(f"faults.{name} names no key; {suggest(name, keys)}")
     key, values = keys[name], tuple(table.get("values", ()))

@@ -182,7 +182,7 @@ def review(server):
     return lambda status=0: command(*words, *model, status=status)
 
 
-@pytest.mark.parametrize("name", ["index.html", "review.csv", "review.json"])
+@pytest.mark.parametrize("name", ["index.html", "review.csv", "jobs.csv", "review.json"])
 def test_a_review_refuses_a_folder_with_someone_elses_file(review, server, name):
     Path("out").mkdir()
     Path("out", name).write_text(MINE)
@@ -191,15 +191,12 @@ def test_a_review_refuses_a_folder_with_someone_elses_file(review, server, name)
     assert holding("out", MINE) == [name]
 
 
-def test_corrections_to_a_review_are_never_lost(review):
+def test_what_a_person_has_added_to_a_reviews_tables_is_never_lost(review):
     review()
-    Path("out/review.csv").write_text(MINE)
+    for table in (Path("out/review.csv"), Path("out/jobs.csv")):
+        table.write_text(table.read_text() + MINE)
     review()
-    assert holding("out", MINE) == ["review.csv"]
-    Image.new("RGB", (8, 8)).save("jobs/car_view.jpg")
-    review()
-    assert holding("out", MINE) == ["review-edited-1.csv"]
-    assert "car_view.jpg" in Path("out/review.csv").read_text()
+    assert holding("out", MINE) == ["jobs-1.csv", "review-1.csv"]
 
 
 def test_a_review_holds_no_path_metadata_or_error_text(review, server):

@@ -195,7 +195,6 @@ def test_a_corrected_review_is_kept_and_serves_as_truth(firm, server):
     Path("out/review.csv").write_bytes(corrected)
     command(*review)
     kept = Path("out/review.csv")
-    assert kept.read_bytes() == corrected
     kept.replace("firm/truth.csv")
     truths = [(i.truth.acceptable, i.truth.answers) for i in Photo().items("firm").items]
     assert truths == [(False, {"status": "-12A"}), (True, {"status": "-12A"})]

@@ -15,7 +15,7 @@ from realitybench.core.io.file_names import composed
 from realitybench.core.io.images import file_ending
 from realitybench.core.io.tables import Row, Table
 from realitybench.core.io.tables.writing import unguarded
-from realitybench.core.pages import check_own_page, render_page
+from realitybench.core.pages import INDEX, check_own_page, render_page
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +53,7 @@ class RatingPage:
     ) -> Path:
         """A browser keeps a rater's progress under `set_id`."""
         mark = f"<title>{self.title}</title>\n<style>\n  * {{ box-sizing: border-box; }}"
-        check_own_page(folder, mark.encode())
+        check_own_page(folder / INDEX, mark.encode())
         (folder / "images").mkdir(parents=True, exist_ok=True)
         photos = []
         for image in images:
@@ -64,7 +64,9 @@ class RatingPage:
                 {n: v for n, v in image._asdict().items() if n != "path"} | {"image": name}
             )
         template = Path(__file__).with_suffix(".html")
-        return render_page(template, folder, photos=photos, format=FORMAT, set=set_id, words=self)
+        return render_page(
+            template, folder / INDEX, photos=photos, format=FORMAT, set=set_id, words=self
+        )
 
 
 @dataclass

@@ -1,31 +1,25 @@
-"""What a review found, as a CSV row per photo and as a page."""
+"""What is known of one photo: the model's answer, with a person's edits laid over it."""
 
-import hashlib
-import io
-import json
-import re
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from realitybench.core.io.files import set_aside, write_whole
-from realitybench.core.io.tables.writing import write_csv
-from realitybench.core.store.journal import Record
-from realitybench.core.store.responses import Responses
-from realitybench.core.types import Outcome
-from realitybench.photo.briefs import VERDICT
-from realitybench.photo.grading.answer_matching import is_a
-from realitybench.photo.grading.replies import read_reply
-from realitybench.photo.pages import write_page
+from realitybench.core.errors import InputError
+from realitybench.photo.briefs import VERDICT, AnswerKey, Brief
+from realitybench.photo.grading.answer_matching import has_form
+from realitybench.photo.problems import PROBLEMS, reasons
+from realitybench.photo.review.checklist import Checklist
+from realitybench.photo.review.edits import columns as col
+from realitybench.photo.review.edits.cells import cell_of, value_of
+from realitybench.photo.review.edits.columns import Cells
+from realitybench.photo.review.edits.kept import REPLACED_FAULTS
+from realitybench.photo.review.questions import ModelAnswer
 from realitybench.photo.review.survey import PhotoFile
+from realitybench.photo.review.words import question_of, sentence
+from realitybench.photo.sets.own_benchmark import is_no_value
+from realitybench.photo.sets.photo_folder import NO_ENVIRONMENT
 
-CSV = "review.csv"
-WRITTEN = ".review.csv.sha256"
-MOST_QUOTED = 300  # characters of a reply that has no verdict
-
-TITLES = {  # by status, in the order of the page
+TITLES = {  # by status
     "rejected": "Rejected",
     "no_verdict": "No verdict",
     "unreadable": "Unreadable",
@@ -34,97 +28,140 @@ TITLES = {  # by status, in the order of the page
     "pending": "Not asked yet",
     "accepted": "Accepted",
 }
+NO_REASON = "No reason was given."
+NOT_ASKED_WHY = "It was reviewed before reasons were asked for."
+LONGEST_READING = 10_000  # characters
+
+_NO_FAULT = ("", "-", "no", "none", "false", "0", "n/a", "ok", "fixed", "mended")
 
 
-@dataclass(frozen=True)
-class Reviewed:
+@dataclass
+class PhotoFinding:
     photo: PhotoFile
+    job: str
+    environment: str | None  # None while it is not known
+    brief: Brief | None
     status: str
-    answers: Mapping[str, object] = field(default_factory=dict)  # each as text or a number
     detail: str | None = None  # may be passed on
-    error: str | None = None  # in another program's words, which may hold a path or a credential
+    error: str | None = None  # only for the terminal
+    readings: dict[str, Any] = field(default_factory=dict)  # each of its key's type
+    cells: dict[str, str | float] = field(default_factory=dict)  # by key, and by added column
+    reason: str = ""  # of a rejection
+    instruction: str = ""  # for its retake
+    faults: list[str] = field(default_factory=list)
+    suspected: list[str] = field(default_factory=list)  # faults read from a rejected photo
+    doubts: list[str] = field(default_factory=list)  # what a person must look at
+    shows_work: bool = False  # some reading of it could mean a fault
+    lacks_readings: bool = False  # that its brief has gained since, and that a job is judged by
+    yours: dict[str, str] = field(default_factory=dict)  # by edited column, what it had before
+
+    @property
+    def has_verdict(self) -> bool:
+        return self.status in ("accepted", "rejected")
 
 
-def read_findings(photos: Iterable[PhotoFile], run: Path) -> list[Reviewed]:
-    stored = Responses(run)
-    return [_finding(photo, stored.record((photo.question or "", 0, 0))) for photo in photos]
+def finding_for(
+    photo: PhotoFile,
+    environment: str | None,
+    brief: Brief | None,
+    answer: ModelAnswer,
+    edits: Cells,
+    checklist: Checklist,
+) -> PhotoFinding:
+    job, status = edits.get(col.JOB) or photo.job, answer.status
+    one = PhotoFinding(photo, job, environment, brief, status, answer.detail, answer.error)
+    if job != photo.job:
+        one.yours[col.JOB] = photo.job
+    if detail := edits.get(col.DETAIL):
+        one.detail, one.yours[col.DETAIL] = detail, ""
+    keys = brief.keys if brief else {}
+    for column, cell in edits.items():
+        if cell and column not in keys and not column.startswith(col.MARK):
+            one.cells[column], one.yours[column] = cell, ""
+    _judge(one, answer, edits)
+    if brief:
+        _read(one, brief, answer, edits, checklist)
+    if (typed := edits.get(col.FAULT)) is not None:
+        replaced = edits.get(REPLACED_FAULTS, "")
+        one.yours[col.FAULT] = " ".join(one.faults)
+        one.faults = [fault for fault in one.faults if fault not in replaced + typed]
+        one.faults[:0] = [typed] * (typed.casefold().rstrip(".") not in _NO_FAULT)
+        if not (one.faults or one.yours[col.FAULT]):
+            del one.yours[col.FAULT]
+    return one
 
 
-def count(findings: Iterable[Reviewed]) -> dict[str, int]:
-    counts = Counter(finding.status for finding in findings)
-    return {status: counts[status] for status in TITLES}
+def _judge(one: PhotoFinding, answer: ModelAnswer, edits: Cells) -> None:
+    if (typed := edits.get(col.ADEQUATE)) is not None and (typed or answer.has_verdict):
+        try:
+            said = "accepted" if value_of(typed, VERDICT, AnswerKey("boolean")) else "rejected"
+        except InputError:
+            said, one.cells[col.ADEQUATE] = "no_verdict", typed
+            one.detail = one.detail or f"{VERDICT} must be true or false, not {typed!r:.40}"
+        if said != answer.status:
+            one.status, one.yours[col.ADEQUATE] = said, TITLES[answer.status].lower()
+            one.error = None
+            one.detail = None if one.detail == answer.detail and one.has_verdict else one.detail
+    if one.environment == NO_ENVIRONMENT and not one.has_verdict:
+        one.status = "no_environment"
+    elif not one.has_verdict:
+        one.doubts.append(sentence(": ".join(filter(None, [TITLES[one.status], one.detail]))))
+    elif one.environment is None:
+        one.doubts.append("What it is a photo of is not known.")
+    if one.status == "rejected":
+        problems = answer.problems or ()
+        was_asked = answer.problems is not None or col.ADEQUATE in one.yours
+        one.reason = reasons(problems) or (NO_REASON if was_asked else NOT_ASKED_WHY)
+        one.instruction = " ".join(PROBLEMS[name].instruction for name in problems)
+    if (typed := edits.get(col.REASON)) and typed != one.reason:
+        one.yours[col.REASON], one.reason, one.instruction = one.reason, typed, ""
 
 
-def write_findings(findings: Sequence[Reviewed], out: Path, photos: Path, model: str) -> Path:
-    """Gives the page's path."""
-    briefs = {f.photo.brief.name: f.photo.brief for f in findings if f.photo.brief}
-    keys = list(dict.fromkeys(key for name in sorted(briefs) for key in briefs[name].keys))
-    # A key keeps its name where it can, so that the table can be read as a truth.
-    status, detail = (f"review_{name}" if name in keys else name for name in ("status", "detail"))
-    ours = ["photo", "environment", status, VERDICT, detail]
-    rows: list[Sequence[object]] = [[*ours, *(f"answer_{k}" if k in ours else k for k in keys)]]
-    for one in findings:
-        photo, verdict = one.photo, {"accepted": "true", "rejected": "false"}.get(one.status)
-        known = [photo.name, photo.brief and photo.brief.name, one.status, verdict, one.detail]
-        rows.append([*known, *map(one.answers.get, keys)])
-    out.mkdir(parents=True, exist_ok=True)
-    _write_table(rows, out)
-    sections = [
-        (status, title, found)
-        for status, title in TITLES.items()
-        if (found := [one for one in findings if one.status == status])
-    ]
-    provider, _, name = model.partition("/")
-    if (local := PureWindowsPath(name)).root or name.startswith((".", "~")):
-        model = f"{provider}/{local.name}"
-    folder = photos.resolve().name
-    return write_page("review.html", out, sections=sections, folder=folder, model=model, csv=CSV)
+def _read(
+    one: PhotoFinding, brief: Brief, answer: ModelAnswer, edits: Cells, checklist: Checklist
+) -> None:
+    faults, unread, unasked = checklist.faults[brief.name], [], []
+    one.shows_work = bool(faults)
+    for name, key in brief.keys.items():
+        reading = models = _usable(answer.values.get(name), name, key)
+        if (typed := edits.get(name)) is not None:
+            reading = None
+            with suppress(InputError):
+                reading = None if is_no_value(typed, key) else value_of(typed, name, key)
+            if reading != models or (typed and reading is None):
+                one.yours[name] = "" if models is None else str(cell_of(models))
+        if reading is not None:
+            one.readings[name], one.cells[name] = reading, cell_of(reading)
+            continue
+        one.cells[name] = typed or ""
+        if typed and typed != "?" and is_no_value(typed, key):  # a person says that it has none
+            continue
+        if typed is not None or name in answer.values or not answer.has_verdict:
+            unread.append(question_of(key))
+        elif name in faults or name in checklist.telling.get(brief.name, ()):
+            unasked.append(question_of(key))
+    for name, fault in faults.items():
+        if name in one.readings and fault.shown_by(reading := one.readings[name]):
+            # The model's reading of a bad photo is no proof, but a person's is.
+            is_sure = one.status == "accepted" or name in one.yours
+            figure = "" if reading in fault.values else f" It reads {reading:g}."
+            (one.faults if is_sure else one.suspected).append(sentence(fault.means) + figure)
+    if one.status == "accepted":
+        one.doubts += [f"Not read: {' '.join(unread)}"] * bool(unread)
+        one.lacks_readings = bool(unasked)
+        one.doubts += [f"Reviewed before this was asked: {' '.join(unasked)}"] * bool(unasked)
 
 
-def _write_table(rows: Iterable[Sequence[object]], out: Path) -> None:
-    """An edited table stays while there is nothing new to say, and is never lost."""
-    table, written, content = out / CSV, out / WRITTEN, io.BytesIO()
-    write_csv(content, rows)
-    last = written.read_bytes() if written.exists() else None
-    if table.exists():
-        if last == _digest(content.getvalue()):
-            return
-        if last != _digest(table.read_bytes()):
-            set_aside(table)
-    write_whole(table, content.getvalue())
-    write_whole(written, _digest(content.getvalue()))
-
-
-def _digest(content: bytes) -> bytes:
-    return hashlib.sha256(content).hexdigest().encode()
-
-
-def _finding(photo: PhotoFile, reply: Record | None) -> Reviewed:
-    if photo.unreadable:
-        return Reviewed(photo, "unreadable", {}, photo.unreadable.split(":")[0], photo.unreadable)
-    if not photo.brief:
-        return Reviewed(photo, "no_environment", detail="neither its path nor a table names one")
-    if reply is None:
-        return Reviewed(photo, "pending")
-    if (outcome := reply["outcome"]) != Outcome.ANSWERED:
-        status = "failed" if outcome == Outcome.FAILED else "no_verdict"
-        code = re.search(r"\bHTTP \d{3}\b", reply.get("detail") or "")
-        return Reviewed(photo, status, {}, code[0] if code else outcome, reply.get("detail"))
-    text = reply.get("text", "")
-    values = read_reply(text, [VERDICT, *photo.brief.keys]).values
-    answers = {key: _plain(values[key]) for key in photo.brief.keys if values.get(key) is not None}
-    if not isinstance(values.get(VERDICT), bool):
-        return Reviewed(photo, "no_verdict", answers, f"it replied: {text[:MOST_QUOTED]}")
-    return Reviewed(photo, "accepted" if values[VERDICT] else "rejected", answers)
-
-
-def _plain(value: Any) -> object:
-    """As a table of truth has it, so that a corrected review can become a benchmark."""
-    if isinstance(value, str) or is_a("number", value):
+def _usable(value: Any, name: str, key: AnswerKey) -> Any:
+    """None unless it has the key's type, and a truth could hold it."""
+    if not has_form(key, value):
+        return None
+    cell = str(cell_of(value)).strip()
+    if is_no_value(cell, key) or len(cell) > LONGEST_READING:
+        return None
+    if key.type in ("integer", "number"):
         return value
-    if isinstance(value, list):
-        entries = [list(entry.values()) if isinstance(entry, dict) else [entry] for entry in value]
-        parts = [part for entry in entries for part in entry]
-        if parts and all(isinstance(p, str | int) and not set(str(p)) & set(":;") for p in parts):
-            return "; ".join(": ".join(map(str, entry)) for entry in entries)
-    return json.dumps(value, ensure_ascii=False)
+    try:
+        return value_of(cell, name, key)
+    except InputError:
+        return None

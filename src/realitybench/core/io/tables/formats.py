@@ -190,4 +190,5 @@ def _below(
                 f"{path}, line {number}: {len(row)} values under {len(cells)} columns; "
                 "put quotes around a value that holds the separator"
             )
-        yield f"{unit} {number}", list(zip_longest(names, row[: len(names)]))
+        unnamed = [("", cell) for cell in filter(None, row[len(names) :])]
+        yield f"{unit} {number}", [*zip_longest(names, row[: len(names)]), *unnamed]
