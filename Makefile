@@ -3,11 +3,11 @@ UV_VERSION := 0.13.15
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 BIN := .venv/bin
 
-.PHONY: blender verifier lint demo test install browser pin
+.PHONY: blender verifier lint demo test install chromium browser pin
 
 # Without a browser, the demo says how to get one and runs the other suites.
 demo: install
-	-$(MAKE) --no-print-directory browser
+	-$(MAKE) --no-print-directory chromium
 	$(BIN)/realitybench demo
 
 test: install browser
@@ -37,12 +37,17 @@ install: .venv/installed
 
 # The web suite needs Chromium. As root on Debian, its package also brings the libraries,
 # and its headless shell grades a page in half the time.
-browser: install
+chromium: install
 	command -v chromium-headless-shell >/dev/null \
 		|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -qq -y chromium-headless-shell; } \
 		|| $(BIN)/python -c 'from realitybench.web.grading.shared_browser import require_browser as r; r()' 2>/dev/null \
 		|| $(BIN)/playwright install --with-deps chromium \
 		|| $(BIN)/playwright install chromium
+
+# The tests also open a report in Firefox, and skip that without it.
+browser: chromium
+	-command -v firefox-esr >/dev/null || [ "$$(id -u)" != 0 ] \
+		|| { apt-get update -qq && apt-get install -qq -y --no-install-recommends firefox-esr; }
 
 # Run after changing a dependency in pyproject.toml.
 pin: | $(UV)

@@ -1,9 +1,13 @@
-"""How long a report takes to open, and what a run's report.html costs to write.
+"""How long a report takes to open and to write.
 
-The runs repeat 100 really graded shapes answers under new ids. Arguments replace the sizes.
+`report.py [ITEMS...]` repeats 100 really graded shapes answers under new ids.
+`report.py --runs` compares sites of 10 and of 100 runs, which repeat 10 really graded ones.
 """
 
 import json
+import os
+import random
+import shutil
 import statistics
 import subprocess
 import sys
@@ -24,7 +28,7 @@ from realitybench.core.types import ItemSet, Request
 from realitybench.report.site import write_site
 from realitybench.web.browser.chromium import find_chromium
 
-SIZES = [*map(int, sys.argv[1:])] or [100, 10_000, 100_000]
+SIZES = [int(word) for word in sys.argv[1:] if word != "--runs"] or [100, 10_000, 100_000]
 OPENED = SIZES[:2]
 OPENINGS = 7
 
@@ -49,8 +53,9 @@ const painted = (test) => new Promise((resolve) => {
   });
   watcher.observe(document, { childList: true, subtree: true });
 });
+window.first = painted(() => document.querySelector(".item"));
 window.times = Promise.all([
-  painted(() => document.querySelector(".item")),
+  first,
   painted(() => /items$/.test(document.querySelector(".count")?.textContent)),
 ]);
 """
@@ -87,7 +92,70 @@ def open_once(browser: Browser, page: Path, size: int) -> list[float]:
     return times
 
 
-def main() -> None:
+def make_models(root: Path, name: str, good: str, bad: str) -> list[Path]:
+    """Ten runs, each of which mixes two baselines in its own proportion."""
+    suite, selection = load_suite(name), Selection(limit=100)
+    items = suite.items(None)
+    slots = list(selection.slots(items))
+    answers = [[suite.baselines[b](Request(slot.item)) for b in (bad, good)] for slot in slots]
+    grades = [
+        [grade_one(suite, (s, a)) for a in two] for s, two in zip(slots, answers, strict=True)
+    ]
+    runs = [root / f"{name}-{number}" for number in range(10)]
+    for number, path in enumerate(runs):
+        rng, identity = random.Random(number), identify(name, items, {"model": "m"})
+        with open_run(path, suite, items, identity, Models(), selection) as folder:
+            for at, slot in enumerate(slots):
+                is_good = rng.random() < (number + 1) / 11
+                folder.responses.add(slot, answers[at][is_good])
+                folder.grading.add(slot, *grades[at][is_good])
+            folder.conclude()
+    return runs
+
+
+def copies(runs: list[Path], out: Path, models: int, labels: int) -> Path:
+    for number in range(models * labels):
+        copy = shutil.copytree(runs[number % 10], out / str(number), copy_function=os.link)
+        stored = json.loads((copy / "run.json").read_text())
+        stored["identity"] |= {"model": f"m/{number % models}", "label": f"n{number // models}"}
+        (copy / "run.json").unlink()
+        (copy / "run.json").write_text(json.dumps(stored))
+    return out
+
+
+def first_paint(browser: Browser, page: Path) -> float:
+    tab = browser.new_page()
+    tab.add_init_script(WATCH)
+    tab.goto(page.as_uri(), timeout=0)
+    milliseconds: float = tab.evaluate("first")
+    tab.close()
+    return milliseconds
+
+
+def by_runs() -> None:
+    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+        root = Path(scratch)
+        browser = playwright.chromium.launch(executable_path=find_chromium(playwright))
+        for name, bad in (("shapes", "scatter"), ("photo", "blind")):
+            runs = make_models(root, name, "oracle", bad)
+            write_site(runs[:2], root / "warm")  # imports, and the compiled templates
+            seconds, pages = {}, {}
+            for size in ((10, 1), (100, 1), (10, 10)):
+                folder = copies(runs, root / f"{name}-{size}", *size)
+                start = time.process_time()
+                pages[size] = Path(write_site([folder], folder / "site")["report"])
+                seconds[size] = time.process_time() - start
+            turns = [{k: first_paint(browser, p) for k, p in pages.items()} for _ in range(5)]
+            opening = {size: statistics.median(turn[size] for turn in turns) for size in pages}
+            for size in pages:
+                print(
+                    f"{name}, {size[0]} models × {size[1]} labels: written in {seconds[size]:.1f} "
+                    f"s of CPU ({seconds[size] / seconds[10, 1]:.1f}×), opens in "
+                    f"{opening[size]:.0f} ms ({opening[size] / opening[10, 1]:.2f}×)"
+                )
+
+
+def by_items() -> None:
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         runs, grading = make_runs(Path(scratch))
         pages = {}
@@ -118,4 +186,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    (by_runs if "--runs" in sys.argv else by_items)()

@@ -36,3 +36,18 @@ def test_a_profile_and_needs_are_no_part_of_the_grader(name, monkeypatch):
 def test_a_hook_that_does_not_load_is_named():
     with pytest.raises(InputError, match="json:PROFILE"):
         load_hook("json:PROFILE")
+
+
+@pytest.mark.parametrize("name", suite_names())
+def test_a_suite_defines_every_figure_and_baseline(name):
+    suite = load_suite(name)
+    profile = load_hook(suite.profile)
+    glossary = profile.glossary
+    figures = {*suite.labels, *suite.headline, *suite.percentages, *suite.formulas}
+    assert figures == glossary.figures.keys()
+    assert suite.baselines.keys() == glossary.baselines.keys()
+    named = [*profile.rank_by, *suite.lower_is_better, *profile.weakness_metrics]
+    assert figures >= {*named, *glossary.absent, *profile.beside, *profile.beside.values()}
+    assert profile.first_table in glossary.tags
+    sentences = [text for words in vars(glossary).values() for text in words.values()]
+    assert all(text.endswith(".") and len(text.split()) > 3 for text in sentences)

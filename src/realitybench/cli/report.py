@@ -8,6 +8,8 @@ import typer
 from realitybench.cli import flags
 from realitybench.cli.console import say, say_json
 
+MOST_REGRESSIONS = 5  # of one ranking, the latest first
+
 
 def report(
     runs: Annotated[
@@ -41,7 +43,8 @@ def _show(ranking: dict[str, Any]) -> None:
 
     metric = ranking["ranked_by"]
     say(f"{ranking['name']}: {counted(ranking['items'], 'item')}" + f", by {metric}" * bool(metric))
-    for run in ranking["runs"]:
+    earlier = sum(run["earlier"] for run in ranking["runs"])
+    for run in (run for run in ranking["runs"] if not run["earlier"]):
         if run["not_ranked"]:
             say(f"  Not ranked: {run['name']}. {run['not_ranked']}")
         else:
@@ -50,6 +53,10 @@ def _show(ranking: dict[str, Any]) -> None:
             answered = percent(run["answered_only"].get(metric, run["metrics"][metric]))
             beside = f" ({answered} answered only)" * (answered != figure)
             say(f"{run['rank']:>3}  {figure:>6}  {run['name']}{beside}{ties}")
+    if earlier:
+        say(f"  The trends also have {counted(earlier, 'earlier run')} of these models.")
+    for regression in ranking["regressions"][:MOST_REGRESSIONS]:
+        say(f"  {regression}")
     for other, reason in ranking["apart_from"].items():
         say(f"  Apart from {other}. {reason}")
     if ranking["warning"]:

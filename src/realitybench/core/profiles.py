@@ -70,7 +70,6 @@ class Profile:
     formulas: Mapping[str, Formula] = field(default_factory=dict)  # that the suite does not list
     published: Path | None = None  # a JSON list of `PublishedTable`s
     glossary: Glossary = field(default_factory=Glossary)
-    lower_is_better: tuple[str, ...] = ()  # metrics that count faults
     beside: Mapping[str, str] = field(default_factory=dict)  # shown with the metric that ranks
     weakness_metrics: tuple[str, ...] = ()  # that say where a run is weakest; by default all
     # From an item's tags, its rows in a breakdown whose rows are neither tags' values nor scores.

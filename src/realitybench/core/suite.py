@@ -57,7 +57,7 @@ class Suite(ABC):
     judge_baselines: Mapping[str, Callable[[Request], Response]] = {}
     no_judge = ""  # for a suite that needs judges: what to tell a user who has named none
     takes_sites = False  # whether `grade` reads `Response.site`, which a program may leave
-    lower_is_better: tuple[str, ...] = ()  # those of the compared metrics that count faults
+    lower_is_better: tuple[str, ...] = ()  # the metrics that count faults
     needs_all = False  # whether a headline over part of the items would mislead
     # These three are "module:name" and not imports, so that editing them regrades nothing.
     profile = ""  # a `core.profiles.Profile`, for reports

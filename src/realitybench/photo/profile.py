@@ -24,6 +24,17 @@ _NONE_ACCEPTED = (
 )
 _GLOSSARY = Glossary(
     figures={
+        "wholly_right": "The share of photos with the right verdict and, if the photo is "
+        "acceptable, every reading right. Acceptable and bad photos weigh half each, so rejecting "
+        "everything scores 50%.",
+        "problems_named": "How well the model names what is wrong with a bad photo. It loses "
+        "for each problem that it misses, and for each that it makes up.",
+        "missed_faults": "Of the acceptable photos that show faulty work, the share in which the "
+        "model does not report the fault.",
+        "false_alarms": "Of the acceptable photos that show sound work, the share in which the "
+        "model reports a fault.",
+        "wrong_when_accepted": "Of the photos that the model accepts, the share with a reading "
+        "that is wrong or missing, or that could not be made from the photo.",
         "f1": "How well the model tells acceptable photos from bad ones. It is the harmonic mean "
         "of Precision and Recall, so it is high only if both are.",
         "precision": "Of the randomly taken photos that the model accepts, the share that really "
@@ -51,8 +62,10 @@ _GLOSSARY = Glossary(
         "key": "A key is one thing to read from a photo. It is written as environment/key.",
     },
     terms={
+        "the set's own": "Whether a photo is acceptable is as the item set has it.",
         "adequate": "The model’s verdict on whether the photo meets the prompt’s requirement.",
-        "credit": "What the answer earns, from 0 to 1. Only a list can earn a part.",
+        "problems": "What the model says is wrong with the photo, from the prompt’s list.",
+        "credit": "What the answer earns, from 0 to 1. Only a list can earn a part of that.",
         "breaker_label": "A breaker panel, with its main rating and its list of circuits.",
         "equipment_label": "The label on a piece of equipment, with its brand and serial number.",
         "horizon_peak": "The horizon, as seen from the peak of the roof.",
@@ -66,6 +79,11 @@ _GLOSSARY = Glossary(
         "ro_board": "A board with a repair order’s number and the vehicle’s VIN.",
     },
     absent={
+        "problems_named": "None of these photos is a bad one with known problems.",
+        "missed_faults": "None of these photos is an acceptable one of faulty work.",
+        "false_alarms": "None of these photos is an acceptable one in which a fault is looked for "
+        "and there is none.",
+        "wrong_when_accepted": "The model accepted none of these photos that has a reading.",
         "f1": "F1 needs both Precision and Recall. Either the model accepted none of the randomly "
         "taken photos here, or none of these photos is acceptable.",
         "precision": _NONE_ACCEPTED,
@@ -84,15 +102,18 @@ PROFILE = Profile(
     ),
     first_table="environment",
     answer_metrics=("documentation",),
-    short_labels={
-        "missed_faults": "Missed faults ↓",
-        "false_alarms": "False alarms ↓",
-        "wrong_when_accepted": "Wrong when accepted ↓",
-    },
     rules_key="rules",
     asides=("in_grammar",),
     published=Path(__file__).with_name("published_results.json"),
     glossary=_GLOSSARY,
-    weakness_metrics=("f1", "precision", "recall", "documentation", "tape_accuracy"),
+    weakness_metrics=(
+        "wholly_right",
+        "missed_faults",
+        "f1",
+        "precision",
+        "recall",
+        "documentation",
+        "tape_accuracy",
+    ),
     check_sides=("Right answer", "Model’s answer"),
 )

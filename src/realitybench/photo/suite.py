@@ -36,7 +36,7 @@ class Photo(Suite):
     max_tokens = 8192
     formulas = figures.FORMULAS
     headline: tuple[str, ...] = tuple(formulas)
-    percentages = tuple(figures.ERROR_RATES)
+    percentages = lower_is_better = tuple(figures.ERROR_RATES)
     labels: Mapping[str, str] = {
         figures.WHOLLY_RIGHT: "Wholly right",
         figures.PROBLEMS_NAMED: "Problems named",

@@ -12,7 +12,7 @@ from realitybench.report.html.item_browser import failed_checks, has_passed, non
 from realitybench.report.results.answer_index import AnswerIndex
 from realitybench.report.results.leaderboards import NO_SUMMARY, Leaderboard, why_apart
 from realitybench.report.results.private_paths import label
-from realitybench.report.results.ranking import Ranking
+from realitybench.report.results.ranking import Change, Ranking
 from realitybench.report.results.stored_runs import StoredRun
 
 APART = (
@@ -28,8 +28,11 @@ def standings(ranking: Ranking) -> list[dict[str, Any]]:
             "rank": ranking.rank(run),
             "name": run.name,
             "model": run.model,
+            "label": run.label,
+            "date": run.date,
+            "earlier": run in board.earlier,
             "tied_with": [other.name for other in ranking.ties(run)],
-            "not_ranked": board.unranked.get(run),
+            "not_ranked": board.why_not_ranked(run),
             "metrics": {name: estimate.value for name, estimate in run.metrics.items()},
             "intervals": {name: [e.low, e.high] for name, e in run.metrics.items()},
             "answered_only": run.answered_only,
@@ -45,6 +48,14 @@ def standings(ranking: Ranking) -> list[dict[str, Any]]:
     ]
 
 
+def regression(board: Leaderboard, change: Change) -> str:
+    metric, since = board.short_label(change.metric), change.before.period or "its undated run"
+    return (
+        f"{change.run.name} is really worse on {metric} than at {since}, "
+        f"by {100 * abs(change.by):.1f} points ({formatting.odds(change.p_value)})."
+    )
+
+
 def write_leaderboard_csv(
     file: BinaryIO, rankings: Sequence[Ranking], left_out: Sequence[StoredRun]
 ) -> None:
@@ -52,20 +63,21 @@ def write_leaderboard_csv(
     head = ["suite", "ranking", "ranked_by", "rank", "model", "tied_with", "not_ranked"]
     head += ["scored", "total", "cost", "median_latency"]
     head += [name + end for name in metrics for end in ("", "_low", "_high")]
-    head += [f"{name}_answered_only" for name in metrics]
+    head += [*(f"{name}_answered_only" for name in metrics), "label", "date"]
     rows: list[list[object]] = [[*head]]
     for ranking in rankings:
         board = ranking.board
         for run in board.runs:
             ties = "; ".join(other.name for other in ranking.ties(run))
-            row: list[object] = [run.suite, board.title, board.rank_by, ranking.rank(run), run.name]
-            row += [ties, board.unranked.get(run), run.scored, run.total, run.cost, run.latency]
+            row: list[object] = [run.suite, board.title, board.rank_by, ranking.rank(run)]
+            row += [run.series, ties, board.why_not_ranked(run), run.scored, run.total]
+            row += [run.cost, run.latency]
             for name in metrics:
                 row += run.metrics[name][:3] if name in run.metrics else [None] * 3
-            rows.append([*row, *map(run.answered_only.get, metrics)])
+            rows.append([*row, *map(run.answered_only.get, metrics), run.label, run.date])
     for run in left_out:
-        rows.append([run.suite, None, None, None, run.name, None, NO_SUMMARY])
-        rows[-1] += [None] * (len(head) - len(rows[-1]))
+        rows.append([run.suite, None, None, None, run.series, None, NO_SUMMARY])
+        rows[-1] += [*[None] * (len(head) - len(rows[-1]) - 2), run.label, run.date]
     write_csv(file, rows)
 
 
@@ -76,7 +88,9 @@ def write_answers_csv(file: BinaryIO, boards: Sequence[Leaderboard], answers: An
         head = ["suite", "ranking", "model", "item", "repeat", "status", "passed", *metrics]
         yield [*head, "failed_checks", "detail", "tags", "prompt", "reply", "non_answer"]
         for board in boards:
-            for run, grade, response in (a for item in answers.by_item(board.runs) for a in item):
+            for run, grade, response, *_ in (
+                a for item in answers.by_item(board.runs) for a in item
+            ):
                 passed, scores = has_passed(board, grade), counted(grade) or grade["scores"]
                 tags = (f"{tag}={v}" for tag, values in grade["tags"].items() for v in values)
                 yield [
@@ -118,6 +132,7 @@ def _board(ranking: Ranking, boards: Sequence[Leaderboard]) -> list[str]:
             else "Ties are by paired tests that allow for the number of pairs."
         )
         about += " A non-answer counts as wrong."
+    about += " Each model is shown by its latest complete run." * bool(board.earlier)
     labels = map(board.short_label, board.metrics)
     rows = [["Rank", "Model", *labels, "Scored", "Cost", "Median latency", "Tied with"]]
     for run in board.ranked:
@@ -128,10 +143,11 @@ def _board(ranking: Ranking, boards: Sequence[Leaderboard]) -> list[str]:
         rows.append([str(ranking.rank(run)), run.name, *figures, scored, *spent, ties])
     notes = [f"Not ranked: {run.name}. {reason}" for run, reason in board.unranked.items()]
     notes += [
-        f"Ranked apart: {', '.join(run.name for run in other.runs)}. {why_apart(board, other)}"
+        f"Ranked apart: {', '.join(run.name for run in other.current)}. {why_apart(board, other)}"
         for other in boards
         if other is not board and other.first.suite == board.first.suite
     ]
+    notes += [regression(board, c) for c in ranking.regressions if c.run in board.ranked]
     notes += [f"Note: {note}" for kind in board.notes for note in kind]
     blocks = [f"## {_plain(board.title)}", _plain(about), _table(rows) if board.ranked else ""]
     return list(filter(None, [*blocks, "\n".join(f"- {_plain(note)}" for note in notes)]))

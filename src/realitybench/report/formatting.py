@@ -48,3 +48,8 @@ def counted(number: int, noun: str) -> str:
 
 def in_words(name: str) -> str:
     return (name[:1].upper() + name[1:]).replace("_", " ")
+
+
+def moment(stored: str) -> str:
+    """From 2026-03-10T04:25:14Z."""
+    return f"{stored[:10]} {stored[11:16]} UTC"

@@ -4,7 +4,7 @@ import base64
 import io
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 from realitybench.core.errors import InputError, first_line
 from realitybench.core.io.digests import sha256_of
 from realitybench.core.io.files import whole_file, write_whole
+from realitybench.core.profiles import PublishedTable
 from realitybench.core.store.manifest import is_run
 from realitybench.core.types import ItemSet
 from realitybench.report import exports
@@ -21,8 +22,8 @@ from realitybench.report.html.item_browser import write_items
 from realitybench.report.html.pictures import Pictures, find_inputs
 from realitybench.report.results.answer_index import AnswerIndex
 from realitybench.report.results.leaderboards import NO_SUMMARY, group, why_apart
-from realitybench.report.results.ranking import rank
-from realitybench.report.results.stored_runs import read_run, read_runs
+from realitybench.report.results.ranking import Ranking, rank
+from realitybench.report.results.stored_runs import StoredRun, read_run, read_runs
 
 log = logging.getLogger(__name__)
 
@@ -63,14 +64,9 @@ def _write_run_report(folder: Path, items: ItemSet | None) -> Path:
         index = write_items(
             board, answers.by_item([run]), inputs, Pictures(assets, in_run_folder=True)
         )
-    ranking, table = rank(board), io.BytesIO()
-    exports.write_leaderboard_csv(table, [ranking], [])
-    text = exports.markdown([ranking], [], {}).encode(errors="backslashreplace")
-    downloads = {
-        name: f"data:text/plain;charset=utf-8;base64,{base64.b64encode(content).decode()}"
-        for name, content in ((CSV, table.getvalue()), (MARKDOWN, text))
-    }
-    section = page.Section(ranking, index, inputs.problem)
+    ranking = rank(board)
+    downloads = {name: _held(content) for name, content in _tables([ranking], [], {}).items()}
+    section = page.Section(ranking, index, inputs.problem, page.write_tests(ranking, assets))
     write_whole(folder / RUN_PAGE, page.render([section], assets.inline, downloads, one_run=True))
     assets.sweep()
     return folder / RUN_PAGE
@@ -91,18 +87,21 @@ def write_site(folders: Sequence[Path], out: Path, reference: bool = False) -> d
         for board, ranking in zip(boards, rankings, strict=True):
             inputs = find_inputs(board)
             index = write_items(board, answers.by_item(board.runs), inputs, Pictures(assets))
-            sections.append(page.Section(ranking, index, inputs.problem))
+            sections.append(
+                page.Section(ranking, index, inputs.problem, page.write_tests(ranking, assets))
+            )
         tables = {b.first.suite: b.profile.published_tables() for b in boards if reference}
         files = {name: drafts.enter_context(whole_file(out / name)) for name in EXPORTS}
         exports.write_answers_csv(files[ANSWERS], boards, answers)
-        exports.write_leaderboard_csv(files[CSV], rankings, left_out)
-        text = exports.markdown(rankings, left_out, tables)
-        files[MARKDOWN].write(text.encode(errors="backslashreplace"))
+        downloads = {}
+        for name, content in _tables(rankings, left_out, tables).items():
+            files[name].write(content)
+            downloads[name] = _held(content)
         for file in files.values():
             file.flush()
             digests.add(sha256_of(Path(file.name))[:_DIGITS])
+        downloads[ANSWERS] = page.Download(ANSWERS, assets.add_download(Path(files[ANSWERS].name)))
         # The page comes first and lists the old exports too, so that a kill here orphans none.
-        downloads = {name: name for name in EXPORTS}
         html = page.render(
             sections, assets.inline, downloads, left_out, tables, digests=sorted(digests)
         )
@@ -118,6 +117,22 @@ def write_site(folders: Sequence[Path], out: Path, reference: bool = False) -> d
     }
 
 
+def _tables(
+    rankings: Sequence[Ranking],
+    left_out: Sequence[StoredRun],
+    reference: Mapping[str, Sequence[PublishedTable]],
+) -> dict[str, bytes]:
+    exports.write_leaderboard_csv(table := io.BytesIO(), rankings, left_out)
+    text = exports.markdown(rankings, left_out, reference)
+    return {CSV: table.getvalue(), MARKDOWN: text.encode(errors="backslashreplace")}
+
+
+def _held(content: bytes) -> page.Download:
+    """In the page itself, which is all that a browser saves from file://."""
+    encoded = base64.b64encode(content).decode()
+    return page.Download(f"data:text/plain;charset=utf-8;base64,{encoded}")
+
+
 def _described(section: page.Section, sections: Sequence[page.Section]) -> dict[str, Any]:
     board = section.ranking.board
     others = (s.ranking.board for s in sections if s is not section)
@@ -128,6 +143,7 @@ def _described(section: page.Section, sections: Sequence[page.Section]) -> dict[
         "grading": board.first.grading,
         "ranked_by": board.rank_by,
         "runs": exports.standings(section.ranking),
+        "regressions": [exports.regression(board, c) for c in section.ranking.regressions],
         "apart_from": {
             other.title: why_apart(board, other)
             for other in others

@@ -42,6 +42,8 @@ _GLOSSARY = Glossary(
         "color_shape_binding": "The colour and the shape belong to the same objects.",
         "absolute_region": "A group is in the part of the picture that the prompt names.",
         "grid_occupancy": "A group is in the rows and columns that the prompt names.",
+        "sound": "Our rules, which check every object and fail a picture with stray marks.",
+        "published": "VVRBench’s own rules, kept as they are. They pass many wrong pictures.",
         "extras": "The picture has nothing that was not asked for.",
         "forbidden": "The picture has nothing that the prompt rules out.",
         "credit": "What this check adds to the partial credit, from 0 to 1. It can be high on a "

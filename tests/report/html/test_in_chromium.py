@@ -6,36 +6,14 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from realitybench.core.types import Outcome, Response
 from realitybench.report.html import assets, item_browser
 from realitybench.report.site import write_run_report, write_site
-from realitybench.web.browser.chromium import find_chromium
 from tests.support.reports import Ratios, make_run, png, solves
 
 HOSTILE = "</script><img src=x onerror='window.ran=1'><script>window.ran=1</script>\"'&amp;<!--"
-
-expect.set_options(timeout=30_000)  # the machine may be busy
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=find_chromium(playwright), args=["--disable-gpu"]
-        )
-
-
-@pytest.fixture
-def page(browser):
-    tab, errors, asked = browser.new_page(), [], []
-    tab.on("pageerror", lambda error: errors.append(error))
-    tab.on("request", lambda request: asked.append(request.url))
-    yield tab
-    tab.close()
-    assert not errors
-    assert all(url.startswith(("file:", "data:", "http://127.0.0.1:")) for url in asked)
 
 
 def site(*runs):
@@ -48,12 +26,12 @@ def test_sorting_filters_and_the_viewer_work_by_keyboard(page):
 
     runs = [make_run("a", drawing(30, cost=0.2)), make_run("b", drawing(25, cost=0.01))]
     page.goto(site(*runs, make_run("c", drawing(10)), make_run("r", solves(1), 2, Ratios())))
-    page.get_by_role("link", name="Riddles").press("Enter")
+    page.get_by_role("link", name="Riddles").first.press("Enter")
     names = page.locator(".leaderboard:visible tbody bdi")
     expect(names).to_have_text(["test/a", "test/b", "test/c"])
     expect(page.locator(".tie")).to_have_text(["tied with test/b", "tied with test/a"])
     for order in ("bac", "abc"):  # an unknown cost comes last either way
-        page.get_by_role("button", name="Cost").press("Enter")
+        page.get_by_role("button", name="Cost", exact=True).press("Enter")
         expect(names).to_have_text([f"test/{name}" for name in order])
 
     count = page.get_by_role("status")
@@ -73,7 +51,7 @@ def test_sorting_filters_and_the_viewer_work_by_keyboard(page):
     columns = [column.bounding_box() for column in page.locator(".answer").all()]
     assert len({box["y"] for box in columns}) == 1
     failed = page.locator(".answer").last
-    expect(failed.locator(".facts dd")).to_contain_text(["yes", "no"])
+    expect(failed.locator(".facts:not(.minor) dd")).to_contain_text(["yes", "no"])
     image, box = (failed.locator(part).bounding_box() for part in ("img", ".box"))
     assert box["x"] - image["x"] == pytest.approx(image["width"] / 4, abs=3)
     assert box["height"] == pytest.approx(image["height"] / 2, abs=5)
@@ -113,14 +91,14 @@ def test_what_models_and_users_wrote_stays_text_and_fits_a_dark_phone(page):
     expect(page.locator(".answer").first.locator("pre")).to_have_text([HOSTILE, HOSTILE])
     expect(page.locator(".prompt")).to_have_text(row["prompt"])
     assert page.locator("#viewer .body").evaluate("body => body.scrollWidth <= body.clientWidth")
-    assert page.evaluate("[window.ran, document.scripts.length]") == [None, 1]
+    assert page.evaluate("[window.ran, document.scripts.length]") == [None, 2]
     assert page.locator("img[src]").count() == 0
 
 
 def test_a_large_site_loads_in_parts_from_a_file_host(page, monkeypatch):
     monkeypatch.setattr(assets, "INLINE_BYTES", 0)
     monkeypatch.setattr(item_browser, "DETAIL_BYTES", 2000)
-    monkeypatch.setattr(item_browser, "INDEX_ROWS", 20)
+    monkeypatch.setattr(item_browser, "INDEX_BYTES", 3000)
     site(make_run("a", solves(50, image=png("red")), 60, repeats=2))
     shutil.rmtree("a")
     host = ThreadingHTTPServer(
@@ -155,15 +133,15 @@ def test_a_runs_own_report_shows_inputs_and_says_what_is_gone(page, monkeypatch)
         page.keyboard.press("Enter")
     assert '"test/a"' in download.value.path().read_text()
     page.locator(".item").click()
-    expect(page.locator(".question img")).to_have_js_property("naturalWidth", 40)
+    expect(page.locator(".inputs img")).to_have_js_property("naturalWidth", 40)
     expect(page.locator(".answer img")).to_have_js_property("naturalWidth", 8)
     photo.unlink()
     sent = shutil.move("a", "sent")
     page.goto(Path(sent, "report.html").resolve().as_uri() + "#riddles?item=q0")
-    expect(page.locator(".question img")).to_have_js_property("naturalWidth", 40)
+    expect(page.locator(".inputs img")).to_have_js_property("naturalWidth", 40)
     next(Path(sent).glob("report-files/*.png")).unlink()
     page.reload()
-    expect(page.locator(".question")).to_contain_text("report-files is not whole")
+    expect(page.locator(".inputs")).to_contain_text("report-files is not whole")
     shutil.rmtree(Path(sent, "report-files"))
     page.reload()
     expect(page.locator(".browser")).to_contain_text("Keep that folder beside this page")

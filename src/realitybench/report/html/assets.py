@@ -4,10 +4,12 @@ Each is named after its content. So a page that is being replaced stays whole un
 in place, no cache can serve a stale part, and a file that someone else put there is known as such.
 """
 
+import base64
 import hashlib
 import json
 import re
 import uuid
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +18,7 @@ from realitybench.core.io.images import file_ending
 
 FOLDER = "report-files"
 INLINE_BYTES = 1_000_000  # with no more data than this, a page needs no file but its images
+DOWNLOAD_BYTES = 4_000_000  # of one part, before it is compressed
 
 # A cleaned image's name starts with the digest of its original.
 _NAME = re.compile(r"(?:([0-9a-f]{20})-)?([0-9a-f]{20})\.(js|png|jpg|webp|gif)")
@@ -37,18 +40,25 @@ class Assets:
         names = (_NAME.fullmatch(path.name) for path in self._folder.glob("*-*"))
         self._cleaned = {name[1]: name[0] for name in names if name}
 
-    def add_part(self, entries: list[str]) -> str:
+    def add_part(self, entries: list[str], may_inline: bool = True) -> str:
         """A list whose entries are JSON already. Gives the name that the page loads it by."""
         data = f"[{','.join(entries)}]"
         name = _digest(data.encode())
         # A page at file:// may not fetch JSON, but it may load a script.
         script = f'receive("{name}",{data});\n'
-        self._room -= len(script)
-        if self._room >= 0:
+        self._room -= len(script) * may_inline
+        if may_inline and self._room >= 0:
             self.inline.append(script)
         else:
             self._write(f"{name}.js", script.encode())
         return name
+
+    def add_download(self, path: Path) -> list[str]:
+        """From file://, a browser saves only what the page itself holds. Gives the file's parts."""
+        with path.open("rb") as file:
+            pieces = iter(lambda: file.read(DOWNLOAD_BYTES), b"")
+            packed = (base64.b64encode(zlib.compress(piece, 1)).decode() for piece in pieces)
+            return [self.add_part([as_json(text)], may_inline=False) for text in packed]
 
     def add_image(self, content: bytes) -> str:
         """Gives its address."""

@@ -1,6 +1,10 @@
 """A board's items as the page's script reads them: a light index, and details in small parts."""
 
+import zlib
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Any
 
 from realitybench.core.run.grading import SCORED
@@ -12,21 +16,31 @@ from realitybench.report.html.pictures import Inputs, Pictures
 from realitybench.report.results.answer_index import GradedAnswer
 from realitybench.report.results.leaderboards import Leaderboard
 from realitybench.report.results.private_paths import label
-from realitybench.report.results.stored_runs import blamed_on
+from realitybench.report.results.stored_runs import StoredRun, blamed_on
 
-DETAIL_BYTES, INDEX_ROWS = 200_000, 1_000  # of one part
+DETAIL_BYTES, INDEX_BYTES = 200_000, 500_000  # of one part
 SNIPPET, LONGEST_TEXT = 240, 200_000  # in characters
-MOST_THUMBNAILS = 6  # a row of more runs shows only their verdicts
+NOTHING_SCORED = "nothing scored"
 
 _USAGE = ("cost", "latency", "input_tokens", "output_tokens")
+
+Row = tuple[str, str]  # of a breakdown: its tag and its value
+
+
+@dataclass
+class ItemIndex:
+    parts: list[str] = field(default_factory=list)  # the names of those that list the items
+    rows: set[Row] = field(default_factory=set)  # those that hold an item
+    aspects: set[str] = field(default_factory=set)  # the rows that an answer passes or fails alone
 
 
 def write_items(
     board: Leaderboard, items: Iterable[list[GradedAnswer]], inputs: Inputs, pictures: Pictures
-) -> list[str]:
-    """Gives the names of the index's parts. Memory holds one part at a time."""
+) -> ItemIndex:
+    """Memory holds one part at a time."""
     assets = pictures.assets
-    parts: list[str] = []
+    found = ItemIndex()
+    known = {(t, row) for run in board.runs for t, rows in run.breakdowns.items() for row in rows}
     index: list[str] = []
     rows: list[dict[str, Any]] = []
     details: list[str] = []
@@ -39,19 +53,25 @@ def write_items(
         details.clear()
 
     for answers in items:
-        row, detail = _item(board, answers, inputs, pictures)
-        rows.append(row)
+        with blamed_on(answers[0].run.folder):
+            tags, aspects = _rows(board, answers, known)
+        found.rows |= known & {(tag, value) for tag, values in tags.items() for value in values}
+        found.aspects |= aspects
+        row, detail = _item(board, answers, aspects, inputs, pictures)
+        rows.append({**row, "tags": tags})
         details.append(as_json(detail))
         size += len(details[-1])
         if size > DETAIL_BYTES:
             end_details()
             size = 0
-        if len(index) >= INDEX_ROWS:
-            parts.append(assets.add_part(index))
-            index.clear()
+            if sum(map(len, index)) > INDEX_BYTES:
+                found.parts.append(assets.add_part(index))
+                index.clear()
     if rows:
         end_details()
-    return [*parts, assets.add_part(index)] if index else parts
+    if index:
+        found.parts.append(assets.add_part(index))
+    return found
 
 
 def failed_checks(board: Leaderboard, grade: Record) -> list[Record]:
@@ -59,14 +79,16 @@ def failed_checks(board: Leaderboard, grade: Record) -> list[Record]:
 
 
 def has_passed(board: Leaderboard, grade: Record) -> bool | None:
-    """None if it counts for nothing. Where a suite has no checks, it takes full marks."""
+    """None if it counts for nothing. Where no check decides, it takes full marks."""
     if (scores := counted(grade)) is None:
         return None
-    if grade["status"] != SCORED:
+    if non_answer(grade):
         return False
-    if grade["checks"]:
+    if any(_is_decisive(board, check) for check in grade["checks"]):
         return not failed_checks(board, grade)
-    return all(scores[name] >= 1 for name in [n for n in board.headline if n in scores] or scores)
+    names = [n for n in board.headline if n in scores and n not in board.profile.asides]
+    names = names or ([] if grade["checks"] else list(scores))
+    return all(scores[name] == (board.sign(name) > 0) for name in names) if names else None
 
 
 def non_answer(grade: Record) -> str | None:
@@ -82,8 +104,26 @@ def _is_decisive(board: Leaderboard, check: Record) -> bool:
     return not is_aside
 
 
+def _rows(
+    board: Leaderboard, answers: Sequence[GradedAnswer], known: set[Row]
+) -> tuple[dict[str, Sequence[str]], set[str]]:
+    """An item's rows by tag, and those of them that are also a score or a check of its answers."""
+    own = answers[0].grade["tags"]
+    tags = {**own, **(board.profile.rows_of(own) if board.profile.rows_of else {})}
+    graded = {name for answer in answers for name in counted(answer.grade) or ()}
+    graded |= {str(check["name"]) for answer in answers for check in answer.grade["checks"]}
+    for tag in sorted({tag for tag, _ in known} - tags.keys()):
+        tags[tag] = sorted(name for name in graded if (tag, name) in known)
+    tags = {tag: values for tag, values in tags.items() if values}
+    return tags, {v for tag, values in tags.items() for v in values if (tag, v) in known} & graded
+
+
 def _item(
-    board: Leaderboard, answers: Sequence[GradedAnswer], inputs: Inputs, pictures: Pictures
+    board: Leaderboard,
+    answers: Sequence[GradedAnswer],
+    aspects: set[str],
+    inputs: Inputs,
+    pictures: Pictures,
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     by_run: dict[object, list[dict[str, Any]]] = {run: [] for run in board.runs}
     for answer in answers:
@@ -96,56 +136,99 @@ def _item(
         row = {
             "id": label(first["item"]),
             "prompt": prompt[:SNIPPET] + "…" * (len(prompt) > SNIPPET),
-            "tags": first["tags"],
-            "cells": [
-                _cell(repeats, len(by_run) <= MOST_THUMBNAILS) for repeats in by_run.values()
-            ],
+            "cells": [_cell(repeats, aspects) for repeats in by_run.values()],
         }
     if shown:
         row["image"] = shown[0]
-    return row, {"prompt": prompt, "images": shown, "answers": [*by_run.values()]}
+    detail = {"prompt": prompt, "images": shown, "tags": first["tags"]}
+    return row, {**detail, "answers": [*by_run.values()]}
 
 
 def _answer(board: Leaderboard, answer: GradedAnswer, pictures: Pictures) -> dict[str, Any]:
-    run, grade, response = answer
+    run, grade, response, message, before = answer
     shown = {key: grade.get(key) for key in ("repeat", "status", "detail")}
     shown |= {"turn": int(grade.get("turn", 0)) + 1} if run.turns else {}
     scores = counted(grade) or grade["scores"]  # a judge's served name may be a path
     shown["scores"] = {n: v for n, v in scores.items() if not n.startswith(DECIDED_BY)}
     if (passed := has_passed(board, grade)) is not None:
         shown["passed"] = passed
-    if passed is False and (cause := non_answer(grade)):
+    elif grade["status"] == SCORED:
+        shown["status"] = NOTHING_SCORED
+    if cause := non_answer(grade):
         shown["cause"] = cause
     shown |= {key: float(response[key]) for key in _USAGE if response.get(key) is not None}
     shown |= {key: _cut(response[key]) for key in ("text", "reasoning") if response.get(key)}
+    as_stored = board.rules in board.profile.raw_pixel_rules
     if image := response.get("image"):
-        shown["image"] = pictures.artifact(run, image, board.rules in board.profile.raw_pixel_rules)
-    for check in grade["checks"]:
-        check["decisive"] = _is_decisive(board, check)
-        if picture := check.pop("picture", None):
-            check["picture"] = pictures.artifact(run, picture)
-    return {**shown, "checks": grade["checks"]}
+        shown["image"] = pictures.artifact(run, image, as_stored)
+    if response.get("site"):
+        shown["site"] = True
+    if message:
+        names = filter(None, [message.get("image"), *message.get("images", ())])
+        images = [pictures.artifact(run, name) for name in names]
+        shown["message"] = {"text": _cut(message["text"] or ""), "images": images}
+    if before:
+        shown["before"] = [_answer(board, earlier, pictures) for earlier in before]
+    return {**shown, "checks": [_check(board, run, check, pictures) for check in grade["checks"]]}
 
 
-def _cell(repeats: Sequence[Mapping[str, Any]], with_picture: bool) -> dict[str, Any]:
+def _check(board: Leaderboard, run: StoredRun, check: Record, pictures: Pictures) -> Record:
+    shown = {key: value for key, value in check.items() if key != "picture"}
+    shown["decisive"] = _is_decisive(board, check)
+    if retitle := board.profile.check_title:
+        shown["title"], shown["expected"] = retitle(str(check["name"]), str(check["expected"]))
+    if picture := check.get("picture"):
+        shown["picture"] = pictures.artifact(run, picture)
+    return shown
+
+
+def _cell(repeats: Sequence[Mapping[str, Any]], aspects: set[str]) -> dict[str, Any]:
     """One run's answers to an item, in brief."""
-    verdicts = [answer["passed"] for answer in repeats if "passed" in answer]
-    cell: dict[str, Any] = {"passes": sum(verdicts), "fails": len(verdicts) - sum(verdicts)}
-    if len(verdicts) < len(repeats) or not repeats:
+    judged = [answer for answer in repeats if "passed" in answer]
+    passes = sum(answer["passed"] for answer in judged)
+    cell: dict[str, Any] = {"passes": passes, "fails": len(judged) - passes}
+    if len(judged) < len(repeats) or not repeats:
         cell["other"] = next((a["status"] for a in repeats if "passed" not in a), "pending")
     if cause := next((answer["cause"] for answer in repeats if "cause" in answer), None):
         cell["cause"] = cause
-    if repeats:
-        telling = next((a for a in repeats if a.get("passed") is False), repeats[0])
-        failed = [c for c in telling["checks"] if c["decisive"] and not c["passed"]]
-        if failed:
-            cell["failed"] = [len(failed), str(failed[0]["name"])[:60]]
-        shots = (check["picture"] for check in (*failed, *telling["checks"]) if "picture" in check)
-        if with_picture and (image := telling.get("image") or next(shots, None)):
-            cell["image"] = image
-            if "image" not in telling:
-                cell["screenshot"] = True
+    if not repeats:
+        return cell
+    telling = next((a for a in repeats if a.get("passed") is False), repeats[0])
+    if failed := _faults(telling):
+        first = next(iter(failed.values()))
+        cell["failed"] = [len(failed), str(first.get("title", first["name"]))[:60]]
+    if cell["fails"]:
+        # For comparing runs: which checks failed, and how many passed.
+        names = sorted({f"{at} {c['name']}" for a in judged for at, c in _faults(a).items()})
+        cell["faults"] = zlib.crc32(as_json(names).encode())
+        cell["share"] = round(fmean(map(_share, judged)), 4)
+    if lost := Counter(name for a in judged for name in sorted(aspects) if _fails(a, name)):
+        cell["lost"] = lost
+    shots = (c["picture"] for c in (*failed.values(), *telling["checks"]) if "picture" in c)
+    if image := telling.get("image") or next(shots, None):
+        cell["image"] = image
+        if "image" not in telling:
+            cell["screenshot"] = True
     return cell
+
+
+def _faults(answer: Mapping[str, Any]) -> dict[int, Record]:
+    return {at: c for at, c in enumerate(answer["checks"]) if c["decisive"] and not c["passed"]}
+
+
+def _share(answer: Mapping[str, Any]) -> float:
+    """Of the checks that decide, those that passed."""
+    decisive = sum(check["decisive"] for check in answer["checks"])
+    if "cause" in answer or not decisive:
+        return float(answer["passed"])
+    return float(1 - len(_faults(answer)) / decisive)
+
+
+def _fails(answer: Mapping[str, Any], aspect: str) -> bool:
+    if aspect in answer["scores"]:
+        return bool(answer["scores"][aspect] < 1)
+    passes = [check["passed"] for check in answer["checks"] if check["name"] == aspect]
+    return not (all(passes) if passes else answer["passed"])
 
 
 def _cut(stored: object) -> str:

@@ -12,12 +12,14 @@ from realitybench.core.statistics import wilson
 from realitybench.core.types import Estimate
 from realitybench.report import formatting
 from realitybench.report.html.axes import Axis, PointLabel, axis, place_labels, share_axis
+from realitybench.report.results.breakdowns import is_number
 from realitybench.report.results.leaderboards import Leaderboard
 from realitybench.report.results.stored_runs import StoredRun
 
 WIDTHS = {"narrow": 250, "wide": 420}  # the least, in pixels, at which each set of labels shows
 MOST_LEVELS = 14  # more are pooled, since a level of a few items is mostly noise
 MOST_BARS, MOST_ROWS = 40, 60
+MOST_RUNS = 12  # more cannot be told apart in a plot
 LONGEST_LABEL = 26
 
 
@@ -37,6 +39,7 @@ class Guide(NamedTuple):
 class XYChart:
     title: str
     caption: str
+    metrics: Sequence[str]
     x: Axis
     y: Axis
     points: Sequence[ChartPoint]
@@ -46,7 +49,7 @@ class XYChart:
     @property
     def labels(self) -> dict[str, list[PointLabel]]:
         marks = [
-            (_short(p.run.name), self.x.at(p.x.value), 100 - self.y.at(p.y.value))
+            (_short(p.run.series), self.x.at(p.x.value), 100 - self.y.at(p.y.value))
             for p in self.points
             if not self.joined
         ]
@@ -57,6 +60,7 @@ class XYChart:
 class BarChart:
     title: str
     caption: str
+    metrics: Sequence[str]
     x: Axis
     rows: Mapping[str, Mapping[StoredRun, Estimate]]
     as_bars: bool
@@ -67,8 +71,7 @@ class BarChart:
 
 
 def plotted_runs(board: Leaderboard) -> list[StoredRun]:
-    """Runs that are not ranked are not set beside others."""
-    return board.ranked or (board.runs if len(board.runs) == 1 else [])
+    return board.comparable[:MOST_RUNS]
 
 
 def plots(board: Leaderboard) -> list[XYChart | BarChart]:
@@ -113,7 +116,7 @@ def _against(plot: ScatterPlot, board: Leaderboard, runs: Sequence[StoredRun]) -
         inside = [at for at in steps if up.low <= curve(at) <= up.high]
         if inside:
             guides.append(Guide(text, [(across.at(v), 100 - up.at(curve(v))) for v in inside]))
-    return XYChart(plot.title, plot.caption, across, up, points, guides=guides)
+    return XYChart(plot.title, plot.caption, [plot.y, plot.x], across, up, points, guides=guides)
 
 
 def _against_cost(board: Leaderboard, runs: Sequence[StoredRun]) -> XYChart | None:
@@ -128,13 +131,15 @@ def _against_cost(board: Leaderboard, runs: Sequence[StoredRun]) -> XYChart | No
     label = board.short_label(metric)
     x = axis("Cost of 100 answers", [0, *(p.x.value for p in points)], formatting.dollars)
     y = share_axis(label, (value for p in points for value in p.y[:3]))
-    caption = "Higher is better, and further left is cheaper."
-    return XYChart(f"{label} against cost", caption, x, y, points)
+    caption = (
+        f"{'Higher' if board.sign(metric) > 0 else 'Lower'} is better, and further left is cheaper."
+    )
+    return XYChart(f"{label} against cost", caption, [metric], x, y, points)
 
 
 def _along(plot: LinePlot, board: Leaderboard, runs: Sequence[StoredRun]) -> XYChart | None:
     rows = _rows(runs, plot.tag, plot.metric)
-    levels = sorted(filter(_is_number, rows), key=float)
+    levels = sorted(filter(is_number, rows), key=float)
     if not levels:
         return None
     pooled = math.ceil(len(levels) / MOST_LEVELS)
@@ -151,7 +156,8 @@ def _along(plot: LinePlot, board: Leaderboard, runs: Sequence[StoredRun]) -> XYC
                 points.append(ChartPoint(run, Estimate(middle, middle, middle, y.n), y, words))
     caption = plot.caption + (f" A point pools up to {pooled} levels." if pooled > 1 else "")
     x = axis(formatting.in_words(plot.tag), map(float, levels), "{:g}".format)
-    return XYChart(plot.title, caption, x, share_axis(board.short_label(plot.metric)), points, True)
+    y_axis = share_axis(board.short_label(plot.metric))
+    return XYChart(plot.title, caption, [plot.metric], x, y_axis, points, joined=True)
 
 
 def _pooled(rates: Sequence[Estimate], items_per_answer: float) -> Estimate:
@@ -177,7 +183,8 @@ def _by(plot: BarPlot, board: Leaderboard, runs: Sequence[StoredRun]) -> BarChar
             for value, row in rows.items()
         }
     x = share_axis("Checks failed" if plot.as_failures else board.short_label(plot.metric))
-    return BarChart(plot.title, plot.caption, x, rows, len(rows) * len(runs) <= MOST_BARS)
+    as_bars = len(rows) * len(runs) <= MOST_BARS
+    return BarChart(plot.title, plot.caption, [plot.metric], x, rows, as_bars)
 
 
 def _rows(runs: Sequence[StoredRun], tag: str, metric: str) -> dict[str, dict[StoredRun, Estimate]]:
@@ -194,13 +201,9 @@ def _said(board: Leaderboard, metric: str, e: Estimate) -> str:
 
 
 def _short(name: str) -> str:
-    name = re.sub(r"^[^(,]*/(?=.)", "", name)  # without the provider
-    half = LONGEST_LABEL // 2
-    return name if len(name) <= LONGEST_LABEL else f"{name[: half - 1]}…{name[-half:]}"
+    return shortened(re.sub(r"^[^(,]*/(?=.)", "", name), LONGEST_LABEL)  # without the provider
 
 
-def _is_number(text: str) -> bool:
-    try:
-        return math.isfinite(float(text))
-    except ValueError:
-        return False
+def shortened(text: str, longest: int) -> str:
+    half = longest // 2
+    return text if len(text) <= longest else f"{text[: longest - half - 1]}…{text[-half:]}"

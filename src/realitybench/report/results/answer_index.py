@@ -18,9 +18,11 @@ from realitybench.report.results.private_paths import label
 from realitybench.report.results.stored_runs import StoredRun, blamed_on
 
 _DIGITS = re.compile(r"[0-9]+")
-_TABLE = """
+_TABLES = """
     CREATE TABLE answers (run, item, repeat, grade, scored, counted,
-        PRIMARY KEY (item, run, repeat)) WITHOUT ROWID
+        PRIMARY KEY (item, run, repeat)) WITHOUT ROWID;
+    CREATE TABLE turns (run, item, repeat, turn, grade,
+        PRIMARY KEY (run, item, repeat, turn)) WITHOUT ROWID
 """
 
 
@@ -28,6 +30,8 @@ class GradedAnswer(NamedTuple):
     run: StoredRun
     grade: Record
     response: Record
+    message: Record | None = None  # that opened its turn, if that is not the first
+    before: Sequence["GradedAnswer"] = ()  # the earlier turns' answers
 
 
 class Coverage(NamedTuple):
@@ -41,7 +45,7 @@ class Coverage(NamedTuple):
 class AnswerIndex:
     def __init__(self) -> None:
         self._index = sqlite3.connect("")  # a temporary file
-        self._index.execute(_TABLE)
+        self._index.executescript(_TABLES)
         self._numbers: dict[StoredRun, int] = {}
 
     def add(self, run: StoredRun) -> Coverage:
@@ -62,6 +66,12 @@ class AnswerIndex:
             for place, g in gradings.final_grades(run.folder, run.grading, run.responses)
         )
         self._index.executemany("INSERT OR REPLACE INTO answers VALUES (?,?,?,?,?,?)", rows)
+        if run.turns:
+            turns = (
+                (number, _key(g["item"]), g["repeat"], g.get("turn", 0), place)
+                for place, g in gradings.current_grades(run.folder, run.grading, run.responses)
+            )
+            self._index.executemany("INSERT OR REPLACE INTO turns VALUES (?,?,?,?,?)", turns)
         return self._coverage(number)
 
     def by_item(self, runs: Sequence[StoredRun]) -> Iterator[list[GradedAnswer]]:
@@ -72,10 +82,21 @@ class AnswerIndex:
             f"WHERE run IN ({','.join(map(str, by_number))}) ORDER BY item, run, repeat"
         )
         for _, found in groupby(rows, key=lambda row: row[0]):
-            yield [_read(by_number[number], place) for _, number, place in found]
+            yield [self._with_turns(_read(by_number[number], place)) for _, number, place in found]
 
     def close(self) -> None:
         self._index.close()
+
+    def _with_turns(self, last: GradedAnswer) -> GradedAnswer:
+        item, repeat, turn = responses.key_of(last.grade)
+        if not turn:
+            return last
+        places = self._index.execute(
+            "SELECT grade FROM turns WHERE run = ? AND item = ? AND repeat = ? AND turn < ? "
+            "ORDER BY turn",
+            (self._numbers[last.run], _key(item), repeat, turn),
+        )
+        return last._replace(before=[_read(last.run, place) for (place,) in places])
 
     def _coverage(self, number: int) -> Coverage:
         items = answers = scored = counted = 0
@@ -95,15 +116,18 @@ def _read(run: StoredRun, place: int) -> GradedAnswer:
     """The prompt and the reply stay as they are. All else was written on the author's machine."""
     grade = read_record(_grades(run), place, GradeLine)
     response = run.responses.record(responses.key_of(grade)) or {}
+    message = run.responses.record(responses.key_of(grade), responses.USER_ROLE)
     with blamed_on(run.folder):
         public = f"{grade['prompt']}\n{response.get('text')}"
+        if message:
+            message["text"] = run.shown(message.get("text"), public)
         grade["detail"] = run.shown(grade.get("detail"))
         for check in grade["checks"]:
             check |= {key: run.shown(check[key], public) for key in check.keys() - {"picture"}}
         grade["tags"] = {
             tag: [label(str(value)) for value in values] for tag, values in grade["tags"].items()
         }
-    return GradedAnswer(run, grade, response)
+    return GradedAnswer(run, grade, response, message)
 
 
 def _grades(run: StoredRun) -> Path:

@@ -6,13 +6,14 @@ import math
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any
 
 from realitybench.core.errors import InputError, name_some
+from realitybench.core.io.digests import data_sha256
 from realitybench.core.io.files import safe_name
 from realitybench.core.run.grading import SCORED
 from realitybench.core.run.selection import Selection
@@ -28,6 +29,8 @@ from realitybench.report.formatting import percent
 from realitybench.report.results.private_paths import label, without_folders
 
 log = logging.getLogger(__name__)
+
+BASELINE = "baseline/"
 
 Metrics = Mapping[str, Estimate]
 _NOT_TALLIES = {"format", "total", "cost", "median_latency", *STATUSES}
@@ -47,6 +50,15 @@ class StoredRun:
     asked: Mapping[str, float]  # by filter, the largest limit of the attempts that are summed up
     tried: Mapping[str, float]  # the same, with any later attempts
     exposed: Sequence[Mapping[str, Any]]  # identities whose credentials its texts may repeat
+    key: str = ""  # names it in an address, whatever else the site holds
+    series: str = ""  # its name without its label, which the model's other runs share
+    mark: int = 0  # the number of the series' colour and shape
+    identity: Mapping[str, Any] = field(default_factory=dict)  # as stored, and never shown
+    label: str | None = None
+    date: str | None = None  # of its first answer, as 2026-03-10T04:25:14Z
+    ended: str | None = None
+    version: str | None = None
+    commands: Sequence[str] = ()  # that would make it again
     grading: str = ""
     grader: Mapping[str, str] = field(default_factory=dict)
     counts: Mapping[str, int] = field(default_factory=dict)
@@ -85,6 +97,15 @@ class StoredRun:
         return Responses(self.folder)
 
     @property
+    def period(self) -> str:
+        """Its place on a trend: its label, or else its day."""
+        return self.label or (self.date or "")[:10]
+
+    @property
+    def is_baseline(self) -> bool:
+        return self.model.startswith(BASELINE)
+
+    @property
     def scored(self) -> int:
         return self.counts.get(SCORED, 0)
 
@@ -118,7 +139,10 @@ def read_runs(paths: Sequence[Path]) -> list[StoredRun]:
     for stray in strays:
         log.warning("Passed over %s, which is not a run folder.", stray)
     runs = [read_run(folder) for folder in folders.values()]
-    _tell_apart(runs)
+    copies: Counter[str] = Counter()
+    for run in runs:
+        copies[run.key] += 1
+        run.key += f"-{copies[run.key]}" * (copies[run.key] > 1)
     return runs
 
 
@@ -146,6 +170,9 @@ def read_run(folder: Path) -> StoredRun:
         asked, tried = map(_asked, (manifest.selections[: manifest.summed_up], manifest.selections))
         data, exposed = str(manifest.data), secrets.exposed(folder / FILE, folder / JUDGING)
         run = StoredRun(folder, suite, model, name, settings, data, item_set, asked, tried, exposed)
+        _add_record(run, manifest)
+        run.key = _key(folder, run.name, {**settings, "suite": suite, "items": item_set})
+        settings.pop("label", None)
         if manifest.grading and (summary := stored_summary(folder, manifest.grading)):
             run.grading = manifest.grading
             _add_figures(run, summary)
@@ -161,6 +188,14 @@ def blamed_on(folder: Path) -> Iterator[None]:
         raise
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
         raise InputError(f"{folder} is damaged: {error!r}") from None
+
+
+def _add_record(run: StoredRun, manifest: Manifest) -> None:
+    run.identity = secrets.comparable(manifest.identity)
+    run.series = without_folders(manifest.series)
+    run.label = label(manifest.label) if manifest.label else None
+    run.date, run.ended = manifest.started or manifest.ended, manifest.ended
+    run.version, run.commands = run.shown(manifest.version), run.shown(manifest.commands)
 
 
 def _add_figures(run: StoredRun, summary: Mapping[str, Any]) -> None:
@@ -216,15 +251,9 @@ def _text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _tell_apart(runs: Sequence[StoredRun]) -> None:
-    """Runs of one name get their folders' names, then the folders above, and then numbers."""
-    names = {run: run.name for run in runs}
-    for step in range(3):
-        uses = Counter((run.suite, run.name) for run in runs)
-        for number, run in enumerate((r for r in runs if uses[r.suite, r.name] > 1), 1):
-            folder = run.folder.resolve()
-            # A default folder is named after the model, which may be a path.
-            place = folder.name.replace(safe_name(run.model), safe_name(without_folders(run.model)))
-            if step == 1 and Path.cwd() in folder.parent.parents and folder.parent != Path.home():
-                place = f"{folder.parent.name}/{place}"
-            run.name = f"{names[run]} ({place}{f', {number}' if step == 2 else ''})"
+def _key(folder: Path, name: str, identity: Mapping[str, Any]) -> str:
+    """The first call has a random id, which tells two runs of one model apart for good."""
+    first = b""
+    with suppress(OSError), (folder / RESPONSES).open("rb") as file:
+        first = file.readline()
+    return f"{safe_name(name)}.{data_sha256([identity, first.hex()])[:8]}"

@@ -4,7 +4,7 @@ function el(spec, ...contents) {
   const [tag, ...classes] = spec.split(".");
   const element = document.createElement(tag);
   element.classList.add(...classes);
-  for (const content of contents.flat(2)) {
+  for (const content of contents.flat(Infinity)) {
     if (content?.constructor === Object)
       Object.assign(element, content); // so data needs asText
     else if (content || content === 0) element.append(content);
@@ -17,37 +17,18 @@ const inWords = (name) => name.replaceAll("_", " ").replace(/^./, (letter) => le
 const number = (value) => value.toLocaleString("en-US");
 const counted = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 
+const isPlainClick = (event) => !(event.ctrlKey || event.metaKey || event.shiftKey);
+
 function percent(share) {
   const held = share > 0 && share < 1 ? Math.min(Math.max(share, 0.001), 0.999) : share;
   return `${+(100 * held).toFixed(1)}%`;
 }
 
-const NO_ARTIFACT = "This image is missing from the run, or cannot be shown.";
-const NO_INPUT = "This image cannot be shown: it is unreadable, or report-files is not whole.";
-
-function thumbnail(source, whenGone) {
-  const image = el("img", { loading: "lazy", alt: "", src: source });
-  image.onerror = () => image.replaceWith(el("span.gone", whenGone));
-  return image;
-}
-
-function picture(source, description, whenGone) {
-  if (!source) return el("p.gone", whenGone);
-  const image = el("img", { alt: description, src: source });
-  const frame = el("button.picture", image);
-  image.onerror = () => frame.replaceWith(el("p.gone", whenGone));
-  frame.onclick = () => {
-    const zoom = document.getElementById("zoom");
-    Object.assign(zoom.querySelector("img"), { alt: description, src: source });
-    zoom.showModal();
-  };
-  return frame;
-}
-
-function verdict({ passes, fails, other, cause }) {
+function verdict({ passes, fails, other, cause, aspect }) {
   if (passes + fails === 0) return el("span.verdict.other", inWords(asText(other)));
   const kind = fails ? "fail" : "pass";
-  const words = passes + fails > 1 ? `${passes} of ${passes + fails} pass` : inWords(kind);
+  const one = aspect ? `Part ${fails ? "fails" : "passes"}` : inWords(kind);
+  const words = passes + fails > 1 ? `${passes} of ${passes + fails} pass` : one;
   const why = [cause, other].filter(Boolean).map((reason) => `, ${asText(reason)}`);
   return el(`span.verdict.${kind}`, `${fails ? "✗" : "✓"} ${words}`, why);
 }

@@ -28,26 +28,20 @@ function loadPart(name) {
   return loading.get(name);
 }
 
-// All that is on show is in the address, as #board?key=value, so that it can be sent to someone.
-
-function readAddress() {
-  const [, view, query] = location.hash.match(/^#?([^?]*)\??(.*)$/s);
-  return {
-    view: new URLSearchParams(`view=${view}`).get("view"),
-    query: new URLSearchParams(query),
+// From file://, a browser opens a linked file where it should save it. This makes it from its parts.
+async function saveFromParts(event) {
+  if (location.protocol !== "file:") return;
+  event.preventDefault();
+  const { download, dataset } = event.target;
+  const unpack = async (name) => {
+    const [packed] = await loadPart(name);
+    const bytes = new Blob([Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0))]);
+    return new Response(bytes.stream().pipeThrough(new DecompressionStream("deflate"))).blob();
   };
-}
-
-function address(view, query, changes = {}) {
-  const changed = new URLSearchParams(query);
-  for (const [key, value] of Object.entries(changes)) {
-    if (value === "") changed.delete(key);
-    else changed.set(key, value);
+  try {
+    const pieces = await Promise.all(dataset.parts.split(" ").map(unpack));
+    el("a", { download, href: URL.createObjectURL(new Blob(pieces)) }).click();
+  } catch (error) {
+    sayGone([error.message]);
   }
-  return `#${view}${changed.size ? "?" : ""}${changed}`;
-}
-
-function go(to, { remember = false } = {}) {
-  history[remember ? "pushState" : "replaceState"](null, "", to);
-  route();
 }
