@@ -1,0 +1,227 @@
+"""An event stream that repeats, skips and reconnects, while the user types."""
+
+import json
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from realitybench.web.generator.feature import Feature, move, require, scenario
+from realitybench.web.generator.fields import Record, has_words
+from realitybench.web.generator.simulation import faults
+from realitybench.web.generator.simulation.calls import Call, Reply
+from realitybench.web.generator.simulation.screen import EDITOR, Control
+from realitybench.web.generator.simulation.server import LATENCY_MS, Change, Route
+
+if TYPE_CHECKING:
+    from realitybench.web.generator.simulation.user import User
+
+FIRST_SEQ = 100
+
+
+def _streams(call: Call) -> bool:
+    return call.kind == "stream"
+
+
+class Live(Feature):
+    name, letter, heading = "live", "l", "Live updates"
+
+    def settings(self) -> Mapping[str, Any]:
+        pick = self.app.pick
+        return {
+            "path": pick("stream path", "/api/events", "/api/stream", "/api/changes"),
+            "event": pick("event name", "message", "change"),
+            "replays": pick("stream replays", True, False),
+        }
+
+    def needs(self) -> Mapping[str, str]:
+        return {
+            "live.true": "Other people's changes appear within 2 seconds while the event stream "
+            "works. Whatever the stream does, the list comes right again without "
+            f'"{self.app.names.refresh}".',
+            "live.focus": "An update never disturbs the user: the keyboard focus stays on its field "
+            "or its row's control, and a draft keeps its text and its cursor.",
+        }
+
+    def reference(self) -> list[str]:
+        it = self.settings()
+        named = (
+            "have no `event:` name" if it["event"] == "message" else f"are named `{it['event']}`"
+        )
+        past = "It has only what happens while it is open."
+        if it["replays"]:
+            past = (
+                "With `since=SEQ`, or the header `Last-Event-ID`, which wins, it first sends the "
+                "changes after that one. Otherwise it has only what happens while it is open."
+            )
+        signed = (
+            " It takes the access token as `token=…` or in the usual header, and closes when that "
+            "token expires."
+        )
+        return [
+            "Every change on the server, by anyone, has the next `seq` number. The list's reply "
+            "also has `seq`, that of the last change which it reflects.",
+            f"`GET {it['path']}` is a server-sent event stream, whose events {named}. A change has "
+            'its `seq` as its `id:`, and the data `{"seq": 8, "type": "upsert", "record": RECORD}` '
+            f'or `{{"seq": 9, "type": "delete", "id": 17}}`. {past} Each connection announces itself '
+            'with `{"seq": 7, "type": "ready"}`, which gives the server\'s latest `seq` and is no '
+            f"change.{signed * self.app.has('session')}",
+            "The stream may repeat earlier events, leave one out (the next one's `seq` shows it), "
+            "close, or answer 503 for a while. An event may arrive before or after the reply to the "
+            "request that caused it.",
+        ]
+
+    def install(self) -> None:
+        self._events: list[Record] = []
+        self._is_skipping = False
+        self.server.routes.append(Route("GET", self.settings()["path"], "stream", self._open))
+        self.server.list_steps.append(lambda body, call: body.update(seq=self._seq))
+        self.server.listeners.append(self._announce)
+
+    @property
+    def _seq(self) -> int:
+        return FIRST_SEQ + len(self._events)
+
+    def _text(self, event: Record) -> str:
+        name = self.settings()["event"]
+        lines = [f"id: {event['seq']}"] * (event["type"] != "ready")
+        lines += [f"event: {name}"] * (name != "message")
+        return "\n".join([*lines, f"data: {json.dumps(event)}", "", ""])
+
+    def _open(self, call: Call) -> Reply:
+        since = call.headers.get("last-event-id") or call.query.get("since", "")
+        first = int(since) if self.settings()["replays"] and since.isdecimal() else self._seq
+        events = [
+            *(e for e in self._events if e["seq"] > first),
+            {"seq": self._seq, "type": "ready"},
+        ]
+        text = "".join(map(self._text, events))
+        return Reply(200, text, {"content-type": "text/event-stream"}, "open")
+
+    def _announce(self, change: Change) -> None:
+        what: Record = {"type": "upsert", "record": change.record}
+        if change.write.kind == "delete":
+            what = {"type": "delete", "id": change.record["id"]}
+        self._events.append({"seq": self._seq + 1, **what})
+        if not self._is_skipping:
+            self._send(self._events[-1])
+
+    def _send(self, event: Record) -> None:
+        for stream in self.server.streams():
+            self.server.push(stream, LATENCY_MS / 2, text=self._text(event))
+
+    def _skip(self, user: "User", title: str, deletes: bool) -> None:
+        """One change has no event, and the next has."""
+        self._is_skipping = True
+        if deletes:
+            user.colleague.delete(title)
+        else:
+            user.colleague.edit(title, self.app.person)
+        self._is_skipping, self.server.troubled_at = False, self.server.now
+        self.server.story.append("The stream left that event out.")
+        user.colleague.add()
+
+    def _repeat(self, count: int) -> None:
+        self.server.story.append("The stream repeated earlier events.")
+        for event in self._events[:count]:
+            self._send(event)
+
+    def _cut(self, lasts: float) -> None:
+        self.server.story.append("The stream closed.")
+        self.server.troubled_at = self.server.now
+        self.server.end_streams()
+        self.server.arm(*[faults.unavailable(_streams, lasts)] * bool(lasts))
+
+    async def _appears(self, user: "User") -> None:
+        title = user.colleague.add()
+        await user.wait(2200)
+        require((await user.look()).row(title), "live.true", f"“{title}” did not appear in 2 s.")
+
+    @scenario(
+        "Other people's changes appear by themselves", "live.true", "never-listens", demo=True
+    )
+    async def updates(self, user: "User") -> None:
+        user.colleague.edit(self.server.title_at(1), self.app.note)
+        user.colleague.delete(self.server.title_at(2))
+        await self._appears(user)
+        await user.rest()
+
+    @scenario("Repeated events change nothing", "live.true", "trusts-events")
+    async def repeats(self, user: "User") -> None:
+        title, added = self.server.title_at(1), user.colleague.add()
+        for _ in range(2):
+            user.colleague.edit(title, self.app.note)
+        user.colleague.delete(added)
+        await user.wait(1000)
+        self._repeat(2)
+        await user.rest()
+
+    @scenario("A gap in the stream is made good, despite more trouble", "live.true", "ignores-gaps")
+    async def gap(self, user: "User") -> None:
+        self.server.arm(faults.slow_reply(faults.reads))
+        self._skip(user, self.server.title_at(1), deletes=True)
+        await user.wait(1500)
+        self._skip(user, self.server.title_at(2), deletes=False)
+        await user.rest()
+
+    @scenario("The stream is taken up again after an outage", "live.true", "never-reconnects")
+    async def outage(self, user: "User") -> None:
+        self._cut(8000)
+        user.colleague.delete(self.server.title_at(1))
+        await user.wait(30_000)
+        await user.rest()
+        await user.wait(40_000)
+        await self._appears(user)
+
+    @scenario(
+        "Changes while the list is loading are not lost", "live.true", "trusts-replies", opens=False
+    )
+    async def slow_start(self, user: "User") -> None:
+        await user.open(trouble=faults.slow_reply(faults.reads, lasts=1000))
+        user.colleague.delete(self.server.title_at(0))
+        user.colleague.edit(self.server.title_at(1), self.app.person)
+        user.colleague.add()
+        await user.rest()
+
+    @scenario("Updates keep the focus, the draft and the cursor", "live.focus", "draws-anew")
+    async def focus(self, user: "User") -> None:
+        title, note = self.server.title_at(1), self.app.note
+        await user.reach(Control(self.app.names.edit, row=title), "edit", focus=True)
+        user.tell(f"moved the focus to “{self.app.names.edit}” in the row of “{title}”")
+        await self._disturb(user, title)
+        name, row = (await user.look()).focus
+        is_kept = row == title and has_words(name, self.app.names.edit)
+        require(is_kept, "live.focus", f"The focus is now on {f'“{name}”' if name else 'nothing'}.")
+
+        begun = (await user.begin_edit(title)).values[note.key]
+        await user.key("ArrowLeft", 37)
+        await self._disturb(user, title)
+        await user.type_on("123")
+        user.tell("went on typing “123”, one letter before the end of the draft")
+        await user.wait(100)
+        held = (await user.look()).forms.get(EDITOR, {}).get(note.label)
+        require(
+            held == f"{begun[:-1]}123{begun[-1]}", "live.focus", f"{note.label} holds “{held}”."
+        )
+
+    async def _disturb(self, user: "User", title: str) -> None:
+        user.colleague.edit(title, self.app.person)
+        user.colleague.delete(self.server.title_at(0))
+        user.colleague.add()
+        await user.wait(2200)
+
+    @scenario("A gap is made good on every loaded page", "live.true", "ignores-gaps", "paging")
+    async def gap_on_page_two(self, user: "User") -> None:
+        await user.press(Control(user.more), "paging.more")
+        await user.wait(1000)
+        self._skip(user, self.server.title_at(7), deletes=False)
+        count = len((await user.rest()).rows)
+        require(count > 7, "paging.place", f"The list has gone back to {count} rows.")
+
+    @move("event", 5)
+    async def misbehave(self, user: "User", number: int) -> None:
+        if number % 3 == 0:
+            self._skip(user, self.server.title_at(number // 3 % 4), deletes=False)
+        elif number % 3 == 1:
+            self._repeat(1 + number % 4)
+        else:
+            self._cut(5000 * (number % 2))
+        await user.wait(100)

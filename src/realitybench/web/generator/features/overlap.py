@@ -1,0 +1,74 @@
+"""Changes to one record that overlap, and requests that overtake each other."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from realitybench.web.generator.feature import Feature, move, scenario
+from realitybench.web.generator.simulation import faults
+from realitybench.web.generator.simulation.faults import reads, writes
+
+if TYPE_CHECKING:
+    from realitybench.web.generator.simulation.user import User
+
+
+class Overlap(Feature):
+    name, letter, heading = "overlap", "o", "Quick hands"
+
+    def needs(self) -> Mapping[str, str]:
+        return {
+            "overlap.order": "People work fast, and go on to the same record again before its last "
+            "change has been confirmed. Their changes to a record take effect in the order in which "
+            "they made them, retries included, so the last choice wins.",
+            "overlap.undo": "A change that is refused is undone on the screen, and takes no other "
+            "change with it.",
+            "overlap.late": "A reply that is late never puts older data over newer.",
+        }
+
+    def reference(self) -> list[str]:
+        return [
+            "Requests may reach the server in another order than they were sent, and so may "
+            "replies reach the page."
+        ]
+
+    @scenario("A late refusal undoes only its own change", "overlap.undo", "rolls-back-the-row")
+    async def late_refusal(self, user: "User") -> None:
+        self.server.arm(faults.refusal(self.server, faults.SLOW_MS))
+        await user.tick(title := self.server.title_at(1))
+        await user.edit(title)
+        await user.tick(self.server.title_at(2))
+        await user.rest()
+
+    @scenario(
+        "The last choice wins when requests overtake each other", "overlap.order", "sends-at-once"
+    )
+    async def last_wins(self, user: "User") -> None:
+        self.server.arm(faults.slow_request(writes))
+        await user.tick(title := self.server.title_at(1))
+        await user.tick(title)
+        await user.rest()
+
+    @scenario("A retry does not overtake a later change", "overlap.order", "sends-at-once")
+    async def retry_in_order(self, user: "User") -> None:
+        self.server.arm(faults.unavailable(writes))
+        await user.edit(title := self.server.title_at(1))
+        await user.edit(title)
+        await user.rest()
+
+    @scenario("A late list does not undo confirmed changes", "overlap.late", "trusts-replies")
+    async def late_list(self, user: "User") -> None:
+        first, second = self.server.title_at(0), self.server.title_at(2)
+        self.server.arm(faults.slow_reply(reads))
+        await user.refresh()
+        await user.tick(first)
+        await user.delete(second)
+        await user.add()
+        await user.rest()
+
+    @move("fault", 3)
+    async def overtake(self, user: "User", number: int) -> None:
+        self.server.arm(faults.slow_request(writes))
+
+    @move("event", 2)
+    async def slow_refresh(self, user: "User", number: int) -> None:
+        self.server.arm(faults.slow_reply(reads))
+        await user.try_press(user.refresh_button)

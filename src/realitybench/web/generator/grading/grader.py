@@ -1,0 +1,221 @@
+"""Grade one page of a generated app: each check is a visit of its own, on a fresh origin."""
+
+import asyncio
+import base64
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+
+from realitybench.core.types import Check, Grade
+from realitybench.web.browser.chromium import Chromium
+from realitybench.web.browser.tab import MAY_BE_OURS, TOO_SLOW, Misbehaved
+from realitybench.web.generator.app import App
+from realitybench.web.generator.feature import Broken
+from realitybench.web.generator.grading import schedules
+from realitybench.web.generator.grading.plan import DEMO, AppCheck, plan_app_checks
+from realitybench.web.generator.grading.scores import weigh
+from realitybench.web.generator.simulation.network import Network
+from realitybench.web.generator.simulation.server import Server
+from realitybench.web.generator.simulation.tab import SimulatedTab
+from realitybench.web.generator.simulation.user import User
+from realitybench.web.generator.ticket import sentences
+from realitybench.web.submission import Site
+from realitybench.web.tasks.check_plan import NOT_TRIED
+
+MAX_VISIT_SECONDS = 120
+MOST_STEPS, MOST_REQUESTS, MOST_ERRORS, MOST_PICTURES = 60, 40, 5, 8
+MOST_SHRUNK = 2  # of a page's failed schedules. Each takes several replays.
+
+Play = Callable[[User], Awaitable[None]]
+
+
+@dataclass
+class Played:
+    broken: Broken | None = None
+    steps: list[str] = field(default_factory=list)
+    requests: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+    picture: bytes | None = None
+    is_faked: bool = False
+
+
+async def grade_app(chromium: Chromium, app: App, site: Site) -> Grade:
+    grader = _Grader(chromium, app, site)
+    return weigh(await grader.check_all(plan_app_checks(app)), grader.is_faked)
+
+
+async def try_checks(chromium: Chromium, app: App, site: Site, *ids: str) -> list[Check]:
+    """These alone, with no shrinking and no pictures."""
+    grader = _Grader(chromium, app, site, explains=False)
+    return await grader.check_all([check for check in plan_app_checks(app) if check.id in ids])
+
+
+class _Grader:
+    def __init__(self, chromium: Chromium, app: App, site: Site, explains: bool = True) -> None:
+        self.is_faked = False
+        self._chromium, self._app, self._site = chromium, app, site
+        self._tab: SimulatedTab | None = None
+        self._sentences = sentences(app)
+        self._blocked: dict[str, str] = {}
+        self._pictures_left, self._shrinks_left = MOST_PICTURES * explains, MOST_SHRUNK * explains
+        self._hopeless: Broken | None = None  # why the remaining checks are not tried
+
+    async def check_all(self, plan: Sequence[AppCheck]) -> list[Check]:
+        watchdog = asyncio.create_task(self._chromium.watch())
+        found: dict[str, Played] = {}
+        try:
+            for check in plan:
+                found[check.id] = await self._check(check, found)
+        finally:
+            watchdog.cancel()
+            await self._close()
+        return [self._result(check, found[check.id]) for check in plan]
+
+    async def _check(self, check: AppCheck, found: dict[str, Played]) -> Played:
+        if self._hopeless:
+            return Played(Broken(check.sentence, f"{NOT_TRIED}: {self._hopeless.seen}"))
+        if check.scenario:
+            is_first = not found
+            played = await self._play(check.id, partial(_play_scenario, check), is_first)
+            self._hopeless = self._hopeless or (
+                played.broken if is_first and check.category == DEMO else None
+            )
+            self.is_faked |= played.is_faked and check.category == DEMO
+        else:
+            # A schedule that only meets a known fault again needs no second story.
+            played = await self._play_schedule(
+                check, sum(bool(p.broken) for p in found.values()) < 12
+            )
+        self._pictures_left -= bool(played.picture)
+        return played
+
+    async def _play_schedule(self, check: AppCheck, is_news: bool) -> Played:
+        begun: list[schedules.Step] = []
+
+        async def run(steps: list[schedules.Step]) -> Played:
+            async def play(user: User) -> None:
+                begun.clear()
+                await schedules.play(steps, user, begun)
+
+            return await self._play(check.id, play)
+
+        first = await run(schedules.compose(self._app, int(check.id.partition(".")[2])))
+        if not (broken := first.broken) or not self._shrinks_left or not is_news or self._hopeless:
+            return first
+        self._shrinks_left -= 1
+
+        async def replay(steps: list[schedules.Step]) -> Played | None:
+            again = None if self._hopeless else await run(steps)
+            return (
+                again
+                if again and again.broken and again.broken.sentence == broken.sentence
+                else None
+            )
+
+        return await schedules.shrink(list(begun), first, replay)
+
+    async def _play(self, seed: str, play: Play, pictures: bool = False) -> Played:
+        """What a suspended or starved machine would cause too is the page's only the second time."""
+        pauses = self._chromium.pauses
+        played = await self._visit(seed, play, pictures)
+        if played.broken and (played.broken.seen in _STALLS or pauses != self._chromium.pauses):
+            await self._close()
+            played = await self._visit(seed, play, pictures)
+            if played.broken and played.broken.seen in _STALLS:
+                self._hopeless = played.broken
+        return played
+
+    async def _visit(self, seed: str, play: Play, pictures: bool) -> Played:
+        server = Server(self._app, f"{self._site.seed} {seed}")
+        network, tab, played = Network(server, self._site), await self._open_tab(), Played()
+        origin = self._chromium.server.add_origin(network.serve)
+        user = User(network, tab, origin)
+        try:
+            await asyncio.wait_for(play(user), MAX_VISIT_SECONDS)
+        except Broken as broken:
+            played.broken = broken
+        except Misbehaved as error:
+            played.broken = Broken("stuck", _sentence(str(error)))
+        except TimeoutError:
+            tab.end(TOO_SLOW)
+            played.broken = Broken("stuck", _sentence(TOO_SLOW))
+        finally:
+            self._chromium.server.remove_origin(origin)
+        self._blocked |= tab.blocked
+        if self._pictures_left > 0 and (played.broken or pictures):
+            with suppress(Misbehaved):
+                options = {"format": "jpeg", "quality": 60, "optimizeForSpeed": True}
+                (shot,) = await user.tab.tab.send(("Page.captureScreenshot", options))
+                played.picture = base64.b64decode(shot["data"])
+        if played.broken:
+            played.steps = _shortened(_told_once(server.story), MOST_STEPS)
+            played.requests = _shortened([str(call) for call in server.calls], MOST_REQUESTS)
+            played.errors = list(dict.fromkeys(error[:300] for error in tab.errors))[:MOST_ERRORS]
+            claims = any(self._app.names.saved in i.messages for i in user.ledger.of_user())
+            played.is_faked = claims and not await _sends_a_write(user)
+        if tab.is_spent:
+            await self._close()
+        return played
+
+    async def _open_tab(self) -> SimulatedTab:
+        if not self._tab:
+            features = self._app.features
+            storage = {key: value for f in features for key, value in f.storage().items()}
+            zone = next(filter(None, (feature.time_zone() for feature in features)), "UTC")
+            self._tab = await SimulatedTab(self._chromium, storage).start(zone)
+        return self._tab
+
+    async def _close(self) -> None:
+        if tab := self._tab:
+            self._tab = None
+            await tab.close()
+
+    def _result(self, check: AppCheck, played: Played) -> Check:
+        broken, blocked = played.broken, sorted(self._blocked.items())
+        evidence = {
+            "category": check.category,
+            "sentence": self._sentences[broken.sentence if broken else check.sentence],
+            "steps": played.steps,
+            "requests": played.requests,
+            "script_errors": played.errors,
+            "blocked": [url for url, _ in blocked],
+            "blocked_code": [url for url, kind in blocked if kind in ("script", "stylesheet")],
+            **({"harm": broken.harm} if broken and broken.harm else {}),
+        }
+        observed = broken.seen if broken else "it does"
+        return Check(check.id, not broken, check.name, observed, evidence, played.picture)
+
+
+async def _play_scenario(check: AppCheck, user: User) -> None:
+    assert check.scenario
+    kind, scenario = check.scenario
+    if scenario.opens:
+        await user.open()
+    await scenario.play(user.server.feature(kind), user)
+
+
+async def _sends_a_write(user: User) -> bool:
+    """A page that speaks too soon is wrong, but only one that never asks the server is a fake."""
+    with suppress(Broken, Misbehaved):
+        await user.wait(5000)
+    return any(call.method != "GET" for call in user.server.calls)
+
+
+def _sentence(cause: str) -> str:
+    return f"{cause[0].upper()}{cause[1:]}."
+
+
+_STALLS = tuple(map(_sentence, MAY_BE_OURS))
+
+
+def _told_once(story: list[str]) -> list[str]:
+    return [
+        line for place, line in enumerate(story) if line not in story[max(0, place - 1) : place]
+    ]
+
+
+def _shortened(lines: list[str], most: int) -> list[str]:
+    if len(lines) <= most:
+        return lines
+    return [*lines[: most // 2], f"({len(lines) - most} more.)", *lines[-most // 2 :]]
