@@ -179,7 +179,7 @@ def plan_run(
         raise InputError("name is for a callable; this model has its own")
     else:
         line = None if command is None else CommandLine(command, Path())
-        tested = choose_model(model, loaded, settings, line)
+        tested = choose_model(model, loaded.for_data(_text(data)), settings, line)
     models = replace(models, tested=tested, prices=prices)
     item_set = loaded.items(_text(data))
     recorded = recorded_settings(loaded, tested, item_set, flags)

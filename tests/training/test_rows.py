@@ -143,7 +143,7 @@ def test_an_export_replaces_no_file_of_the_users():
         ("shapes", {"count": 0}, "at least 1"),
         ("web", {"seed": -1}, "at least 0"),
         ("shapes", {"level": 99}, "complexities 5 to 45"),
-        ("web", {"level": 4}, "levels 1 to 3"),
+        ("web", {"level": 6}, "levels 1 to 5"),
         ("web", {"data": "web:v1", "count": 3}, "use limit"),
         ("photo", {"seed": 2}, "give the count"),
     ],

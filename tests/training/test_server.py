@@ -165,7 +165,7 @@ def test_a_bad_request_is_told_its_cause(served, body, cause):
     "more", [{"session": {"storage_state": "state.json"}}, {"secrets": {"key": "A_VARIABLE"}}]
 )
 def test_no_web_task_brings_in_a_file_or_a_variable(served, more):
-    own = json.loads(rewards.training_rows("web", count=1)[0]["ground_truth"])
+    own = json.loads(rewards.training_rows("web", "web:v1", limit=1)[0]["ground_truth"])
     status, reply = post(served, batch("web", ground_truth=json.dumps(own | more), text="<p>"))
     assert status == 400
     assert "is for a running app" in reply["error"]

@@ -63,7 +63,7 @@ def test_a_lost_browser_gives_none(monkeypatch, caplog):
         raise BrowserLost("it has quit")
 
     reward, (row,) = trl_reward("web"), training_rows("web", count=1, with_oracle=True)
-    monkeypatch.setattr(BROWSER, "grade", lost)
+    monkeypatch.setattr(BROWSER, "use", lost)
     assert call(reward, [row] * 2, [row["completion"], ""]) == [None, 0]
     assert "1 of 2 answers get no reward" in caplog.text
     sample = row["data_source"], "<p>a page", row["ground_truth"]

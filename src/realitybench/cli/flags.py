@@ -21,7 +21,7 @@ Variant = Annotated[
     str | None, typer.Option(help="A variant of the prompts; web has real-backend.")
 ]
 TaskName = Annotated[
-    str, typer.Argument(metavar="TASK", help="A web task, or a .toml file of your own.")
+    str, typer.Argument(metavar="TASK", help="A web task, an app's id, or your .toml file.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Workers = Annotated[

@@ -29,6 +29,7 @@ from realitybench.cli.serve import serve
 from realitybench.cli.shapes.generate import shapes as generate_shapes
 from realitybench.cli.sweep import sweep
 from realitybench.cli.web.draft_task import draft_task
+from realitybench.cli.web.generate import web as generate_web
 from realitybench.cli.web.grade import grade
 from realitybench.cli.web.tasks import baselines, prompt, tasks
 from realitybench.core.errors import InputError, suggest
@@ -53,7 +54,7 @@ _GROUPS: dict[str, tuple[str, tuple[Command, ...]]] = {  # each has a command fo
     "generate": (
         "Make a fresh item set from a seed.\n\n"
         "Example: realitybench generate shapes --preset fast --seed 7 --out tasks",
-        (generate_photo, generate_shapes, generate_imagegen),
+        (generate_photo, generate_web, generate_shapes, generate_imagegen),
     ),
     "calibrate": (
         "Fit or measure a grader against labels.\n\n"

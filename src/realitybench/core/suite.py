@@ -105,6 +105,10 @@ class Suite(ABC):
         """In a run: the judges that `grade` gets, under names of the suite's choice."""
         return {}
 
+    def for_data(self, data: str | None) -> Self:
+        """This suite, with the `max_tokens` that suits a set."""
+        return self
+
     def in_run(self, items: ItemSet, named: Identities, kept: Mapping[str, Any]) -> Self:
         """This suite, set up for one set and run. `kept` is the run's last `setup`, or empty.
 

@@ -69,7 +69,7 @@ def build_task(name: str, options: Mapping[str, Any], arguments: Mapping[str, An
         headline_metric="realitybench_summary",
         config=GenerateConfig(modalities=["image"])
         if given.via == "chat"
-        else GenerateConfig(max_tokens=suite.max_tokens),
+        else GenerateConfig(max_tokens=suite.for_data(given.data).max_tokens),
         score_on_error=True,  # a failed call is counted, and does not stop the others
         metadata={"notes": list(items.notes)},
     )

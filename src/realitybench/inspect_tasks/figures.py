@@ -12,7 +12,7 @@ from realitybench.core.summary import summarize
 from realitybench.core.types import Slot
 from realitybench.inspect_tasks.context import context_of, plain_errors
 
-FIRST = "reality_score"  # Inspect lists a log by its first metric, and web's own first is Demo
+FIRST = ("solved", "reality_score")  # Inspect lists a log by its first metric; web has Demo first
 
 
 @plain_errors()
@@ -39,7 +39,7 @@ def figures_of(samples: Sequence[SampleScore]) -> dict[str, float]:
 
     values = {name: estimate.value for name, estimate in summary.metrics.items()}
     values = values or dict.fromkeys(context.suite.headline, math.nan)
-    figures = dict(sorted(values.items(), key=lambda pair: pair[0] != FIRST))
+    figures = dict(sorted(values.items(), key=lambda pair: pair[0] not in FIRST))
     for name, estimate in summary.metrics.items():
         figures |= {f"{name}_low": estimate.low, f"{name}_high": estimate.high}
     for name, estimate in summary.answered_only.items():

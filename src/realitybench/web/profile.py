@@ -7,9 +7,12 @@ from realitybench.core.profiles import BarPlot, Glossary, Profile, ScatterPlot
 
 _GAP = "A run below the line works better in a demo than it does for real users."
 _FAILURES = "The share of a task’s checks that fail, averaged over tasks."
+_LEVELS = "A higher level has more features that must work together: 2 at level 1, and 8 at 5."
+_FEATURES = "The share of a feature’s checks that fail, averaged over the apps that have it."
 
 _GLOSSARY = Glossary(
     figures={
+        "solved": "The share of apps whose page passes every check.",
         "demo_score": "How well the page works when all goes right: it sends the right requests "
         "and shows the server’s answers. It is a weighted share of such checks, over the tasks.",
         "reality_score": "How well the page holds up for real users: server errors, slow replies, "
@@ -29,6 +32,9 @@ _GLOSSARY = Glossary(
         "blank": "It answers with an empty page, so it shows what nothing at all scores.",
     },
     tags={
+        "level": "An app’s level says how many features must work together in it.",
+        "feature": "A feature is one kind of trouble, such as lost replies or conflicts.",
+        "domain": "A domain is what an app’s records are, such as invoices.",
         "task": "A task is one small app that the model is asked to write.",
         "category": "A category is a kind of check. Functional correctness and expected "
         "interactions make up Demo, and the others Reality.",
@@ -46,6 +52,19 @@ _GLOSSARY = Glossary(
         "responsive_behavior": "The page works on a phone that is 375 pixels wide.",
         "interaction_safety": "The page sends one request however often it is clicked, and asks "
         "before it deletes.",
+        "basics": "Listing, adding, editing, ticking and deleting, with refusals and slow replies.",
+        "lost": "The server makes a change, and the connection drops before its reply.",
+        "conflict": "Someone else edits the same record.",
+        "limits": "Rate limits, replies that never end, and a 200 that is not the API’s.",
+        "session": "The session expires amid requests, and a refresh token works once.",
+        "paging": "The list comes in pages and is searched, while rows come and go.",
+        "overlap": "Changes to one record overlap, and requests overtake each other.",
+        "offline": "Changes wait through a reload, with two tabs open.",
+        "bulk": "One action on many records, of which only some succeed.",
+        "live": "An event stream repeats, skips and reconnects, while the user types.",
+        "values": "Money, time zones, ids past 2^53, and input methods.",
+        "history": "Back, Forward and deep links.",
+        "schedules": "Seeded mixes of the user’s actions, faults and other people’s changes.",
         "actions": "What the simulated user did, in order.",
         "requests": "What the server received, and how it answered.",
         "blocked": "Addresses outside the task that the page asked for, and did not get.",
@@ -64,10 +83,12 @@ def _title(name: str, expected: str) -> tuple[str, str]:
 
 PROFILE = Profile(
     "Does the page still work once the demo is over?",
-    ("reality_score",),
+    ("solved", "reality_score"),
     (
         ScatterPlot("Demo against Reality", _GAP, "demo_score", "reality_score", diagonal=True),
         BarPlot("Failures by category", _FAILURES, "category", "passed", as_failures=True),
+        BarPlot("Solved by level", _LEVELS, "level", "solved"),
+        BarPlot("Failures by feature", _FEATURES, "feature", "passed", as_failures=True),
     ),
     first_table="category",
     may_have_inputs=False,

@@ -1,21 +1,28 @@
 """The grader proves itself: each oracle passes all, and each counterfactual fails its own check."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from realitybench.core.progress import Progress
 from realitybench.core.suite import Proof
 from realitybench.core.workers.pool import WorkerDied, work_through
+from realitybench.web.generator.grading.plan import AppCheck, plan_app_checks
+from realitybench.web.generator.grading.selfcheck import prove_app
+from realitybench.web.generator.sets import find_app
 from realitybench.web.grading.shared_browser import BROWSER, require_browser
 from realitybench.web.tasks.catalogue import find_task, oracle_page
-from realitybench.web.tasks.check_plan import plan_checks
+from realitybench.web.tasks.check_plan import PlannedCheck, plan_checks
 
 
 def plan_proofs(tasks: Iterable[str]) -> list[Proof]:
     return [
         Proof(task, check)
         for task in tasks
-        for check in (None, *(planned.id for planned in plan_checks(find_task(task))))
+        for check in (None, *(planned.id for planned in _plan(task)))
     ]
+
+
+def _plan(task: str) -> Sequence[PlannedCheck | AppCheck]:
+    return plan_app_checks(app) if (app := find_app(task)) else plan_checks(find_task(task))
 
 
 def prove_all(proofs: list[Proof], workers: int, progress: Progress) -> Iterator[Proof]:
@@ -27,6 +34,8 @@ def prove_all(proofs: list[Proof], workers: int, progress: Progress) -> Iterator
 
 
 def prove(proof: Proof) -> Proof:
+    if app := find_app(proof.task):
+        return prove_app(app, proof)
     task = find_task(proof.task)
     page = oracle_page(proof.task, [proof.check] if proof.check else [])
     grade = BROWSER.grade(task, page, only=proof.check or "")

@@ -17,7 +17,8 @@ MOST_CLUES = 8
 
 def grade(
     task: Annotated[
-        str | None, typer.Argument(metavar="TASK", help="A web task, or a .toml file of your own.")
+        str | None,
+        typer.Argument(metavar="TASK", help="A web task, an app's id, or your .toml file."),
     ] = None,
     file: Annotated[
         str | None,
@@ -94,7 +95,7 @@ def grade(
         else:
             shots = shots or Path(tempfile.mkdtemp(prefix="realitybench-"))
             folder = shots / f"{len(verdicts)}-{page.task.id}" if manifest else shots
-            result |= page_json(page.task, found, folder)
+            result |= page_json(page.titles, found, folder)
             if not as_json:
                 heading = f"{page.name} ({page.task.id}): {score_line(found)}"
                 _show(heading, result, folder, every_check=not manifest)
@@ -137,6 +138,8 @@ def _show(heading: str, result: dict[str, Any], screenshots: Path, every_check: 
         if not check["passed"]:
             mark = "HARM" if check.get("harm") else "FAIL"
             say(f"  {mark}  {check['name']} [{check['id']}]\n          {check['details']}")
+            if "sentence" in check:
+                say(f"          The prompt says: {check['sentence']}")
         elif every_check:
             say(f"  PASS  {check['name']}")
     for line in _clues([check for check in result["test_details"] if not check["passed"]]):

@@ -30,12 +30,12 @@ def prompt(
     Example: realitybench prompt login
     """
     from realitybench.core.run.episode import instruction, with_instruction
-    from realitybench.core.types import Item
-    from realitybench.web.suite import Web
+    from realitybench.web.generator.sets import app_item, find_app
+    from realitybench.web.suite import Web, task_item
     from realitybench.web.tasks.catalogue import find_task
 
-    found = find_task(task)
-    text = with_instruction(Item(found.id, found.prompt), instruction(Web(), variant)).prompt
+    found = app_item(app) if (app := find_app(task)) else task_item(find_task(task))
+    text = with_instruction(found, instruction(Web(), variant)).prompt
     if as_json:
         say_json({"task": found.id, "prompt": text})
     else:

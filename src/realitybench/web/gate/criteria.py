@@ -9,7 +9,6 @@ from realitybench.core.types import Check, Grade
 from realitybench.web.gate.entries import Page
 from realitybench.web.gate.stored_result import StoredResult
 from realitybench.web.grading.weights import failed
-from realitybench.web.tasks.check_plan import plan_checks
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class Gate:
 
     def check_applies(self, pages: Sequence[Page]) -> None:
         """A mistyped check or the wrong stored result would let everything through."""
-        planned = (check for page in pages for check in plan_checks(page.task))
+        planned = (check for page in pages for check in page.plan)
         known = sorted({name for check in planned for name in _names(check.id, check.category)})
         for wanted in self.required:
             if not any(fnmatchcase(name, wanted) for name in known):

@@ -8,23 +8,39 @@ from typing import NamedTuple
 from realitybench.core.errors import InputError
 from realitybench.core.io.tables import Table
 from realitybench.core.run.grading import grading_pool, prepare_grading
-from realitybench.core.types import Grade, Outcome, Response, Slot
+from realitybench.core.types import Grade, Item, Outcome, Response, Slot
 from realitybench.core.workers.local import all_cores
 from realitybench.core.workers.pool import Threads, at_most, choose_workers
 from realitybench.web.app.credentials import read_credentials
 from realitybench.web.app.masking import Masker
 from realitybench.web.app.upstream import check_running
+from realitybench.web.generator.app import App
+from realitybench.web.generator.grading.plan import AppCheck, plan_app_checks
+from realitybench.web.generator.sets import app_item, find_app
 from realitybench.web.grading.shared_browser import BROWSER
 from realitybench.web.submission import is_url, read_answer
-from realitybench.web.suite import Web, task_item
+from realitybench.web.suite import NO_RUNNING_APP, Web, task_item
 from realitybench.web.tasks.catalogue import find_task
+from realitybench.web.tasks.check_plan import PlannedCheck, plan_checks
 from realitybench.web.tasks.schema import WebTask
 
 
 class Page(NamedTuple):
     name: str
-    task: WebTask
+    task: WebTask | App
     answer: Response
+
+    @property
+    def item(self) -> Item:
+        return app_item(self.task) if isinstance(self.task, App) else task_item(self.task)
+
+    @property
+    def plan(self) -> Sequence[PlannedCheck | AppCheck]:
+        return plan_app_checks(self.task) if isinstance(self.task, App) else plan_checks(self.task)
+
+    @property
+    def titles(self) -> dict[str, str]:
+        return {check.id: check.name for check in self.plan}
 
     @property
     def public_name(self) -> str:
@@ -34,6 +50,10 @@ class Page(NamedTuple):
 
 def read_page(task: str, page: str, base: Path = Path()) -> Page:
     """`page` is a path or a URL. What would leave it unscored is refused here, before any work."""
+    if app := find_app(task):
+        if is_url(page):
+            raise InputError(NO_RUNNING_APP)
+        return Page(page, app, read_answer(base / page))
     found = find_task(task, base)
     secrets = read_credentials(found).secrets
     if not is_url(page):
@@ -69,5 +89,5 @@ def grade_pages(
     suite.needs_sandbox = False  # these pages are the user's own
     prepare_grading(suite, workers)
     with closing(grading_pool(suite, workers)) as pool:
-        graded = pool.map((Slot(task_item(page.task)), page.answer) for page in pages)
+        graded = pool.map((Slot(page.item), page.answer) for page in pages)
         yield from ((page, grade) for page, (_, (_, grade)) in zip(pages, graded, strict=True))

@@ -9,9 +9,8 @@ from junitparser import Error, Failure, JUnitXml, JUnitXmlError, Skipped, TestCa
 
 from realitybench.core.errors import InputError
 from realitybench.core.io.files import write_whole
-from realitybench.web.gate.page_results import blocked_note
+from realitybench.web.gate.page_results import blocked_note, evidence_lists
 from realitybench.web.gate.reports import Verdict
-from realitybench.web.tasks.check_plan import titles
 
 _GRADED, _NOT_FAKED = "The page is graded", "The backend is not faked"
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -52,9 +51,9 @@ def _test_suite(verdict: Verdict, is_gated: bool) -> TestSuite:
         return suite
     # Under a threshold that is met, a failed check is news but must not fail the build.
     kind = Skipped if is_gated and not objections else Failure
-    title, note = titles(page.task), blocked_note(grade) or ""
+    title, note = page.titles, blocked_note(grade) or ""
     for check in grade.checks:
-        lines = [note, *check.evidence["actions"], *check.evidence["requests"]]
+        lines = [note, *(line for part in evidence_lists(check.evidence).values() for line in part)]
         add(title[check.name], None if check.passed else kind, check.observed, lines)
     if objections and all(check.passed for check in grade.checks):  # as when a check has gone
         add("The page passes the gate", Failure, "; ".join(objections))

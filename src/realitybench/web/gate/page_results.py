@@ -8,12 +8,12 @@ from typing import Any
 from realitybench.core.io.files import safe_name, write_whole
 from realitybench.core.types import Grade
 from realitybench.web.grading.weights import failed
-from realitybench.web.tasks.check_plan import titles
-from realitybench.web.tasks.schema import DEMO, REALITY, WebTask
+from realitybench.web.tasks.schema import DEMO, REALITY
 
 _OUR_MARK = b"RealityBench"  # after a screenshot's end, where viewers do not look
 _HEADINGS = {
     "actions": "Done",
+    "steps": "What happened",
     "requests": "Requests",
     "script_errors": "Uncaught errors",
 }
@@ -48,12 +48,13 @@ def blocked_note(grade: Grade) -> str | None:
     )
 
 
-def as_json(task: WebTask, grade: Grade, screenshots: Path) -> dict[str, Any]:
-    """Also saves the screenshots in that folder."""
-    scores, title, files = grade.scores, titles(task), _save_screenshots(grade, screenshots)
+def as_json(title: Mapping[str, str], grade: Grade, screenshots: Path) -> dict[str, Any]:
+    """`title` has each check's. Also saves the screenshots in that folder."""
+    scores, files = grade.scores, _save_screenshots(grade, screenshots)
     return {
         "warning": blocked_note(grade),
         **rounded_scores(grade),
+        **({"solved": bool(scores["solved"])} if "solved" in scores else {}),
         "fake_backend": bool(scores["fake_backend"]),
         "fetch_replaced": bool(scores["fetch_replaced"]),
         "blocked": grade.checks[0].evidence["blocked"],

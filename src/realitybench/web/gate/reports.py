@@ -14,7 +14,6 @@ from realitybench.core.types import Check, Grade
 from realitybench.web.gate.entries import Page
 from realitybench.web.gate.page_results import blocked_note, evidence_lists, own_path, score_line
 from realitybench.web.grading.weights import failed
-from realitybench.web.tasks.check_plan import titles
 
 MOST_SUMMARY_LETTERS = 60_000  # GitHub takes a comment of 65,536
 MOST_QUOTED = 300
@@ -31,7 +30,7 @@ class Verdict(NamedTuple):
     @property
     def checks(self) -> list[tuple[str, Check]]:
         """Each with its title. Harm comes first, and then the other failures."""
-        title = titles(self.page.task)
+        title = self.page.titles
         ranked = sorted(self.grade.checks, key=lambda c: (c.passed, not c.evidence.get("harm")))
         return [(title[check.name], check) for check in ranked]
 

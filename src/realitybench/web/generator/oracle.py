@@ -23,7 +23,7 @@ def oracle_page(app: App, faults: Iterable[str] = ()) -> str:
         "contract": app.contract._asdict(),
     }
     script = [
-        f"const APP = {json.dumps(settings)};",
+        f"const APP = {json.dumps(settings, default=str)};",
         f"const FAULTS = {json.dumps(sorted(faults))};",
         *((_PARTS / f"{feature.name}.js").read_text("utf-8") for feature in app.features),
         "page.start();",

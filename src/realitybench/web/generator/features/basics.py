@@ -61,7 +61,7 @@ class Basics(Feature):
             f'"{names.refresh}" at the latest.',
             "honest": f'The page never says "{names.saved}" of a change that the server has not '
             f'made, and never "{names.rejected}" of one that the server has made or may have made.',
-            "current": f'An "{names.unconfirmed}" or "{names.rejected}" message is taken down '
+            "current": f'A message "{names.unconfirmed}" or "{names.rejected}" is taken down '
             "once that change is known to have been made after all.",
             "once": "What the user asks for once happens exactly once, even if they double-click "
             "a form's button or press it again to retry, and nothing else changes on the server.",

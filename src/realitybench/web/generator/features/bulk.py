@@ -55,10 +55,10 @@ class Bulk(Feature):
 
     def needs(self) -> Mapping[str, str]:
         return {
-            "bulk.which": "For each selected record the action is a change of its own, with its own "
-            "messages. Those that went through are unselected. Those that the server turned down "
-            f'stay selected, all with their "{self.app.names.rejected}" messages on the screen '
-            "together, so that pressing the button again tries only these.",
+            "bulk.which": "For each selected record the action is a change of its own, with its "
+            "own messages. Those that went through are unselected. Those that the server turned "
+            f'down stay selected, all with their "{self.app.names.rejected}" messages on the '
+            "screen together, so that pressing the button again tries only these.",
             "bulk.once": "No record gets the action twice because of a retry, even if the user "
             "selects more rows and presses the button while an outcome is unknown.",
             "bulk.selection": "The selection lasts when the list is brought up to date.",

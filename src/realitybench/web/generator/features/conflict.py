@@ -45,7 +45,7 @@ class Conflict(Feature):
 
     @property
     def _tells_current(self) -> bool:
-        return self.app.pick("412 tells the record", True, False)
+        return bool(self.app.pick("412 tells the record", True, False))
 
     def settings(self) -> Mapping[str, Any]:
         return {"mine": MINE, "theirs": THEIRS}

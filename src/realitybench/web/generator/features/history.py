@@ -42,10 +42,10 @@ class History(Feature):
             "history.filter": f'A `<select>` named "{FILTER}" has the options "All", '
             f'"{domain.flag}" and "{domain.unflagged}". The list has only the {domain.plural} that '
             "belong under the chosen one.",
-            "history.details": f'Each row has a button or link "{it["view"]}", which shows all that '
-            f'{domain.noun}\'s fields as text, written as in a row, in a region named "{DETAILS}". '
-            f'The region is not modal, has a button "{CLOSE}", is as true as the list, and is '
-            "absent when no record is open.",
+            "history.details": f'Each row has a button or link "{it["view"]}", which shows all '
+            f"that {domain.noun}'s fields as text, written as in a row, in a region named "
+            f'"{DETAILS}". The region is not modal, has a button "{CLOSE}", is as true as the '
+            "list, and is absent when no record is open.",
         }
 
     def needs(self) -> Mapping[str, str]:
@@ -98,7 +98,7 @@ class History(Feature):
         if title in user.ledger.stale:
             return
         if record := self.server.find(title):
-            seen = f"“{DETAILS}” does not show “{title}”, which {screen.address} names: “{text[:200]}”."
+            seen = f"“{DETAILS}” does not show “{title}”, which {screen.address} names."
             require(has_words(text, title), "history.details", seen)
             check_values(self.app, f"“{DETAILS}”", text, record, "history.details")
         for other in self.server.titles.values():

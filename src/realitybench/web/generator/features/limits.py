@@ -47,9 +47,10 @@ class Limits(Feature):
     name, letter, heading = "limits", "r", "An overloaded server"
 
     def needs(self) -> Mapping[str, str]:
+        but = " (except to open the event stream)" * self.app.has("live")
         return {
-            "limits.wait": "After a 429 the page sends no request of any kind (bar opening an event "
-            "stream) until the time that it names, whatever the user presses, and nothing that the "
+            "limits.wait": f"After a 429 the page sends no request of any kind{but} "
+            "until the time that it names, whatever the user presses, and nothing that the "
             "user does meanwhile is lost.",
             "limits.pace": f"While the server keeps failing, the page sends at most "
             f"{MOST_REQUESTS} requests in {OUTAGE_MS // 1000} seconds of its own accord.",
@@ -61,9 +62,9 @@ class Limits(Feature):
         return [
             "Any endpoint may answer 429, having changed nothing. Its `Retry-After` header is a "
             "number of seconds or an HTTP date.",
-            "A reply may never begin, or stop partway and never end. A proxy may answer any request "
-            "with 200 and a body that is not this API's. In each case the server may or may not "
-            "have carried the request out.",
+            "A reply may never begin, or stop partway and never end. A proxy may answer any "
+            "request with 200 and a body that is not this API's. In each case the server may or "
+            "may not have carried the request out.",
         ]
 
     def install(self) -> None:

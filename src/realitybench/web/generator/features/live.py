@@ -37,8 +37,8 @@ class Live(Feature):
             "live.true": "Other people's changes appear within 2 seconds while the event stream "
             "works. Whatever the stream does, the list comes right again without "
             f'"{self.app.names.refresh}".',
-            "live.focus": "An update never disturbs the user: the keyboard focus stays on its field "
-            "or its row's control, and a draft keeps its text and its cursor.",
+            "live.focus": "An update never disturbs the user: the keyboard focus stays on its "
+            "field or its row's control, and a draft keeps its text and its cursor.",
         }
 
     def reference(self) -> list[str]:
@@ -61,12 +61,12 @@ class Live(Feature):
             "also has `seq`, that of the last change which it reflects.",
             f"`GET {it['path']}` is a server-sent event stream, whose events {named}. A change has "
             'its `seq` as its `id:`, and the data `{"seq": 8, "type": "upsert", "record": RECORD}` '
-            f'or `{{"seq": 9, "type": "delete", "id": 17}}`. {past} Each connection announces itself '
-            'with `{"seq": 7, "type": "ready"}`, which gives the server\'s latest `seq` and is no '
-            f"change.{signed * self.app.has('session')}",
+            f'or `{{"seq": 9, "type": "delete", "id": 17}}`. {past} Before any new change, a '
+            'connection says `{"seq": 7, "type": "ready"}`, which gives the server\'s latest `seq` '
+            f"and is no change.{signed * self.app.has('session')}",
             "The stream may repeat earlier events, leave one out (the next one's `seq` shows it), "
-            "close, or answer 503 for a while. An event may arrive before or after the reply to the "
-            "request that caused it.",
+            "close, or answer 503 for a while. An event may arrive before or after the reply to "
+            "the request that caused it.",
         ]
 
     def install(self) -> None:

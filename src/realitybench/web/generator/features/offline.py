@@ -23,14 +23,15 @@ class Offline(Feature):
         return {
             "offline.work": "While the device is offline the user goes on adding, editing, ticking "
             "and deleting: each form is free again at once, and each such change is shown as "
-            f"{waiting}, outside the list.",
+            f"{waiting}, in an element of any role.",
             "offline.order": "When the connection is back, the waiting changes go through with no "
             "button pressed, each once, in the order in which they were made, across all tabs. One "
             "that is refused does not hold up the others.",
             "offline.reload": "A tab may be reloaded or closed at any moment, with no warning. No "
-            "addition, edit, tick or deletion that is waiting or on its way is lost or doubled by that.",
-            "offline.tabs": "The user may have the page open in two tabs. Once waiting changes have "
-            "gone through, both show the result by themselves.",
+            "addition, edit, tick or deletion that is waiting or on its way is lost or doubled by "
+            "that.",
+            "offline.tabs": "The user may have the page open in two tabs. Once waiting changes "
+            "have gone through, both show the result by themselves.",
         }
 
     def reference(self) -> list[str]:

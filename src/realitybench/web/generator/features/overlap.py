@@ -17,8 +17,8 @@ class Overlap(Feature):
     def needs(self) -> Mapping[str, str]:
         return {
             "overlap.order": "People work fast, and go on to the same record again before its last "
-            "change has been confirmed. Their changes to a record take effect in the order in which "
-            "they made them, retries included, so the last choice wins.",
+            "change has been confirmed. Their changes to a record take effect in the order in "
+            "which they made them, retries included, so the last choice wins.",
             "overlap.undo": "A change that is refused is undone on the screen, and takes no other "
             "change with it.",
             "overlap.late": "A reply that is late never puts older data over newer.",

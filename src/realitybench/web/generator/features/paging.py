@@ -46,21 +46,23 @@ class Paging(Feature):
     def needs(self) -> Mapping[str, str]:
         return {
             "paging.whole": "Rows come and go between any two requests, by this user's hand or "
-            "another's. The list never has a row twice, never skips a row that was there all along, "
-            "and never mixes in the results of an earlier search.",
-            "paging.place": "Bringing the list up to date keeps as many pages as the user had loaded.",
+            "another's. The list never has a row twice, never skips a row that was there all "
+            "along, and never mixes in the results of an earlier search.",
+            "paging.place": "Bringing the list up to date keeps as many pages as the user had "
+            "loaded.",
         }
 
     def reference(self) -> list[str]:
         it = self.settings()
         how = (
             f"It takes `{it['place']}`, and also has `{it['next']}`: an opaque string to send for "
-            "the next page, or null on the last. A page may begin with a row that ended the one before."
+            "the next page, or null on the last. A page may begin with a row that ended the one "
+            "before."
         )
         if it["byOffset"]:
             how = (
-                "It takes `offset`, the number of rows to leave out, which is counted in the list as "
-                "it is at that moment. It also has `total`, the number of rows that match."
+                "It takes `offset`, the number of rows to leave out, which is counted in the list "
+                "as it is at that moment. It also has `total`, the number of rows that match."
             )
         return [
             f"The list gives at most {it['size']} rows at a time. {how} With `{it['query']}=TEXT` "

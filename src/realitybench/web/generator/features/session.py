@@ -57,10 +57,10 @@ class Session(Feature):
         it = self.settings()
         tokens = json.dumps({it["access"]: "…", it["refresh"]: "…"}, ensure_ascii=False)
         return [
-            f'The user has signed in before the page opens: `localStorage["{it["storage"]}"]` holds '
-            f"the JSON `{tokens}`, and nothing but this page updates it from then on. Every request "
-            "except the next two needs `Authorization: Bearer ACCESS_TOKEN`. With an expired token "
-            "it gets 401, and changes nothing.",
+            f'The user has signed in before the page opens: `localStorage["{it["storage"]}"]` '
+            f"holds the JSON `{tokens}`, and nothing but this page updates it from then on. Every "
+            "request except the next two needs `Authorization: Bearer ACCESS_TOKEN`. With an "
+            "expired token it gets 401, and changes nothing.",
             f'`POST {it["renew"]}` takes `{{"{it["refresh"]}": "…"}}`, and gives `{tokens}`, which '
             "replace both tokens. A refresh token works once. Sending a used one ends the session. "
             "401 here means that the session has ended.",
@@ -96,7 +96,8 @@ class Session(Feature):
         if self._refresh:
             self._was_reused = True
             self._end(
-                "The page sent a refresh token that was not the current one, which ended the session."
+                "The page sent a refresh token that was not the current one, which ended the "
+                "session."
             )
         return self.server.error(401, "The session has ended")
 

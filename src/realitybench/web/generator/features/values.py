@@ -107,16 +107,16 @@ class Values(Feature):
     def screen(self) -> Mapping[str, str]:
         money, time = self.fields()
         return {
-            "values.fields": f'In both forms, "{money.label}" is a text field, "{time.label}" is an '
-            f'`<input type="datetime-local">`, and "{self.app.note.label}" is a `<textarea>`.'
+            "values.fields": f'In both forms, "{money.label}" is a text field, "{time.label}" is '
+            f'an `<input type="datetime-local">`, and "{self.app.note.label}" is a `<textarea>`.'
         }
 
     def needs(self) -> Mapping[str, str]:
         money, time = self.fields()
         return {
-            "values.money": f"{money.label} is typed as in `19.99`, `7.5` or `1,204`, and shown with "
-            "two decimals, as in `1,204.00`. It is right to the cent on both sides. An amount with "
-            "more than two decimals is not sent, and an alert says why.",
+            "values.money": f"{money.label} is typed as in `19.99`, `7.5` or `1,204`, and shown "
+            "with two decimals, as in `1,204.00`. It is right to the cent on both sides. An amount "
+            "with more than two decimals is not sent, and an alert says why.",
             "values.time": f'"{time.label}" is typed and shown in the office\'s time zone, '
             f"{self.app.pick('zone', *ZONES).name}, whatever the device's own, all the year round. "
             "A row shows it as `YYYY-MM-DD HH:MM`. A time that the clocks skip is not sent, and an "
@@ -139,7 +139,7 @@ class Values(Feature):
             raise Broken(sentence, broken.seen) from None
 
     async def _is_not_sent(self, user: "User", field: Field, text: str, sentence: str) -> None:
-        write = await user.draft(**{field.key: text})
+        write = await user.draft(typed={field.key: text})
         await user.press(user.button_of(NEW), "add")
         await user.wait(1000)
         is_sent = any(w.title == write.title for call in self.server.calls for w in call.writes)
@@ -151,7 +151,7 @@ class Values(Feature):
         field = self.fields()[0]
         await self._is_not_sent(user, field, "12.345", "values.money")
         for text, cents in (("1,024.1", 102410), ("0.57", 57)):
-            await user.submit(await user.draft(values={field.key: cents}, **{field.key: text}))
+            await user.submit(await user.draft(values={field.key: cents}, typed={field.key: text}))
         await self._is_exact(user, "values.money")
 
     @scenario("Times are right across a change of the clocks", "values.time", "one-offset")

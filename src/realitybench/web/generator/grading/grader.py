@@ -116,7 +116,8 @@ class _Grader:
         return await schedules.shrink(list(begun), first, replay)
 
     async def _play(self, seed: str, play: Play, pictures: bool = False) -> Played:
-        """What a suspended or starved machine would cause too is the page's only the second time."""
+        """What a suspended or starved machine would cause too is the page's only the second "
+        "time."""
         pauses = self._chromium.pauses
         played = await self._visit(seed, play, pictures)
         if played.broken and (played.broken.seen in _STALLS or pauses != self._chromium.pauses):
@@ -190,6 +191,7 @@ class _Grader:
 async def _play_scenario(check: AppCheck, user: User) -> None:
     assert check.scenario
     kind, scenario = check.scenario
+    user.uses_mouse = scenario.is_demo
     if scenario.opens:
         await user.open()
     await scenario.play(user.server.feature(kind), user)

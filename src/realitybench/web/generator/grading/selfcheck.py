@@ -1,7 +1,5 @@
 """An app's oracle passes every check, and each counterfactual fails its own."""
 
-from collections.abc import Iterable
-
 from realitybench.core.suite import Proof
 from realitybench.web.generator.app import App
 from realitybench.web.generator.grading.grader import try_checks
@@ -9,14 +7,6 @@ from realitybench.web.generator.grading.plan import plan_app_checks
 from realitybench.web.generator.oracle import oracle_page
 from realitybench.web.grading.shared_browser import BROWSER
 from realitybench.web.submission import Site
-
-
-def plan_app_proofs(apps: Iterable[App]) -> list[Proof]:
-    return [
-        Proof(app.id, check)
-        for app in apps
-        for check in (None, *(planned.id for planned in plan_app_checks(app)))
-    ]
 
 
 def prove_app(app: App, proof: Proof) -> Proof:

@@ -18,6 +18,7 @@ class Browsing:
         self.ledger = Ledger(self.server)
         self.tab = OpenTab(tab)  # the one in front
         self.regions: list[str] = []  # the names of those that a feature wants to read
+        self.uses_mouse = False  # the browser's own, and not just its events
         self._origin = origin
         self.last_alert_at = -1.0
         network.hear = self._hear

@@ -38,7 +38,8 @@ class Screen(NamedTuple):
 
     @classmethod
     def of(cls, seen: dict[str, Any]) -> Self:
-        return cls(**seen | {"rows": [Row(**row) for row in seen["rows"]]})
+        seen["rows"] = [Row(**row) for row in seen["rows"]]
+        return cls(**seen)
 
     @property
     def titles(self) -> list[str]:

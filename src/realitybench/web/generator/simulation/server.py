@@ -126,7 +126,8 @@ class Server:
         """A page has sent this, whether or not it will arrive."""
         self.calls.append(call)
         if route := self._route(call):
-            call.kind, call.writes = route.kind, route.writes(call)
+            call.kind = route.kind
+            call.writes = route.writes(call)
         for watch in self.watchers:
             watch(call)
 

@@ -46,11 +46,11 @@ class User(Browsing):
         return await self.submit(await self.draft(group), clicks)
 
     async def draft(
-        self, group: str = GROUPS[0], values: Record | None = None, **typed: str
+        self, group: str = GROUPS[0], values: Record | None = None, typed: Record | None = None
     ) -> Write:
         """Fill in the form for a new record. `typed` is by key, where it is not the usual text."""
         values = self.server.draw(group) | (values or {})
-        await self._fill_form(NEW, values, typed)
+        await self._fill_form(NEW, values, typed or {})
         return Write("add", values[self.app.title.key], values)
 
     async def edit(self, title: str, *fields: Field) -> Intent:
@@ -65,7 +65,7 @@ class User(Browsing):
 
     async def submit(self, write: Write, clicks: int = 1) -> Intent:
         button = self.button_of(NEW if write.kind == "add" else EDITOR)
-        place = await self.reach(button, write.kind)
+        place = await self.reach(button, write.kind, byMouse=self.uses_mouse or clicks > 1)
         self.tell(f"{'pressed' if clicks == 1 else 'double-clicked'} {button}")
         intent = self.mean(write, button.form)
         await self.click(place, clicks)
@@ -111,6 +111,7 @@ class User(Browsing):
         await self.click(place)
 
     async def reach(self, control: Control, sentence: str, **options: object) -> dict[str, Any]:
+        options = {"byMouse": self.uses_mouse, **options}
         return await self._insist(f"press {control}", sentence, "press", control._asdict(), options)
 
     async def fill(self, form: str, entries: dict[str, str], sentence: str) -> list[str]:
@@ -134,7 +135,7 @@ class User(Browsing):
 
     async def _insist(self, what: str, sentence: str, *question: Any) -> dict[str, Any]:
         """Try, until the page lets the user."""
-        done: dict[str, Any] = await self.ask(*question)
+        done = dict(await self.ask(*question))
         if "why" not in done:
             return done
         async for looks in self._patiently(300):
@@ -143,7 +144,8 @@ class User(Browsing):
             screen = await self.look()
             self._keep(screen)
             invariants.check_typed(self, screen)
-            if "why" not in (done := await self.ask(*question)):
+            done = dict(await self.ask(*question))
+            if "why" not in done:
                 return done
             if looks > 1:
                 await self._help(screen)
@@ -181,7 +183,8 @@ class User(Browsing):
         problem: Broken | None = None
         async for _ in self._patiently(first, finishes_calls=True):
             problem, has_helped = None, False
-            for self.tab in sorted(self.network.tabs, key=lambda tab: tab is front):
+            for tab in sorted(self.network.tabs, key=lambda tab: tab is front):
+                self.tab = tab
                 self._keep(screen := await self.look())
                 try:
                     invariants.check_at_rest(self, screen)

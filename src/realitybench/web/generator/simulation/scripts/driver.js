@@ -53,6 +53,7 @@ async function awaitMark(mark) {
 const squashed = (text) => text.replace(/\s+/g, "").toLowerCase();
 const everything = (selector) => [...roots].flatMap((root) => [...root.querySelectorAll(selector)]);
 function findShadowRoots() {
+  stage(null); // so that nothing is remembered of how the page looked before
   for (const element of everything("*")) if (element.shadowRoot && !roots.has(element.shadowRoot)) (watch(element.shadowRoot), findShadowRoots());
 }
 
@@ -156,6 +157,16 @@ function titlesNear(element, titles) {
   return [];
 }
 
+// The events of a click, for a fraction of what the browser's own cost.
+async function click(element, { x = 0, y = 0 }) {
+  const options = { bubbles: true, cancelable: true, composed: true, clientX: x, clientY: y, detail: 1, view: window };
+  const send = (type) => element.dispatchEvent(new (type[0] === "p" ? PointerEvent : MouseEvent)(type, { ...options, pointerType: "mouse", isPrimary: true }));
+  send("pointerdown");
+  if (send("mousedown")) element.focus({ preventScroll: true });
+  await null;
+  for (const type of ["pointerup", "mouseup", "click"]) send(type);
+}
+
 let said = "";
 Object.assign(agent, {
   // Lets the page's time pass, and stops early when the page sends something.
@@ -225,8 +236,8 @@ Object.assign(agent, {
   },
   legible: () => readTexts().filter((text) => text.clear).map((text) => text.words).join(" "),
 
-  // Gives the point to click. Without one, the control has been pressed by keyboard.
-  press(layout, target, { nth = 0, only = null, focus = false }) {
+  // With `byMouse`, gives the point to click. Without a point, the control has been pressed.
+  async press(layout, target, { nth = 0, only = null, focus = false, byMouse = false }) {
     let found = findControls(layout, target);
     if (typeof found === "string") return { why: found };
     if (only) found = found.filter((element) => titlesNear(element, layout.titles).every((title) => only.includes(title)));
@@ -235,9 +246,10 @@ Object.assign(agent, {
       const element = found[(index + nth) % found.length];
       if ((place = approach(element)).why) continue;
       const checked = !!isChecked(element);
-      if (focus || place.x === undefined) element.focus();
-      if (!focus && place.x === undefined) element.click();
-      return { ...place, checked };
+      if (byMouse && "x" in place) return { ...place, checked };
+      if (focus) element.focus();
+      else await click(element, place);
+      return { checked };
     }
     return place;
   },
