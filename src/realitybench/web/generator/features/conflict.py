@@ -51,6 +51,7 @@ class Conflict(Feature):
         return {"mine": MINE, "theirs": THEIRS}
 
     def install(self) -> None:
+        self._expects_one = False
         self.server.preconditions.append(self._check_version)
 
     def _check_version(self, call: Call, record: Record) -> Reply | None:
@@ -67,8 +68,6 @@ class Conflict(Feature):
         require(self._expects_one or not screen.has_button(MINE), "conflict.merge", seen)
         return False
 
-    _expects_one = False
-
     async def _submit(self, user: "User", edit: Write) -> None:
         """A page that hears of the conflict at once may ask before the user has saved."""
         await user.wait(300)
@@ -79,7 +78,7 @@ class Conflict(Feature):
 
     async def _is_asked(self, user: "User", title: str, theirs: str) -> None:
         def is_overwritten() -> bool:
-            return (self.server.find(title) or {})[self.app.note.key] != theirs
+            return bool((self.server.find(title) or {})[self.app.note.key] != theirs)
 
         def is_asking(screen: Screen) -> bool:
             return screen.has_button(MINE) and has_words(screen.text, theirs)
