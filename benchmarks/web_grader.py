@@ -1,41 +1,71 @@
-"""What grading a page costs, and whether verdicts hold under load. Takes about six minutes."""
+"""What grading a page costs. With --load, whether verdicts hold beside busy processes."""
 
-import statistics
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 
-from playwright.sync_api import sync_playwright
+import numpy as np
+import psutil
+from playwright.async_api import Browser, async_playwright
 
-from realitybench.web.browser.chromium import find_chromium
 from realitybench.web.grading.shared_browser import BROWSER
 from realitybench.web.grading.weights import failed
 from realitybench.web.submission import Site
 from realitybench.web.tasks.catalogue import BUILT_IN, find_task, oracle_page
 
 REPEATS, BUSY_PROCESSES = 20, 4
+LOADS = 3  # of the yardstick, before each page
 
 
-def fresh_context_and_load() -> float:
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium(playwright))
-        times = []
-        for task in BUILT_IN:
-            start = time.perf_counter()
-            context = browser.new_context()
-            context.new_page().set_content(oracle_page(task).document)
-            context.close()
-            times.append(time.perf_counter() - start)
-        browser.close()
-    return statistics.median(times)
+def cpu_seconds() -> float:
+    """Of this process, Playwright and the browsers, with their processes that have ended."""
+    total, this = 0.0, psutil.Process()
+    for process in (this, *this.children(recursive=True)):
+        with suppress(psutil.Error):
+            total += sum(process.cpu_times()[:4])
+    return total
 
 
-def mean_seconds(pages: dict[str, Site]) -> float:
-    start = time.perf_counter()
-    for task, site in pages.items():
-        BROWSER.grade(find_task(task), site)
-    return (time.perf_counter() - start) / len(pages)
+def cost(work: Callable[[], object]) -> np.ndarray:
+    """In CPU seconds, and by the clock."""
+    cpu, start = cpu_seconds(), time.perf_counter()
+    work()
+    seconds = time.perf_counter() - start
+    time.sleep(0.2)  # a closed context's process takes a moment to end
+    return np.array([cpu_seconds() - cpu, seconds])
+
+
+async def fresh_contexts_and_loads(browser: Browser, site: Site) -> None:
+    for _ in range(LOADS):
+        context = await browser.new_context()
+        await (await context.new_page()).set_content(site.document)
+        await context.close()
+
+
+def against_the_yardstick() -> None:
+    """The two take turns, so that both meet the same load. The yardstick has none of our flags."""
+    playwright = BROWSER.run(async_playwright().start())
+    plain = BROWSER.run(playwright.chromium.launch(executable_path=BROWSER.start().program))
+
+    def load(site: Site) -> None:
+        BROWSER.run(fresh_contexts_and_loads(plain, site))
+
+    load(Site(""))
+    BROWSER.grade(find_task("login"), Site(""))
+    yardsticks, pages = [], {}
+    for task in BUILT_IN:
+        yardsticks.append(cost(partial(load, oracle_page(task))) / LOADS)
+        pages[task] = cost(partial(BROWSER.grade, find_task(task), oracle_page(task)))
+    BROWSER.run(plain.close())
+    BROWSER.run(playwright.stop())
+    yardstick = np.mean(yardsticks, axis=0)
+    print("A fresh context and load takes {:.2f} s of CPU, and {:.2f} s.".format(*yardstick))
+    print("A good page, as a multiple of that, in CPU time and by the clock:")
+    for name, seconds in (*pages.items(), ("mean", np.mean(list(pages.values()), axis=0))):
+        print("  {:15} {:5.1f} {:5.1f}".format(name, *(seconds / yardstick)))
 
 
 def under_load() -> None:
@@ -52,11 +82,4 @@ def under_load() -> None:
 
 
 if __name__ == "__main__":
-    with ThreadPoolExecutor(1) as thread:  # Playwright's sync form wants a thread of its own
-        yardstick = thread.submit(fresh_context_and_load).result()
-    mean_seconds({"login": Site("")})  # starts the browser
-    print(f"Grading a page, as a multiple of a fresh context and load ({yardstick:.2f} s)")
-    for kind, make in (("good", oracle_page), ("empty", lambda task: Site(""))):
-        seconds = mean_seconds({task: make(task) for task in BUILT_IN})
-        print(f"  {kind}: {seconds / yardstick:.1f} ({seconds:.2f} s)", flush=True)
-    under_load()
+    under_load() if "--load" in sys.argv else against_the_yardstick()

@@ -81,7 +81,7 @@ def test_grade_overwrites_only_its_own_files_and_names_no_folder(cli):
 def test_strict(cli):
     Path("page.html").write_text(oracle_page("file-upload", ["names"]).document)
     assert (
-        "1 of 20 checks fail"
+        "1 of 19 checks fail"
         in cli("grade", "file-upload", "page.html", "--strict", status=1).stdout
     )
 

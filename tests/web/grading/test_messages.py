@@ -98,3 +98,7 @@ def test_a_value_is_found_without_spaces_around_it():
 )
 def test_a_good_reply_may_bring_advice_and_details(words, is_wrong):
     assert misreports(Text(words, "p")) == is_wrong
+
+
+def test_accents_match_however_a_task_file_stores_them():
+    assert contains([Text("Un café", "p")], "cafe\u0301")

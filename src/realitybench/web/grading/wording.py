@@ -6,6 +6,7 @@ A message counts only if the good reply did not bring it too, and its words tell
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from unicodedata import normalize
 
 from realitybench.web.browser.visit import Text
 from realitybench.web.grading.vocabulary import (
@@ -27,6 +28,7 @@ _NOISE = re.compile(r"(\W|\d|\b(am|pm|now|just|undefined|null|nan|object)\b)*", 
 
 def contains(texts: Iterable[Text], wanted: str) -> bool:
     """As whole words, in any case."""
+    wanted = normalize("NFC", wanted)  # as the page's texts are
     pattern = re.escape(" ".join(wanted.split()))
     # Not \b, since some languages put no space around a name.
     start = "(?<![a-z0-9])" if wanted[0].isascii() and wanted[0].isalnum() else ""

@@ -12,7 +12,7 @@ const CONTROLS = [FIELDS, BUTTONS, OPTIONS, TOGGLES, "[role=combobox], [role=spi
 // Controls that demo pages add, and side doors, which a person after the main thing passes by.
 const DISTRACTIONS = ["simulate", "mock", "demo", "test", "forgot", "google", "github", "apple", "show", "hide", "theme", "clear"];
 
-const plain = (text) => ` ${tidy(text.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " "))} `;
+const plain = (text) => ` ${tidy(text.normalize().replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " "))} `;
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}]/u;
 const placeOf = (phrase, text) => (plain(phrase).trim() && !UNSPACED.test(phrase) ? plain(text).indexOf(plain(phrase)) : text.indexOf(phrase));
 const mentions = (text, phrases) => phrases.some((phrase) => placeOf(phrase, text) >= 0);

@@ -282,7 +282,7 @@ function readTexts(root, withFields = false) {
       element,
     };
     const lines = block.matches("textarea") ? text.split("\n").filter(tidy) : [text];
-    for (const line of lines) texts.push({ ...read, words: tidy(line).slice(0, 4000) });
+    for (const line of lines) texts.push({ ...read, words: tidy(line).normalize().slice(0, 4000) });
   }
   return texts;
 }
