@@ -2,6 +2,10 @@
 
 import pytest
 
+from realitybench.web.grading.shared_browser import BROWSER
+from realitybench.web.submission import Site
+from realitybench.web.tasks.catalogue import find_task, oracle_page
+
 PAY = "const real = request; request = (name, how) =>"
 
 
@@ -63,13 +67,6 @@ def test_a_page_that_keeps_its_own_records_has_a_faked_backend(grade, task, page
 @pytest.mark.parametrize(
     ("task", "check", "script", "cause"),
     [
-        (
-            "login",
-            "sign-in.unreadable",
-            """const real = Response.prototype.json;
-            Response.prototype.json = function () { return real.call(this).catch(() => ({})) }""",
-            "claimed success",
-        ),
         ("checkout", "pay.double-click", "$('form').oninput = () => underWay.clear()", "sent 2"),
         (
             "booking",
@@ -133,3 +130,15 @@ def test_a_fault_off_the_main_road_fails_its_check(grade, task, check, script, c
     assert list(graded.failed) == [check]
     assert cause in graded.failed[check]
     assert not graded.fake_backend
+
+
+@pytest.mark.parametrize(("fallback", "passes"), [("null", True), ("{}", False)])
+def test_a_task_may_ask_for_a_200_that_is_not_json(fallback, passes):
+    task = find_task("login")
+    journey = task.journeys[0].model_copy(update={"failures": ["unreadable"]})
+    page = oracle_page("login").document.replace(
+        "json().catch(() => null)", f"json().catch(() => ({fallback}))"
+    )
+    task = task.model_copy(update={"journeys": [journey]})
+    grade = BROWSER.grade(task, Site(page), only="sign-in.unreadable")
+    assert (grade.checks[-1].passed, grade.scores["fake_backend"]) == (passes, 0)
