@@ -1,6 +1,7 @@
 """A person's edits to review.csv outlive every review, and a spreadsheet's doing is none."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -53,6 +54,14 @@ def edited(rows):
 def test_reformatting_is_told_from_an_edit(written, by_a_spreadsheet, by_a_person):
     found = [*by_a_spreadsheet, *by_a_person]
     assert [cell for cell in found if is_same(written, cell, Saved())] == by_a_spreadsheet
+
+
+def test_text_that_no_cell_can_hold_is_no_edit(office):
+    office.photo("Caf\udce9/car_plate.jpg", "car_plate", plate="A\0B\ud800", state="'=x\r\ny")
+    office.review()
+    office.edit({"Caf\\udce9/car_plate.jpg": {"Seen": "x"}})
+    assert office.review() == {"Caf\udce9": "ready"}
+    assert list(edited(office.rows()).values()) == ["x"]
 
 
 def test_a_table_that_was_left_open_undoes_nothing(reviewed):
@@ -172,6 +181,8 @@ def test_a_review_of_the_first_release_keeps_its_answers_and_edits(office):
     write_rows(out / "review-edited-1.csv", [a | {"amps": "100", "serial": "X1"}, b])
     saved = [b | {"adequate": "FALSE", "kwh": "18452,5", "Crew": "Bo"}, a | {"amps": "200"}]
     write_rows(out / "review.csv", saved, "utf-16", "\t")
+    os.utime(out / "review-edited-1.csv", (1798229000, 1798229000))  # just after the photos
+    os.utime(out / "review.csv", (0, 0))  # before them, as by a camera with a wrong clock
     Path("jobs/a.jpg").rename("jobs/c.jpg")
     assert "--ask-again reasons" in office.run().output
     office.review()

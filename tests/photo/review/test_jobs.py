@@ -52,6 +52,7 @@ def test_four_untidy_jobs_through_two_rounds_of_edits_and_a_rename(office, monke
         "'=1+1",
         "0041 Café",
     ]
+    assert all(row["job"].lstrip("'") in row["message"] for row in jobs)
     assert "Move closer." in jobs[1]["message"] and "lag bolt" in jobs[0]["message"]
     assert ("lag bolt" in jobs[0]["work"], jobs[0]["photos"]) == (True, "All good.")
     for row, why in [

@@ -59,16 +59,17 @@ class JobResult:
 
     @property
     def message(self) -> str:
-        """Empty while the office, and not the crew, has the next step."""
         if self.result == "ready":
             return f"Job {self.name}: thank you, no more photos are needed."
+        if self.result == "look":
+            return f"Job {self.name}: we are still checking the photos. There is nothing to do yet."
         lines = []
         if self.faults:
             lines += ["Please put this right, and send a new photo of it:"]
             lines += [f"- {fault}" for fault in _some(self.faults)]
         if self.requests:
             lines += ["Please send these photos:", *(f"- {one}" for one in _some(self.requests))]
-        return "\n".join([f"Job {self.name}", *lines]) if lines else ""
+        return "\n".join([f"Job {self.name}", *lines])
 
 
 def judge_jobs(

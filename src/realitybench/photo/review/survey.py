@@ -128,8 +128,8 @@ def _list(
     """Adds to `listed`, by column and photo. Gives the jobs of the rows without a photo."""
     absent = {}
     rows = list(Table(table, {PHOTO: folders.PHOTO_NAMES}, {ENVIRONMENT: (), JOB: _JOB_NAMES}))
-    if rows and not any(column in row for row in rows for column in listed):
-        raise InputError(f"{table} names no {JOB!r} and no {ENVIRONMENT!r}; it needs such a column")
+    if not any(column in row for row in rows for column in listed):  # refuses a wrong heading
+        list(Table(table, {PHOTO: folders.PHOTO_NAMES, ENVIRONMENT: (JOB, *_JOB_NAMES)}))
     for row in rows:
         if PHOTO not in row or (name := folder.named_by(row)) is None:
             absent[row.text(PHOTO, row.place)] = row.text(JOB, "")

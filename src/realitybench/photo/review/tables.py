@@ -9,7 +9,7 @@ from pathlib import Path
 
 from realitybench.core.io.digests import sha256_of
 from realitybench.core.io.files import write_whole
-from realitybench.core.io.tables.writing import write_csv
+from realitybench.core.io.tables.writing import as_written, write_csv
 from realitybench.photo.review.edits import columns as col
 from realitybench.photo.review.edits.columns import CSV, heading
 from realitybench.photo.review.edits.kept import Edits, PhotoEdits, added_columns
@@ -45,7 +45,7 @@ def write_tables(
             cells[col.YOUR_EDITS] = "; ".join(
                 headings[name] for name in columns if name in one.yours
             )
-            texts = {column: str(cell) for column, cell in cells.items()}
+            texts = {column: as_written(cell) for column, cell in cells.items()}
             cells[col.ROW_ID] = edits.keep_row(by_name[one.photo.name], texts)
             rows.append([cells.get(column) for column in columns])
     edits.write(out)  # first, so that no row's id is unknown after a crash

@@ -5,6 +5,7 @@ from that row's, so a table may be sorted, cut down, or saved long after a newer
 """
 
 import logging
+import math
 import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -126,7 +127,9 @@ class EditReader:
         if by_id and name == by_id.rows[row_id][col.PHOTO]:
             return by_id, row_id, by_id.rows[row_id]
         is_released = cells.keys().isdisjoint((col.ROW_ID, col.YOUR_EDITS, col.JOB_RESULT))
-        if is_released and (released := self._released_row(cells, file.stat().st_mtime)):
+        # The current table is of the photos that review.json names, whatever a camera's clock says.
+        saved_at = math.inf if file.name == CSV else file.stat().st_mtime
+        if is_released and (released := self._released_row(cells, saved_at)):
             sha256, written = released
             photo = self._present.get(name)
             if not (photo and photo.sha256 == sha256) and not (
