@@ -7,6 +7,7 @@ from realitybench.photo.rendering.scene.place import at
 from realitybench.photo.rendering.scene.stage import Shot
 
 INCH = 0.0254
+CUP = 0.15  # how far a blade's middle lies behind its edges, in widths
 STEPS = 128  # samples an inch
 # Top, upper left, upper right, middle, lower left, lower right and bottom, within a digit.
 SEGMENTS = [
@@ -42,32 +43,42 @@ def read_tape(grey: np.ndarray, shot: Shot, about: float) -> float:
     foot = area.place @ at(0, -area.height / 2 - 0.002)
     inches = np.arange(0, about + 1.5, 1 / STEPS)
 
-    def profile(*across: float) -> np.ndarray:
-        points = np.stack(np.broadcast_arrays(np.array(across), inches[:, None] * INCH, 0), axis=-1)
+    def profile(across: np.ndarray, depth: np.ndarray | float = 0) -> np.ndarray:
+        points = np.stack(np.broadcast_arrays(across, inches[:, None] * INCH, -depth), axis=-1)
         return _levels(grey, shot, foot.points(points))
 
-    # Only an inch line crosses the whole blade, so only there is even the lightest column dark.
-    lightest = profile(*np.linspace(-0.0085, 0.0085, 18)).max(axis=1)
+    # Only an inch line reaches the blade's middle, so only there is even the lightest column dark.
+    left = np.linspace(-0.85, -0.15, 12)
+    lightest = profile(left * area.width / 2, CUP * area.width * (1 - left**2)).max(axis=1)
     darkness = ndimage.gaussian_filter1d(lightest, 2, order=2)
     below, above = (
         inches[near][darkness[near].argmax()]
         for near in (np.abs(inches - (int(about) + step)) < 0.2 for step in (0, 1))
     )
-    beside = profile(*(side * x for side in (-1, 1) for x in np.linspace(0.017, 0.03, 10)))
-    strength = np.abs(ndimage.gaussian_filter1d(np.log(beside + 0.05).mean(axis=1), 2.5, order=1))
-    strength[np.abs(inches - about) > 0.3] = 0
-    # Coming down the frame's face, the first edge is its own. Any below are the rail's.
-    edge = inches[signal.find_peaks(strength, height=strength.max() / 5)[0][-1]]
+
+    def edge_on(side: int) -> float:
+        beside = profile(side * (area.width / 2 + np.linspace(0.003, 0.009, 8)))
+        steps = ndimage.gaussian_filter1d(np.log(beside + 0.05).mean(axis=1), 2.5, order=1)
+        strength = np.abs(steps) * (np.abs(inches - about) < 0.3)
+        # Coming down the frame's face, the first edge is its own. Any below are the rail's.
+        return float(inches[signal.find_peaks(strength, height=strength.max() / 3)[0][-1]])
+
+    edge = (edge_on(-1) + edge_on(1)) / 2
     return int(about) + float((edge - below) / (above - below))
 
 
+def has_segments(shot: Shot) -> bool:
+    """Whether it is of a digital gauge. Dials and apps are not read here."""
+    return bool(np.isclose(shot.subject.patch.width / shot.subject.patch.height, 36 / 15))
+
+
 def read_gauge(grey: np.ndarray, shot: Shot) -> float:
-    """Each digit is the one whose lit segments best match where the display is dark."""
+    """Each digit is the one whose lit segments best match the display, which is dark or light."""
     patterns = np.array([[int(lit) for lit in digit + "00"] for digit in LIT])
     shown = ""
-    for left in (0, 12, 26.5):  # in millimetres, of 36
+    for left in (0, 12, 26.5):  # of 36
         digit = shot.subject.patch.part(left / 36, 0, (left + 9.2) / 36, 1)
         spots = [*SEGMENTS, (0.5, 0.28), (0.5, 0.72)]  # the last two are never lit
         points = np.array([digit.part(x, y, x, y).place.origin for x, y in spots])
-        shown += str(np.corrcoef(-_levels(grey, shot, points), patterns)[0, 1:].argmax())
+        shown += str(np.abs(np.corrcoef(_levels(grey, shot, points), patterns)[0, 1:]).argmax())
     return int(shown) / 10

@@ -14,7 +14,7 @@ from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
-from instruments import read_gauge, read_tape
+from instruments import has_segments, read_gauge, read_tape
 from PIL import Image
 
 from realitybench.core.progress import Progress
@@ -118,7 +118,7 @@ def instruments(folder: Path, seed: int, name: str) -> str:
         if name == "tape_gap":
             truth = frame.ground_truth["reading_in"]
             errors.append(abs(read_tape(grey, shot, truth) - truth))
-        else:
+        elif has_segments(shot):
             errors.append(abs(read_gauge(grey, shot) - frame.ground_truth["reading_deg"]))
     limit = 1 / 16 if name == "tape_gap" else 0.1
     within = sum(error <= limit for error in errors)

@@ -8,7 +8,7 @@ import psutil
 import pytest
 from PIL import Image
 
-from benchmarks.instruments import read_gauge, read_tape
+from benchmarks.instruments import has_segments, read_gauge, read_tape
 from realitybench.photo.environments.props.finishes import ALUMINIUM
 from realitybench.photo.grading.acceptability import default_rules
 from realitybench.photo.rendering import worker_env
@@ -32,7 +32,8 @@ def blender():
 
 def close_up(blender, name):
     """An acceptable shot, cropped to its subject to save time."""
-    scene, shot = next(promising_shots(FrameSpec(0, name, POSITIVE, 1), default_rules()[name]))
+    shots = promising_shots(FrameSpec(0, name, POSITIVE, 1), default_rules()[name])
+    scene, shot = next(one for one in shots if name == "tape_gap" or has_segments(one[1]))
     aimed = Pose.looking(
         shot.pose.position, shot.subject.area.place.origin, shot.subject.area.place.axes[:, 1]
     )

@@ -1,61 +1,128 @@
 """A rail's foot on a shingle roof, where the modules have yet to go on."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from realitybench.photo.environments.props.finishes import BLACK_ANODISED, GALVANISED, paint
-from realitybench.photo.environments.props.residential.roofing import SHINGLE
-from realitybench.photo.environments.props.solar.racking import FLASHING_WIDTH
+from realitybench.photo.environments.props.finishes import GALVANISED, paint, worn
+from realitybench.photo.environments.props.residential.roofing import (
+    COURSE,
+    SHINGLE,
+    Roofing,
+    lifted_tab,
+)
+from realitybench.photo.environments.props.solar import attachments
+from realitybench.photo.environments.props.solar.attachments import BOLT, DECK, LAP, REACH, Foot
 from realitybench.photo.environments.props.solar.rooftop import Rooftop
 from realitybench.photo.rendering.scene.light import Sky
 from realitybench.photo.rendering.scene.material import Material, colour
+from realitybench.photo.rendering.scene.mesh import Prop
 from realitybench.photo.rendering.scene.place import Rect, Rng, at
-from realitybench.photo.rendering.scene.pose import Grip, hand_held
-from realitybench.photo.rendering.scene.sampling import chance, pick
-from realitybench.photo.rendering.scene.solids import ball
-from realitybench.photo.rendering.scene.stage import Shot, Stage, Subject
+from realitybench.photo.rendering.scene.pose import Grip, Pose, unsteady
+from realitybench.photo.rendering.scene.sampling import chance, pick, spread
+from realitybench.photo.rendering.scene.stage import Detail, Shot, Stage, Subject
 from realitybench.photo.rendering.scene.variety import Variety
 
-GRIP = Grip((0.3, 3.0), sideways=36, above=20, wander=12, roll=8)
-BOLT = 0.0135  # across the lag bolt's head
-BOLT_Y = -0.053  # from the rail
+GRIP = Grip((0.36, 1.7), wander=11, roll=8)
+SLANTS = (40, 76)  # from straight down; from nearer to it, a loose bolt's head would hide its shank
+# The bolt and the flashing, with how often they go together. Half of the work is sound.
+WORK = {
+    ("seated", "under"): 48,
+    ("seated", "on_top"): 9,
+    ("seated", "none"): 4,
+    ("loose", "under"): 11,
+    ("loose", "on_top"): 9,
+    ("loose", "none"): 6,
+    ("missing", "under"): 4,
+    ("missing", "on_top"): 5,
+    ("missing", "none"): 4,
+}
 
 
 def stage(rng: Rng, variety: Variety) -> Stage:
     site = Rooftop.sample(rng, rng.uniform(0.085, 0.115), SHINGLE, overrun=rng.uniform(2.2, 3))
-    slope, top = site.house.slope, site.house.roofing.top
+    slope = site.house.slope
     # All feet are alike, so the answer does not depend on which one a viewer picks.
-    has_bolt, has_flashing = chance(rng), chance(rng)
-    plate = pick(rng, (GALVANISED, GALVANISED, BLACK_ANODISED, paint("#4a3b30", 0.4)))
-    foot = site.foot(has_bolt, plate if has_flashing else None, rng.uniform(0, 60))
-    if not has_flashing and chance(rng, 0.6):  # sealant in its place
-        mastic = Material(colour(pick(rng, ("#202022", "#8b8c88"))), 0.35)
-        rim = [(x, y, top) for x in (-0.026, 0.026) for y in np.linspace(-0.075, -0.02, 6)]
-        rim += [(x, -0.078, top) for x in np.linspace(-0.02, 0.02, 5)]
-        jitter = rng.normal(0, [0.0015, 0.002, 0.0006], (len(rim), 3))
-        foot += ball(0.009, mastic, 8).scaled(1, 1.1, 0.45).repeated(rim + jitter)
+    bolt, flashing = pick(rng, list(WORK), list(WORK.values()))
+    design = variety.pick(rng, attachments.FEET)
+    metal = worn(site.metal.but(dirt=0.05), rng, 0.3 * variety.mess, 0.03)
+    foot = attachments.foot(design, site.height, metal)
+    foot += _fixing(rng, variety, design, bolt) + _sealing(
+        rng, variety, site.house.roofing, flashing
+    )
 
-    bare = site.feet[site.feet[:, 0] > site.right + 0.15]
+    # The rail moves down the slope, so that it hides neither the bolt nor the course's edge.
+    site = replace(site, bottom=site.bottom - (site.rails[0] + REACH + LAP) % COURSE)
+    bare = site.feet[site.feet[:, 0] > site.right + 0.3] + [0, REACH, 0]
+    has_rails = chance(rng, 0.6)
+    railed = site if has_rails else replace(site, overrun=0.08)
+    work = railed.array(foot.at(0, REACH)) + foot.repeated(bare[:0] if has_rails else bare)
     chosen = pick(rng, list(bare))
-    scene = site.scene(rng, site.array(foot), chosen, Sky.sample(rng))
-    # People stand below the foot and look down at it.
-    target = slope @ at(chosen[0], chosen[1] + BOLT_Y, top, rx=32)
+    scene = site.scene(rng, work, chosen, Sky.sample(rng), mess=variety.mess)
 
     def subject(x: float, y: float) -> Subject:
-        area = Rect(slope @ at(x, y - 0.083, top + 0.005), FLASHING_WIDTH, 0.104)
-        bolt = Rect(slope @ at(x, y + BOLT_Y, top + 0.011), 0.03, 0.03)
-        return Subject(area, bolt, BOLT, printed=False, relief=0.012)
+        area = Rect(slope @ at(x, y + 0.05, DECK + 0.002), 0.25, 0.13)
+        head = Rect(slope @ at(x, y, DECK + design.thickness + 0.016), 0.026, 0.022)
+        lap = Detail(Rect(slope @ at(x, y + LAP, DECK), 0.25, 0.04), BOLT, printed=False)
+        outline = Rect(slope @ at(x, y + 0.035, DECK), 0.25, 0.23).grid().reshape(4, 3)
+        return Subject(area, head, BOLT, False, 0.016, outline=outline, others=(lap,))
 
+    truth = {"lag_bolt": bolt == "seated", "flashing": flashing == "under"}
     subjects = [subject(x, y) for x, y, _ in bare]
+    target = slope @ at(chosen[0], chosen[1] + 0.02, DECK)
 
     def shoot(rng: Rng) -> Shot:
-        pose = hand_held(rng, target, GRIP, lambda position: site.has_room(position, 0.12))
+        around = rng.choice([-1, 1]) * (rng.uniform(76, 98) if has_rails else rng.uniform(48, 90))
+        towards = target @ at(rx=rng.uniform(*SLANTS), rz=around)
+        position = towards.points([0, 0, spread(rng, *GRIP.distance)])
+        pose = unsteady(rng, Pose.looking(position, target.origin), GRIP)
 
         def badness(one: Subject) -> tuple[bool, float]:
             centre = one.patch.place.origin
             is_outside = (np.abs(pose.pixels(centre) / pose.size - 0.5) > 0.5).any()
             return bool(is_outside), float(np.linalg.norm(centre - pose.position))
 
-        truth = {"lag_bolt": has_bolt, "flashing": has_flashing}
         return Shot(pose, min(subjects, key=badness), truth)
 
     return Stage(scene, shoot)
+
+
+def _fixing(rng: Rng, variety: Variety, design: Foot, bolt: str) -> Prop:
+    if bolt == "missing":
+        return Prop()
+    proud = rng.uniform(variety.between(0.018, 0.007), variety.between(0.024, 0.012))
+    return attachments.lag_bolt(design, proud * (bolt == "loose"), rng.uniform(0, 60))
+
+
+def _sealing(rng: Rng, variety: Variety, roofing: Roofing, flashing: str) -> Prop:
+    """Any foot may have sealant around it, so that sealant tells nothing."""
+    mastic = Material(colour(pick(rng, ("#1d1d1f", "#77787a", "#96948c"))), 0.3, dirt=0.2)
+    made, design = Prop(), variety.pick(rng, attachments.PLATES)
+    if variety.chance(rng, 0.85 if flashing == "none" else 0.4):
+        turns = np.radians(np.linspace(rng.uniform(-70, 0), rng.uniform(180, 250), 12))
+        ring = np.column_stack([0.038 * np.cos(turns), 0.036 * np.sin(turns) - 0.006])
+        made += attachments.sealant(rng, ring, mastic, rng.uniform(0.004, 0.008))
+    if flashing == "none":
+        return made
+    matching = Material(roofing.material.colour, 0.45, dirt=0.2)
+    finish = pick(rng, (GALVANISED, paint("#2a2a2c"), paint("#4a3b30"), matching), (3, 2, 1, 2))
+    over = rng.uniform(variety.between(0.08, 0.04), 0.085) * (flashing == "on_top")
+    made += attachments.flashing(
+        design, worn(finish.but(dirt=0.06), rng, 0.3 * variety.mess, 0.09), over
+    )
+    if flashing == "under":
+        split, reach = rng.uniform(-0.06, 0.06), design.width / 2 + rng.uniform(0.02, 0.08, 2)
+        for left, right, low in zip(
+            (-reach[0], split),
+            (split + 0.001, reach[1]),
+            rng.permutation([-0.003, -0.009]),
+            strict=True,
+        ):
+            made += lifted_tab(roofing.material, left, right, low, rng.uniform(0.8, 1.1)).at(0, LAP)
+    for side in (-1, 1):
+        if variety.chance(rng, 0.3):
+            x = side * design.width / 2
+            made += attachments.sealant(
+                rng, np.array([(x, rng.uniform(-0.04, 0)), (x, LAP)]), mastic
+            )
+    return made

@@ -1,52 +1,99 @@
-"""A look under the array's lower edge, at the wires along the first rail."""
+"""A look under the array's lower edge, at the wires along the first rail and their slack."""
 
 import numpy as np
 
-from realitybench.photo.environments.props.residential.roofing import SHINGLE, TILE
+from realitybench.photo.environments.props.residential.roofing import SHINGLE, TILE, heights
 from realitybench.photo.environments.props.solar import wiring
 from realitybench.photo.environments.props.solar.racking import RAIL_HEIGHT, RAIL_WIDTH
-from realitybench.photo.environments.props.solar.rooftop import Rooftop
+from realitybench.photo.environments.props.solar.rooftop import FOOT_SPACING, Rooftop
+from realitybench.photo.environments.props.solar.wiring import WIRE_RADIUS, Loop
 from realitybench.photo.rendering.scene.light import Sky
-from realitybench.photo.rendering.scene.place import Rect, Rng, at
+from realitybench.photo.rendering.scene.mesh import Prop
+from realitybench.photo.rendering.scene.place import Array, Rect, Rng, at
 from realitybench.photo.rendering.scene.pose import Grip, hand_held
 from realitybench.photo.rendering.scene.sampling import chance, pick
-from realitybench.photo.rendering.scene.stage import Shot, Stage, Subject
+from realitybench.photo.rendering.scene.stage import Detail, Shot, Stage, Subject
 from realitybench.photo.rendering.scene.variety import Variety
 
-GRIP = Grip((0.36, 1.1), sideways=18, above=9, above_bias=11, wander=8, portrait=0.15)
+GRIP = Grip((0.36, 1.4), sideways=20, above=6, above_bias=13, wander=7, portrait=0.15)
 SPAN = 0.4  # of the run that the photo must show
+TOUCH = 0.002  # a wire that is nearer than this lies on the roof
+DARKNESS = 0.3  # of the usual light under an array
 
 
 def stage(rng: Rng, variety: Variety) -> Stage:
-    site = Rooftop.sample(rng, rng.uniform(0.13, 0.19), pick(rng, (SHINGLE, TILE), (4, 1)))
+    site = Rooftop.sample(rng, rng.uniform(0.11, 0.16), pick(rng, (SHINGLE, TILE), (5, 1)))
     slope, roofing = site.house.slope, site.house.roofing
-    # Midway between two feet.
-    x = pick(rng, [x - 0.61 for x, _, _ in site.feet if site.left + 1.2 < x < site.right - 0.2])
-    y, z = site.rails[0] - RAIL_WIDTH / 2 - 0.016, site.height - RAIL_HEIGHT + 0.004
-    floor = roofing.top if roofing.kind == SHINGLE else roofing.top - 0.022
+    between = site.feet[:, 0] - FOOT_SPACING / 2
+    x = pick(rng, list(between[(site.left + 0.5 < between) & (between < site.right - 0.5)]))
+    # Near the edge, where daylight shows a wire's shadow, and clear of a course's step.
+    y = site.bottom + 0.045
+    loops = _loops(rng, variety, site, x, y)
+    work = site.array() + _along_the_rail(rng, variety, site, x)
+    for loop in loops:
+        joint = pick(rng, (None, 13, 67))
+        work += wiring.lead(loop.path, chance(rng, 0.2), joint) + wiring.shade_under(loop)
 
-    is_touching = chance(rng)
-    sag = rng.uniform(0.012, 0.035)
-    paths = [
-        wiring.clipped_run(rng, site.left, site.right, y - 0.004 * n, z - 0.007 * n, sag)
-        for n in range(rng.integers(2, 4))
-    ]
-    for n in range(rng.integers(1, 3) if is_touching else 0):
-        fall = x + rng.uniform(-0.05, 0.05), rng.uniform(0.27, 0.4), floor, rng.uniform(0.01, 0.05)
-        paths[n] = wiring.dropped(paths[n], *fall)
-    work = site.array() + wiring.wires(rng, paths, x) + wiring.clips(site.left, site.right, y, z)
-
-    top, foot = z + 0.006, roofing.top + 0.004
+    top, foot = site.height - 0.035, roofing.top + 0.004
     area = Rect(slope @ at(x, y - 0.01, (top + foot) / 2, rx=90), SPAN, top - foot)
-    subject = Subject(
-        area, area.part(0, 0, 1, 0.5), 2 * wiring.WIRE_RADIUS, printed=False, relief=0.07
-    )
+    nearest, *others = (Rect(slope @ at(*loop.lowest, rx=90), 0.05, 0.012) for loop in loops)
+    details = tuple(Detail(patch, 2 * WIRE_RADIUS, printed=False) for patch in others)
+    lows = np.vstack([patch.part(0, 0, 1, 3).grid() for patch in (nearest, *others)])
+    outline = np.vstack([area.grid(), lows]).reshape(-1, 3)
+    subject = Subject(area, nearest, 2 * WIRE_RADIUS, False, 0.05, outline=outline, others=details)
     sky = Sky.sample(rng)
-    fill = site.daylight_below(x, sky)
-    scene = site.scene(rng, work, np.array([x, site.bottom - 0.3]), sky, (fill,))
+    fill = site.daylight_below(x, sky, variety.between(1, DARKNESS))
+    scene = site.scene(rng, work, np.array([x, site.bottom - 0.3]), sky, (fill,), variety.mess / 4)
+
+    touches = [np.flatnonzero(loop.clearances < TOUCH) for loop in loops]
+    count = sum(len(points) > 0 for points in touches)
+    # A loop that rests on two crests could be counted twice.
+    is_plain = all(np.diff(points).max(initial=0) < 8 for points in touches)
+    truth = {"touching_roof": count > 0, "loops_touching": count if is_plain else None}
+
+    def sees_the_roof(position: Array) -> bool:
+        """From lower down, a shadow on it is too foreshortened to see."""
+        return site.has_room(position, 0.2 * float(np.linalg.norm(position - area.place.origin)))
 
     def shoot(rng: Rng) -> Shot:
-        pose = hand_held(rng, area.place, GRIP, lambda position: site.has_room(position, 0.06))
-        return Shot(pose, subject, {"touching_roof": is_touching})
+        pose = hand_held(rng, area.place, GRIP, sees_the_roof)
+        return Shot(pose, subject, truth)
 
     return Stage(scene, shoot)
+
+
+def _loops(rng: Rng, variety: Variety, site: Rooftop, x: float, y: float) -> list[Loop]:
+    """Sound work has as many as faulty work, so that slack tells nothing."""
+    spots = pick(rng, ([-0.1, 0.1], [-0.14, 0, 0.14]))
+    if site.house.roofing.kind == TILE:  # over a crest, since a trough hides what lies in it
+        along = np.linspace(-0.14, 0.14, 29)
+        spots = [along[heights(site.house.covering, [(x + dx, y) for dx in along]).argmax()]]
+    touching = rng.integers(1, min(len(spots), 2) + 1) * chance(rng, 0.48)
+    loops = []
+    for spot, rank in zip(spots, rng.permutation(len(spots)), strict=True):
+        clearance = rng.uniform(variety.between(0.05, 0.012), variety.between(0.08, 0.028))
+        middle = [
+            x + spot + rng.normal(0, 0.008),
+            y + rng.uniform(-0.015, 0.02),
+            site.height + 0.012,
+        ]
+        clearance *= rank >= touching
+        loops.append(wiring.slack_loop(rng, site.house.covering, np.array(middle), clearance))
+    return loops
+
+
+def _along_the_rail(rng: Rng, variety: Variety, site: Rooftop, x: float) -> Prop:
+    """All of it is well clear of the roof."""
+    y, z = site.rails[0] - RAIL_WIDTH / 2 - 0.012, site.height - RAIL_HEIGHT + 0.014
+    ends, sag = (site.left, site.right), variety.between(0.008, 0.022)
+    made = wiring.clips(*ends, y, z)
+    for n in range(rng.integers(1, 3)):
+        path = wiring.clipped_run(rng, *ends, y - 0.005 * n, z - 0.006 * n, sag)
+        joint = int(np.abs(path[2:-2, 0] - x - rng.uniform(-0.3, 0.3)).argmin()) + 2
+        made += wiring.lead(path, chance(rng, 0.3), joint)
+    trunk = wiring.clipped_run(rng, *ends, y - 0.014, z + 0.004, sag)
+    made += wiring.trunk_cable(trunk, trunk[::13])
+    inverter = wiring.microinverter(rng, variety.pick(rng, wiring.INVERTERS))
+    along = x + rng.uniform(-0.3, 0.3) + np.arange(-2, 3) * 1.065
+    along = along[(site.left + 0.3 < along) & (along < site.right - 0.3)]
+    return made + inverter.repeated([(spot, site.rails[0], site.height) for spot in along])

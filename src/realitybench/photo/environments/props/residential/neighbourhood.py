@@ -4,8 +4,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from realitybench.photo.environments.props.finishes import ASPHALT, CONCRETE, RUBBER, TIMBER, paint
-from realitybench.photo.environments.props.residential.house import house
+from realitybench.photo.environments.props.finishes import (
+    ASPHALT,
+    CONCRETE,
+    RUBBER,
+    TIMBER,
+    WINDOW,
+    paint,
+)
+from realitybench.photo.environments.props.residential.house import chimney, house, roof_vent
 from realitybench.photo.environments.props.residential.roofing import Roofing
 from realitybench.photo.environments.props.residential.trees import shrub, tree
 from realitybench.photo.rendering.scene.material import Material, colour
@@ -27,9 +34,15 @@ def neighbourhood(rng: Rng, tallest: float = 14, lots: int = 1) -> Prop:
             if row < 2:
                 drive = Rect(at(x + 4.5, (y + STREET_Y) / 2, 0.006), 4.6, abs(y - STREET_Y))
                 parts.append(sheet(drive, CONCRETE))
+                if chance(rng, 0.6):
+                    parts.append(
+                        _parked_car(rng).at(x + 4.5, drive.place.origin[1] + 1.5 * row - 0.8)
+                    )
             if row or column:
                 storeys = 2 if tallest > 10 and chance(rng, 0.3) else 1
                 built = _neighbour(int(rng.integers(_KINDS)), storeys)
+                hedge = [(x + dx, y + side * 7.5, 0) for dx in (-7, -5.5, -1) for side in (-1, 1)]
+                parts.append(shrub(rng, rng.uniform(1.3, 2.2), 160).repeated(hedge))
                 parts.append(
                     built.at(x, y + rng.uniform(-1.5, 1.5), rz=turn + 90 * chance(rng, 0.3))
                 )
@@ -44,17 +57,40 @@ def neighbourhood(rng: Rng, tallest: float = 14, lots: int = 1) -> Prop:
 
 
 def ground(rng: Rng) -> Prop:
-    green, dry = pick(rng, [("#5f7a38", "#8c8850"), ("#6d7f40", "#a09462"), ("#93895a", "#66733c")])
-    lawn = Material(colour(green), 0.95, specular=0.1, grain=0.5, grain_size=0.03)
+    green, dry = pick(rng, [("#56693a", "#7f7a4e"), ("#62703f", "#8f855c"), ("#8a8058", "#5c683c")])
+    lawn = Material(colour(green), 0.95, specular=0.1, grain=0.5, grain_size=0.06)
     return sheet(
-        Rect(at(), 60_000, 60_000), lawn.but(dirt=0.8, dirt_size=5, dirt_colour=colour(dry))
+        Rect(at(), 60_000, 60_000), lawn.but(dirt=0.8, dirt_size=3, dirt_colour=colour(dry))
     )
 
 
 @lru_cache(maxsize=2 * _KINDS)
 def _neighbour(kind: int, storeys: int) -> Prop:
     rng = np.random.default_rng(kind)
-    return house(rng, Roofing.sample(rng), storeys, coarse=True).prop
+    roofing = Roofing.sample(rng)
+    built = house(rng, roofing, storeys, coarse=True)
+    wing = house(np.random.default_rng(kind), roofing, 1, coarse=True) if kind % 3 else None
+    made = built.prop + together(
+        roof_vent(rng, built.pitch).within(built.slope @ at(x, 0.75 * built.length, roofing.top))
+        for x in (-2.5, 1.5)
+    )
+    if wing:  # across the front, with a gable of its own
+        made += wing.prop.scaled(0.6, 0.58, 0.85).at(pick(rng, (-3, 3)), -3.6, rz=90)
+    if kind % 2:
+        made += chimney(rng, 1.4).at(rng.uniform(-4, 4), 0.9, built.peak - 0.8)
+    return made
+
+
+def _parked_car(rng: Rng) -> Prop:
+    """Along y, and only ever seen from a roof."""
+    code = pick(rng, ("#c9cacc", "#8a8d91", "#1f2124", "#6b1f1c", "#27384f"))
+    body, long = Material(colour(code), 0.3, coat=1), rng.uniform(1.9, 2.9)
+    made = box(1.8, 4.5, 0.7, body, 0.22).at(z=0.6) + box(1.6, long + 0.5, 0.9, WINDOW, 0.4).at(
+        0, 0.3, 1
+    )
+    wheels = [(x, y, 0.33) for x in (-0.92, 0.7) for y in (-1.4, 1.4)]
+    made += cylinder(0.33, 0.22, RUBBER, 10).at(ry=90).repeated(wheels)
+    return made + box(1.3, long - 0.3, 0.1, body, 0.05).at(0, 0.3, 1.42)
 
 
 @lru_cache(maxsize=1)

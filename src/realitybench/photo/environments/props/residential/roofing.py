@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from realitybench.photo.environments.props.finishes import VOID
 from realitybench.photo.rendering.scene.material import Material, colour
@@ -36,7 +37,7 @@ class Roofing:
         base, age = colour(pick(rng, _COLOURS[kind])), rng.uniform(0.2, 0.65)
         material = {
             SHINGLE: Material(
-                base, 0.9, specular=0.2, grain=0.6, grain_size=0.0016, dirt_size=0.22
+                base, 0.9, specular=0.2, grain=0.55, grain_size=0.0016, dirt_size=0.09
             ),
             TILE: Material(base, 0.8, specular=0.3, grain=0.16, grain_size=0.004, dirt_size=0.16),
             METAL: Material(base, 0.4, metallic=0.2, dirt_size=0.2, stretch=(1, 6, 6)),
@@ -72,11 +73,11 @@ class Roofing:
         return surface(points, self.material, tint=shade * np.array([0.4, 1, 1, 1])[:, None, None])
 
 
-def height_at(covering: Prop, x: float, y: float) -> float:
-    """Of the covering's surface, above the deck."""
-    return (
-        1 - float(first_hits(covering, np.array([x, y, 1.0]), np.array([[x, y, -0.01]]))[0]) * 1.01
-    )
+def heights(covering: Prop, spots: ArrayLike) -> Array:
+    """Of the covering's surface above the deck, at n × 2 spots that lie close together."""
+    flat, high, low = np.asarray(spots, float), 100.0, -0.01
+    eye = np.append(flat.mean(axis=0), high)
+    return high - first_hits(covering, eye, np.insert(flat, 2, low, axis=1)) * (high - low)
 
 
 def _corners(*xyz: tuple[Array | float, Array | float, Array | float]) -> Array:
@@ -104,8 +105,9 @@ def _shingles(rng: Rng, material: Material, width: float, length: float, stretch
         (left, low, front), (right, low, front), (right, high, back), (left, high, back)
     )
     faces = quads(tops, material, tint=blend.clip(0.5)[:, None] * shadow[..., None])
+    toe = low - 0.004  # the edge is splayed, so that its dark line shows from above too
     cut = [
-        _corners((left, low, -1e-3), (right, low, -1e-3), (right, low, front), (left, low, front))
+        _corners((left, toe, -1e-3), (right, toe, -1e-3), (right, low, front), (left, low, front))
     ]
     if stretch == 1:
         cut += [
@@ -113,6 +115,15 @@ def _shingles(rng: Rng, material: Material, width: float, length: float, stretch
             for x in (left, right)
         ]
     return faces + quads(np.vstack(cut), material, tint=np.array(0.3 if stretch == 1 else 0.8))
+
+
+def lifted_tab(material: Material, left: float, right: float, low: float, shade: float) -> Prop:
+    """Pried up to take a flashing. It is of the course that starts at y = 0."""
+    z, back = BUTT + LAMINATE + 0.003, LAMINATE + 0.0012
+    top = np.array([(left, low, z), (right, low, z), (right, COURSE, back), (left, COURSE, back)])
+    foot = top * [1, 1, 0] + np.array([(-1, -3, 0), (1, -3, 0), (1, 0, 0), (-1, 0, 0)]) / 1000
+    edges = [[foot[n], foot[(n + 1) % 4], top[(n + 1) % 4], top[n]] for n in (0, 1, 3)]
+    return quads(top, material, tint=np.array(shade)) + quads(edges, material, tint=np.array(0.25))
 
 
 def _tiles(rng: Rng, material: Material, width: float, length: float, coarse: bool) -> Prop:

@@ -53,6 +53,11 @@ class Module:
         frame += box(0.03, LENGTH - 0.004, 0.002, self.frame).repeated(
             [(s * (x - 0.017), 0, 0.0012) for s in (-1, 1)]
         )
+        # Extruded grooves, too fine for the light to show.
+        groove = Material(specular=0).but(colour=tuple(0.3 * part for part in self.frame.colour))
+        frame += box(WIDTH - 0.004, 0.0004, 0.0007, groove).repeated(
+            [(0, s * y, z) for s in (-1, 1) for z in (t - 0.006, t - 0.009)]
+        )
         dusty = {"dirt": self.dust, "dirt_size": 0.2, "dirt_colour": colour("#77705f")}
         margin = Material(colour(self.backsheet), _ETCHED).but(**dusty)
         cells = Material(roughness=_ETCHED, picture=_cell(self.cell, self.backsheet), tiled=True)

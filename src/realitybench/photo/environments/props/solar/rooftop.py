@@ -7,9 +7,16 @@ import numpy as np
 from realitybench.photo.environments.props.clutter import dead_leaves, tool
 from realitybench.photo.environments.props.finishes import ALUMINIUM, BLACK_ANODISED
 from realitybench.photo.environments.props.residential.house import House, house, roof_vent
+from realitybench.photo.environments.props.residential.litter import litter
 from realitybench.photo.environments.props.residential.neighbourhood import neighbourhood
-from realitybench.photo.environments.props.residential.roofing import COURSE, SHINGLE, Roofing
-from realitybench.photo.environments.props.solar import racking
+from realitybench.photo.environments.props.residential.roofing import (
+    COURSE,
+    METAL,
+    SEAM_SPACING,
+    SHINGLE,
+    Roofing,
+)
+from realitybench.photo.environments.props.solar import attachments, racking
 from realitybench.photo.environments.props.solar.modules import LENGTH, WIDTH, Module
 from realitybench.photo.rendering.scene.light import Lamp, Sky
 from realitybench.photo.rendering.scene.material import Material
@@ -20,7 +27,7 @@ from realitybench.photo.rendering.scene.stage import Scene3D
 
 PITCH_X = WIDTH + 0.02  # from one module to the next
 RAIL_INSET = 0.22  # from a module's short side
-FOOT_SPACING = 1.22
+FOOT_SPACING = 3 * SEAM_SPACING
 
 
 @dataclass(frozen=True)
@@ -61,7 +68,10 @@ class Rooftop:
     @property
     def feet(self) -> Array:
         """n × 3, on the deck under the rails."""
-        along = np.arange(self.right + self.overrun - 0.3, self.left, -FOOT_SPACING)
+        last = self.right + self.overrun - 0.3
+        if self.house.roofing.kind == METAL:  # they grip its seams
+            last = SEAM_SPACING * round(last / SEAM_SPACING)
+        along = np.arange(last, self.left, -FOOT_SPACING)
         return np.array([(x, y, 0) for y in self.rails for x in along])
 
     def array(self, foot: Prop | None = None) -> Prop:
@@ -81,16 +91,17 @@ class Rooftop:
             + (foot or self.foot()).repeated(self.feet)
         )
 
-    def foot(
-        self, lag_bolt: bool = True, flashing: Material | None = ALUMINIUM, turn: float = 0
-    ) -> Prop:
-        is_flashed = flashing and self.house.roofing.kind == SHINGLE
-        base = self.house.roofing.top if self.house.roofing.kind == SHINGLE else 0.0
-        base += 0.0015 if is_flashed else -0.002
-        foot = racking.l_foot(self.height - base, self.metal, lag_bolt, turn).at(z=base)
-        if flashing and is_flashed:
-            foot += racking.flashing(-0.135, 0.042, 0.0115, flashing)
-        return foot
+    def foot(self) -> Prop:
+        """A sound one, of the kind that suits the roofing, for a rail at y = 0."""
+        roofing = self.house.roofing
+        if roofing.kind == METAL:
+            return attachments.seam_clamp(self.height, self.metal)
+        if roofing.kind != SHINGLE:
+            return attachments.tile_hook(self.height, roofing.top)
+        design = attachments.FEET[0]
+        foot = attachments.foot(design, self.height, self.metal) + attachments.lag_bolt(design)
+        plate = attachments.flashing(attachments.PLATES[0], ALUMINIUM)
+        return foot.at(0, -attachments.REACH, rz=180) + plate.at(0, -0.022)
 
     def has_room(self, position: Array, above: float = 0.04) -> bool:
         """Whether a phone can be at this point of the world."""
@@ -99,16 +110,24 @@ class Rooftop:
         floor = self.height + self.module.thickness if over_array else self.house.roofing.top
         return bool(z > floor + above)
 
-    def daylight_below(self, x: float, sky: Sky) -> Lamp:
+    def daylight_below(self, x: float, sky: Sky, share: float = 1) -> Lamp:
         """Stands for the light that the roof throws under the array, which few samples miss."""
         middle = (self.height + self.house.roofing.top) / 2
         opening = Rect(
             self.house.slope @ at(x, self.bottom + 0.035, middle + 0.02, rx=-130), 2.4, 0.06
         )
-        return Lamp(opening, 0.5 + 0.3 * float(sky.sunlight.mean()), (1.0, 0.97, 0.92), True)
+        return Lamp(
+            opening, share * (0.5 + 0.3 * float(sky.sunlight.mean())), (1.0, 0.97, 0.92), True
+        )
 
     def scene(
-        self, rng: Rng, work: Prop, focus: Array, sky: Sky, lamps: tuple[Lamp, ...] = ()
+        self,
+        rng: Rng,
+        work: Prop,
+        focus: Array,
+        sky: Sky,
+        lamps: tuple[Lamp, ...] = (),
+        mess: float = 0.5,
     ) -> Scene3D:
         """Adds `work`, and clutter that keeps clear of the point `focus`."""
         built, top = self.house, self.house.roofing.top
@@ -122,9 +141,11 @@ class Rooftop:
             roof_vent(rng, built.pitch).at(x, built.length - rng.uniform(0.4, 0.7), top)
             for x in np.linspace(-4, 4, 4) + rng.uniform(-0.8, 0.8, 4)
         ]
-        blown = focus[:2] + rng.normal(0, 0.9, (int(rng.integers(1, 90)), 2))
+        blown = focus[:2] + rng.normal(0, 0.9, (int(rng.uniform(1, 2 + 40 * mess)), 2))
         blown = blown[(blown[:, 1] > 0.05) & (np.linalg.norm(blown - focus[:2], axis=1) > 0.14)]
         resting = top if built.roofing.kind == SHINGLE else 0.002
         leaves = [dead_leaves(rng, np.insert(blown, 2, resting, axis=1))] if len(blown) else []
+        if built.roofing.kind == SHINGLE:
+            leaves.append(litter(rng, built.covering, focus[:2], mess))
         on_roof = (work + together([*tools, *vents, *leaves])).within(built.slope)
         return Scene3D(on_roof + built.prop + neighbourhood(rng), sky, lamps)
