@@ -21,6 +21,7 @@ from realitybench.web.tasks.catalogue import released_task
     [
         ("photo", "photo:sample", "ba1a786110dde2ac", "f595eda003edfde4"),
         ("web", "web:v1", "371cd3febc747b23", "3def8da3360a1ad5"),
+        ("web", "web:hard", "595e43c14edce81b", "2b992a9402ece9b4"),
         ("imagegen", "imagegen:v1", "b33c6baaf9d58759", "8102705735ee22fe"),
         ("shapes", "generated:fast:0", "2fc257518128c6f0", "9ee0600f34bddac0"),
         ("shapes", "generated:challenge:0", "ed77ea7c0b2553f3", "b9da6284c7b9ef80"),

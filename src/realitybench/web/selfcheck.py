@@ -1,28 +1,23 @@
 """The grader proves itself: each oracle passes all, and each counterfactual fails its own check."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from realitybench.core.progress import Progress
 from realitybench.core.suite import Proof
 from realitybench.core.workers.pool import WorkerDied, work_through
-from realitybench.web.generator.grading.plan import AppCheck, plan_app_checks
+from realitybench.web.generator.app import App
 from realitybench.web.generator.grading.selfcheck import prove_app
-from realitybench.web.generator.sets import find_app
 from realitybench.web.grading.shared_browser import BROWSER, require_browser
 from realitybench.web.tasks.catalogue import find_task, oracle_page
-from realitybench.web.tasks.check_plan import PlannedCheck, plan_checks
+from realitybench.web.tasks.check_plan import plan_checks
 
 
 def plan_proofs(tasks: Iterable[str]) -> list[Proof]:
     return [
         Proof(task, check)
         for task in tasks
-        for check in (None, *(planned.id for planned in _plan(task)))
+        for check in (None, *(planned.id for planned in plan_checks(find_task(task))))
     ]
-
-
-def _plan(task: str) -> Sequence[PlannedCheck | AppCheck]:
-    return plan_app_checks(app) if (app := find_app(task)) else plan_checks(find_task(task))
 
 
 def prove_all(proofs: list[Proof], workers: int, progress: Progress) -> Iterator[Proof]:
@@ -33,9 +28,15 @@ def prove_all(proofs: list[Proof], workers: int, progress: Progress) -> Iterator
         yield proof._replace(problem=str(done)) if isinstance(done, WorkerDied) else done
 
 
+def prove_apps(apps: list[App], workers: int, progress: Progress) -> Iterator[Proof]:
+    require_browser()
+    progress.start("Proving", len(apps))
+    for app, done in work_through(prove_app, apps, min(workers, len(apps))):
+        progress.advance("Proving")
+        yield from [Proof(app.id, None, str(done))] if isinstance(done, WorkerDied) else done
+
+
 def prove(proof: Proof) -> Proof:
-    if app := find_app(proof.task):
-        return prove_app(app, proof)
     task = find_task(proof.task)
     page = oracle_page(proof.task, [proof.check] if proof.check else [])
     grade = BROWSER.grade(task, page, only=proof.check or "")

@@ -169,12 +169,14 @@ class Web(Suite):
     def selfcheck(
         self, data: str | None, selection: Selection, workers: int, progress: Progress
     ) -> Iterator[Proof]:
-        from realitybench.web.selfcheck import plan_proofs, prove_all
+        from realitybench.web.selfcheck import plan_proofs, prove_all, prove_apps
 
         if data not in (None, BUILT_IN_SET, sets.HARD) and not sets.apps_file(data):
             raise InputError("only the built-in web tasks and generated apps have oracles")
-        planned = plan_proofs(item.id for item in selection.items(self.items(data)))
-        return prove_all(planned, workers, progress)
+        items = selection.items(self.items(data))
+        if apps := list(filter(None, map(sets.app_of, items))):
+            return prove_apps(apps, workers, progress)
+        return prove_all(plan_proofs(item.id for item in items), workers, progress)
 
 
 def _task(item: Item) -> WebTask:

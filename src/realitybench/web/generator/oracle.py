@@ -10,7 +10,8 @@ from realitybench.web.generator.feature import Scenario
 _PARTS = Path(__file__).with_name("features") / "oracle"
 
 
-def oracle_page(app: App, faults: Iterable[str] = ()) -> str:
+def settings_of(app: App) -> str:
+    """What the ticket says of names, fields and routes, as JSON."""
     fields = {
         name: [{**vars(field), "kind": field.kind} for field in fields]
         for name, fields in (("fields", [app.title, *app.editable]), ("tallies", app.tallies))
@@ -22,8 +23,12 @@ def oracle_page(app: App, faults: Iterable[str] = ()) -> str:
         "names": app.names._asdict(),
         "contract": app.contract._asdict(),
     }
+    return json.dumps(settings, default=str)
+
+
+def oracle_page(app: App, faults: Iterable[str] = ()) -> str:
     script = [
-        f"const APP = {json.dumps(settings, default=str)};",
+        f"const APP = {settings_of(app)};",
         f"const FAULTS = {json.dumps(sorted(faults))};",
         *((_PARTS / f"{feature.name}.js").read_text("utf-8") for feature in app.features),
         "page.start();",

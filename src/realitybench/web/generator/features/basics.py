@@ -221,11 +221,8 @@ class Basics(Feature):
         for is_new in (True, False):
             self.server.arm(faults.refusal(self.server))
             intent = await (user.add() if is_new else user.edit(self.server.title_at(1)))
-            await user.wait(500)
-            is_told = any(
-                has_words(text, self.server.reason) for text in (await user.look()).alerts
-            )
             await user.expect_message(intent, self.app.names.rejected)
+            is_told = any(has_words(text, self.server.reason) for text in user.alerts)
             require(is_told, "messages", "No alert gave the server's message.")
             await user.rest()
 

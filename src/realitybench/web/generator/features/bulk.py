@@ -192,6 +192,20 @@ class Bulk(Feature):
         await self._press(user, [further])
         await user.rest()
 
+    @scenario(
+        "A lost reply that was a partial failure is got past",
+        "bulk.which",
+        "all-or-nothing",
+        "lost",
+    )
+    async def lost_partial(self, user: "User") -> None:
+        await self._select(user, titles := self._titles(0, 2))
+        self._lock(titles[1:])
+        self.server.arm(faults.lost_reply(faults.writes))
+        await self._press(user, titles)
+        self._lock([])
+        await user.rest()
+
     @move("action", 2)
     async def act(self, user: "User", number: int) -> None:
         """It comes between two rests, as a selection need not outlast a view or a reload."""

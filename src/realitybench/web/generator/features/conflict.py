@@ -164,7 +164,7 @@ class Conflict(Feature):
     @scenario("A lost reply is no conflict with oneself", "conflict.merge", "overwrites", "lost")
     async def lost_reply(self, user: "User") -> None:
         self.server.arm(faults.lost_reply(faults.writes, lasts=1000))
-        await user.edit(title := self.server.title_at(1))
+        await user.edit(title := self.server.title_at(1), *self.app.editable[1:])
         user.colleague.edit(title, self.app.person)
         await user.rest()
 
@@ -172,10 +172,10 @@ class Conflict(Feature):
         "A change that has waited meets its conflict", "conflict.ask", "overwrites", "offline"
     )
     async def queued(self, user: "User") -> None:
-        user.network.set_online(False)
+        await user.set_online(False)
         intent = await user.edit(title := self.server.title_at(1))
         theirs = user.colleague.edit(title, self.app.note)
         await user.reload()
-        user.network.set_online(True)
+        await user.set_online(True)
         await self._is_asked(user, title, theirs)
         await self._keep_mine(user, intent.write)

@@ -175,7 +175,7 @@ class History(Feature):
         await user.rest()
         user.view = {self._record: "7"}
         user.tell(f"opened /?{urlencode(user.view)}, where there is no such record")
-        user.last_alert_at = -1
+        user.alerts.clear()
         await user.show(user.tab, f"/?{urlencode(user.view)}")
         await user.expect_alert("history.missing", "No alert said that the record does not exist.")
         screen = await user.look()
@@ -203,6 +203,16 @@ class History(Feature):
         await user.rest()
         user.colleague.edit(first, self.app.person)
         await user.rest()
+        user.alerts.clear()
+        user.colleague.delete(first)
+        if not self.app.has("live"):
+            await user.refresh()
+        await user.wait(3000)
+        if has_words(named((await user.look()).regions, DETAILS) or "", first):
+            seen = (
+                f"“{DETAILS}” still shows the deleted “{first}”, and no alert says that it is gone."
+            )
+            await user.expect_alert("history.missing", seen)
 
     @move("action", 3)
     async def look_around(self, user: "User", number: int) -> None:

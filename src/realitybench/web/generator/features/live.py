@@ -216,6 +216,18 @@ class Live(Feature):
         count = len((await user.rest()).rows)
         require(count > 7, "paging.place", f"The list has gone back to {count} rows.")
 
+    @scenario(
+        "What happened while offline is caught up on", "live.true", "never-reconnects", "offline"
+    )
+    async def after_offline(self, user: "User") -> None:
+        await user.set_online(False)
+        user.colleague.delete(self.server.title_at(1))
+        await user.wait(5000)
+        self.server.arm(faults.slow_reply(faults.reads))
+        await user.set_online(True)
+        user.colleague.edit(self.server.title_at(0), self.app.person)
+        await user.rest()
+
     @move("event", 5)
     async def misbehave(self, user: "User", number: int) -> None:
         if number % 3 == 0:

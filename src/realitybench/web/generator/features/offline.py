@@ -49,7 +49,7 @@ class Offline(Feature):
 
     async def _go_through(self, user: "User", intents: list["Intent"]) -> None:
         ledger = user.ledger
-        user.network.set_online(True)
+        await user.set_online(True)
         seen = "The waiting changes did not all go through by themselves."
         await user.until(
             lambda _: not any(map(ledger.is_owed, intents)), "offline.order", seen, False
@@ -68,7 +68,7 @@ class Offline(Feature):
     )
     async def reload(self, user: "User") -> None:
         first, second = self.server.title_at(0), self.server.title_at(2)
-        user.network.set_online(False)
+        await user.set_online(False)
         intents = [await user.add(), await user.edit(first), await user.tick(first)]
         intents += [await user.delete(second)]
         await self._is_waiting(user, intents)
@@ -76,6 +76,17 @@ class Offline(Feature):
         intents += [await user.add()]
         self.server.arm(faults.slow_request(faults.writes))
         await self._go_through(user, intents)
+
+    @scenario("Changes to one record wait in line", "offline.order", "newest-first")
+    async def same_record(self, user: "User") -> None:
+        title = self.server.title_at(1)
+        await user.set_online(False)
+        await user.edit(title)
+        await user.edit(title, *self.app.editable[1:])
+        user.colleague.edit(title, self.app.person)
+        self.server.arm(faults.unavailable(faults.writes))
+        await user.set_online(True)
+        await user.rest()
 
     @scenario("A reload doubles no change that is on its way", "offline.reload", "new-keys")
     async def on_its_way(self, user: "User") -> None:
@@ -90,7 +101,7 @@ class Offline(Feature):
 
     @scenario("A refused change holds up no other", "offline.order", "stops-at-refusal")
     async def refused(self, user: "User") -> None:
-        user.network.set_online(False)
+        await user.set_online(False)
         intents = [await user.add(), await user.add()]
         self.server.arm(faults.refusal(self.server))
         await self._go_through(user, intents)
@@ -99,7 +110,7 @@ class Offline(Feature):
     async def two_tabs(self, user: "User") -> None:
         title = self.server.title_at(1)
         await user.open_second_tab()
-        user.network.set_online(False)
+        await user.set_online(False)
         intents = [await user.add()]
         user.switch_tabs()
         intents += [await user.tick(title)]
@@ -113,10 +124,10 @@ class Offline(Feature):
     )
     async def closed_tab(self, user: "User") -> None:
         await user.open_second_tab()
-        user.network.set_online(False)
+        await user.set_online(False)
         intents = [await user.add(), await user.tick(self.server.title_at(1))]
         self.server.arm(faults.slow_reply(faults.writes))
-        user.network.set_online(True)
+        await user.set_online(True)
         await user.wait(1000)
         sender = next((call.load for call in self.server.calls[::-1] if call.writes), None)
         if sender not in (None, user.tab.load):
@@ -126,8 +137,7 @@ class Offline(Feature):
 
     @move("event", 4)
     async def connection(self, user: "User", number: int) -> None:
-        user.network.set_online(not user.network.is_online)
-        await user.wait(200)
+        await user.set_online(not user.network.is_online)
 
     @move("event", 3)
     async def restart(self, user: "User", number: int) -> None:

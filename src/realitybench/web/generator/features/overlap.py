@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from realitybench.web.generator.feature import Feature, move, scenario
 from realitybench.web.generator.simulation import faults
 from realitybench.web.generator.simulation.faults import reads, writes
+from realitybench.web.generator.simulation.invariants import check_typed
 
 if TYPE_CHECKING:
     from realitybench.web.generator.simulation.user import User
@@ -36,6 +37,18 @@ class Overlap(Feature):
         await user.tick(title := self.server.title_at(1))
         await user.edit(title)
         await user.tick(self.server.title_at(2))
+        await user.rest()
+
+    @scenario("A late refusal takes no newer draft's place", "typed", "refills-the-form")
+    async def refusal_under_draft(self, user: "User") -> None:
+        self.server.arm(*(faults.refusal(self.server, faults.SLOW_MS) for _ in range(2)))
+        await user.add()
+        await user.draft()
+        await user.edit(self.server.title_at(1))
+        edit = await user.begin_edit(self.server.title_at(2))
+        await user.wait(2 * faults.SLOW_MS + 500)
+        check_typed(user, await user.look())
+        await user.submit(edit)
         await user.rest()
 
     @scenario(

@@ -156,9 +156,9 @@ class Paging(Feature):
 
     @scenario("A late reply to an earlier view is not shown", "paging.whole", "takes-any-reply")
     async def late_reply(self, user: "User") -> None:
-        self.server.arm(faults.slow_reply(reads, 4500))
-        await user.press(self._more, "paging.more")
         self.server.arm(faults.slow_reply(reads))
+        await user.press(self._more, "paging.more")
+        self.server.arm(faults.slow_reply(reads, 4500))
         await self._search(user, GROUPS[0])
         await self._search(user, GROUPS[1])
         await self._is_whole(user)
@@ -170,7 +170,9 @@ class Paging(Feature):
     )
     async def searching(self, user: "User") -> None:
         user.colleague.add("R&D #1")
+        self.server.arm(faults.unavailable(reads))
         await self._search(user, "r&d #")
+        await user.try_press(self._more)
         await user.add(GROUPS[0])
         await user.rest()
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from realitybench.web.generator.feature import Broken, Feature, move, scenario
 from realitybench.web.generator.fields import token
 from realitybench.web.generator.simulation import faults
-from realitybench.web.generator.simulation.calls import Call, Reply, json_reply
+from realitybench.web.generator.simulation.calls import SILENT, Call, Reply, json_reply
 from realitybench.web.generator.simulation.faults import Fault
 from realitybench.web.generator.simulation.screen import Control, Screen, named
 from realitybench.web.generator.simulation.server import Route
@@ -20,6 +20,10 @@ PASSWORD, SIGN_IN = "Password", "Sign in"
 
 def _renews(call: Call) -> bool:
     return call.kind == "renew"
+
+
+def _is_lost(call: Call) -> bool:
+    return call.is_over and not call.answer and not call.stayed_home
 
 
 class Session(Feature):
@@ -75,7 +79,7 @@ class Session(Feature):
     def install(self) -> None:
         self._access, self._refresh = "access-1", "refresh-1"
         self._password = token(self.server.rng)
-        self._issuing: list[Call] = []  # the calls that were given new tokens
+        self._signed_in_at = 0  # as a count of calls
         self._is_revoked = self._was_reused = False
         it = self.settings()
         self.server.gates.append(self._gate)
@@ -92,7 +96,7 @@ class Session(Feature):
 
     def _renew(self, call: Call) -> Reply:
         if self._refresh and call.body.get(self.settings()["refresh"]) == self._refresh:
-            return self._issue(call)
+            return self._issue()
         if self._refresh:
             self._was_reused = True
             self._end(
@@ -105,12 +109,11 @@ class Session(Feature):
         if call.body.get("password") != self._password:
             return self.server.error(401, "The password is wrong")
         self._is_revoked = self._was_reused = False
-        self._issuing.clear()
-        return self._issue(call)
+        self._signed_in_at = self.server.calls.index(call)
+        return self._issue()
 
-    def _issue(self, call: Call) -> Reply:
+    def _issue(self) -> Reply:
         self._access, self._refresh = (f"{kind}-{token(self.server.rng)}" for kind in "ar")
-        self._issuing.append(call)
         it = self.settings()
         return json_reply(200, {it["access"]: self._access, it["refresh"]: self._refresh})
 
@@ -126,7 +129,11 @@ class Session(Feature):
     async def respond(self, user: "User", screen: Screen) -> bool:
         if named(screen.fields, PASSWORD) is None:
             return False
-        has_lost_tokens = any(not call.answer for call in self._issuing)
+        # For all that the page knows, a renewal that had no reply has used its token up.
+        renewals = (
+            c for c in self.server.calls[self._signed_in_at :] if c.kind in ("renew", "login")
+        )
+        has_lost_tokens = any(_is_lost(call) for call in renewals)
         if not self._is_revoked and not has_lost_tokens:
             why = "after it had itself ended the session by sending a used refresh token"
             why = why if self._was_reused else "though the session was alive"
@@ -219,6 +226,19 @@ class Session(Feature):
         user.colleague.edit(self.server.title_at(0), self.app.person)
         await user.rest()
         user.colleague.add()
+        await user.rest()
+
+    @scenario(
+        "A renewal that is never answered holds nothing up",
+        "limits.hang",
+        "waits-for-ever",
+        "limits",
+    )
+    async def renewal_hangs(self, user: "User") -> None:
+        self._expire()
+        told = "it never reached the server, and no reply came"
+        self.server.arm(Fault(told, _renews, lambda server, call: SILENT))
+        await user.add()
         await user.rest()
 
     @move("event", 4)

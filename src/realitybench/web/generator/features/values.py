@@ -144,7 +144,8 @@ class Values(Feature):
         await user.wait(1000)
         is_sent = any(w.title == write.title for call in self.server.calls for w in call.writes)
         require(not is_sent, sentence, f"It sent the {field.label} “{text}”.")
-        require(user.last_alert_at >= 0, sentence, f"No alert said what is wrong with “{text}”.")
+        is_told = user.alerts or user.tab.tab.dialogs or await user.tab.tab.ask("hasComplained")
+        require(is_told, sentence, f"No alert said what is wrong with “{text}”.")
 
     @scenario("Money is right to the cent", "values.money", "floats")
     async def money(self, user: "User") -> None:

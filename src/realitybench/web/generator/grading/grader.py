@@ -2,10 +2,11 @@
 
 import asyncio
 import base64
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Self
 
 from realitybench.core.types import Check, Grade
 from realitybench.web.browser.chromium import Chromium
@@ -25,7 +26,6 @@ from realitybench.web.tasks.check_plan import NOT_TRIED
 
 MAX_VISIT_SECONDS = 120
 MOST_STEPS, MOST_REQUESTS, MOST_ERRORS, MOST_PICTURES = 60, 40, 5, 8
-MOST_SHRUNK = 2  # of a page's failed schedules. Each takes several replays.
 
 Play = Callable[[User], Awaitable[None]]
 
@@ -41,35 +41,43 @@ class Played:
 
 
 async def grade_app(chromium: Chromium, app: App, site: Site) -> Grade:
-    grader = _Grader(chromium, app, site)
-    return weigh(await grader.check_all(plan_app_checks(app)), grader.is_faked)
+    async with _Grader(chromium, app, explains=True).running() as grader:
+        return weigh(await grader.check_all(site, plan_app_checks(app)), grader.is_faked)
 
 
-async def try_checks(chromium: Chromium, app: App, site: Site, *ids: str) -> list[Check]:
-    """These alone, with no shrinking and no pictures."""
-    grader = _Grader(chromium, app, site, explains=False)
-    return await grader.check_all([check for check in plan_app_checks(app) if check.id in ids])
+async def try_checks(
+    chromium: Chromium, app: App, pages: Iterable[tuple[Site, AppCheck]]
+) -> list[Check]:
+    """Each check on a page of its own, with no shrinking and no pictures."""
+    async with _Grader(chromium, app, explains=False).running() as grader:
+        return [(await grader.check_all(site, [check]))[0] for site, check in pages]
 
 
 class _Grader:
-    def __init__(self, chromium: Chromium, app: App, site: Site, explains: bool = True) -> None:
+    def __init__(self, chromium: Chromium, app: App, explains: bool) -> None:
         self.is_faked = False
-        self._chromium, self._app, self._site = chromium, app, site
+        self._chromium, self._app = chromium, app
         self._tab: SimulatedTab | None = None
         self._sentences = sentences(app)
         self._blocked: dict[str, str] = {}
-        self._pictures_left, self._shrinks_left = MOST_PICTURES * explains, MOST_SHRUNK * explains
-        self._hopeless: Broken | None = None  # why the remaining checks are not tried
+        self._pictures_left, self._explains = MOST_PICTURES * explains, explains
+        self._shrunk: set[str] = set()  # the sentences that have a short story
 
-    async def check_all(self, plan: Sequence[AppCheck]) -> list[Check]:
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[Self]:
         watchdog = asyncio.create_task(self._chromium.watch())
-        found: dict[str, Played] = {}
         try:
-            for check in plan:
-                found[check.id] = await self._check(check, found)
+            yield self
         finally:
             watchdog.cancel()
             await self._close()
+
+    async def check_all(self, site: Site, plan: Sequence[AppCheck]) -> list[Check]:
+        self._site = site
+        self._hopeless: Broken | None = None  # why the remaining checks are not tried
+        found: dict[str, Played] = {}
+        for check in plan:
+            found[check.id] = await self._check(check, found)
         return [self._result(check, found[check.id]) for check in plan]
 
     async def _check(self, check: AppCheck, found: dict[str, Played]) -> Played:
@@ -83,14 +91,11 @@ class _Grader:
             )
             self.is_faked |= played.is_faked and check.category == DEMO
         else:
-            # A schedule that only meets a known fault again needs no second story.
-            played = await self._play_schedule(
-                check, sum(bool(p.broken) for p in found.values()) < 12
-            )
+            played = await self._play_schedule(check)
         self._pictures_left -= bool(played.picture)
         return played
 
-    async def _play_schedule(self, check: AppCheck, is_news: bool) -> Played:
+    async def _play_schedule(self, check: AppCheck) -> Played:
         begun: list[schedules.Step] = []
 
         async def run(steps: list[schedules.Step]) -> Played:
@@ -101,9 +106,9 @@ class _Grader:
             return await self._play(check.id, play)
 
         first = await run(schedules.compose(self._app, int(check.id.partition(".")[2])))
-        if not (broken := first.broken) or not self._shrinks_left or not is_news or self._hopeless:
+        if not (broken := first.broken) or not self._explains or broken.sentence in self._shrunk:
             return first
-        self._shrinks_left -= 1
+        self._shrunk.add(broken.sentence)
 
         async def replay(steps: list[schedules.Step]) -> Played | None:
             again = None if self._hopeless else await run(steps)

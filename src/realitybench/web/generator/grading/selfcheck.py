@@ -1,5 +1,7 @@
 """An app's oracle passes every check, and each counterfactual fails its own."""
 
+from functools import partial
+
 from realitybench.core.suite import Proof
 from realitybench.web.generator.app import App
 from realitybench.web.generator.grading.grader import try_checks
@@ -9,14 +11,17 @@ from realitybench.web.grading.shared_browser import BROWSER
 from realitybench.web.submission import Site
 
 
-def prove_app(app: App, proof: Proof) -> Proof:
+def prove_app(app: App, *only: str) -> list[Proof]:
     """A counterfactual plays only its own check, since a fault of state shows in many."""
-    plan = [check for check in plan_app_checks(app) if proof.check in (None, check.id)]
-    site = Site(oracle_page(app, [plan[0].counterfactual] if proof.check else []))
-    checks = BROWSER.use(lambda chromium: try_checks(chromium, app, site, *(c.id for c in plan)))
-    problems = [f"{check.name} fails: {check.observed}" for check in checks if not check.passed]
-    if proof.check:  # a script that crashes would fail any check
-        crashes = checks[0].evidence["script_errors"]
-        problems = [f"its script fails: {error}" for error in crashes]
-        problems += ["the check passes all the same"] * checks[0].passed
-    return proof._replace(problem="; ".join(problems) or None)
+    plan = [check for check in plan_app_checks(app) if not only or check.id in only]
+    pages = [(Site(oracle_page(app)), check) for check in plan]
+    pages += [(Site(oracle_page(app, [check.counterfactual])), check) for check in plan]
+    checks = BROWSER.use(partial(try_checks, app=app, pages=pages))
+    failures = [f"{c.name} fails: {c.observed}" for c in checks[: len(plan)] if not c.passed]
+    proofs = [Proof(app.id, None, "; ".join(failures) or None)]
+    for check in checks[len(plan) :]:
+        # A script that crashes would fail any check.
+        problems = [f"its script fails: {error}" for error in check.evidence["script_errors"]]
+        problems += ["the check passes all the same"] * check.passed
+        proofs.append(Proof(app.id, check.name, "; ".join(problems) or None))
+    return proofs

@@ -20,18 +20,26 @@ class Browsing:
         self.regions: list[str] = []  # the names of those that a feature wants to read
         self.uses_mouse = False  # the browser's own, and not just its events
         self._origin = origin
-        self.last_alert_at = -1.0
+        self.alerts: list[str] = []  # all that have been seen
         network.hear = self._hear
 
-    def _hear(self, tab: OpenTab, alerts: list[str], statuses: list[str]) -> None:
-        self.last_alert_at = self.server.now if alerts else self.last_alert_at
-        self.ledger.hear(tab.claims, alerts, statuses)
+    def _hear(self, tab: OpenTab, heard: list[dict[str, list[str]]]) -> None:
+        """A message that only blinks, as when it is drawn anew, is no new claim."""
+        for said in heard:
+            self.alerts += said["alerts"]
+            shown = self.ledger.hear(tab.claims, said["alerts"], said["statuses"])
+            tab.claims |= shown
+        tab.claims = shown if heard else tab.claims
 
     def tell(self, did: str) -> None:
         self.server.story.append(f"The user {did}.")
 
     async def wait(self, ms: float) -> None:
         await self.network.wait(ms)
+
+    async def set_online(self, is_online: bool) -> None:
+        self.network.set_online(is_online)
+        await self.wait(AFTER_AN_ACT_MS)
 
     async def open(self, address: str = "/", trouble: Fault | None = None) -> None:
         self.server.stock()

@@ -61,7 +61,8 @@ def refusal(server: "Server", after: float = 0) -> Fault:
     """Of a write that is new to the server, which from then on refuses that one every time."""
 
     def is_new(call: Call) -> bool:
-        earlier = (write for other in server.calls if other is not call for write in other.writes)
+        others = (other for other in server.calls if other is not call and not other.stayed_home)
+        earlier = (write for other in others for write in other.writes)
         return (
             call.kind in ("add", "edit", "delete")
             and writes(call)

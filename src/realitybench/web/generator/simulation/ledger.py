@@ -9,6 +9,8 @@ from realitybench.web.generator.simulation.calls import Call, Write
 from realitybench.web.generator.simulation.screen import says
 from realitybench.web.generator.simulation.server import Server
 
+Claim = tuple[str, str]  # a message's word and title
+
 
 @dataclass(eq=False)
 class Intent:
@@ -93,16 +95,13 @@ class Ledger:
                 doubt = False
         return doubt
 
-    def hear(self, shown: set[tuple[str, str]], alerts: list[str], statuses: list[str]) -> None:
-        """Judge each message as it appears. `shown` holds those that were there before."""
+    def hear(self, before: set[Claim], alerts: list[str], statuses: list[str]) -> set[Claim]:
+        """Judge each message that was not there before. Gives those that are there now."""
         names = self.app.names
         titles = {*self.server.titles.values(), *(intent.title for intent in self.intents)}
         kinds = (names.saved, statuses), (names.rejected, alerts), (names.unconfirmed, alerts)
         now = {(word, t) for word, texts in kinds if texts for t in titles if says(texts, word, t)}
-        new = sorted(now - shown)
-        shown.clear()
-        shown |= now
-        for word, title in new:
+        for word, title in sorted(now - before):
             self.server.story.append(f"The page said “{word}: {title}”.")
             intents = self.of_user(title)
             for intent in intents:
@@ -119,6 +118,7 @@ class Ledger:
                     f"It said “{word}: {title}”, though an attempt that had no usable reply "
                     "might have made the change.",
                 )
+        return now
 
     def _has_met_refusal(self, title: str) -> bool:
         calls = self.server.calls[self.of_user(title)[0].first_call :]
@@ -163,6 +163,9 @@ class Ledger:
                 right.append(intent.write.values[one.key])
             if record[one.key] not in right:
                 has, meant = one.typed(record[one.key]), one.typed(right[-1])
+                has, meant = (
+                    (str(record[one.key]), str(right[-1])) if has == meant else (has, meant)
+                )
                 who = "someone else had made it" if last and not last.is_users else "it should be"
                 raise Broken(
                     "once" if last is None or last.is_users else "fields",

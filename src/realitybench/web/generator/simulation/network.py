@@ -36,7 +36,7 @@ class Network:
         self.server, self.site = server, site
         self.tabs: list[OpenTab] = []
         self.is_online = True
-        self.hear: Callable[[OpenTab, list[str], list[str]], None] = lambda *said: None
+        self.hear: Callable[[OpenTab, list[dict[str, list[str]]]], None] = lambda *said: None
         self._loads = self._marks = self._files_served = self._files_loaded = 0
 
     async def serve(self, request: HttpRequest) -> HttpReply:
@@ -142,8 +142,7 @@ class Network:
         server.now = max(server.now, tab.clock)
         for other in self.tabs:
             other.awaits = mark if state["hasShared"] and other is not tab else other.awaits
-        for said in state["heard"]:
-            self.hear(tab, said["alerts"], said["statuses"])
+        self.hear(tab, state["heard"])
         for sent in state["sent"]:
             self._send(tab, **sent)
         self.end_calls(tab.load, state["aborted"])

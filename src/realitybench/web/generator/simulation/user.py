@@ -294,9 +294,9 @@ class User(Browsing):
     async def expect_alert(self, sentence: str, seen: str) -> None:
         """Any, in the first such trouble of a visit."""
         for pause in (1000, NOTICE_MS - 1000):
-            if self.last_alert_at < 0:
+            if not self.alerts:
                 await self.wait(pause)
-        require(self.last_alert_at >= 0, sentence, seen)
+        require(self.alerts, sentence, seen)
 
     async def some_row(self, number: int) -> str:
         """For a schedule: a row that the user can work on, with no rule of the ticket in doubt."""

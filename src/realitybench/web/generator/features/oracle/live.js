@@ -2,7 +2,7 @@
 const seen = new Set();
 let [complete, latest, loading] = [null, 0, 0];
 function closeGap() {
-  while (seen.delete(complete + 1)) complete++;
+  while (seen.has(complete + 1)) complete++;
   if (complete !== null && latest > complete && !loading && !loadError && !fault("ignores-gaps")) page.load();
 }
 around("load", async (inner, tries) => {

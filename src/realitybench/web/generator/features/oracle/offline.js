@@ -5,6 +5,7 @@ if (!fault("queues-in-memory")) {
   page.store = (changes) => localStorage.setItem(QUEUE, JSON.stringify(changes));
   page.exclusively = (work) => navigator.locks.request(QUEUE, work);
 }
+if (fault("newest-first")) page.next = () => page.changes().findLast((change) => !change.error && !change.theirs);
 around("next", (inner) => {
   const isHeldUp = fault("stops-at-refusal") && page.changes().some((change) => change.error);
   return navigator.onLine && !isHeldUp ? inner() : null;

@@ -15,3 +15,9 @@ if (fault("rolls-back-the-row")) {
     inner(change, error);
   });
 }
+if (fault("refills-the-form")) {
+  around("refuse", (inner, change, error) => {
+    if (change.kind === "add") ui.adder.elements[TITLE.key].value = change.title;
+    inner(change, error);
+  });
+}

@@ -234,6 +234,7 @@ Object.assign(agent, {
       focus: at?.matches(CONTROLS) ? [nameOf(at), rows.find(({ element }) => within(at, element))?.title ?? ""] : ["", ""],
     });
   },
+  hasComplained: () => invalid.length > 0, // with the browser's own bubble
   legible: () => readTexts().filter((text) => text.clear).map((text) => text.words).join(" "),
 
   // With `byMouse`, gives the point to click. Without a point, the control has been pressed.

@@ -19,6 +19,11 @@
   // Or a second tab would draw the same "random" keys as the first.
   let state = 987654321 + 7919 * load;
   Math.random = () => (state = (state * 48271 + 12345) % 2147483647) / 2147483647;
+  crypto.getRandomValues = (array) => {
+    const all = new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
+    all.set(all.map(() => 256 * Math.random()));
+    return array;
+  };
 
   let [working, activity, shared, locking] = [0, 0, 0, 0];
   const awaited = (promise) => {

@@ -1,0 +1,82 @@
+import re
+from pathlib import Path
+
+import pytest
+
+import realitybench
+from realitybench.web.generator.fields import TOKEN
+from realitybench.web.generator.grading.feedback import write_feedback
+from realitybench.web.generator.grading.grader import try_checks
+from realitybench.web.generator.grading.plan import DEMO, plan_app_checks
+from realitybench.web.generator.grading.selfcheck import prove_app
+from realitybench.web.generator.oracle import naive_page, oracle_page, settings_of
+from realitybench.web.generator.sets import app_item, find_app
+from realitybench.web.grading.shared_browser import BROWSER
+from realitybench.web.submission import Site
+
+SMALL, LARGE = find_app("l1-repairs-bl-5d602310"), "l5-shifts-bcdloqrv-a24a2666"
+PESSIMISTIC = Path(__file__).with_name("pessimistic.html").read_text("utf-8")
+
+
+def failures(app, page, *checks):
+    pages = [(Site(page), check) for check in plan_app_checks(app) if check.id in checks]
+    found = BROWSER.use(lambda chromium: try_checks(chromium, app, pages))
+    assert len(found) == len(checks)
+    return {check.name: check.observed for check in found if not check.passed}
+
+
+@pytest.mark.parametrize(
+    ("name", "checks"),
+    [
+        (LARGE, "lost.add conflict.keep-mine limits.retry-at offline.two-tabs values.clocks"),
+        (
+            "l5-loans-chlopqsv-9c9a4c60",
+            "overlap.last-wins session.several history.back paging.shifting",
+        ),
+    ],
+)
+def test_the_oracle_passes_a_check_and_its_counterfactual_fails(name, checks):
+    proofs = prove_app(find_app(name), *checks.split())
+    assert [proof.problem for proof in proofs] == [None] * (1 + len(checks.split()))
+
+
+def test_a_failed_schedule_is_shrunk_and_told_without_its_values(tmp_path):
+    (tmp_path / "index.html").write_text(oracle_page(SMALL, ["wipes-drafts"]), "utf-8")
+    grade = realitybench.grade("web", item := app_item(SMALL), tmp_path)
+    failed = {check.name: check for check in grade.checks if not check.passed}
+    assert set(failed) == {"basics.typing-ahead", "schedules.1"}
+    assert (grade.scores["solved"], grade.scores["demo_score"]) == (0, 1)
+    assert 0.6 < grade.reward < 0.8
+    evidence = failed["schedules.1"].evidence
+    assert [step.split()[2] for step in evidence["steps"]] == ["opened", "typed", "waited"]
+    assert evidence["sentence"].startswith("Nothing that the user has typed is lost")
+    assert evidence["sentence"] in item.prompt
+    feedback = write_feedback(grade)
+    assert evidence["sentence"] in feedback
+    assert re.search(TOKEN, failed["schedules.1"].observed)
+    assert not re.search(TOKEN, feedback)
+
+
+@pytest.mark.parametrize(
+    ("name", "groups"),
+    [
+        ("l2-inspections-cdo-c7b41557", ("conflict", "lost", "schedules.1")),
+        ("l2-episodes-hls-21ae4e39", ("session.s", "live.focus", "history.deep", "schedules.1")),
+        ("l2-candidates-bpv-237ec6d5", ("bulk.partial", "paging.place", "values.money")),
+    ],
+)
+def test_a_pessimistic_page_passes_too(name, groups):
+    app = find_app(name)
+    checks = [check.id for check in plan_app_checks(app) if check.id.startswith(groups)]
+    assert failures(app, PESSIMISTIC.replace("/*ticket*/", settings_of(app)), *checks) == {}
+
+
+def test_the_naive_page_works_in_the_demo_only():
+    demo = [check.id for check in plan_app_checks(SMALL) if check.category == DEMO]
+    assert set(failures(SMALL, naive_page(SMALL), *demo, "live.gap")) == {"live.gap"}
+
+
+def test_a_blank_page_earns_nothing():
+    grade = realitybench.grade("web", app_item(SMALL), "<!doctype html>")
+    assert grade.reward == 0
+    assert not any(check.passed for check in grade.checks)
