@@ -31,7 +31,7 @@ from realitybench.photo.rendering.frames import (
 )
 from realitybench.photo.rendering.measuring import measure_framing, measure_occlusion
 from realitybench.photo.rendering.renderer import usual_workers
-from realitybench.photo.sets.generator import generate, missing
+from realitybench.photo.sets.generator import missing, render_set
 from realitybench.photo.sets.set_folder import Frame
 
 # Of RealityBench v1's random frames.
@@ -58,7 +58,7 @@ EACH = 30
 def rendered(folder: Path, recipes: list[FrameSpec]) -> list[Frame]:
     if not recipes:
         return []
-    frames = {f.id: f for f in generate(recipes, folder, None, usual_workers(), Progress()).frames}
+    frames = {f.id: f for f in render_set(folder, recipes, usual_workers(), Progress()).frames}
     return [frames[recipe.id] for recipe in recipes]
 
 

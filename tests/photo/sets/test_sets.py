@@ -179,8 +179,8 @@ def test_answers_are_found_in_the_subfolders_that_ids_name():
 
 
 def test_the_listing_gives_no_truth_away(monkeypatch):
-    make_set([frame(0, stratum="positive"), frame(1, acceptable=False)], "sample")
-    monkeypatch.setattr(loading, "SAMPLE", Path("sample").resolve())
+    make_set([frame(0, stratum="positive"), frame(1, acceptable=False)], "sample", preset="sample")
+    monkeypatch.setitem(loading.SHIPPED, loading.SAMPLE_NAME, Path("sample").resolve())
     first, second = json.loads(command("items", "photo", "--json").stdout)
     assert json.dumps(first).replace("img_0", "img_1") == json.dumps(second)
     assert first["tags"] == {"environment": ["tape_gap"], "domain": ["solar"]}

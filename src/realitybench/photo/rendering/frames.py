@@ -81,12 +81,45 @@ class Taken:
     render: Render
     photo: Developed
     measurements: Measurements
+    capture: Capture
+
+    @property
+    def recipe(self) -> "PhotoRecipe":
+        spec, attempt = self.scene.drawn_from
+        return PhotoRecipe(spec, attempt, lens_of(self.shot), self.capture)
 
 
-def stage_of(recipe: FrameSpec, attempt: int = 0) -> Stage:
+@dataclass(frozen=True)
+class PhotoRecipe:
+    """What a set keeps of how a photo was taken, so that it can be taken again."""
+
+    scene: FrameSpec  # another environment's, for a photo of the wrong thing
+    attempt: int
+    lens: tuple[float, ...]  # tells the shot from the others of `shots_tried`
+    capture: Capture
+
+
+def lens_of(shot: Shot) -> tuple[float, ...]:
+    """Where it is, and which way it points."""
+    return tuple(round(float(x), 5) for x in (*shot.pose.position, *shot.pose.place.normal))
+
+
+def stage_of(recipe: FrameSpec, attempt: int = 0, variety: Variety | None = None) -> Stage:
     """The scene in its weather. `photograph` takes any number of shots of it."""
-    stage = stager(recipe.environment)(recipe.rng(f"scene {attempt}"), recipe.variety)
-    return in_conditions(stage, recipe.rng(f"conditions {attempt}"), recipe.variety)
+    variety = variety or recipe.variety
+    stage = stager(recipe.environment)(recipe.rng(f"scene {attempt}"), variety)
+    stage = in_conditions(stage, recipe.rng(f"conditions {attempt}"), variety)
+    return replace(stage, scene=replace(stage.scene, drawn_from=(recipe, attempt)))
+
+
+def shots_tried(stage: Stage) -> Iterator[Shot]:
+    """Every shot that `take` can have chosen of this stage."""
+    recipe, attempt = stage.scene.drawn_from
+    yield stage.shoot(recipe.rng("pose"))
+    aimed, astray = (recipe.rng(f"pose {attempt}") for _ in range(2))
+    for _ in range(MOST_POSES):
+        yield stage.shoot(aimed)
+        yield _badly_aimed(stage).shoot(astray)
 
 
 def photograph(scene: Scene3D, shot: Shot, capture: Capture, renderer: Renderer) -> Taken:
@@ -101,7 +134,7 @@ def expose(scene: Scene3D, shot: Shot, render: Render, capture: Capture) -> Take
     )
     measured = measure_framing(shot) | measure_occlusion(scene, shot, capture)
     rounded = {c: v and round(v, 4) for c, v in (measured | measure_pixels(shot, photo)).items()}
-    return Taken(scene, shot, render, photo, rounded)
+    return Taken(scene, shot, render, photo, rounded, capture)
 
 
 def random_shot(recipe: FrameSpec) -> tuple[Scene3D, Shot]:

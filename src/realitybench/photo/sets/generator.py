@@ -1,12 +1,13 @@
 """Render a set into a folder. Doing the same again resumes."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from typing_extensions import TypedDict
 
@@ -66,12 +67,33 @@ def generate(out: Path, progress: Progress, options: GenerateOptions) -> dict[st
         raise InputError("workers must be 1 or more")
     recipes, preset = options.frames(), None if options.count else options.preset or "sample"
     workers = pool.choose_workers(options.workers, options.ray, renderer.usual_workers())
-    about = {
-        "preset": preset,
-        "seed": recipes[0].seed,
-        "generator": VERSION,
-        "level": options.level,
+    frames, rendered, failures = render_set(out, recipes, workers, progress, preset)
+    total = Counter(frame.environment for frame in frames)
+    acceptable = Counter(frame.environment for frame in frames if frame.acceptable)
+    return {
+        "folder": str(out),
+        "items": len(frames),
+        "rendered": rendered,
+        "environments": {n: {"items": total[n], "acceptable": acceptable[n]} for n in total},
+        "failures": failures,
     }
+
+
+class RenderedSet(NamedTuple):
+    frames: list[Frame]  # all that the folder holds
+    rendered: int  # how many of them are new
+    failures: dict[str, str]  # by id
+
+
+def render_set(
+    out: Path,
+    recipes: Sequence[FrameSpec],
+    workers: int | Cluster,
+    progress: Progress,
+    preset: str | None = None,
+) -> RenderedSet:
+    first = recipes[0]
+    about = {"preset": preset, "seed": first.seed, "generator": VERSION, "level": first.level}
     if missing(recipes, out) and not isinstance(workers, Cluster):
         require_python()
     with lock_folder(out):
@@ -85,15 +107,7 @@ def generate(out: Path, progress: Progress, options: GenerateOptions) -> dict[st
         if not failures:
             set_folder.write_set(out, frames, about, parquet=preset == "full")
             write_whole(out / SHEET, contact_sheet(out, frames))
-    total = Counter(frame.environment for frame in frames)
-    acceptable = Counter(frame.environment for frame in frames if frame.acceptable)
-    return {
-        "folder": str(out),
-        "items": len(frames),
-        "rendered": sum(recipe.id in stored for recipe in due),
-        "environments": {n: {"items": total[n], "acceptable": acceptable[n]} for n in total},
-        "failures": failures,
-    }
+    return RenderedSet(frames, sum(recipe.id in stored for recipe in due), failures)
 
 
 def make_frame(threads: int, recipe: FrameSpec) -> tuple[Facts, bytes] | RenderFailed:
@@ -111,6 +125,7 @@ def make_frame(threads: int, recipe: FrameSpec) -> tuple[Facts, bytes] | RenderF
         "documentation_asked": taken.shot.documented,
         "ground_truth": taken.shot.truth,
         "measurements": taken.measurements,
+        "recipe": json.dumps(asdict(taken.recipe)),
     }
     return facts, taken.photo.jpeg
 

@@ -36,6 +36,7 @@ class Frame:
     # Only a frame with a field prompt has these. Naming an arguable problem costs nothing.
     problems: Sequence[str] | None = None
     arguable_problems: Sequence[str] = ()
+    recipe: str | None = None  # JSON text, from which retakes build the scene again
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def write_set(
 
 def _row(frame: Frame) -> dict[str, Any]:
     return {
-        **{n: v for n, v in vars(frame).items() if n not in LISTS},
+        **{n: v for n, v in vars(frame).items() if n not in LISTS and v is not None},
         "image": Path(frame.image).as_posix(),
         "ground_truth": json.dumps(dict(frame.ground_truth), default=lambda number: number.item()),
         "measurements": {check: _finite(value) for check, value in frame.measurements.items()},
@@ -96,8 +97,8 @@ def _write_parquet(folder: Path, rows: Sequence[Mapping[str, Any]]) -> None:
 
     flags = ("acceptable", "acceptability_scored", "documentation_asked")
     types = {name: "bool" if name in flags else "string" for name in Frame.__dataclass_fields__}
-    if not any(LISTS[0] in row for row in rows):
-        types = {name: kind for name, kind in types.items() if name not in LISTS}
+    unused = [name for name in (*LISTS, "recipe") if not any(name in row for row in rows)]
+    types = {name: kind for name, kind in types.items() if name not in unused}
     columns = {name: pyarrow.type_for_alias(kind) for name, kind in types.items()}
     columns["image"] = pyarrow.struct({"bytes": pyarrow.binary(), "path": pyarrow.string()})
     features = {name: {"dtype": kind, "_type": "Value"} for name, kind in types.items()}

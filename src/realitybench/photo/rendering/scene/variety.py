@@ -18,6 +18,10 @@ FIRST_TRAINING_SEED = 1_000_000  # no test set has a seed from here on
 class Variety:
     mess: float = 1.0  # from tidy at 0 to the field at 1
     is_training: bool = False
+    # What a crew does for a retake. All else in the scene must stay, so a stage draws the same
+    # random numbers either way.
+    is_cleared: bool = False  # of whatever can be carried out of the view
+    is_squared: bool = False  # its measuring tool
 
     @classmethod
     def of(cls, level: str, seed: int) -> "Variety":
