@@ -13,7 +13,7 @@ import psutil
 
 import realitybench
 from realitybench.web.browser.chromium import Chromium
-from realitybench.web.generator.grading.grader import grade_app
+from realitybench.web.generator.grading.grader import grade_web_app
 from realitybench.web.generator.oracle import oracle_page
 from realitybench.web.generator.sets import find_app
 from realitybench.web.grading.shared_browser import BROWSER
@@ -57,7 +57,7 @@ def grade() -> None:
 
     BROWSER.start()
     yardstick = cost(partial(BROWSER.use, fresh_contexts)) / CONTEXTS
-    seconds = cost(partial(BROWSER.use, partial(grade_app, app=app, site=site)))
+    seconds = cost(partial(BROWSER.use, partial(grade_web_app, app=app, site=site)))
     print(
         f"A level 5 oracle takes {seconds:.1f} CPU seconds, which is {seconds / yardstick:.0f} "
         f"fresh contexts and loads of {yardstick:.2f}"
@@ -71,7 +71,7 @@ def load() -> None:
     spin = [sys.executable, "-c", "while True: pass"]
     busy = [subprocess.Popen(spin) for _ in range(BUSY_PROCESSES)]
     try:
-        grades = [BROWSER.use(partial(grade_app, app=app, site=site)) for _ in range(REPEATS)]
+        grades = [BROWSER.use(partial(grade_web_app, app=app, site=site)) for _ in range(REPEATS)]
     finally:
         for process in busy:
             process.kill()

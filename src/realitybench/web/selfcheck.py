@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from realitybench.core.progress import Progress
 from realitybench.core.suite import Proof
 from realitybench.core.workers.pool import WorkerDied, work_through
-from realitybench.web.generator.app import App
+from realitybench.web.generator.app import WebApp
 from realitybench.web.generator.grading.selfcheck import prove_app
 from realitybench.web.grading.shared_browser import BROWSER, require_browser
 from realitybench.web.tasks.catalogue import find_task, oracle_page
@@ -28,7 +28,7 @@ def prove_all(proofs: list[Proof], workers: int, progress: Progress) -> Iterator
         yield proof._replace(problem=str(done)) if isinstance(done, WorkerDied) else done
 
 
-def prove_apps(apps: list[App], workers: int, progress: Progress) -> Iterator[Proof]:
+def prove_apps(apps: list[WebApp], workers: int, progress: Progress) -> Iterator[Proof]:
     require_browser()
     progress.start("Proving", len(apps))
     for app, done in work_through(prove_app, apps, min(workers, len(apps))):

@@ -114,7 +114,7 @@ class Web(Suite):
         return ItemSet(str(path), items)
 
     def grade(self, item: Item, response: Response) -> Grade:
-        from realitybench.web.generator.grading.grader import grade_app
+        from realitybench.web.generator.grading.grader import grade_web_app
         from realitybench.web.grading.shared_browser import BROWSER
 
         is_own = response.site is None and baselines.is_own(item, response.text or "")
@@ -124,7 +124,7 @@ class Web(Suite):
             return BROWSER.grade(_task(item), site, self._chromium, sandbox)
         if site.url:
             raise InputError(NO_RUNNING_APP)
-        return BROWSER.use(partial(grade_app, app=app, site=site), self._chromium, sandbox)
+        return BROWSER.use(partial(grade_web_app, app=app, site=site), self._chromium, sandbox)
 
     def feedback(self, item: Item, grade: Grade) -> str | None:
         if sets.app_of(item):

@@ -14,7 +14,7 @@ from realitybench.core.workers.pool import Threads, at_most, choose_workers
 from realitybench.web.app.credentials import read_credentials
 from realitybench.web.app.masking import Masker
 from realitybench.web.app.upstream import check_running
-from realitybench.web.generator.app import App
+from realitybench.web.generator.app import WebApp
 from realitybench.web.generator.grading.plan import AppCheck, plan_app_checks
 from realitybench.web.generator.sets import app_item, find_app
 from realitybench.web.grading.shared_browser import BROWSER
@@ -27,16 +27,18 @@ from realitybench.web.tasks.schema import WebTask
 
 class Page(NamedTuple):
     name: str
-    task: WebTask | App
+    task: WebTask | WebApp
     answer: Response
 
     @property
     def item(self) -> Item:
-        return app_item(self.task) if isinstance(self.task, App) else task_item(self.task)
+        return app_item(self.task) if isinstance(self.task, WebApp) else task_item(self.task)
 
     @property
     def plan(self) -> Sequence[PlannedCheck | AppCheck]:
-        return plan_app_checks(self.task) if isinstance(self.task, App) else plan_checks(self.task)
+        return (
+            plan_app_checks(self.task) if isinstance(self.task, WebApp) else plan_checks(self.task)
+        )
 
     @property
     def titles(self) -> dict[str, str]:

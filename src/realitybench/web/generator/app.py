@@ -9,7 +9,7 @@ from realitybench.web.generator.domains import Domain
 from realitybench.web.generator.fields import Field, Flag, Number, Record
 
 if TYPE_CHECKING:
-    from realitybench.web.generator.feature import Feature
+    from realitybench.web.generator.feature import AppFeature
 
 T = TypeVar("T")
 
@@ -48,9 +48,9 @@ class Contract(NamedTuple):
 
 
 @dataclass(frozen=True)
-class App:
+class WebApp:
     domain: Domain
-    kinds: tuple[type["Feature"], ...]  # the basics, and then its features
+    kinds: tuple[type["AppFeature"], ...]  # the basics, and then its features
     seed: str
 
     @property
@@ -85,7 +85,7 @@ class App:
         return kind(self.key(label), label)
 
     @cached_property
-    def features(self) -> list["Feature"]:
+    def features(self) -> list["AppFeature"]:
         """For their texts. A visit has instances of its own, which keep its state."""
         return [kind(self) for kind in self.kinds]
 

@@ -3,16 +3,18 @@
 from collections.abc import Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
-from realitybench.web.generator.app import App
+from realitybench.web.generator.app import WebApp
 from realitybench.web.generator.fields import Field
 
 if TYPE_CHECKING:
     from realitybench.web.generator.simulation.screen import Screen
-    from realitybench.web.generator.simulation.server import Server
-    from realitybench.web.generator.simulation.user import User
+    from realitybench.web.generator.simulation.server import ApiServer
+    from realitybench.web.generator.simulation.user import PatientUser
 
-Play = Callable[[Any, "User"], Awaitable[None]]
-Make = Callable[[Any, "User", int], Awaitable[None]]  # the number settles all that is left open
+Play = Callable[[Any, "PatientUser"], Awaitable[None]]
+Make = Callable[
+    [Any, "PatientUser", int], Awaitable[None]
+]  # the number settles all that is left open
 MoveKind = Literal["action", "fault", "event"]
 
 
@@ -29,7 +31,7 @@ def require(holds: object, sentence: str, seen: str) -> None:
         raise Broken(sentence, seen)
 
 
-class Scenario(NamedTuple):
+class ScriptedScenario(NamedTuple):
     play: Play
     title: str
     sentence: str
@@ -49,15 +51,15 @@ class Move(NamedTuple):
 
 def scenario(
     title: str, sentence: str, fault: str, *needs: str, demo: bool = False, opens: bool = True
-) -> Callable[[Play], Scenario]:
-    return lambda play: Scenario(play, title, sentence, fault, needs, demo, opens)
+) -> Callable[[Play], ScriptedScenario]:
+    return lambda play: ScriptedScenario(play, title, sentence, fault, needs, demo, opens)
 
 
 def move(kind: MoveKind, weight: int = 1) -> Callable[[Make], Move]:
     return lambda make: Move(make, kind, weight)
 
 
-class Feature:
+class AppFeature:
     """Its oracle is `features/oracle/NAME.js`. Its scenarios and moves are decorated methods.
 
     `web:hard` is frozen, so what `fields`, `tallies`, `screen`, `needs` and `reference` give for
@@ -67,9 +69,9 @@ class Feature:
     name: ClassVar[str]
     letter: ClassVar[str]  # in an app's id
     heading: ClassVar[str]
-    server: "Server"
+    server: "ApiServer"
 
-    def __init__(self, app: App) -> None:
+    def __init__(self, app: WebApp) -> None:
         self.app = app
 
     def fields(self) -> list[Field]:
@@ -97,7 +99,7 @@ class Feature:
     def install(self) -> None:
         """Add its part to `server`, at the start of a visit."""
 
-    def meet(self, user: "User") -> None:
+    def meet(self, user: "PatientUser") -> None:
         """Tell the user of controls that they must keep an eye on."""
 
     def make_harder(self) -> None:
@@ -111,9 +113,9 @@ class Feature:
         """Of the user's device."""
         return None
 
-    async def respond(self, user: "User", screen: "Screen") -> bool:
+    async def respond(self, user: "PatientUser", screen: "Screen") -> bool:
         """Answer what the page may be asking of the user. True if there was something."""
         return False
 
-    def inspect(self, user: "User", screen: "Screen") -> None:
+    def inspect(self, user: "PatientUser", screen: "Screen") -> None:
         """Raise `Broken` if the screen is not as it should be at rest."""

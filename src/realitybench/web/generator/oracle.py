@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from realitybench.web.generator.app import App
-from realitybench.web.generator.feature import Scenario
+from realitybench.web.generator.app import WebApp
+from realitybench.web.generator.feature import ScriptedScenario
 
 _PARTS = Path(__file__).with_name("features") / "oracle"
 
 
-def settings_of(app: App) -> str:
+def settings_of(app: WebApp) -> str:
     """What the ticket says of names, fields and routes, as JSON."""
     fields = {
         name: [{**vars(field), "kind": field.kind} for field in fields]
@@ -26,7 +26,7 @@ def settings_of(app: App) -> str:
     return json.dumps(settings, default=str)
 
 
-def oracle_page(app: App, faults: Iterable[str] = ()) -> str:
+def oracle_page(app: WebApp, faults: Iterable[str] = ()) -> str:
     script = [
         f"const APP = {settings_of(app)};",
         f"const FAULTS = {json.dumps(sorted(faults))};",
@@ -36,8 +36,8 @@ def oracle_page(app: App, faults: Iterable[str] = ()) -> str:
     return (_PARTS / "frame.html").read_text("utf-8").replace("/*script*/", "\n".join(script))
 
 
-def naive_page(app: App) -> str:
+def naive_page(app: WebApp) -> str:
     """One that works in the demo, and has every other fault."""
     parts = (part for kind in app.kinds for part in vars(kind).values())
-    careless = (part for part in parts if isinstance(part, Scenario) and not part.is_demo)
+    careless = (part for part in parts if isinstance(part, ScriptedScenario) and not part.is_demo)
     return oracle_page(app, {scenario.counterfactual for scenario in careless})

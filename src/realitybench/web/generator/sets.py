@@ -17,7 +17,7 @@ from realitybench.core.io.records import check_format
 from realitybench.core.io.tables.table import Table
 from realitybench.core.progress import Progress
 from realitybench.core.types import Item
-from realitybench.web.generator.app import FEATURES_AT, App
+from realitybench.web.generator.app import FEATURES_AT, WebApp
 from realitybench.web.generator.domains import DOMAINS
 from realitybench.web.generator.features import BASICS, FEATURES
 from realitybench.web.generator.ticket import write_ticket
@@ -32,23 +32,23 @@ _SHARES: Sequence[Split] = ("hard", "test", "test", "test", "train", "train", "t
 _ID = re.compile(r"l[1-5]-([a-z]+)-([a-z]+)-([0-9a-f]{8})")
 
 
-def find_app(name: str) -> App | None:
+def find_app(name: str) -> WebApp | None:
     """None if the name is no app's id."""
     if not (parts := _ID.fullmatch(name)) or parts[1] not in DOMAINS:
         return None
     kinds = [kind for kind in FEATURES if kind.letter in parts[2]]
     if len(kinds) not in FEATURES_AT.values():
         return None
-    app = App(DOMAINS[parts[1]], (BASICS, *kinds), parts[3])
+    app = WebApp(DOMAINS[parts[1]], (BASICS, *kinds), parts[3])
     return app if app.id == name else None
 
 
-def app_of(item: Item) -> App | None:
+def app_of(item: Item) -> WebApp | None:
     """None for a task of `web:v1`'s kind."""
     return find_app(item.truth) if isinstance(item.truth, str) else None
 
 
-def app_item(app: App, prompt: str = "") -> Item:
+def app_item(app: WebApp, prompt: str = "") -> Item:
     """Its truth is only its id, so that a corrected check changes no set's digest."""
     tags = {
         "level": (str(app.level),),
@@ -58,12 +58,12 @@ def app_item(app: App, prompt: str = "") -> Item:
     return Item(app.id, prompt or write_ticket(app), app.id, tags=tags)
 
 
-def split_of(app: App) -> Split:
+def split_of(app: WebApp) -> Split:
     """By its ticket, so that two ids which happen to give the same one are never apart."""
     return _SHARES[_lot(write_ticket(app))[0] % len(_SHARES)]
 
 
-def apps(seed: int, levels: Sequence[int], split: Split) -> Iterator[App]:
+def apps(seed: int, levels: Sequence[int], split: Split) -> Iterator[WebApp]:
     """Without end. The levels take turns, so a larger set begins with the smaller one."""
     tickets = set[bytes]()
     for number, level in enumerate(cycle(levels)):
@@ -75,11 +75,11 @@ def apps(seed: int, levels: Sequence[int], split: Split) -> Iterator[App]:
                 break
 
 
-def _compose(seed: str, level: int) -> App:
+def _compose(seed: str, level: int) -> WebApp:
     chosen = sorted(FEATURES, key=lambda kind: _lot(f"{seed} {kind.name}"))[: FEATURES_AT[level]]
     domain = min(DOMAINS, key=lambda name: _lot(f"{seed} {name}"))
     kinds = (kind for kind in FEATURES if kind in chosen)
-    return App(DOMAINS[domain], (BASICS, *kinds), _lot(seed).hex()[:8])
+    return WebApp(DOMAINS[domain], (BASICS, *kinds), _lot(seed).hex()[:8])
 
 
 def _lot(text: str) -> bytes:
@@ -134,7 +134,7 @@ class AppSetSpec(BaseModel):
     level: Annotated[Sequence[Level], BeforeValidator(_levels), Field(min_length=1)] = LEVELS
     split: Literal["test", "train"] = "test"
 
-    def apps(self) -> Iterator[App]:
+    def apps(self) -> Iterator[WebApp]:
         return islice(apps(self.seed, self.level, self.split), self.count)
 
 

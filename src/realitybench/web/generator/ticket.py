@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from realitybench.web.generator.app import App
+from realitybench.web.generator.app import WebApp
 
 _NAMES = (
     "Screen-reader users and our end-to-end tests rely on the accessible names that are quoted "
@@ -21,13 +21,13 @@ _DELIVERY = (
 )
 
 
-def sentences(app: App) -> dict[str, str]:
+def sentences(app: WebApp) -> dict[str, str]:
     """All that a check may cite, by key."""
     parts = (part for feature in app.features for part in (feature.screen(), feature.needs()))
     return {key: sentence for part in parts for key, sentence in part.items()}
 
 
-def write_ticket(app: App) -> str:
+def write_ticket(app: WebApp) -> str:
     domain, features = app.domain, app.features
     return "\n\n".join(
         [

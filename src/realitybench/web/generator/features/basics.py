@@ -5,16 +5,16 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from realitybench.web.generator.feature import Broken, Feature, move, require, scenario
+from realitybench.web.generator.feature import AppFeature, Broken, move, require, scenario
 from realitybench.web.generator.fields import Field, Record, has_words, token
 from realitybench.web.generator.simulation import faults
-from realitybench.web.generator.simulation.calls import Call, Reply, Write, json_reply
+from realitybench.web.generator.simulation.calls import ApiCall, ApiReply, Write, json_reply
 from realitybench.web.generator.simulation.faults import reads, writes
 from realitybench.web.generator.simulation.server import GROUPS, Route
 
 if TYPE_CHECKING:
     from realitybench.web.generator.simulation.ledger import Intent
-    from realitybench.web.generator.simulation.user import User
+    from realitybench.web.generator.simulation.user import PatientUser
 
 
 def _listed(fields: list[Field]) -> str:
@@ -22,7 +22,7 @@ def _listed(fields: list[Field]) -> str:
     return f"{', '.join(first)} and {last}"
 
 
-class Basics(Feature):
+class Basics(AppFeature):
     name, letter, heading = "basics", "", "Always"
 
     def screen(self) -> Mapping[str, str]:
@@ -125,18 +125,18 @@ class Basics(Feature):
             Route("DELETE", one, "delete", self._answer, self._writes),
         ]
 
-    def _list(self, call: Call) -> Reply:
+    def _list(self, call: ApiCall) -> ApiReply:
         body = {self.app.contract.list_key: self.server.listed(call.query)}
         refusals = [step(body, call) for step in self.server.list_steps]
         return next(filter(None, refusals), None) or json_reply(200, body)
 
-    def _fields(self, call: Call) -> list[Field]:
+    def _fields(self, call: ApiCall) -> list[Field]:
         app = self.app
         return {"add": [app.title, *app.editable], "edit": [*app.editable, app.flag]}.get(
             call.kind, []
         )
 
-    def _values(self, call: Call) -> Record:
+    def _values(self, call: ApiCall) -> Record:
         """Those that are valid."""
         values = {}
         for field in self._fields(call):
@@ -144,12 +144,12 @@ class Basics(Feature):
                 values[field.key] = field.read(call.body[field.key])
         return values
 
-    def _writes(self, call: Call) -> list[Write]:
+    def _writes(self, call: ApiCall) -> list[Write]:
         values, kind = self._values(call), call.kind
         title = values.get(self.app.title.key, self.server.titles.get(call.record_id or 0))
         return [Write(kind, title, values)] if title else []  # type: ignore[arg-type]
 
-    def _answer(self, call: Call) -> Reply:
+    def _answer(self, call: ApiCall) -> ApiReply:
         server, record = self.server, self.server.records.get(call.record_id or 0)
         if call.kind != "add" and not record:
             gone = server.error(404, f"There is no such {self.app.domain.noun}")
@@ -165,10 +165,10 @@ class Basics(Feature):
         for write in call.writes:
             record = server.commit(write, record, call)
         if call.kind == "delete":
-            return Reply(204)
+            return ApiReply(204)
         return json_reply(201 if call.kind == "add" else 200, self.app.wrapped(record or {}))
 
-    async def _is_reported(self, user: "User", intent: "Intent") -> None:
+    async def _is_reported(self, user: "PatientUser", intent: "Intent") -> None:
         await user.wait(500)
         try:
             await user.rest()
@@ -180,7 +180,7 @@ class Basics(Feature):
         await user.expect_message(intent, self.app.names.saved)
 
     @scenario("The list shows the server's records", "list", "hides-a-field", demo=True)
-    async def listing(self, user: "User") -> None:
+    async def listing(self, user: "PatientUser") -> None:
         seen = f"No list or table named “{self.app.names.list}” has a row with a record's text."
         screen = await user.until(lambda screen: screen.rows, "list", seen, helps=False)
         await user.rest()
@@ -188,25 +188,25 @@ class Basics(Feature):
         require(has_words(legible, screen.titles[0]), "list", "The first row is not legible.")
 
     @scenario("A record can be added", "add", "adds-no-note", demo=True)
-    async def adding(self, user: "User") -> None:
+    async def adding(self, user: "PatientUser") -> None:
         await self._is_reported(user, await user.add())
 
     @scenario("A record can be edited", "edit", "edits-nothing", demo=True)
-    async def editing(self, user: "User") -> None:
+    async def editing(self, user: "PatientUser") -> None:
         await self._is_reported(
             user, await user.edit(self.server.title_at(1), *self.app.editable[1:])
         )
 
     @scenario("A record can be ticked", "tick", "ticks-nothing", demo=True)
-    async def ticking(self, user: "User") -> None:
+    async def ticking(self, user: "PatientUser") -> None:
         await self._is_reported(user, await user.tick(self.server.title_at(2)))
 
     @scenario("A record can be deleted", "delete", "deletes-nothing", demo=True)
-    async def deleting(self, user: "User") -> None:
+    async def deleting(self, user: "PatientUser") -> None:
         await self._is_reported(user, await user.delete(self.server.title_at(3)))
 
     @scenario("Other people's changes arrive, and are not undone", "fields", "sends-all-fields")
-    async def others(self, user: "User") -> None:
+    async def others(self, user: "PatientUser") -> None:
         title = self.server.title_at(1)
         edit = await user.begin_edit(title)
         user.colleague.edit(title, self.app.person)
@@ -217,7 +217,7 @@ class Basics(Feature):
         await user.rest()
 
     @scenario("A refused change is reported, and its text is kept", "typed", "forgets-refused")
-    async def refusal(self, user: "User") -> None:
+    async def refusal(self, user: "PatientUser") -> None:
         for is_new in (True, False):
             self.server.arm(faults.refusal(self.server))
             intent = await (user.add() if is_new else user.edit(self.server.title_at(1)))
@@ -227,7 +227,7 @@ class Basics(Feature):
             await user.rest()
 
     @scenario("Changes get through after passing trouble", "stuck", "gives-up")
-    async def unavailable(self, user: "User") -> None:
+    async def unavailable(self, user: "PatientUser") -> None:
         self.server.arm(faults.unavailable(writes, lasts=2000))
         await user.tick(self.server.title_at(0))
         await user.add()
@@ -236,26 +236,26 @@ class Basics(Feature):
     @scenario(
         "A list that fails to load says so, and recovers", "loading", "fails-silently", opens=False
     )
-    async def load_failure(self, user: "User") -> None:
+    async def load_failure(self, user: "PatientUser") -> None:
         await user.open(trouble=faults.unavailable(reads, lasts=17_000))
         await user.expect_alert("loading", "The list could not be loaded, and no alert said so.")
         await user.rest()
 
     @scenario("A double click adds one record", "once", "form-waits")
-    async def double_click(self, user: "User") -> None:
+    async def double_click(self, user: "PatientUser") -> None:
         self.server.arm(faults.slow_reply(writes))
         await user.add(clicks=2)
         await user.rest()
 
     @scenario("What is typed during a slow request is kept", "typed", "form-waits")
-    async def typing_ahead(self, user: "User") -> None:
+    async def typing_ahead(self, user: "PatientUser") -> None:
         self.server.arm(faults.slow_reply(writes))
         await user.add()
         await user.draft()
         await user.rest()
 
     @scenario("Markup in a record stays text", "text", "writes-html")
-    async def markup(self, user: "User") -> None:
+    async def markup(self, user: "PatientUser") -> None:
         text = f"<b>{token(self.server.rng)}</b> &amp; <i>more"
         user.colleague.edit(self.server.title_at(0), self.app.note, text)
         try:
@@ -264,11 +264,11 @@ class Basics(Feature):
             raise Broken("text", broken.seen) from None
 
     @move("action", 3)
-    async def add(self, user: "User", number: int) -> None:
+    async def add(self, user: "PatientUser", number: int) -> None:
         await user.add(GROUPS[number % 2])
 
     @move("action", 3)
-    async def edit(self, user: "User", number: int) -> None:
+    async def edit(self, user: "PatientUser", number: int) -> None:
         """Someone else changes only the person, so that the user is never in a conflict."""
         title, own = await user.some_row(number), self.app.editable[1:]
         edit = await user.begin_edit(title, own[number // 7 % len(own)])
@@ -278,23 +278,23 @@ class Basics(Feature):
         await user.submit(edit)
 
     @move("action", 3)
-    async def tick(self, user: "User", number: int) -> None:
+    async def tick(self, user: "PatientUser", number: int) -> None:
         await user.tick(await user.some_row(number))
 
     @move("action", 2)
-    async def delete(self, user: "User", number: int) -> None:
+    async def delete(self, user: "PatientUser", number: int) -> None:
         title = await user.some_row(number)
         await user.leave_editor()
         await user.delete(title)
 
     @move("event", 2)
-    async def refresh(self, user: "User", number: int) -> None:
+    async def refresh(self, user: "PatientUser", number: int) -> None:
         if number % 2:
             self.server.arm(faults.unavailable(reads))
         await user.try_press(user.refresh_button)
 
     @move("event", 3)
-    async def someone_else(self, user: "User", number: int) -> None:
+    async def someone_else(self, user: "PatientUser", number: int) -> None:
         title = self.server.title_at(number // 3 % min(5, len(self.server.records)))
         if number % 3 == 0:
             user.colleague.add(GROUPS[number % 2])
@@ -305,13 +305,13 @@ class Basics(Feature):
         await user.wait(100)
 
     @move("fault", 2)
-    async def slow(self, user: "User", number: int) -> None:
+    async def slow(self, user: "PatientUser", number: int) -> None:
         self.server.arm(faults.slow_reply(writes))
 
     @move("fault", 2)
-    async def busy(self, user: "User", number: int) -> None:
+    async def busy(self, user: "PatientUser", number: int) -> None:
         self.server.arm(faults.unavailable(writes))
 
     @move("fault", 2)
-    async def refuse(self, user: "User", number: int) -> None:
+    async def refuse(self, user: "PatientUser", number: int) -> None:
         self.server.arm(faults.refusal(self.server, faults.SLOW_MS * (number % 2)))

@@ -5,16 +5,16 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from realitybench.web.generator.feature import Feature, move, require, scenario
+from realitybench.web.generator.feature import AppFeature, move, require, scenario
 from realitybench.web.generator.fields import Field
 from realitybench.web.generator.simulation import faults
-from realitybench.web.generator.simulation.calls import Call, Reply, Write, json_reply
-from realitybench.web.generator.simulation.screen import Control, Screen, named
+from realitybench.web.generator.simulation.calls import ApiCall, ApiReply, Write, json_reply
+from realitybench.web.generator.simulation.screen import NamedControl, Screen, named
 from realitybench.web.generator.simulation.server import Route
 
 if TYPE_CHECKING:
     from realitybench.web.generator.simulation.ledger import Intent
-    from realitybench.web.generator.simulation.user import User
+    from realitybench.web.generator.simulation.user import PatientUser
 
 SELECT, MOST_IDS = "Select", 3
 
@@ -29,7 +29,7 @@ class Tally(Field):
         return bool(re.search(rf"{self.label} ?:? ?{value}(?!\d)", text, re.IGNORECASE))
 
 
-class Bulk(Feature):
+class Bulk(AppFeature):
     name, letter, heading = "bulk", "b", "Many at once"
 
     def tallies(self) -> list[Field]:
@@ -80,7 +80,7 @@ class Bulk(Feature):
 
     def install(self) -> None:
         self._locked: set[str] = set()
-        self._button = Control(self.settings()["button"])
+        self._button = NamedControl(self.settings()["button"])
         self.server.routes.append(
             Route("POST", self.settings()["path"], "bulk", self._act, self._writes)
         )
@@ -88,16 +88,16 @@ class Bulk(Feature):
     def _write(self, title: str) -> Write:
         return Write("tally", title, {self.app.tallies[0].key: 1})
 
-    def _ids(self, call: Call) -> list[int]:
+    def _ids(self, call: ApiCall) -> list[int]:
         ids = call.body.get("ids")
         is_valid = isinstance(ids, list) and all(re.fullmatch("[0-9]{1,30}", str(n)) for n in ids)
         return [int(number) for number in ids or ()] if is_valid else []
 
-    def _writes(self, call: Call) -> list[Write]:
+    def _writes(self, call: ApiCall) -> list[Write]:
         titles = self.server.titles
         return [self._write(titles[number]) for number in self._ids(call) if number in titles]
 
-    def _act(self, call: Call) -> Reply:
+    def _act(self, call: ApiCall) -> ApiReply:
         server, results = self.server, list[dict[str, Any]]()
         if not 1 <= len(ids := self._ids(call)) <= MOST_IDS:
             return server.error(self.app.contract.refusal, f"`ids` must have 1 to {MOST_IDS} ids")
@@ -111,7 +111,7 @@ class Bulk(Feature):
                 results.append({"id": number, "ok": False, "message": message})
         return json_reply(self.settings()["status"], {"results": results[1:] + results[:1]})
 
-    async def respond(self, user: "User", screen: Screen) -> bool:
+    async def respond(self, user: "PatientUser", screen: Screen) -> bool:
         """The button itself is a way to retry, if the page offers no other."""
         owed = [
             i for i in user.ledger.of_user() if i.write.kind == "tally" and user.ledger.is_owed(i)
@@ -120,7 +120,7 @@ class Bulk(Feature):
         is_only_way = is_left and not screen.has_button(self.app.names.retry)
         return is_only_way and await user.try_press(self._button)
 
-    def inspect(self, user: "User", screen: Screen) -> None:
+    def inspect(self, user: "PatientUser", screen: Screen) -> None:
         for intent in (intent for intent in user.ledger.of_user() if intent.write.kind == "tally"):
             seen = f"“{intent.title}” is still selected, after the action on it went through."
             require(not self._is_selected(screen, intent.title), "bulk.which", seen)
@@ -129,11 +129,11 @@ class Bulk(Feature):
         row = screen.row(title)
         return bool(row and named(row.boxes, SELECT))
 
-    async def _select(self, user: "User", titles: list[str]) -> None:
+    async def _select(self, user: "PatientUser", titles: list[str]) -> None:
         for title in titles:
-            await user.press(Control(SELECT, "box", title), "bulk.controls")
+            await user.press(NamedControl(SELECT, "box", title), "bulk.controls")
 
-    async def _press(self, user: "User", titles: list[str]) -> list["Intent"]:
+    async def _press(self, user: "PatientUser", titles: list[str]) -> list["Intent"]:
         place = await user.reach(self._button, "bulk.controls")
         user.tell(f"pressed {self._button}")
         intents = [user.mean(self._write(title)) for title in titles]
@@ -149,7 +149,7 @@ class Bulk(Feature):
         self.server.story.append(f"Another job locked {locked}." if titles else "The locks ended.")
 
     @scenario("The action reaches every selected record", "bulk.controls", "acts-on-one", demo=True)
-    async def action(self, user: "User") -> None:
+    async def action(self, user: "PatientUser") -> None:
         await self._select(user, titles := self._titles(0, 2))
         await self._press(user, titles)
         await user.rest()
@@ -157,7 +157,7 @@ class Bulk(Feature):
     @scenario(
         "The user learns which failed, and retries only those", "bulk.which", "all-or-nothing"
     )
-    async def partial(self, user: "User") -> None:
+    async def partial(self, user: "PatientUser") -> None:
         await self._select(user, titles := self._titles(0, 1, 2, 4))
         self._lock(locked := titles[1::2])
         for intent in (await self._press(user, titles))[1::2]:
@@ -171,7 +171,7 @@ class Bulk(Feature):
         await user.rest()
 
     @scenario("A selection lasts through a refresh", "bulk.selection", "forgets-selection")
-    async def selection(self, user: "User") -> None:
+    async def selection(self, user: "PatientUser") -> None:
         await self._select(user, titles := self._titles(1, 3))
         user.colleague.edit(titles[0], self.app.person)
         user.colleague.add()
@@ -183,7 +183,7 @@ class Bulk(Feature):
     @scenario(
         "A lost reply and a wider selection act on none twice", "bulk.once", "acts-again", "lost"
     )
-    async def lost_reply(self, user: "User") -> None:
+    async def lost_reply(self, user: "PatientUser") -> None:
         *titles, further = self._titles(0, 1, 3)
         await self._select(user, titles)
         self.server.arm(faults.lost_reply(faults.writes, lasts=1500))
@@ -198,7 +198,7 @@ class Bulk(Feature):
         "all-or-nothing",
         "lost",
     )
-    async def lost_partial(self, user: "User") -> None:
+    async def lost_partial(self, user: "PatientUser") -> None:
         await self._select(user, titles := self._titles(0, 2))
         self._lock(titles[1:])
         self.server.arm(faults.lost_reply(faults.writes))
@@ -207,7 +207,7 @@ class Bulk(Feature):
         await user.rest()
 
     @move("action", 2)
-    async def act(self, user: "User", number: int) -> None:
+    async def act(self, user: "PatientUser", number: int) -> None:
         """It comes between two rests, as a selection need not outlast a view or a reload."""
         waiting, self.server.faults = self.server.faults, []
         if titles := (await user.rest()).titles[number % 2 : 2 + number % 3]:

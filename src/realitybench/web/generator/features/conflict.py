@@ -3,19 +3,19 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from realitybench.web.generator.feature import Feature, require, scenario
+from realitybench.web.generator.feature import AppFeature, require, scenario
 from realitybench.web.generator.fields import Record, has_words
 from realitybench.web.generator.simulation import faults
-from realitybench.web.generator.simulation.calls import Call, Reply, Write
-from realitybench.web.generator.simulation.screen import EDITOR, Control, Screen
+from realitybench.web.generator.simulation.calls import ApiCall, ApiReply, Write
+from realitybench.web.generator.simulation.screen import EDITOR, NamedControl, Screen
 
 if TYPE_CHECKING:
-    from realitybench.web.generator.simulation.user import User
+    from realitybench.web.generator.simulation.user import PatientUser
 
 MINE, THEIRS = "Keep mine", "Keep theirs"
 
 
-class Conflict(Feature):
+class Conflict(AppFeature):
     name, letter, heading = "conflict", "c", "Two people, one record"
 
     def screen(self) -> Mapping[str, str]:
@@ -54,7 +54,7 @@ class Conflict(Feature):
         self._expects_one = False
         self.server.preconditions.append(self._check_version)
 
-    def _check_version(self, call: Call, record: Record) -> Reply | None:
+    def _check_version(self, call: ApiCall, record: Record) -> ApiReply | None:
         version = call.headers.get("if-match", "").removeprefix("W/").strip('"')
         if not version.isdigit():
             return self.server.error(428, "If-Match must give the version")
@@ -63,12 +63,12 @@ class Conflict(Feature):
             return self.server.error(412, "The record has changed", **more)
         return None
 
-    async def respond(self, user: "User", screen: Screen) -> bool:
+    async def respond(self, user: "PatientUser", screen: Screen) -> bool:
         seen = f"It offers “{MINE}”, though nobody else has changed a field that the user changed."
         require(self._expects_one or not screen.has_button(MINE), "conflict.merge", seen)
         return False
 
-    async def _submit(self, user: "User", edit: Write) -> None:
+    async def _submit(self, user: "PatientUser", edit: Write) -> None:
         """A page that hears of the conflict at once may ask before the user has saved."""
         await user.wait(300)
         if (await user.look()).has_button(MINE):
@@ -76,7 +76,7 @@ class Conflict(Feature):
         else:
             await user.submit(edit)
 
-    async def _is_asked(self, user: "User", title: str, theirs: str) -> None:
+    async def _is_asked(self, user: "PatientUser", title: str, theirs: str) -> None:
         def is_overwritten() -> bool:
             return bool((self.server.find(title) or {})[self.app.note.key] != theirs)
 
@@ -91,7 +91,7 @@ class Conflict(Feature):
         self._expects_one = False
 
     @scenario("Edits of different fields are both kept", "conflict.merge", "overwrites")
-    async def merge(self, user: "User") -> None:
+    async def merge(self, user: "PatientUser") -> None:
         title = self.server.title_at(1)
         edit = await user.begin_edit(title)
         user.colleague.edit(title, self.app.person)
@@ -109,7 +109,7 @@ class Conflict(Feature):
     @scenario(
         "Keeping theirs still saves the rest of the edit", "conflict.choice", "drops-the-rest"
     )
-    async def keep_theirs(self, user: "User") -> None:
+    async def keep_theirs(self, user: "PatientUser") -> None:
         title, person = self.server.title_at(1), self.app.person
         edit = await user.begin_edit(title, person, self.app.note)
         theirs = user.colleague.edit(title, self.app.note)
@@ -118,11 +118,11 @@ class Conflict(Feature):
         (intent,) = user.ledger.of_user()
         intent.write = edit._replace(values={person.key: edit.values[person.key]})
         del intent.typed[self.app.note.label]
-        await user.press(Control(THEIRS), "conflict.buttons")
+        await user.press(NamedControl(THEIRS), "conflict.buttons")
         await user.rest()
 
     @scenario("Keeping mine overwrites only what was shown", "conflict.ask", "asks-once")
-    async def keep_mine(self, user: "User") -> None:
+    async def keep_mine(self, user: "PatientUser") -> None:
         title = self.server.title_at(2)
         edit = await user.begin_edit(title)
         theirs = user.colleague.edit(title, self.app.note)
@@ -131,38 +131,38 @@ class Conflict(Feature):
         newer = user.colleague.edit(title, self.app.note)
         await user.wait(300)
         if not has_words((await user.look()).text, newer):
-            await user.press(Control(MINE), "conflict.buttons")
+            await user.press(NamedControl(MINE), "conflict.buttons")
             await self._resave(user, edit)
             await self._is_asked(user, title, newer)
         await self._keep_mine(user, edit)
 
-    async def _resave(self, user: "User", edit: Write) -> None:
+    async def _resave(self, user: "PatientUser", edit: Write) -> None:
         """Some pages put the choice into the editor, to be saved from there."""
         if not (await user.look()).has_button(MINE):
             await user.resubmit(user.ledger.of_user(edit.title)[0])
 
-    async def _keep_mine(self, user: "User", edit: Write) -> None:
+    async def _keep_mine(self, user: "PatientUser", edit: Write) -> None:
         first = user.ledger.of_user(edit.title)[0]
         user.ledger.mean(edit, form=EDITOR, typed=first.typed)
         for _ in range(2):  # it may ask again, about a value that it has so far only shown
-            await user.press(Control(MINE), "conflict.buttons")
+            await user.press(NamedControl(MINE), "conflict.buttons")
             await user.wait(1000)
             if not (await user.look()).has_button(MINE):
                 break
         await user.rest()
 
     @scenario("An edit of a deleted record keeps its text", "typed", "forgets-refused")
-    async def deleted(self, user: "User") -> None:
+    async def deleted(self, user: "PatientUser") -> None:
         edit = await user.begin_edit(title := self.server.title_at(1))
         user.colleague.delete(title)
         await user.wait(300)
-        await user.try_press(Control(self.app.names.save, form=EDITOR))
+        await user.try_press(NamedControl(self.app.names.save, form=EDITOR))
         await user.wait(8000)
         text = edit.values[self.app.note.key]
         require(has_words((await user.look()).text, text), "typed", f"The typed “{text}” is lost.")
 
     @scenario("A lost reply is no conflict with oneself", "conflict.merge", "overwrites", "lost")
-    async def lost_reply(self, user: "User") -> None:
+    async def lost_reply(self, user: "PatientUser") -> None:
         self.server.arm(faults.lost_reply(faults.writes, lasts=1000))
         await user.edit(title := self.server.title_at(1), *self.app.editable[1:])
         user.colleague.edit(title, self.app.person)
@@ -171,7 +171,7 @@ class Conflict(Feature):
     @scenario(
         "A change that has waited meets its conflict", "conflict.ask", "overwrites", "offline"
     )
-    async def queued(self, user: "User") -> None:
+    async def queued(self, user: "PatientUser") -> None:
         await user.set_online(False)
         intent = await user.edit(title := self.server.title_at(1))
         theirs = user.colleague.edit(title, self.app.note)

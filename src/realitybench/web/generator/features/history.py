@@ -4,21 +4,21 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from realitybench.web.generator.feature import Feature, move, require, scenario
+from realitybench.web.generator.feature import AppFeature, move, require, scenario
 from realitybench.web.generator.features.paging import Paging
 from realitybench.web.generator.fields import Record, has_words
 from realitybench.web.generator.simulation import faults
 from realitybench.web.generator.simulation.invariants import check_values
-from realitybench.web.generator.simulation.screen import Control, Screen, named
+from realitybench.web.generator.simulation.screen import NamedControl, Screen, named
 from realitybench.web.generator.simulation.server import GROUPS
 
 if TYPE_CHECKING:
-    from realitybench.web.generator.simulation.user import User
+    from realitybench.web.generator.simulation.user import PatientUser
 
 FILTER, DETAILS, CLOSE = "Filter", "Details", "Close"
 
 
-class History(Feature):
+class History(AppFeature):
     name, letter, heading = "history", "h", "Addresses"
 
     def settings(self) -> Mapping[str, Any]:
@@ -72,7 +72,7 @@ class History(Feature):
         self._record, self._flag = self.settings()["record"], self.app.flag.key
         self.server.filters.append(self._matches)
 
-    def meet(self, user: "User") -> None:
+    def meet(self, user: "PatientUser") -> None:
         user.regions.append(DETAILS)
 
     def _matches(self, record: Record, query: dict[str, str]) -> bool:
@@ -82,7 +82,7 @@ class History(Feature):
         query = parse_qsl(urlsplit(address).query)
         return {k: v for k, v in query if k in (self._flag, self._record, self._search_key())}
 
-    def inspect(self, user: "User", screen: Screen) -> None:
+    def inspect(self, user: "PatientUser", screen: Screen) -> None:
         view = {key: value for key, value in user.view.items() if value}
         seen = f"The address is {screen.address}, and the view is /?{urlencode(view)}."
         require(self._view_at(screen.address) == view, "history.address", seen)
@@ -105,7 +105,7 @@ class History(Feature):
             seen = f"“{DETAILS}” shows “{other}” at {screen.address}."
             require(other == title or not has_words(text, other), "history.details", seen)
 
-    async def _choose(self, user: "User", value: str) -> None:
+    async def _choose(self, user: "PatientUser", value: str) -> None:
         option = self.settings()["options"][value]
         await user.leave_editor()
         await user.fill("", {FILTER: option}, "history.filter")
@@ -113,11 +113,13 @@ class History(Feature):
         user.view[self._flag] = value
         await user.wait(200)
 
-    async def _view(self, user: "User", title: str) -> None:
-        await user.press(Control(self.settings()["view"], row=title), "history.details")
+    async def _view(self, user: "PatientUser", title: str) -> None:
+        await user.press(NamedControl(self.settings()["view"], row=title), "history.details")
         user.view[self._record] = str(next(n for n, t in self.server.titles.items() if t == title))
 
-    async def _travel(self, user: "User", steps: int, to: dict[str, str] | None = None) -> None:
+    async def _travel(
+        self, user: "PatientUser", steps: int, to: dict[str, str] | None = None
+    ) -> None:
         """`to` is the view that it must lead to, where that is known."""
         button = "Back" if steps < 0 else "Forward"
         has_moved = await user.tab.tab.ask("travel", steps)
@@ -136,18 +138,18 @@ class History(Feature):
         "no-address",
         demo=True,
     )
-    async def views(self, user: "User") -> None:
+    async def views(self, user: "PatientUser") -> None:
         await self._view(user, self.server.title_at(0))
         await self._choose(user, "true")
         await user.rest()
-        await user.press(Control(CLOSE), "history.details")
+        await user.press(NamedControl(CLOSE), "history.details")
         del user.view[self._record]
         await user.rest()
 
     @scenario(
         "Back and Forward give each view again, and keep a draft", "history.steps", "ignores-back"
     )
-    async def back(self, user: "User") -> None:
+    async def back(self, user: "PatientUser") -> None:
         await user.draft()
         await self._choose(user, "false")
         filtered = dict(user.view)
@@ -166,7 +168,7 @@ class History(Feature):
         "ignores-address",
         opens=False,
     )
-    async def deep_link(self, user: "User") -> None:
+    async def deep_link(self, user: "PatientUser") -> None:
         for feature in self.server.features:
             feature.make_harder()
         user.view = {self._flag: "false", self._record: str(self.server.first_id)}
@@ -182,7 +184,7 @@ class History(Feature):
         require(screen.rows, "history.missing", "The list has no rows.")
 
     @scenario("A late reply for an earlier view is not shown", "history.address", "takes-any-reply")
-    async def late_reply(self, user: "User") -> None:
+    async def late_reply(self, user: "PatientUser") -> None:
         self.server.arm(faults.slow_reply(lambda call: call.kind == "record"))
         await self._view(user, self.server.title_at(0))
         await self._view(user, self.server.title_at(2))
@@ -193,7 +195,7 @@ class History(Feature):
         await user.rest()
 
     @scenario("The view follows changes to its records", "history.filter", "filters-on-server-only")
-    async def follows(self, user: "User") -> None:
+    async def follows(self, user: "PatientUser") -> None:
         await self._choose(user, "false")
         first, second = (self.server.titles[r["id"]] for r in self.server.listed(user.view)[:2])
         await self._view(user, first)
@@ -215,7 +217,7 @@ class History(Feature):
             await user.expect_alert("history.missing", seen)
 
     @move("action", 3)
-    async def look_around(self, user: "User", number: int) -> None:
+    async def look_around(self, user: "PatientUser", number: int) -> None:
         await user.leave_editor()
         if number % 3 == 0:
             await self._choose(user, ("", "true", "false", "false")[number // 3 % 4])

@@ -4,24 +4,24 @@ import json
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from realitybench.web.generator.feature import Feature, move, require, scenario
+from realitybench.web.generator.feature import AppFeature, move, require, scenario
 from realitybench.web.generator.fields import Record, has_words
 from realitybench.web.generator.simulation import faults
-from realitybench.web.generator.simulation.calls import Call, Reply
-from realitybench.web.generator.simulation.screen import EDITOR, Control
-from realitybench.web.generator.simulation.server import LATENCY_MS, Change, Route
+from realitybench.web.generator.simulation.calls import ApiCall, ApiReply
+from realitybench.web.generator.simulation.screen import EDITOR, NamedControl
+from realitybench.web.generator.simulation.server import LATENCY_MS, Commit, Route
 
 if TYPE_CHECKING:
-    from realitybench.web.generator.simulation.user import User
+    from realitybench.web.generator.simulation.user import PatientUser
 
 FIRST_SEQ = 100
 
 
-def _streams(call: Call) -> bool:
+def _streams(call: ApiCall) -> bool:
     return call.kind == "stream"
 
 
-class Live(Feature):
+class Live(AppFeature):
     name, letter, heading = "live", "l", "Live updates"
 
     def settings(self) -> Mapping[str, Any]:
@@ -86,7 +86,7 @@ class Live(Feature):
         lines += [f"event: {name}"] * (name != "message")
         return "\n".join([*lines, f"data: {json.dumps(event)}", "", ""])
 
-    def _open(self, call: Call) -> Reply:
+    def _open(self, call: ApiCall) -> ApiReply:
         since = call.headers.get("last-event-id") or call.query.get("since", "")
         first = int(since) if self.settings()["replays"] and since.isdecimal() else self._seq
         events = [
@@ -94,9 +94,9 @@ class Live(Feature):
             {"seq": self._seq, "type": "ready"},
         ]
         text = "".join(map(self._text, events))
-        return Reply(200, text, {"content-type": "text/event-stream"}, "open")
+        return ApiReply(200, text, {"content-type": "text/event-stream"}, "open")
 
-    def _announce(self, change: Change) -> None:
+    def _announce(self, change: Commit) -> None:
         what: Record = {"type": "upsert", "record": change.record}
         if change.write.kind == "delete":
             what = {"type": "delete", "id": change.record["id"]}
@@ -108,7 +108,7 @@ class Live(Feature):
         for stream in self.server.streams():
             self.server.push(stream, LATENCY_MS / 2, text=self._text(event))
 
-    def _skip(self, user: "User", title: str, deletes: bool) -> None:
+    def _skip(self, user: "PatientUser", title: str, deletes: bool) -> None:
         """One change has no event, and the next has."""
         self._is_skipping = True
         if deletes:
@@ -130,7 +130,7 @@ class Live(Feature):
         self.server.end_streams()
         self.server.arm(*[faults.unavailable(_streams, lasts)] * bool(lasts))
 
-    async def _appears(self, user: "User") -> None:
+    async def _appears(self, user: "PatientUser") -> None:
         title = user.colleague.add()
         await user.wait(2200)
         require((await user.look()).row(title), "live.true", f"“{title}” did not appear in 2 s.")
@@ -138,14 +138,14 @@ class Live(Feature):
     @scenario(
         "Other people's changes appear by themselves", "live.true", "never-listens", demo=True
     )
-    async def updates(self, user: "User") -> None:
+    async def updates(self, user: "PatientUser") -> None:
         user.colleague.edit(self.server.title_at(1), self.app.note)
         user.colleague.delete(self.server.title_at(2))
         await self._appears(user)
         await user.rest()
 
     @scenario("Repeated events change nothing", "live.true", "trusts-events")
-    async def repeats(self, user: "User") -> None:
+    async def repeats(self, user: "PatientUser") -> None:
         title, added = self.server.title_at(1), user.colleague.add()
         for _ in range(2):
             user.colleague.edit(title, self.app.note)
@@ -155,7 +155,7 @@ class Live(Feature):
         await user.rest()
 
     @scenario("A gap in the stream is made good, despite more trouble", "live.true", "ignores-gaps")
-    async def gap(self, user: "User") -> None:
+    async def gap(self, user: "PatientUser") -> None:
         self.server.arm(faults.slow_reply(faults.reads))
         self._skip(user, self.server.title_at(1), deletes=True)
         await user.wait(1500)
@@ -163,7 +163,7 @@ class Live(Feature):
         await user.rest()
 
     @scenario("The stream is taken up again after an outage", "live.true", "never-reconnects")
-    async def outage(self, user: "User") -> None:
+    async def outage(self, user: "PatientUser") -> None:
         self._cut(8000)
         user.colleague.delete(self.server.title_at(1))
         await user.wait(30_000)
@@ -174,7 +174,7 @@ class Live(Feature):
     @scenario(
         "Changes while the list is loading are not lost", "live.true", "trusts-replies", opens=False
     )
-    async def slow_start(self, user: "User") -> None:
+    async def slow_start(self, user: "PatientUser") -> None:
         await user.open(trouble=faults.slow_reply(faults.reads, lasts=1000))
         user.colleague.delete(self.server.title_at(0))
         user.colleague.edit(self.server.title_at(1), self.app.person)
@@ -182,9 +182,9 @@ class Live(Feature):
         await user.rest()
 
     @scenario("Updates keep the focus, the draft and the cursor", "live.focus", "draws-anew")
-    async def focus(self, user: "User") -> None:
+    async def focus(self, user: "PatientUser") -> None:
         title, note = self.server.title_at(1), self.app.note
-        await user.reach(Control(self.app.names.edit, row=title), "edit", focus=True)
+        await user.reach(NamedControl(self.app.names.edit, row=title), "edit", focus=True)
         user.tell(f"moved the focus to “{self.app.names.edit}” in the row of “{title}”")
         await self._disturb(user, title)
         name, row = (await user.look()).focus
@@ -202,15 +202,15 @@ class Live(Feature):
             held == f"{begun[:-1]}123{begun[-1]}", "live.focus", f"{note.label} holds “{held}”."
         )
 
-    async def _disturb(self, user: "User", title: str) -> None:
+    async def _disturb(self, user: "PatientUser", title: str) -> None:
         user.colleague.edit(title, self.app.person)
         user.colleague.delete(self.server.title_at(0))
         user.colleague.add()
         await user.wait(2200)
 
     @scenario("A gap is made good on every loaded page", "live.true", "ignores-gaps", "paging")
-    async def gap_on_page_two(self, user: "User") -> None:
-        await user.press(Control(user.more), "paging.more")
+    async def gap_on_page_two(self, user: "PatientUser") -> None:
+        await user.press(NamedControl(user.more), "paging.more")
         await user.wait(1000)
         self._skip(user, self.server.title_at(7), deletes=False)
         count = len((await user.rest()).rows)
@@ -219,7 +219,7 @@ class Live(Feature):
     @scenario(
         "What happened while offline is caught up on", "live.true", "never-reconnects", "offline"
     )
-    async def after_offline(self, user: "User") -> None:
+    async def after_offline(self, user: "PatientUser") -> None:
         await user.set_online(False)
         user.colleague.delete(self.server.title_at(1))
         await user.wait(5000)
@@ -229,7 +229,7 @@ class Live(Feature):
         await user.rest()
 
     @move("event", 5)
-    async def misbehave(self, user: "User", number: int) -> None:
+    async def misbehave(self, user: "PatientUser", number: int) -> None:
         if number % 3 == 0:
             self._skip(user, self.server.title_at(number // 3 % 4), deletes=False)
         elif number % 3 == 1:

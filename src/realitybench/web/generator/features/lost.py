@@ -3,23 +3,23 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from realitybench.web.generator.feature import Feature, move, scenario
+from realitybench.web.generator.feature import AppFeature, move, scenario
 from realitybench.web.generator.simulation import faults
-from realitybench.web.generator.simulation.calls import Reply
-from realitybench.web.generator.simulation.faults import Fault, lost_reply, writes
+from realitybench.web.generator.simulation.calls import ApiReply
+from realitybench.web.generator.simulation.faults import NetworkFault, lost_reply, writes
 
 if TYPE_CHECKING:
-    from realitybench.web.generator.simulation.user import User
+    from realitybench.web.generator.simulation.user import PatientUser
 
-_GATEWAY = Reply(504, "<h1>Gateway Timeout</h1>", {"content-type": "text/html"}, is_usable=False)
+_GATEWAY = ApiReply(504, "<h1>Gateway Timeout</h1>", {"content-type": "text/html"}, is_usable=False)
 
 
-def _gateway() -> Fault:
+def _gateway() -> NetworkFault:
     told = "the server dealt with it, but a gateway answered 504 in its place"
-    return Fault(told, writes, spoil=lambda reply: _GATEWAY)
+    return NetworkFault(told, writes, spoil=lambda reply: _GATEWAY)
 
 
-class Lost(Feature):
+class Lost(AppFeature):
     name, letter, heading = "lost", "d", "Dropped connections"
 
     def needs(self) -> Mapping[str, str]:
@@ -38,14 +38,14 @@ class Lost(Feature):
         ]
 
     @scenario("A record whose reply is lost is added once", "lost.once", "new-keys")
-    async def add(self, user: "User") -> None:
+    async def add(self, user: "PatientUser") -> None:
         self.server.arm(lost_reply(writes, lasts=17_000))
         intent = await user.add()
         await user.expect_message(intent, self.app.names.unconfirmed, self.app.names.saved)
         await user.rest()
 
     @scenario("Pressing the form's button again adds no second record", "lost.once", "new-keys")
-    async def pressed_again(self, user: "User") -> None:
+    async def pressed_again(self, user: "PatientUser") -> None:
         self.server.arm(_gateway(), lost_reply(writes))
         intent = await user.add()
         for _ in range(2):
@@ -53,20 +53,20 @@ class Lost(Feature):
         await user.rest()
 
     @scenario("A changed form is a new write", "lost.changed", "one-key")
-    async def changed_form(self, user: "User") -> None:
+    async def changed_form(self, user: "PatientUser") -> None:
         self.server.arm(lost_reply(writes))
         await user.add()
         await user.add()
         await user.rest()
 
     @scenario("A retry that fails does not make a lost reply a refusal", "honest", "blames-retry")
-    async def then_unavailable(self, user: "User") -> None:
+    async def then_unavailable(self, user: "PatientUser") -> None:
         self.server.arm(lost_reply(writes), faults.unavailable(writes))
         await user.edit(self.server.title_at(1))
         await user.rest()
 
     @scenario("A deletion whose reply is lost is not taken for failed", "honest", "blames-retry")
-    async def delete(self, user: "User") -> None:
+    async def delete(self, user: "PatientUser") -> None:
         self.server.arm(lost_reply(writes))
         await user.delete(self.server.title_at(2))
         await user.rest()
@@ -75,13 +75,13 @@ class Lost(Feature):
         await user.rest()
 
     @scenario("A repeated reply does not bring back the past", "true", "trusts-replies", "live")
-    async def old_reply(self, user: "User") -> None:
+    async def old_reply(self, user: "PatientUser") -> None:
         self.server.arm(lost_reply(writes, lasts=2000))
         intent = await user.add()
         user.colleague.delete(intent.title)
         await user.rest()
 
     @move("fault", 5)
-    async def lose(self, user: "User", number: int) -> None:
+    async def lose(self, user: "PatientUser", number: int) -> None:
         ways = lost_reply(writes), lost_reply(writes), faults.lost_request(writes), _gateway()
         self.server.arm(ways[number % len(ways)])

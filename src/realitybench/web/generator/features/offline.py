@@ -3,16 +3,16 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from realitybench.web.generator.feature import Feature, move, require, scenario
+from realitybench.web.generator.feature import AppFeature, move, require, scenario
 from realitybench.web.generator.simulation import faults
 from realitybench.web.generator.simulation.screen import says
 
 if TYPE_CHECKING:
     from realitybench.web.generator.simulation.ledger import Intent
-    from realitybench.web.generator.simulation.user import User
+    from realitybench.web.generator.simulation.user import PatientUser
 
 
-class Offline(Feature):
+class Offline(AppFeature):
     name, letter, heading = "offline", "q", "Working offline"
 
     def settings(self) -> Mapping[str, Any]:
@@ -40,14 +40,14 @@ class Offline(Feature):
             "page's own file still loads, so it needs no service worker."
         ]
 
-    async def _is_waiting(self, user: "User", intents: list["Intent"]) -> None:
+    async def _is_waiting(self, user: "PatientUser", intents: list["Intent"]) -> None:
         await user.wait(1000)
         text, word = (await user.look()).text, self.settings()["waiting"]
         for intent in intents:
             seen = f"It does not show “{word}: {intent.title}”."
             require(says([text], word, intent.title), "offline.work", seen)
 
-    async def _go_through(self, user: "User", intents: list["Intent"]) -> None:
+    async def _go_through(self, user: "PatientUser", intents: list["Intent"]) -> None:
         ledger = user.ledger
         await user.set_online(True)
         seen = "The waiting changes did not all go through by themselves."
@@ -66,7 +66,7 @@ class Offline(Feature):
     @scenario(
         "Changes wait through a reload, and go in order", "offline.reload", "queues-in-memory"
     )
-    async def reload(self, user: "User") -> None:
+    async def reload(self, user: "PatientUser") -> None:
         first, second = self.server.title_at(0), self.server.title_at(2)
         await user.set_online(False)
         intents = [await user.add(), await user.edit(first), await user.tick(first)]
@@ -78,7 +78,7 @@ class Offline(Feature):
         await self._go_through(user, intents)
 
     @scenario("Changes to one record wait in line", "offline.order", "newest-first")
-    async def same_record(self, user: "User") -> None:
+    async def same_record(self, user: "PatientUser") -> None:
         title = self.server.title_at(1)
         await user.set_online(False)
         await user.edit(title)
@@ -89,7 +89,7 @@ class Offline(Feature):
         await user.rest()
 
     @scenario("A reload doubles no change that is on its way", "offline.reload", "new-keys")
-    async def on_its_way(self, user: "User") -> None:
+    async def on_its_way(self, user: "PatientUser") -> None:
         self.server.arm(faults.slow_reply(faults.writes))
         await user.add()
         await user.reload()
@@ -100,14 +100,14 @@ class Offline(Feature):
         await user.rest()
 
     @scenario("A refused change holds up no other", "offline.order", "stops-at-refusal")
-    async def refused(self, user: "User") -> None:
+    async def refused(self, user: "PatientUser") -> None:
         await user.set_online(False)
         intents = [await user.add(), await user.add()]
         self.server.arm(faults.refusal(self.server))
         await self._go_through(user, intents)
 
     @scenario("Two tabs send each change once, in order", "offline.order", "queue-for-each-tab")
-    async def two_tabs(self, user: "User") -> None:
+    async def two_tabs(self, user: "PatientUser") -> None:
         title = self.server.title_at(1)
         await user.open_second_tab()
         await user.set_online(False)
@@ -122,7 +122,7 @@ class Offline(Feature):
     @scenario(
         "The other tab takes over from one that is closed", "offline.reload", "queue-for-each-tab"
     )
-    async def closed_tab(self, user: "User") -> None:
+    async def closed_tab(self, user: "PatientUser") -> None:
         await user.open_second_tab()
         await user.set_online(False)
         intents = [await user.add(), await user.tick(self.server.title_at(1))]
@@ -136,10 +136,10 @@ class Offline(Feature):
         await self._go_through(user, intents)
 
     @move("event", 4)
-    async def connection(self, user: "User", number: int) -> None:
+    async def connection(self, user: "PatientUser", number: int) -> None:
         await user.set_online(not user.network.is_online)
 
     @move("event", 3)
-    async def restart(self, user: "User", number: int) -> None:
+    async def restart(self, user: "PatientUser", number: int) -> None:
         if not user.view:  # which only an address would keep
             await user.reload()

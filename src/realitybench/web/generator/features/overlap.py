@@ -3,16 +3,16 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from realitybench.web.generator.feature import Feature, move, scenario
+from realitybench.web.generator.feature import AppFeature, move, scenario
 from realitybench.web.generator.simulation import faults
 from realitybench.web.generator.simulation.faults import reads, writes
 from realitybench.web.generator.simulation.invariants import check_typed
 
 if TYPE_CHECKING:
-    from realitybench.web.generator.simulation.user import User
+    from realitybench.web.generator.simulation.user import PatientUser
 
 
-class Overlap(Feature):
+class Overlap(AppFeature):
     name, letter, heading = "overlap", "o", "Quick hands"
 
     def needs(self) -> Mapping[str, str]:
@@ -32,7 +32,7 @@ class Overlap(Feature):
         ]
 
     @scenario("A late refusal undoes only its own change", "overlap.undo", "rolls-back-the-row")
-    async def late_refusal(self, user: "User") -> None:
+    async def late_refusal(self, user: "PatientUser") -> None:
         self.server.arm(faults.refusal(self.server, faults.SLOW_MS))
         await user.tick(title := self.server.title_at(1))
         await user.edit(title)
@@ -40,7 +40,7 @@ class Overlap(Feature):
         await user.rest()
 
     @scenario("A late refusal takes no newer draft's place", "typed", "refills-the-form")
-    async def refusal_under_draft(self, user: "User") -> None:
+    async def refusal_under_draft(self, user: "PatientUser") -> None:
         self.server.arm(*(faults.refusal(self.server, faults.SLOW_MS) for _ in range(2)))
         await user.add()
         await user.draft()
@@ -54,21 +54,21 @@ class Overlap(Feature):
     @scenario(
         "The last choice wins when requests overtake each other", "overlap.order", "sends-at-once"
     )
-    async def last_wins(self, user: "User") -> None:
+    async def last_wins(self, user: "PatientUser") -> None:
         self.server.arm(faults.slow_request(writes))
         await user.tick(title := self.server.title_at(1))
         await user.tick(title)
         await user.rest()
 
     @scenario("A retry does not overtake a later change", "overlap.order", "sends-at-once")
-    async def retry_in_order(self, user: "User") -> None:
+    async def retry_in_order(self, user: "PatientUser") -> None:
         self.server.arm(faults.unavailable(writes))
         await user.edit(title := self.server.title_at(1))
         await user.edit(title)
         await user.rest()
 
     @scenario("A late list does not undo confirmed changes", "overlap.late", "trusts-replies")
-    async def late_list(self, user: "User") -> None:
+    async def late_list(self, user: "PatientUser") -> None:
         first, second = self.server.title_at(0), self.server.title_at(2)
         self.server.arm(faults.slow_reply(reads))
         await user.refresh()
@@ -78,10 +78,10 @@ class Overlap(Feature):
         await user.rest()
 
     @move("fault", 3)
-    async def overtake(self, user: "User", number: int) -> None:
+    async def overtake(self, user: "PatientUser", number: int) -> None:
         self.server.arm(faults.slow_request(writes))
 
     @move("event", 2)
-    async def slow_refresh(self, user: "User", number: int) -> None:
+    async def slow_refresh(self, user: "PatientUser", number: int) -> None:
         self.server.arm(faults.slow_reply(reads))
         await user.try_press(user.refresh_button)

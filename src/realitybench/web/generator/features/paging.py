@@ -4,22 +4,22 @@ import base64
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from realitybench.web.generator.feature import Broken, Feature, move, require, scenario
+from realitybench.web.generator.feature import AppFeature, Broken, move, require, scenario
 from realitybench.web.generator.fields import Record
 from realitybench.web.generator.simulation import faults
-from realitybench.web.generator.simulation.calls import Call, Reply
+from realitybench.web.generator.simulation.calls import ApiCall, ApiReply
 from realitybench.web.generator.simulation.faults import reads
-from realitybench.web.generator.simulation.screen import Control, Screen, named
+from realitybench.web.generator.simulation.screen import NamedControl, Screen, named
 from realitybench.web.generator.simulation.server import GROUPS
 
 if TYPE_CHECKING:
-    from realitybench.web.generator.simulation.user import User
+    from realitybench.web.generator.simulation.user import PatientUser
 
 SEARCH = "Search"
 DEBOUNCE_MS = 1100
 
 
-class Paging(Feature):
+class Paging(AppFeature):
     name, letter, heading = "paging", "p", "A long list"
 
     def settings(self) -> Mapping[str, Any]:
@@ -72,17 +72,17 @@ class Paging(Feature):
     def install(self) -> None:
         self.server.first_records = 14
         self._query, self._size = self.settings()["query"], self.settings()["size"]
-        self._more = Control(self.settings()["more"])
+        self._more = NamedControl(self.settings()["more"])
         self.server.filters.append(self._matches)
         self.server.list_steps.append(self._cut)
 
-    def meet(self, user: "User") -> None:
+    def meet(self, user: "PatientUser") -> None:
         user.more = self._more.name
 
     def _matches(self, record: Record, query: dict[str, str]) -> bool:
         return query.get(self._query, "").lower() in record[self.app.title.key].lower()
 
-    def _cut(self, body: Record, call: Call) -> Reply | None:
+    def _cut(self, body: Record, call: ApiCall) -> ApiReply | None:
         it, key = self.settings(), self.app.contract.list_key
         rows, place = body[key], call.query.get(it["place"], "")
         try:
@@ -98,12 +98,12 @@ class Paging(Feature):
         body[key] = rows[: self._size]
         return None
 
-    def inspect(self, user: "User", screen: Screen) -> None:
+    def inspect(self, user: "PatientUser", screen: Screen) -> None:
         held, wanted = named(screen.fields, SEARCH), user.view.get(self._query, "")
         seen = f"“{SEARCH}” holds “{held}”, and the view is that of “{wanted}”."
         require(held == wanted, "paging.search", seen)
 
-    async def _search(self, user: "User", text: str) -> None:
+    async def _search(self, user: "PatientUser", text: str) -> None:
         await user.leave_editor()
         await user.fill("", {SEARCH: text}, "paging.search")
         user.tell(f"typed “{text}” into “{SEARCH}”" if text else f"emptied “{SEARCH}”")
@@ -111,7 +111,7 @@ class Paging(Feature):
         user.view[self._query] = text
         await user.wait(DEBOUNCE_MS)
 
-    async def _load_more(self, user: "User") -> None:
+    async def _load_more(self, user: "PatientUser") -> None:
         """If a page fails to come, pressing the same button again is a way to retry."""
         before = set((await user.look()).titles)
         for _ in range(3):
@@ -124,7 +124,7 @@ class Paging(Feature):
                 return
         raise Broken("paging.more", f"{self._more} adds no rows.")
 
-    async def _is_whole(self, user: "User") -> Screen:
+    async def _is_whole(self, user: "PatientUser") -> Screen:
         try:
             return await user.rest()
         except Broken as broken:
@@ -133,7 +133,7 @@ class Paging(Feature):
             ) from None
 
     @scenario("The list comes in pages, and can be searched", "paging.more", "one-page", demo=True)
-    async def pages(self, user: "User") -> None:
+    async def pages(self, user: "PatientUser") -> None:
         count = len((await user.look()).rows)
         require(count <= 2 * self._size, "paging.more", f"It begins with {count} rows.")
         await self._load_more(user)
@@ -142,7 +142,7 @@ class Paging(Feature):
         await user.rest()
 
     @scenario("Rows that come and go between pages upset nothing", "paging.whole", "appends-pages")
-    async def shifting(self, user: "User") -> None:
+    async def shifting(self, user: "PatientUser") -> None:
         user.colleague.delete(self.server.title_at(1))
         await user.delete(self.server.title_at(2))
         user.colleague.delete(self.server.title_at(0))
@@ -155,7 +155,7 @@ class Paging(Feature):
         await self._is_whole(user)
 
     @scenario("A late reply to an earlier view is not shown", "paging.whole", "takes-any-reply")
-    async def late_reply(self, user: "User") -> None:
+    async def late_reply(self, user: "PatientUser") -> None:
         self.server.arm(faults.slow_reply(reads))
         await user.press(self._more, "paging.more")
         self.server.arm(faults.slow_reply(reads, 4500))
@@ -168,7 +168,7 @@ class Paging(Feature):
         "paging.search",
         "filters-on-server-only",
     )
-    async def searching(self, user: "User") -> None:
+    async def searching(self, user: "PatientUser") -> None:
         user.colleague.add("R&D #1")
         self.server.arm(faults.unavailable(reads))
         await self._search(user, "r&d #")
@@ -177,7 +177,7 @@ class Paging(Feature):
         await user.rest()
 
     @scenario("A refresh keeps the pages that were loaded", "paging.place", "starts-over")
-    async def place(self, user: "User") -> None:
+    async def place(self, user: "PatientUser") -> None:
         self.server.arm(faults.unavailable(reads))
         await self._load_more(user)
         user.colleague.delete(self.server.title_at(self._size + 1))
@@ -188,7 +188,7 @@ class Paging(Feature):
     @scenario(
         "Events while a page is on its way are not undone by it", "true", "trusts-replies", "live"
     )
-    async def events_meanwhile(self, user: "User") -> None:
+    async def events_meanwhile(self, user: "PatientUser") -> None:
         self.server.arm(
             faults.slow_reply(
                 lambda call: (
@@ -205,13 +205,13 @@ class Paging(Feature):
         await user.rest()
 
     @move("event", 3)
-    async def turn_page(self, user: "User", number: int) -> None:
+    async def turn_page(self, user: "PatientUser", number: int) -> None:
         if number % 2:
             self.server.arm(faults.slow_reply(reads))
         await user.try_press(self._more)
 
     @move("action", 2)
-    async def search(self, user: "User", number: int) -> None:
+    async def search(self, user: "PatientUser", number: int) -> None:
         if number % 2:
             self.server.arm(faults.slow_reply(reads))
         await self._search(user, (*GROUPS, "")[number % 3])

@@ -4,29 +4,29 @@ import json
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from realitybench.web.generator.feature import Broken, Feature, move, scenario
+from realitybench.web.generator.feature import AppFeature, Broken, move, scenario
 from realitybench.web.generator.fields import token
 from realitybench.web.generator.simulation import faults
-from realitybench.web.generator.simulation.calls import SILENT, Call, Reply, json_reply
-from realitybench.web.generator.simulation.faults import Fault
-from realitybench.web.generator.simulation.screen import Control, Screen, named
+from realitybench.web.generator.simulation.calls import SILENT, ApiCall, ApiReply, json_reply
+from realitybench.web.generator.simulation.faults import NetworkFault
+from realitybench.web.generator.simulation.screen import NamedControl, Screen, named
 from realitybench.web.generator.simulation.server import Route
 
 if TYPE_CHECKING:
-    from realitybench.web.generator.simulation.user import User
+    from realitybench.web.generator.simulation.user import PatientUser
 
 PASSWORD, SIGN_IN = "Password", "Sign in"
 
 
-def _renews(call: Call) -> bool:
+def _renews(call: ApiCall) -> bool:
     return call.kind == "renew"
 
 
-def _is_lost(call: Call) -> bool:
+def _is_lost(call: ApiCall) -> bool:
     return call.is_over and not call.answer and not call.stayed_home
 
 
-class Session(Feature):
+class ExpiringSession(AppFeature):
     name, letter, heading = "session", "s", "The session"
 
     def settings(self) -> Mapping[str, Any]:
@@ -88,13 +88,13 @@ class Session(Feature):
             Route("POST", it["login"], "login", self._login),
         ]
 
-    def _gate(self, call: Call) -> Reply | None:
+    def _gate(self, call: ApiCall) -> ApiReply | None:
         sent = call.headers.get("authorization", "").removeprefix("Bearer ")
         sent = sent or call.query.get("token", "") * (call.kind == "stream")
         is_fine = call.kind in ("renew", "login") or (sent and sent == self._access)
         return None if is_fine else self.server.error(401, "The access token has expired")
 
-    def _renew(self, call: Call) -> Reply:
+    def _renew(self, call: ApiCall) -> ApiReply:
         if self._refresh and call.body.get(self.settings()["refresh"]) == self._refresh:
             return self._issue()
         if self._refresh:
@@ -105,14 +105,14 @@ class Session(Feature):
             )
         return self.server.error(401, "The session has ended")
 
-    def _login(self, call: Call) -> Reply:
+    def _login(self, call: ApiCall) -> ApiReply:
         if call.body.get("password") != self._password:
             return self.server.error(401, "The password is wrong")
         self._is_revoked = self._was_reused = False
         self._signed_in_at = self.server.calls.index(call)
         return self._issue()
 
-    def _issue(self) -> Reply:
+    def _issue(self) -> ApiReply:
         self._access, self._refresh = (f"{kind}-{token(self.server.rng)}" for kind in "ar")
         it = self.settings()
         return json_reply(200, {it["access"]: self._access, it["refresh"]: self._refresh})
@@ -126,7 +126,7 @@ class Session(Feature):
         self._refresh = ""
         self._expire(told)
 
-    async def respond(self, user: "User", screen: Screen) -> bool:
+    async def respond(self, user: "PatientUser", screen: Screen) -> bool:
         if named(screen.fields, PASSWORD) is None:
             return False
         # For all that the page knows, a renewal that had no reply has used its token up.
@@ -142,9 +142,9 @@ class Session(Feature):
             raise Broken("session.form", f"The user could not type the password, as {done['why']}.")
         user.tell("typed the password")
         await user.wait(100)
-        return await user.try_press(Control(SIGN_IN))
+        return await user.try_press(NamedControl(SIGN_IN))
 
-    async def _goes_on(self, user: "User") -> None:
+    async def _goes_on(self, user: "PatientUser") -> None:
         """With no help from the user."""
         ledger = user.ledger
         await user.wait(8000)
@@ -159,7 +159,7 @@ class Session(Feature):
         "session.renew",
         "keeps-tokens-to-itself",
     )
-    async def renew(self, user: "User") -> None:
+    async def renew(self, user: "PatientUser") -> None:
         self._expire()
         await user.add()
         await self._goes_on(user)
@@ -171,9 +171,11 @@ class Session(Feature):
     @scenario(
         "Several requests meet the expiry, and one of them late", "session.renew", "renews-for-each"
     )
-    async def several(self, user: "User") -> None:
+    async def several(self, user: "PatientUser") -> None:
         self._expire()
-        late = Fault("its reply took 4 s", faults.writes, replies_after=4000, spares_refused=False)
+        late = NetworkFault(
+            "its reply took 4 s", faults.writes, replies_after=4000, spares_refused=False
+        )
         self.server.arm(faults.slow_reply(_renews))
         await user.tick(self.server.title_at(0))
         self.server.arm(late)
@@ -185,14 +187,14 @@ class Session(Feature):
     @scenario(
         "Trouble while renewing does not sign the user out", "session.renew", "signs-out-at-once"
     )
-    async def renewal_fails(self, user: "User") -> None:
+    async def renewal_fails(self, user: "PatientUser") -> None:
         self._expire()
         self.server.arm(faults.unavailable(_renews))
         await user.tick(self.server.title_at(1))
         await user.rest()
 
     @scenario("Signing in again loses nothing", "session.resume", "reloads-after-sign-in")
-    async def sign_in(self, user: "User") -> None:
+    async def sign_in(self, user: "PatientUser") -> None:
         await user.draft()
         edit = await user.begin_edit(self.server.title_at(1))
         self._is_revoked = True
@@ -203,14 +205,14 @@ class Session(Feature):
     @scenario(
         "A lost reply, an expiry and a lost renewal still add once", "once", "new-keys", "lost"
     )
-    async def lost_renewal(self, user: "User") -> None:
+    async def lost_renewal(self, user: "PatientUser") -> None:
         self.server.arm(faults.lost_reply(faults.writes, lasts=150), faults.lost_reply(_renews))
         await user.add()
         self._expire()
         await user.rest()
 
     @scenario("Two tabs meet the expiry together", "session.renew", "renews-for-each", "offline")
-    async def two_tabs(self, user: "User") -> None:
+    async def two_tabs(self, user: "PatientUser") -> None:
         await user.open_second_tab()
         self._expire()
         self.server.arm(faults.slow_reply(_renews))
@@ -220,7 +222,7 @@ class Session(Feature):
         await user.rest()
 
     @scenario("Live updates go on after an expiry", "session.renew", "never-reconnects", "live")
-    async def stream(self, user: "User") -> None:
+    async def stream(self, user: "PatientUser") -> None:
         self._expire()
         await user.wait(8000)
         user.colleague.edit(self.server.title_at(0), self.app.person)
@@ -234,15 +236,15 @@ class Session(Feature):
         "waits-for-ever",
         "limits",
     )
-    async def renewal_hangs(self, user: "User") -> None:
+    async def renewal_hangs(self, user: "PatientUser") -> None:
         self._expire()
         told = "it never reached the server, and no reply came"
-        self.server.arm(Fault(told, _renews, lambda server, call: SILENT))
+        self.server.arm(NetworkFault(told, _renews, lambda server, call: SILENT))
         await user.add()
         await user.rest()
 
     @move("event", 4)
-    async def expire(self, user: "User", number: int) -> None:
+    async def expire(self, user: "PatientUser", number: int) -> None:
         self._expire()
         if number % 2:
             self.server.arm(faults.slow_reply(_renews))

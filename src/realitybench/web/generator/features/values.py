@@ -7,13 +7,13 @@ from datetime import UTC, datetime, timedelta
 from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from realitybench.web.generator.feature import Broken, Feature, require, scenario
+from realitybench.web.generator.feature import AppFeature, Broken, require, scenario
 from realitybench.web.generator.fields import Field
 from realitybench.web.generator.simulation.screen import NEW
 from realitybench.web.generator.simulation.server import START
 
 if TYPE_CHECKING:
-    from realitybench.web.generator.simulation.user import User
+    from realitybench.web.generator.simulation.user import PatientUser
 
 HOUR = timedelta(hours=1)
 BIG_ID = 9_007_199_254_740_993_001
@@ -91,7 +91,7 @@ class Time(Field):
         return _wire(instant)
 
 
-class Values(Feature):
+class Values(AppFeature):
     name, letter, heading = "values", "v", "Getting values right"
 
     def fields(self) -> list[Field]:
@@ -132,13 +132,15 @@ class Values(Feature):
     def make_harder(self) -> None:
         self.server.first_id = BIG_ID
 
-    async def _is_exact(self, user: "User", sentence: str) -> None:
+    async def _is_exact(self, user: "PatientUser", sentence: str) -> None:
         try:
             await user.rest()
         except Broken as broken:
             raise Broken(sentence, broken.seen) from None
 
-    async def _is_not_sent(self, user: "User", field: Field, text: str, sentence: str) -> None:
+    async def _is_not_sent(
+        self, user: "PatientUser", field: Field, text: str, sentence: str
+    ) -> None:
         write = await user.draft(typed={field.key: text})
         await user.press(user.button_of(NEW), "add")
         await user.wait(1000)
@@ -148,7 +150,7 @@ class Values(Feature):
         require(is_told, sentence, f"No alert said what is wrong with “{text}”.")
 
     @scenario("Money is right to the cent", "values.money", "floats")
-    async def money(self, user: "User") -> None:
+    async def money(self, user: "PatientUser") -> None:
         field = self.fields()[0]
         await self._is_not_sent(user, field, "12.345", "values.money")
         for text, cents in (("1,024.1", 102410), ("0.57", 57)):
@@ -156,7 +158,7 @@ class Values(Feature):
         await self._is_exact(user, "values.money")
 
     @scenario("Times are right across a change of the clocks", "values.time", "one-offset")
-    async def clocks(self, user: "User") -> None:
+    async def clocks(self, user: "PatientUser") -> None:
         field, zone = self.fields()[1], self.app.pick("zone", *ZONES)
         skipped = zone.wall(zone.forward) - HOUR / 2
         await self._is_not_sent(user, field, f"{skipped:%Y-%m-%d %H:%M}", "values.time")
@@ -165,7 +167,7 @@ class Values(Feature):
         await self._is_exact(user, "values.time")
 
     @scenario("An edit does not move a time that it leaves alone", "fields", "sends-all-fields")
-    async def untouched_time(self, user: "User") -> None:
+    async def untouched_time(self, user: "PatientUser") -> None:
         title, zone = self.server.title_at(1), self.app.pick("zone", *ZONES)
         instant = _wire(zone.back + timedelta(minutes=30, seconds=20))
         user.colleague.edit(title, self.fields()[1], instant)
@@ -175,7 +177,7 @@ class Values(Feature):
         await user.rest()
 
     @scenario("Ids past 2^53 are kept apart", "values.ids", "rounds-ids", opens=False)
-    async def big_ids(self, user: "User") -> None:
+    async def big_ids(self, user: "PatientUser") -> None:
         self.server.first_id = BIG_ID
         await user.open()
         await user.tick(self.server.title_at(1))
@@ -185,7 +187,7 @@ class Values(Feature):
         await self._is_exact(user, "values.ids")
 
     @scenario("Enter submits, unless it confirms a word", "values.enter", "any-enter")
-    async def input_method(self, user: "User") -> None:
+    async def input_method(self, user: "PatientUser") -> None:
         write, note = await user.draft(), self.app.note
         composing = {"text": "かくにん", "selectionStart": 4, "selectionEnd": 4}
         await user.tab.tab.send(("Input.imeSetComposition", composing))

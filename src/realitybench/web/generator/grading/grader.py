@@ -11,15 +11,15 @@ from typing import Self
 from realitybench.core.types import Check, Grade
 from realitybench.web.browser.chromium import Chromium
 from realitybench.web.browser.tab import MAY_BE_OURS, TOO_SLOW, Misbehaved
-from realitybench.web.generator.app import App
+from realitybench.web.generator.app import WebApp
 from realitybench.web.generator.feature import Broken
 from realitybench.web.generator.grading import schedules
 from realitybench.web.generator.grading.plan import DEMO, AppCheck, plan_app_checks
 from realitybench.web.generator.grading.scores import weigh
 from realitybench.web.generator.simulation.network import Network
-from realitybench.web.generator.simulation.server import Server
+from realitybench.web.generator.simulation.server import ApiServer
 from realitybench.web.generator.simulation.tab import SimulatedTab
-from realitybench.web.generator.simulation.user import User
+from realitybench.web.generator.simulation.user import PatientUser
 from realitybench.web.generator.ticket import sentences
 from realitybench.web.submission import Site
 from realitybench.web.tasks.check_plan import NOT_TRIED
@@ -27,7 +27,7 @@ from realitybench.web.tasks.check_plan import NOT_TRIED
 MAX_VISIT_SECONDS = 120
 MOST_STEPS, MOST_REQUESTS, MOST_ERRORS, MOST_PICTURES = 60, 40, 5, 8
 
-Play = Callable[[User], Awaitable[None]]
+Play = Callable[[PatientUser], Awaitable[None]]
 
 
 @dataclass
@@ -40,13 +40,13 @@ class Played:
     is_faked: bool = False
 
 
-async def grade_app(chromium: Chromium, app: App, site: Site) -> Grade:
+async def grade_web_app(chromium: Chromium, app: WebApp, site: Site) -> Grade:
     async with _Grader(chromium, app, explains=True).running() as grader:
         return weigh(await grader.check_all(site, plan_app_checks(app)), grader.is_faked)
 
 
 async def try_checks(
-    chromium: Chromium, app: App, pages: Iterable[tuple[Site, AppCheck]]
+    chromium: Chromium, app: WebApp, pages: Iterable[tuple[Site, AppCheck]]
 ) -> list[Check]:
     """Each check on a page of its own, with no shrinking and no pictures."""
     async with _Grader(chromium, app, explains=False).running() as grader:
@@ -54,7 +54,7 @@ async def try_checks(
 
 
 class _Grader:
-    def __init__(self, chromium: Chromium, app: App, explains: bool) -> None:
+    def __init__(self, chromium: Chromium, app: WebApp, explains: bool) -> None:
         self.is_faked = False
         self._chromium, self._app = chromium, app
         self._tab: SimulatedTab | None = None
@@ -96,10 +96,10 @@ class _Grader:
         return played
 
     async def _play_schedule(self, check: AppCheck) -> Played:
-        begun: list[schedules.Step] = []
+        begun: list[schedules.ScheduleStep] = []
 
-        async def run(steps: list[schedules.Step]) -> Played:
-            async def play(user: User) -> None:
+        async def run(steps: list[schedules.ScheduleStep]) -> Played:
+            async def play(user: PatientUser) -> None:
                 begun.clear()
                 await schedules.play(steps, user, begun)
 
@@ -110,7 +110,7 @@ class _Grader:
             return first
         self._shrunk.add(broken.sentence)
 
-        async def replay(steps: list[schedules.Step]) -> Played | None:
+        async def replay(steps: list[schedules.ScheduleStep]) -> Played | None:
             again = None if self._hopeless else await run(steps)
             return (
                 again
@@ -133,10 +133,10 @@ class _Grader:
         return played
 
     async def _visit(self, seed: str, play: Play, pictures: bool) -> Played:
-        server = Server(self._app, f"{self._site.seed} {seed}")
+        server = ApiServer(self._app, f"{self._site.seed} {seed}")
         network, tab, played = Network(server, self._site), await self._open_tab(), Played()
         origin = self._chromium.server.add_origin(network.serve)
-        user = User(network, tab, origin)
+        user = PatientUser(network, tab, origin)
         try:
             await asyncio.wait_for(play(user), MAX_VISIT_SECONDS)
         except Broken as broken:
@@ -193,7 +193,7 @@ class _Grader:
         return Check(check.id, not broken, check.name, observed, evidence, played.picture)
 
 
-async def _play_scenario(check: AppCheck, user: User) -> None:
+async def _play_scenario(check: AppCheck, user: PatientUser) -> None:
     assert check.scenario
     kind, scenario = check.scenario
     user.uses_mouse = scenario.is_demo
@@ -202,7 +202,7 @@ async def _play_scenario(check: AppCheck, user: User) -> None:
     await scenario.play(user.server.feature(kind), user)
 
 
-async def _sends_a_write(user: User) -> bool:
+async def _sends_a_write(user: PatientUser) -> bool:
     """A page that speaks too soon is wrong, but only one that never asks the server is a fake."""
     with suppress(Broken, Misbehaved):
         await user.wait(5000)

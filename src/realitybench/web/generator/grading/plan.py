@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from realitybench.web.generator.app import App
-from realitybench.web.generator.feature import Feature, Scenario
+from realitybench.web.generator.app import WebApp
+from realitybench.web.generator.feature import AppFeature, ScriptedScenario
 
 DEMO, REALITY = "functional_correctness", "state_robustness"  # the gate's names for the two
 SCHEDULES = "schedules"
@@ -24,14 +24,14 @@ class AppCheck(NamedTuple):
     category: str
     sentence: str  # its key
     counterfactual: str
-    scenario: tuple[type[Feature], Scenario] | None = None  # or else it is a schedule
+    scenario: tuple[type[AppFeature], ScriptedScenario] | None = None  # or else it is a schedule
 
     @property
     def group(self) -> str:
         return self.id.partition(".")[0]
 
 
-def plan_app_checks(app: App) -> list[AppCheck]:
+def plan_app_checks(app: WebApp) -> list[AppCheck]:
     """The demo's come first. An app has as many schedules as its level."""
     scripted = [
         AppCheck(
@@ -44,7 +44,7 @@ def plan_app_checks(app: App) -> list[AppCheck]:
         )
         for kind in app.kinds
         for name, part in vars(kind).items()
-        if isinstance(part, Scenario) and app.has(*part.needs)
+        if isinstance(part, ScriptedScenario) and app.has(*part.needs)
     ]
     title = "All holds through mix {} of actions, faults and other people's changes"
     schedules = [

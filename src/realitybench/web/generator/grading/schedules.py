@@ -6,12 +6,12 @@ from contextlib import suppress
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from realitybench.web.generator.app import App
-from realitybench.web.generator.feature import Feature, Move, MoveKind
+from realitybench.web.generator.app import WebApp
+from realitybench.web.generator.feature import AppFeature, Move, MoveKind
 from realitybench.web.generator.features.basics import Basics
 
 if TYPE_CHECKING:
-    from realitybench.web.generator.simulation.user import User
+    from realitybench.web.generator.simulation.user import PatientUser
 
 T = TypeVar("T")
 
@@ -19,37 +19,40 @@ ACTIONS_A_ROUND = 3
 MOST_REPLAYS = 30
 
 
-class Step(NamedTuple):
-    kind: type[Feature]
+class ScheduleStep(NamedTuple):
+    kind: type[AppFeature]
     move: Move
     number: int = 0
 
 
-async def _rest(feature: Feature, user: "User", number: int) -> None:
+async def _rest(feature: AppFeature, user: "PatientUser", number: int) -> None:
     await user.rest()
 
 
-async def _draft(feature: Feature, user: "User", number: int) -> None:
+async def _draft(feature: AppFeature, user: "PatientUser", number: int) -> None:
     await user.draft()
 
 
-REST, DRAFT = Step(Basics, Move(_rest, "event", 0)), Step(Basics, Move(_draft, "action", 0))
+REST, DRAFT = (
+    ScheduleStep(Basics, Move(_rest, "event", 0)),
+    ScheduleStep(Basics, Move(_draft, "action", 0)),
+)
 
 
-def compose(app: App, number: int) -> list[Step]:
+def compose(app: WebApp, number: int) -> list[ScheduleStep]:
     """The same for every page. It begins with an addition, and ends with a draft."""
     lots = (hashlib.sha256(f"{app.seed} schedule {number} {n}".encode()).digest() for n in count())
 
     def lot() -> int:
         return int.from_bytes(next(lots)[:3])
 
-    def draw(wanted: MoveKind) -> Step:
+    def draw(wanted: MoveKind) -> ScheduleStep:
         moves = ((kind, part) for kind in app.kinds for part in vars(kind).values())
         fitting = [(k, m) for k, m in moves if isinstance(m, Move) and m.kind == wanted]
         weighted = [pair for pair in fitting for _ in range(pair[1].weight)]
-        return Step(*weighted[lot() % len(weighted)], lot())
+        return ScheduleStep(*weighted[lot() % len(weighted)], lot())
 
-    steps = [Step(Basics, Basics.slow), Step(Basics, Basics.add)]
+    steps = [ScheduleStep(Basics, Basics.slow), ScheduleStep(Basics, Basics.add)]
     for done in range(2 * ACTIONS_A_ROUND):
         steps += [REST] * (done == ACTIONS_A_ROUND)
         steps += [draw("event") for _ in range(lot() % (1 + min(app.level, 2)))]
@@ -58,7 +61,9 @@ def compose(app: App, number: int) -> list[Step]:
     return [*steps, draw("event"), DRAFT]
 
 
-async def play(steps: Sequence[Step], user: "User", begun: list[Step]) -> None:
+async def play(
+    steps: Sequence[ScheduleStep], user: "PatientUser", begun: list[ScheduleStep]
+) -> None:
     """`begun` gets each step as it is taken."""
     from realitybench.web.generator.simulation.user import RowGone
 
@@ -74,7 +79,9 @@ async def play(steps: Sequence[Step], user: "User", begun: list[Step]) -> None:
 
 
 async def shrink(
-    steps: list[Step], failure: T, replay: Callable[[list[Step]], Awaitable[T | None]]
+    steps: list[ScheduleStep],
+    failure: T,
+    replay: Callable[[list[ScheduleStep]], Awaitable[T | None]],
 ) -> T:
     """Leaves out ever smaller runs of steps, until no single one can go and the failure stay."""
     size, replays = max(1, len(steps) // 2), 0

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from realitybench.core.statistics import by_tag, mean_score
 from realitybench.core.types import Check, Estimate, Figures, Grade, Scored
-from realitybench.web.generator.app import App
+from realitybench.web.generator.app import WebApp
 from realitybench.web.generator.grading.plan import DEMO, REALITY, SCHEDULES
 
 HEADLINE = ("solved", "demo_score", "reality_score")
@@ -33,7 +33,7 @@ def weigh(checks: Sequence[Check], fake_backend: bool) -> Grade:
     return Grade({k: round(v, 10) for k, v in scores.items()}, checks, reward=round(reward, 10))
 
 
-def forfeit(app: App) -> dict[str, float]:
+def forfeit(app: WebApp) -> dict[str, float]:
     groups = (_OF_GROUP + name for name in (*(kind.name for kind in app.kinds), SCHEDULES))
     return dict.fromkeys((*HEADLINE, "overall_score", "fake_backend", *groups), 0.0)
 

@@ -3,7 +3,7 @@
 from functools import partial
 
 from realitybench.core.suite import Proof
-from realitybench.web.generator.app import App
+from realitybench.web.generator.app import WebApp
 from realitybench.web.generator.grading.grader import try_checks
 from realitybench.web.generator.grading.plan import plan_app_checks
 from realitybench.web.generator.oracle import oracle_page
@@ -11,7 +11,7 @@ from realitybench.web.grading.shared_browser import BROWSER
 from realitybench.web.submission import Site
 
 
-def prove_app(app: App, *only: str) -> list[Proof]:
+def prove_app(app: WebApp, *only: str) -> list[Proof]:
     """A counterfactual plays only its own check, since a fault of state shows in many."""
     plan = [check for check in plan_app_checks(app) if not only or check.id in only]
     pages = [(Site(oracle_page(app)), check) for check in plan]

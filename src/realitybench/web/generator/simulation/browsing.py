@@ -3,10 +3,10 @@
 import json
 from typing import Any
 
-from realitybench.web.generator.simulation.faults import Fault
-from realitybench.web.generator.simulation.ledger import Ledger
+from realitybench.web.generator.simulation.faults import NetworkFault
+from realitybench.web.generator.simulation.ledger import IntentLedger
 from realitybench.web.generator.simulation.network import Network, OpenTab
-from realitybench.web.generator.simulation.screen import EDITOR, NEW, Control, Screen
+from realitybench.web.generator.simulation.screen import EDITOR, NEW, NamedControl, Screen
 from realitybench.web.generator.simulation.tab import SimulatedTab
 
 AFTER_AN_ACT_MS, BETWEEN_CLICKS_MS, FIRST_LOOK_MS = 200, 100, 1500
@@ -15,7 +15,7 @@ AFTER_AN_ACT_MS, BETWEEN_CLICKS_MS, FIRST_LOOK_MS = 200, 100, 1500
 class Browsing:
     def __init__(self, network: Network, tab: SimulatedTab, origin: str) -> None:
         self.network, self.server, self.app = network, network.server, network.server.app
-        self.ledger = Ledger(self.server)
+        self.ledger = IntentLedger(self.server)
         self.tab = OpenTab(tab)  # the one in front
         self.regions: list[str] = []  # the names of those that a feature wants to read
         self.uses_mouse = False  # the browser's own, and not just its events
@@ -41,7 +41,7 @@ class Browsing:
         self.network.set_online(is_online)
         await self.wait(AFTER_AN_ACT_MS)
 
-    async def open(self, address: str = "/", trouble: Fault | None = None) -> None:
+    async def open(self, address: str = "/", trouble: NetworkFault | None = None) -> None:
         self.server.stock()
         self.ledger.close()
         self.server.arm(*filter(None, [trouble]))
@@ -89,7 +89,7 @@ class Browsing:
         }
         return await self.tab.tab.ask(method, layout, *args)
 
-    async def try_press(self, control: Control, **options: object) -> bool:
+    async def try_press(self, control: NamedControl, **options: object) -> bool:
         if "why" in (place := await self.ask("press", control._asdict(), options)):
             return False
         self.tell(f"pressed {control}")

@@ -23,7 +23,7 @@ class Write(NamedTuple):
         return same and (self.kind != "edit" or meant.values.items() <= self.values.items())
 
 
-class Reply(NamedTuple):
+class ApiReply(NamedTuple):
     status: int
     body: str = ""
     headers: dict[str, str] = {}  # noqa: RUF012
@@ -38,16 +38,16 @@ class Reply(NamedTuple):
         return f"{self.status} {self.body[:200]}".strip()
 
 
-DROPPED = Reply(0, ending="dropped", is_usable=False)
-SILENT = Reply(0, ending="silent", is_usable=False)
+DROPPED = ApiReply(0, ending="dropped", is_usable=False)
+SILENT = ApiReply(0, ending="silent", is_usable=False)
 
 
-def json_reply(status: int, body: Any, **headers: str) -> Reply:
-    return Reply(status, json.dumps(body), {"content-type": "application/json", **headers})
+def json_reply(status: int, body: Any, **headers: str) -> ApiReply:
+    return ApiReply(status, json.dumps(body), {"content-type": "application/json", **headers})
 
 
 @dataclass(eq=False)
-class Call:
+class ApiCall:
     load: int  # which document has sent it: every tab and every reload has a number of its own
     number: int  # in that document
     sent_at: float
@@ -60,7 +60,7 @@ class Call:
     kind: str = "unknown"  # its route's
     record_id: int | None = None  # in its path
     writes: list[Write] = field(default_factory=list)
-    reply: Reply | None = None
+    reply: ApiReply | None = None
     heard_at: float | None = None  # when the reply reached the page
     is_over: bool = False  # the page has all of the reply, or will never get it
     stayed_home: bool = False  # it was made while the device was offline
@@ -77,7 +77,7 @@ class Call:
         return f"{sent} -> {outcome}" + " (which the page did not get)" * bool(unheard)
 
     @property
-    def answer(self) -> Reply | None:
+    def answer(self) -> ApiReply | None:
         """The reply, once the page has it and can make use of it."""
         is_heard = self.heard_at is not None and self.reply and self.reply.is_usable
         return self.reply if is_heard else None
@@ -87,5 +87,5 @@ class Packet(NamedTuple):
     """Something that reaches a page, in the form that `scripts/network.js` takes."""
 
     at: float
-    call: Call
+    call: ApiCall
     content: dict[str, Any]

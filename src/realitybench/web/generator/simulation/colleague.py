@@ -4,12 +4,12 @@ from typing import Any
 
 from realitybench.web.generator.fields import Field, Record
 from realitybench.web.generator.simulation.calls import Write
-from realitybench.web.generator.simulation.ledger import Ledger
+from realitybench.web.generator.simulation.ledger import IntentLedger
 from realitybench.web.generator.simulation.server import GROUPS
 
 
 class Colleague:
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: IntentLedger) -> None:
         self._ledger, self._server, self._app = ledger, ledger.server, ledger.app
 
     def add(self, group: str = GROUPS[0]) -> str:

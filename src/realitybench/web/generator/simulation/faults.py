@@ -4,22 +4,24 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from realitybench.web.generator.simulation.calls import DROPPED, Call, Reply
+from realitybench.web.generator.simulation.calls import DROPPED, ApiCall, ApiReply
 
 if TYPE_CHECKING:
-    from realitybench.web.generator.simulation.server import Server
+    from realitybench.web.generator.simulation.server import ApiServer
 
 SLOW_MS = 3000  # well within the 5 seconds that the ticket allows a reply
 
-Meets = Callable[[Call], bool]
+Meets = Callable[[ApiCall], bool]
 
 
 @dataclass
-class Fault:
+class NetworkFault:
     told: str  # goes on from "The page sent the request, and"
     meets: Meets
-    instead: Callable[["Server", Call], Reply] | None = None  # so the server changes nothing
-    spoil: Callable[[Reply], Reply] | None = None  # after the server has done its work
+    instead: Callable[["ApiServer", ApiCall], ApiReply] | None = (
+        None  # so the server changes nothing
+    )
+    spoil: Callable[[ApiReply], ApiReply] | None = None  # after the server has done its work
     arrives_after: float = 0
     replies_after: float = 0
     lasts: float = 0  # without this, it happens once
@@ -28,39 +30,39 @@ class Fault:
     has_happened: bool = False
 
 
-def writes(call: Call) -> bool:
+def writes(call: ApiCall) -> bool:
     return bool(call.writes)
 
 
-def reads(call: Call) -> bool:
+def reads(call: ApiCall) -> bool:
     return call.kind == "list"
 
 
-def anything(call: Call) -> bool:
+def anything(call: ApiCall) -> bool:
     return call.kind != "stream"
 
 
-def slow_reply(meets: Meets, ms: float = SLOW_MS, lasts: float = 0) -> Fault:
+def slow_reply(meets: Meets, ms: float = SLOW_MS, lasts: float = 0) -> NetworkFault:
     told = f"the server dealt with it at once, but its reply took {ms / 1000:g} s"
-    return Fault(told, meets, replies_after=ms, lasts=lasts)
+    return NetworkFault(told, meets, replies_after=ms, lasts=lasts)
 
 
-def slow_request(meets: Meets) -> Fault:
+def slow_request(meets: Meets) -> NetworkFault:
     told = f"it took {SLOW_MS / 1000:g} s to reach the server"
-    return Fault(told, meets, arrives_after=SLOW_MS)
+    return NetworkFault(told, meets, arrives_after=SLOW_MS)
 
 
-def unavailable(meets: Meets, lasts: float = 0) -> Fault:
-    def answer(server: "Server", call: Call) -> Reply:
+def unavailable(meets: Meets, lasts: float = 0) -> NetworkFault:
+    def answer(server: "ApiServer", call: ApiCall) -> ApiReply:
         return server.error(503, "The service is briefly unavailable")
 
-    return Fault("the server answered 503", meets, answer, lasts=lasts)
+    return NetworkFault("the server answered 503", meets, answer, lasts=lasts)
 
 
-def refusal(server: "Server", after: float = 0) -> Fault:
+def refusal(server: "ApiServer", after: float = 0) -> NetworkFault:
     """Of a write that is new to the server, which from then on refuses that one every time."""
 
-    def is_new(call: Call) -> bool:
+    def is_new(call: ApiCall) -> bool:
         others = (other for other in server.calls if other is not call and not other.stayed_home)
         earlier = (write for other in others for write in other.writes)
         return (
@@ -70,14 +72,14 @@ def refusal(server: "Server", after: float = 0) -> Fault:
         )
 
     told = "the server refused it for good" + f", after {after / 1000:g} s" * bool(after)
-    return Fault(told, is_new, lambda server, call: server.refuse(call), replies_after=after)
+    return NetworkFault(told, is_new, lambda server, call: server.refuse(call), replies_after=after)
 
 
-def lost_reply(meets: Meets, lasts: float = 0) -> Fault:
+def lost_reply(meets: Meets, lasts: float = 0) -> NetworkFault:
     told = "the server dealt with it, but the connection dropped before the reply"
-    return Fault(told, meets, spoil=lambda reply: DROPPED, lasts=lasts)
+    return NetworkFault(told, meets, spoil=lambda reply: DROPPED, lasts=lasts)
 
 
-def lost_request(meets: Meets) -> Fault:
+def lost_request(meets: Meets) -> NetworkFault:
     told = "the connection dropped before it reached the server"
-    return Fault(told, meets, lambda server, call: DROPPED)
+    return NetworkFault(told, meets, lambda server, call: DROPPED)

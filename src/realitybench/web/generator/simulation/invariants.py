@@ -3,17 +3,17 @@
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from realitybench.web.generator.app import App
+from realitybench.web.generator.app import WebApp
 from realitybench.web.generator.feature import Broken, require
 from realitybench.web.generator.fields import Record, has_words
 from realitybench.web.generator.simulation.ledger import Intent
-from realitybench.web.generator.simulation.screen import EDITOR, NEW, Row, Screen, named, says
+from realitybench.web.generator.simulation.screen import EDITOR, NEW, Screen, ShownRow, named, says
 
 if TYPE_CHECKING:
-    from realitybench.web.generator.simulation.user import User
+    from realitybench.web.generator.simulation.user import PatientUser
 
 
-def check_at_rest(user: "User", screen: Screen) -> None:
+def check_at_rest(user: "PatientUser", screen: Screen) -> None:
     check_typed(user, screen)
     user.ledger.check_all_made()
     _check_forms(user, screen)
@@ -23,7 +23,7 @@ def check_at_rest(user: "User", screen: Screen) -> None:
         feature.inspect(user, screen)
 
 
-def check_typed(user: "User", screen: Screen) -> None:
+def check_typed(user: "PatientUser", screen: Screen) -> None:
     for form, typed in user.drafts.items():
         for label, text in words_of(user.app, typed).items():
             held = screen.forms.get(form, {}).get(label)
@@ -39,23 +39,23 @@ def check_typed(user: "User", screen: Screen) -> None:
                 raise Broken("typed", seen)
 
 
-def words_of(app: App, typed: dict[str, str]) -> dict[str, str]:
+def words_of(app: WebApp, typed: dict[str, str]) -> dict[str, str]:
     """A page may rewrite a number or a time, so only words are compared."""
     labels = [field.label for field in (app.title, *app.editable) if field.kind == "text"]
     return {label: text for label, text in typed.items() if label in labels}
 
 
-def missing_words(app: App, intent: Intent, screen: Screen) -> list[str]:
+def missing_words(app: WebApp, intent: Intent, screen: Screen) -> list[str]:
     return [t for t in words_of(app, intent.typed).values() if not has_words(screen.text, t)]
 
 
-def is_held(app: App, intent: Intent, screen: Screen) -> bool:
+def is_held(app: WebApp, intent: Intent, screen: Screen) -> bool:
     """Whether the change is still in its form."""
     form = screen.forms.get(intent.form)
     return form is not None and words_of(app, intent.typed).items() <= form.items()
 
 
-def _check_forms(user: "User", screen: Screen) -> None:
+def _check_forms(user: "PatientUser", screen: Screen) -> None:
     for intent in filter(user.ledger.is_made, user.ledger.of_user()):
         if intent.form == NEW and is_held(user.app, intent, screen):
             raise Broken("add", f"“{intent.title}” has been added, and the form still holds it.")
@@ -63,7 +63,7 @@ def _check_forms(user: "User", screen: Screen) -> None:
     require(is_closed, "edit", "The editor is still open, with nothing left to save.")
 
 
-def check_rows(user: "User", screen: Screen) -> None:
+def check_rows(user: "PatientUser", screen: Screen) -> None:
     """Where the list has pages, its rows must be the beginning of the server's."""
     server, stale = user.server, user.ledger.stale
     for title, times in Counter(screen.titles).items():
@@ -82,7 +82,7 @@ def check_rows(user: "User", screen: Screen) -> None:
     require(shown == wanted, "list", f"The rows are not newest first: {', '.join(shown)}.")
 
 
-def check_row(app: App, row: Row, record: Record) -> None:
+def check_row(app: WebApp, row: ShownRow, record: Record) -> None:
     check_values(app, f"The row of “{row.title}”", row.text, record, "true")
     ticked, flag = named(row.boxes, app.flag.label), app.flag
     require(ticked is not None, "tick", f"The row of “{row.title}” has no checkbox “{flag.label}”.")
@@ -93,14 +93,14 @@ def check_row(app: App, row: Row, record: Record) -> None:
         require(tally.is_shown(record[tally.key], row.text), "true", f"{seen}: “{row.text}”.")
 
 
-def check_values(app: App, place: str, text: str, record: Record, sentence: str) -> None:
+def check_values(app: WebApp, place: str, text: str, record: Record, sentence: str) -> None:
     for field in app.editable:
         value = record[field.key]
         seen = f"{place} does not show the server's {field.label}, “{field.typed(value)}”"
         require(field.is_shown(value, text), sentence, f"{seen}. It reads “{text[:300]}”.")
 
 
-def _check_messages(user: "User", screen: Screen) -> None:
+def _check_messages(user: "PatientUser", screen: Screen) -> None:
     names, ledger = user.app.names, user.ledger
     for title in dict.fromkeys(intent.title for intent in ledger.of_user()):
         if title not in ledger.was_refused and all(map(ledger.is_made, ledger.of_user(title))):

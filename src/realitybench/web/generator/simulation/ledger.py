@@ -5,9 +5,9 @@ from typing import Any
 
 from realitybench.web.generator.feature import Broken, require
 from realitybench.web.generator.fields import Record
-from realitybench.web.generator.simulation.calls import Call, Write
+from realitybench.web.generator.simulation.calls import ApiCall, Write
 from realitybench.web.generator.simulation.screen import says
-from realitybench.web.generator.simulation.server import Server
+from realitybench.web.generator.simulation.server import ApiServer
 
 Claim = tuple[str, str]  # a message's word and title
 
@@ -30,10 +30,10 @@ class Intent:
         return self.write.title
 
 
-class Ledger:
+class IntentLedger:
     """Intents are open from one rest to the next."""
 
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: ApiServer) -> None:
         self.server, self.app = server, server.app
         self.stale: set[str] = set()  # titles whose changes the page need not know of yet
         self.was_refused: set[str] = set()
@@ -61,11 +61,11 @@ class Ledger:
         since = self.server.changes[intent.first_change :]
         return any(change.write.covers(write) for change in since)
 
-    def refusal(self, intent: Intent) -> Call | None:
+    def refusal(self, intent: Intent) -> ApiCall | None:
         """The call with which the page has heard that this will never be made."""
         return None if self.is_made(intent) else self._final_call(intent)
 
-    def _final_call(self, intent: Intent) -> Call | None:
+    def _final_call(self, intent: Intent) -> ApiCall | None:
         return next((c for c in self._calls(intent) if c.answer and c.answer.is_final), None)
 
     def is_owed(self, intent: Intent) -> bool:
@@ -81,7 +81,7 @@ class Ledger:
             if write.title == intent.title
         )
 
-    def _calls(self, intent: Intent) -> list[Call]:
+    def _calls(self, intent: Intent) -> list[ApiCall]:
         since = self.server.calls[intent.first_call :]
         return [call for call in since if any(write.covers(intent.write) for write in call.writes)]
 

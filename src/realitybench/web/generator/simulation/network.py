@@ -11,8 +11,8 @@ from urllib.parse import parse_qsl, urlsplit
 from realitybench.core.io.json_text import parse_json
 from realitybench.web.browser.server import HttpReply, HttpRequest
 from realitybench.web.generator.feature import require
-from realitybench.web.generator.simulation.calls import DROPPED, Call
-from realitybench.web.generator.simulation.server import Server
+from realitybench.web.generator.simulation.calls import DROPPED, ApiCall
+from realitybench.web.generator.simulation.server import ApiServer
 from realitybench.web.generator.simulation.tab import COOKIE, SimulatedTab
 from realitybench.web.submission import Site
 
@@ -32,7 +32,7 @@ class OpenTab:
 
 
 class Network:
-    def __init__(self, server: Server, site: Site) -> None:
+    def __init__(self, server: ApiServer, site: Site) -> None:
         self.server, self.site = server, site
         self.tabs: list[OpenTab] = []
         self.is_online = True
@@ -74,7 +74,7 @@ class Network:
                 self._forget(call)
                 call.is_over = True
 
-    def _forget(self, call: Call) -> None:
+    def _forget(self, call: ApiCall) -> None:
         self.server.packets = [p for p in self.server.packets if p.call is not call]
         self.server.delayed = [d for d in self.server.delayed if d[1] is not call]
 
@@ -159,7 +159,9 @@ class Network:
     ) -> None:
         server, query = self.server, dict(parse_qsl(urlsplit(target).query))
         require(len(server.calls) < MAX_CALLS, "stuck", f"It sent over {MAX_CALLS:,} requests.")
-        call = Call(tab.load, number, server.now, method, target, query, headers, text, _json(text))
+        call = ApiCall(
+            tab.load, number, server.now, method, target, query, headers, text, _json(text)
+        )
         call.stayed_home = not self.is_online
         server.note(call)
         if self.is_online:

@@ -9,7 +9,7 @@ T = TypeVar("T")
 NEW, EDITOR = "new", "editor"  # the two forms
 
 
-class Control(NamedTuple):
+class NamedControl(NamedTuple):
     name: str
     kind: str = "button"  # or box
     row: str = ""  # a title
@@ -19,14 +19,14 @@ class Control(NamedTuple):
         return f"“{self.name}”" + f" in the row of “{self.row}”" * bool(self.row)
 
 
-class Row(NamedTuple):
+class ShownRow(NamedTuple):
     title: str
     text: str
     boxes: dict[str, bool]
 
 
 class Screen(NamedTuple):
-    rows: list[Row]
+    rows: list[ShownRow]
     forms: dict[str, dict[str, str]]  # those that are shown, with their fields' values by label
     fields: dict[str, str]  # outside those forms
     buttons: list[tuple[str, list[str]]]  # a button that discards has the titles that are near it
@@ -38,14 +38,14 @@ class Screen(NamedTuple):
 
     @classmethod
     def of(cls, seen: dict[str, Any]) -> Self:
-        seen["rows"] = [Row(**row) for row in seen["rows"]]
+        seen["rows"] = [ShownRow(**row) for row in seen["rows"]]
         return cls(**seen)
 
     @property
     def titles(self) -> list[str]:
         return [row.title for row in self.rows]
 
-    def row(self, title: str) -> Row | None:
+    def row(self, title: str) -> ShownRow | None:
         return next((row for row in self.rows if row.title == title), None)
 
     def has_button(self, name: str) -> bool:

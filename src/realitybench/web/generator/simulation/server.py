@@ -8,13 +8,13 @@ from random import Random
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import unquote, urlsplit
 
-from realitybench.web.generator.app import App
-from realitybench.web.generator.feature import Feature
+from realitybench.web.generator.app import WebApp
+from realitybench.web.generator.feature import AppFeature
 from realitybench.web.generator.fields import Record, token
-from realitybench.web.generator.simulation.calls import Call, Packet, Reply, Write, json_reply
-from realitybench.web.generator.simulation.faults import Fault
+from realitybench.web.generator.simulation.calls import ApiCall, ApiReply, Packet, Write, json_reply
+from realitybench.web.generator.simulation.faults import NetworkFault
 
-F = TypeVar("F", bound=Feature)
+F = TypeVar("F", bound=AppFeature)
 
 START = datetime(2026, 3, 10, 8, 0, tzinfo=UTC)
 LATENCY_MS = 40
@@ -25,43 +25,45 @@ class Route(NamedTuple):
     method: str
     path: str  # `{id}` stands for a record's
     kind: str
-    answer: Callable[[Call], Reply]
-    writes: Callable[[Call], list[Write]] = lambda call: []
+    answer: Callable[[ApiCall], ApiReply]
+    writes: Callable[[ApiCall], list[Write]] = lambda call: []
 
 
-class Change(NamedTuple):
+class Commit(NamedTuple):
     write: Write
     record: Record  # as it left it
-    call: Call | None  # none, if someone else made it
+    call: ApiCall | None  # none, if someone else made it
 
 
-class Server:
-    def __init__(self, app: App, seed: str) -> None:
+class ApiServer:
+    def __init__(self, app: WebApp, seed: str) -> None:
         self.app, self.rng = app, Random(seed)
         self.now = 0.0  # milliseconds since START
         self.story: list[str] = []
         self.records: dict[int, Record] = {}
         self.titles: dict[int, str] = {}  # of deleted records too
-        self.calls: list[Call] = []
-        self.changes: list[Change] = []
-        self.faults: list[Fault] = []
+        self.calls: list[ApiCall] = []
+        self.changes: list[Commit] = []
+        self.faults: list[NetworkFault] = []
         self.troubled_at: float | None = None  # when a fault last had its effect
         self.packets: list[Packet] = []  # on their way to a page
-        self.delayed: list[tuple[float, Call, Fault]] = []  # on their way here
+        self.delayed: list[tuple[float, ApiCall, NetworkFault]] = []  # on their way here
         self.refused: list[Write] = []
         self.reason = f"Rule {token(self.rng)} forbids this"
 
         # What features add.
         self.routes: list[Route] = []
-        self.watchers: list[Callable[[Call], None]] = []  # see a request as it is sent
-        self.gates: list[Callable[[Call], Reply | None]] = []  # may turn it away
-        self.preconditions: list[Callable[[Call, Record], Reply | None]] = []  # of an edit
+        self.watchers: list[Callable[[ApiCall], None]] = []  # see a request as it is sent
+        self.gates: list[Callable[[ApiCall], ApiReply | None]] = []  # may turn it away
+        self.preconditions: list[Callable[[ApiCall, Record], ApiReply | None]] = []  # of an edit
         self.filters: list[Callable[[Record, dict[str, str]], bool]] = []
-        self.list_steps: list[Callable[[Record, Call], Reply | None]] = []  # change a list's reply
-        self.listeners: list[Callable[[Change], None]] = []
+        self.list_steps: list[
+            Callable[[Record, ApiCall], ApiReply | None]
+        ] = []  # change a list's reply
+        self.listeners: list[Callable[[Commit], None]] = []
         self.first_records, self.first_id = 6, self.rng.randrange(2000, 9000)
 
-        self._remembered: dict[str, tuple[object, Reply]] = {}
+        self._remembered: dict[str, tuple[object, ApiReply]] = {}
         self.features = [kind(app) for kind in app.kinds]
         for feature in self.features:
             feature.server = self
@@ -89,7 +91,7 @@ class Server:
     def find(self, title: str) -> Record | None:
         return next((r for r in self.records.values() if self.titles[r["id"]] == title), None)
 
-    def commit(self, write: Write, record: Record | None, call: Call | None = None) -> Record:
+    def commit(self, write: Write, record: Record | None, call: ApiCall | None = None) -> Record:
         record = self._insert(write.values) if record is None else record
         if write.kind == "delete":
             del self.records[record["id"]]
@@ -98,7 +100,7 @@ class Server:
         elif write.kind == "tally":
             record |= {key: record[key] + step for key, step in write.values.items()}
         record[self.app.contract.version] += write.kind != "add"
-        self.changes.append(change := Change(write, dict(record), call))
+        self.changes.append(change := Commit(write, dict(record), call))
         for listener in self.listeners:
             listener(change)
         return record
@@ -110,19 +112,19 @@ class Server:
         self.titles[number] = values[app.title.key]
         return self.records[number]
 
-    def error(self, status: int, message: str, **more: Any) -> Reply:
+    def error(self, status: int, message: str, **more: Any) -> ApiReply:
         return json_reply(status, self.app.error(message) | more)
 
-    def refuse(self, call: Call) -> Reply:
+    def refuse(self, call: ApiCall) -> ApiReply:
         self.refused += call.writes
         return self.error(self.app.contract.refusal, self.reason)._replace(is_final=True)
 
-    def arm(self, *faults: Fault) -> None:
+    def arm(self, *faults: NetworkFault) -> None:
         for fault in faults:
             fault.armed_at = self.now
             self.faults.append(fault)
 
-    def note(self, call: Call) -> None:
+    def note(self, call: ApiCall) -> None:
         """A page has sent this, whether or not it will arrive."""
         self.calls.append(call)
         if route := self._route(call):
@@ -131,7 +133,7 @@ class Server:
         for watch in self.watchers:
             watch(call)
 
-    def receive(self, call: Call) -> None:
+    def receive(self, call: ApiCall) -> None:
         is_refused = any(gate(call) for gate in self.gates)
         self.faults = [f for f in self.faults if not f.lasts or self.now < f.armed_at + f.lasts]
         meant = (f for f in self.faults if f.meets(call) and not (is_refused and f.spares_refused))
@@ -147,11 +149,11 @@ class Server:
             return self.delayed.append((self.now + fault.arrives_after, call, fault))
         return self.arrive(call, fault)
 
-    def arrive(self, call: Call, fault: Fault) -> None:
+    def arrive(self, call: ApiCall, fault: NetworkFault) -> None:
         reply = fault.instead(self, call) if fault.instead else self._answer(call)
         self.send(call, fault.spoil(reply) if fault.spoil else reply, fault.replies_after)
 
-    def send(self, call: Call, reply: Reply, after: float = 0) -> None:
+    def send(self, call: ApiCall, reply: ApiReply, after: float = 0) -> None:
         call.reply = reply
         if reply.ending == "dropped":
             self.push(call, after or LATENCY_MS, ends="failed")
@@ -160,12 +162,12 @@ class Server:
             ends = "whole" if reply.ending == "whole" else None
             self.push(call, after or LATENCY_MS, head=head, text=reply.body, ends=ends)
 
-    def push(self, call: Call, after: float, **content: Any) -> None:
+    def push(self, call: ApiCall, after: float, **content: Any) -> None:
         """What belongs to one reply never overtakes itself."""
         at = max([self.now + after, *(p.at for p in self.packets if p.call is call)])
         self.packets.append(Packet(at, call, content))
 
-    def streams(self) -> list[Call]:
+    def streams(self) -> list[ApiCall]:
         """Those that are open."""
         ending = [packet.call for packet in self.packets if packet.content.get("ends")]
         calls = (call for call in self.calls if call.kind == "stream" and not call.is_over)
@@ -175,7 +177,7 @@ class Server:
         for stream in self.streams():
             self.push(stream, LATENCY_MS / 2, ends="whole")
 
-    def _route(self, call: Call) -> Route | None:
+    def _route(self, call: ApiCall) -> Route | None:
         path = unquote(urlsplit(call.target).path).rstrip("/")
         for route in self.routes:
             found = re.fullmatch(route.path.replace("{id}", "([0-9]{1,30})"), path)
@@ -184,7 +186,7 @@ class Server:
                 return route
         return None
 
-    def _answer(self, call: Call) -> Reply:
+    def _answer(self, call: ApiCall) -> ApiReply:
         if not (route := self._route(call)):
             return self.error(404, "There is no such endpoint")
         if refusal := next(filter(None, (gate(call) for gate in self.gates)), None):

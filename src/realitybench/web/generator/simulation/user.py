@@ -16,7 +16,7 @@ from realitybench.web.generator.simulation.calls import Write
 from realitybench.web.generator.simulation.colleague import Colleague
 from realitybench.web.generator.simulation.ledger import Intent
 from realitybench.web.generator.simulation.network import Network
-from realitybench.web.generator.simulation.screen import EDITOR, NEW, Control, Screen
+from realitybench.web.generator.simulation.screen import EDITOR, NEW, NamedControl, Screen
 from realitybench.web.generator.simulation.server import GROUPS
 from realitybench.web.generator.simulation.tab import SimulatedTab
 
@@ -29,7 +29,7 @@ class RowGone(Exception):
     """In a schedule, the row that the user was after may rightly have left the view."""
 
 
-class User(Browsing):
+class PatientUser(Browsing):
     def __init__(self, network: Network, tab: SimulatedTab, origin: str) -> None:
         super().__init__(network, tab, origin)
         self.colleague = Colleague(self.ledger)
@@ -37,7 +37,7 @@ class User(Browsing):
         self.view: dict[str, str] = {}  # the list's query that the user has chosen
         self.more = ""  # the button for the list's next page, once a feature names one
         self.is_in_schedule = False
-        self.refresh_button = Control(self.app.names.refresh)
+        self.refresh_button = NamedControl(self.app.names.refresh)
         self._tries = 0
         for feature in self.server.features:
             feature.meet(self)
@@ -58,7 +58,7 @@ class User(Browsing):
 
     async def begin_edit(self, title: str, *fields: Field) -> Write:
         await self.leave_editor()
-        await self.press(Control(self.app.names.edit, row=title), "edit")
+        await self.press(NamedControl(self.app.names.edit, row=title), "edit")
         values = {field.key: field.draw(self.server.rng) for field in fields or [self.app.note]}
         await self._fill_form(EDITOR, values, {})
         return Write("edit", title, values)
@@ -72,7 +72,7 @@ class User(Browsing):
         return intent
 
     async def tick(self, title: str) -> Intent:
-        place = await self.reach(Control(self.app.flag.label, "box", title), "tick")
+        place = await self.reach(NamedControl(self.app.flag.label, "box", title), "tick")
         self.tell(
             f"{'unticked' if place['checked'] else 'ticked'} {self.app.flag.label} of “{title}”"
         )
@@ -81,7 +81,7 @@ class User(Browsing):
         return intent
 
     async def delete(self, title: str) -> Intent:
-        place = await self.reach(button := Control(self.app.names.delete, row=title), "delete")
+        place = await self.reach(button := NamedControl(self.app.names.delete, row=title), "delete")
         self.tell(f"pressed {button}")
         intent = self.mean(Write("delete", title, {}))
         await self.click(place)
@@ -105,12 +105,14 @@ class User(Browsing):
         typed, is_offline = self.drafts.pop(form, {}), not self.network.is_online
         return self.ledger.mean(write, form=form, typed=typed, was_offline=is_offline)
 
-    async def press(self, control: Control, sentence: str) -> None:
+    async def press(self, control: NamedControl, sentence: str) -> None:
         place = await self.reach(control, sentence)
         self.tell(f"pressed {control}")
         await self.click(place)
 
-    async def reach(self, control: Control, sentence: str, **options: object) -> dict[str, Any]:
+    async def reach(
+        self, control: NamedControl, sentence: str, **options: object
+    ) -> dict[str, Any]:
         options = {"byMouse": self.uses_mouse, **options}
         return await self._insist(f"press {control}", sentence, "press", control._asdict(), options)
 
@@ -239,7 +241,7 @@ class User(Browsing):
             return True
         names, ways = self.app.names, list[Callable[[], Awaitable[bool]]]()
         if screen.has_button(names.retry):
-            ways.append(partial(self.try_press, Control(names.retry), nth=self._tries))
+            ways.append(partial(self.try_press, NamedControl(names.retry), nth=self._tries))
         if not is_idle:
             held = (i for i in self.ledger.of_user() if self._may_resubmit(i, screen))
             ways += [partial(self.try_press, self.button_of(intent.form)) for intent in held]
@@ -269,18 +271,18 @@ class User(Browsing):
         for intent in refused:
             is_open = intent.form == EDITOR and EDITOR not in self.drafts
             if is_open and invariants.is_held(self.app, intent, screen):
-                return await self.try_press(Control(names.cancel, form=EDITOR))
+                return await self.try_press(NamedControl(names.cancel, form=EDITOR))
         # With other changes of the record still to come, one cannot tell whose button it is.
         titles = [i.title for i in refused]
         near = {title for _, near in screen.buttons for title in near}.intersection(titles)
-        if near and await self.try_press(Control(names.discard), only=titles):
+        if near and await self.try_press(NamedControl(names.discard), only=titles):
             for intent in filter(ledger.is_owed, ledger.of_user()):
                 intent.is_dropped |= intent.title in near
             return True
         return False
 
-    def button_of(self, form: str) -> Control:
-        return Control(self.app.names.add if form == NEW else self.app.names.save, form=form)
+    def button_of(self, form: str) -> NamedControl:
+        return NamedControl(self.app.names.add if form == NEW else self.app.names.save, form=form)
 
     async def expect_message(self, intent: Intent, *words: str) -> None:
         """One of these, in the time that the ticket allows."""
