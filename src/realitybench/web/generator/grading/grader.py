@@ -86,9 +86,8 @@ class _Grader:
         if check.scenario:
             is_first = not found
             played = await self._play(check.id, partial(_play_scenario, check), is_first)
-            self._hopeless = self._hopeless or (
-                played.broken if is_first and check.category == DEMO else None
-            )
+            if is_first and check.category == DEMO:  # without a list, nothing else can work
+                self._hopeless = played.broken
             self.is_faked |= played.is_faked and check.category == DEMO
         else:
             played = await self._play_schedule(check)
@@ -111,18 +110,13 @@ class _Grader:
         self._shrunk.add(broken.sentence)
 
         async def replay(steps: list[schedules.ScheduleStep]) -> Played | None:
-            again = None if self._hopeless else await run(steps)
-            return (
-                again
-                if again and again.broken and again.broken.sentence == broken.sentence
-                else None
-            )
+            again = Played() if self._hopeless else await run(steps)
+            return again if again.broken and again.broken.sentence == broken.sentence else None
 
         return await schedules.shrink(list(begun), first, replay)
 
     async def _play(self, seed: str, play: Play, pictures: bool = False) -> Played:
-        """What a suspended or starved machine would cause too is the page's only the second "
-        "time."""
+        """A suspended machine looks like a frozen page, which is blamed only the second time."""
         pauses = self._chromium.pauses
         played = await self._visit(seed, play, pictures)
         if played.broken and (played.broken.seen in _STALLS or pauses != self._chromium.pauses):
