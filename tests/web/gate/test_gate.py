@@ -35,7 +35,11 @@ def grade_failing(*failing, seen="it did", without=None, **evidence):
 
 def stored(*grades, names=("page.html",), encoding="utf-8"):
     pages = [
-        {"task_name": "realitybench-newsletter", "page": name, **as_json(PAGE.task, grade, Path())}
+        {
+            "task_name": "realitybench-newsletter",
+            "page": name,
+            **as_json(PAGE.titles, grade, Path()),
+        }
         for name, grade in zip(names, grades, strict=True)
     ]
     whole = {"pages": pages} if len(pages) > 1 else pages[0]
