@@ -1,49 +1,62 @@
 """An open service panel on the wall of a house."""
 
+import numpy as np
+
+from realitybench.photo.environments.props import finishes
 from realitybench.photo.environments.props.electrical import service_panel, wall_fixtures
-from realitybench.photo.environments.props.electrical.circuits import CAPITAL, circuits, directory
+from realitybench.photo.environments.props.electrical.breakers import NUMERAL, breakers
+from realitybench.photo.environments.props.electrical.circuits import wiring
+from realitybench.photo.environments.props.electrical.directories import CAPITAL, directory
 from realitybench.photo.environments.props.electrical.side_yard import WALL, has_room, side_yard
 from realitybench.photo.rendering.scene.material import Material
 from realitybench.photo.rendering.scene.mesh import Prop
-from realitybench.photo.rendering.scene.place import Array, Rng, at
-from realitybench.photo.rendering.scene.pose import Grip, hand_held
+from realitybench.photo.rendering.scene.place import Array, Place, Rng, at
+from realitybench.photo.rendering.scene.pose import FOCAL, LONG_SIDE, SHORT_SIDE, Grip, hand_held
 from realitybench.photo.rendering.scene.sampling import chance, pick
-from realitybench.photo.rendering.scene.stage import Shot, Stage, Subject
+from realitybench.photo.rendering.scene.stage import Detail, Shot, Stage, Subject
 from realitybench.photo.rendering.scene.variety import Variety
 
-MAIN_AMPS = (100, 125, 150, 175, 200, 225)
-CAREFUL = Grip((0.32, 0.85), sideways=18, above=12, above_bias=4, wander=7)
-HASTY = Grip((0.2, 0.45), sideways=36, above=18, above_bias=6, wander=18, roll=8)
-WHOLE_SERVICE = Grip((0.95, 2.6), sideways=26, above=9, above_bias=3, wander=7)
-GRIPS = {CAREFUL: 0.19, HASTY: 0.41, WHOLE_SERVICE: 0.4}  # with their shares
-AJAR_SHARE = 0.12
+AJAR_SHARE = 0.1
 
 
 def stage(rng: Rng, variety: Variety) -> Stage:
-    main_amps, listed, steel = pick(rng, MAIN_AMPS), circuits(rng), wall_fixtures.enamel(rng)
-    paper, names = directory(rng, listed)
-    side = pick(rng, (-1, 1))
-    swing = rng.uniform(15, 45) if chance(rng, AJAR_SHARE) else rng.uniform(115, 172)
-    hinge, y = service_panel.hinge(side, swing), rng.uniform(1.25, 1.5)
+    wired = wiring(rng, variety)
+    steel = finishes.worn(wall_fixtures.enamel(rng), rng, 0.3 * variety.mess)
+    paper, fitted = directory(rng, variety, wired), breakers(rng, variety, wired)
+    side, height = pick(rng, (-1, 1)), service_panel.height_of(wired)
+    swing = rng.uniform(15, 45) if chance(rng, AJAR_SHARE) else rng.uniform(158, 178)
+    hinge, y = service_panel.hinge(side, swing), rng.uniform(1.25, 1.45)
+    stuck = at()
+    if paper.is_on_door:
+        stuck = hinge @ service_panel.inside_door(side, 0.105) @ at(rz=rng.normal(0, 0.8))
     panel = (
-        service_panel.enclosure(rng, steel)
-        + service_panel.breakers(rng, main_amps, listed)
-        + wall_fixtures.sticker(paper, 0.75).within(service_panel.DIRECTORY)
-        + service_panel.door(rng, steel, side).within(hinge)
+        service_panel.enclosure(rng, variety, steel, wired)
+        + fitted.prop
+        + wall_fixtures.sticker(paper.art, 0.75).within(stuck)
+        + service_panel.door(rng, steel, side, height).within(hinge)
     )
-    place = at(0, y, service_panel.DEPTH)
-    scene = side_yard(rng, panel.within(place) + _service(rng, steel, -side, y))
+    place = at(0, y - service_panel.MIDDLE, service_panel.DEPTH)
+    scene = side_yard(rng, panel.within(place) + _service(rng, steel, -side, y, height))
 
     front = WALL @ place
-    area, patch = (
-        service_panel.WORKING_AREA.within(front),
-        paper.panel(front @ service_panel.DIRECTORY, names),
+    area, sheet = fitted.area.within(front), paper.art.panel(front @ stuck)
+    names = [paper.art.panel(sheet.place, box) for box in paper.names.values()]
+    handles = (fitted.main, fitted.ratings[0], *fitted.ratings[-2:])
+    others = (
+        Detail(sheet, CAPITAL / 1000, printed=False),  # so that none of it may be hidden
+        Detail(names[-1], CAPITAL / 1000),
+        *(Detail(rating.within(front), NUMERAL / 1000) for rating in handles),
     )
-    subject = Subject(area, patch, CAPITAL / 1000, relief=service_panel.RELIEF)
+    outline = np.vstack([area.grid(), sheet.grid()]).reshape(-1, 3)
+    subject = Subject(
+        area, names[0], CAPITAL / 1000, relief=service_panel.RELIEF, outline=outline, others=others
+    )
     truth = {
-        "main_amps": main_amps,
-        "circuits": [{"name": circuit.name, "amps": circuit.amps} for circuit in listed],
+        "main_amps": wired.main_amps,
+        "circuits": [{"name": c.name, "amps": c.amps} for c in wired.circuits if c.name],
+        "open_space": bool(wired.holes),
     }
+    target, grips = _grips(front, outline)
 
     def allowed(position: Array) -> bool:
         along, _, before = (front @ hinge).local(position)
@@ -51,18 +64,31 @@ def stage(rng: Rng, variety: Variety) -> Stage:
         return has_room(position) and front.local(position)[2] > 0.16 and not is_at_door
 
     def shoot(rng: Rng) -> Shot:
-        grip = pick(rng, list(GRIPS), list(GRIPS.values()))
-        return Shot(hand_held(rng, front, grip, allowed), subject, truth)
+        grip = pick(rng, list(grips), list(grips.values()))
+        return Shot(hand_held(rng, target, grip, allowed), subject, truth)
 
     return Stage(scene, shoot)
 
 
-def _service(rng: Rng, steel: Material, side: int, y: float) -> Prop:
+def _grips(front: Place, outline: Array) -> tuple[Place, dict[Grip, float]]:
+    """Where people aim at a panel of this size, and how they hold the phone, with the shares."""
+    corners = front.local(outline)
+    low, high = corners.min(axis=0), corners.max(axis=0)
+    width, height, _ = high - low
+    fills = FOCAL * max(max(width, height) / LONG_SIDE, min(width, height) / SHORT_SIDE)
+    upright = 0.9 if height > width else 0.1
+    careful = Grip((1.1 * fills, max(1.3 * fills, 0.55)), 10, 7, 2, 2, 2, upright)
+    hasty = Grip((0.22, max(1.1 * fills, 0.45)), 38, 18, 6, wander=12, roll=7)
+    whole_service = Grip((1.25, 2.6), 26, 9, 3, wander=7)
+    return front @ at(*(low + high) / 2), {careful: 0.35, hasty: 0.35, whole_service: 0.3}
+
+
+def _service(rng: Rng, steel: Material, side: int, y: float, height: float) -> Prop:
     """The meter, on this side of a panel at this height, and all that runs to them."""
     x, level, foot = (
         side * rng.uniform(0.34, 0.42),
         y + rng.uniform(0.05, 0.2),
-        y - service_panel.HEIGHT / 2,
+        y - height / 2,
     )
     feed = [(x, level + 0.17, 0.04), (x, 3.1, 0.04)]
     if chance(rng):  # from underground

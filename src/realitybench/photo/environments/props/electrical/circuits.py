@@ -1,24 +1,38 @@
-"""A service panel's circuits, and the directory that names them."""
+"""What a service panel holds: its spaces, its main breaker and its circuits."""
 
 from typing import NamedTuple
 
-from realitybench.photo.rendering.scene.artwork import BOLD, Artwork, Box
 from realitybench.photo.rendering.scene.place import Rng
 from realitybench.photo.rendering.scene.sampling import chance, pick
+from realitybench.photo.rendering.scene.variety import Variety
 
-ROWS = 6  # of two spaces each: odd numbers on the left, even ones on the right
-CAPITAL = 5.5  # of the directory's entries, in millimetres
-DIRECTORY_WIDTH, DIRECTORY_HEIGHT = 112, 222
+# By the number of spaces. Odd spaces are on the left, and even ones on the right.
+MAIN_AMPS = {
+    12: (100, 125),
+    16: (100, 125),
+    20: (100, 125, 150),
+    24: (100, 125, 150, 175),
+    30: (125, 150, 175, 200),
+    40: (150, 200, 225),
+    42: (175, 200, 225),
+}
+OPEN_SHARE = 0.42
 
 # Each load has several usual ratings, so its name does not give the breaker away.
-_SINGLE_POLE = (
-    *("KITCHEN", "BEDROOM", "GARAGE", "BATHROOM", "LIGHTS", "LAUNDRY", "FRIDGE", "FURNACE"),
-    *("DISHWASHER", "MICROWAVE", "OFFICE", "PORCH", "BASEMENT", "ATTIC FAN", "DISPOSAL"),
-    *("LIVING ROOM", "HALLWAY", "FREEZER", "SUMP PUMP", "DINING", "PATIO", "OUTLETS"),
+_MOSTLY_15 = (
+    *("BEDROOM", "LIGHTS", "FURNACE", "OFFICE", "PORCH", "ATTIC FAN", "LIVING ROOM", "HALLWAY"),
+    *("SMOKES", "MASTER BED", "GUEST ROOM", "DEN", "STAIRS", "CLOSET", "DOORBELL", "HALL LIGHTS"),
+    *("FAMILY ROOM", "ALARM", "FRONT BED", "BACK BED", "POOL LIGHT", "HOOD", "FOYER", "LOFT"),
 )
-_DOUBLE_POLE = {
-    "DRYER": (25, 30, 40),
-    "RANGE": (30, 40, 50),
+_MOSTLY_20 = (
+    *("KITCHEN", "GARAGE", "BATHROOM", "LAUNDRY", "FRIDGE", "DISHWASHER", "MICROWAVE", "BASEMENT"),
+    *("DISPOSAL", "FREEZER", "SUMP PUMP", "DINING", "PATIO", "WASHER", "ISLAND", "PANTRY", "SHED"),
+    *("HALL BATH", "MASTER BATH", "KITCHEN GFI", "GARAGE DOOR", "DECK", "SPRINKLER", "COUNTER"),
+)
+SINGLE_POLE = dict.fromkeys(_MOSTLY_15, (15, 15, 20)) | dict.fromkeys(_MOSTLY_20, (20, 20, 15))
+DOUBLE_POLE = {
+    "DRYER": (25, 30, 30),
+    "RANGE": (40, 50),
     "WATER HEATER": (20, 25, 30),
     "HEAT PUMP": (25, 35, 45, 60),
     "AIR COND": (25, 30, 35, 40),
@@ -27,50 +41,51 @@ _DOUBLE_POLE = {
     "WELL PUMP": (15, 20, 30),
     "HOT TUB": (40, 50, 60),
     "WORKSHOP": (30, 50, 60),
+    "OVEN": (20, 30, 40),
+    "COOKTOP": (30, 40),
+    "AIR HANDLER": (15, 25, 45, 60),
+    "BASEBOARD": (15, 20, 30),
 }
 
 
 class Circuit(NamedTuple):
-    name: str
+    name: str  # empty for a spare breaker, which the directory does not name
     amps: int
     spaces: tuple[int, ...]  # a double breaker takes two, one under the other
+    half: str = ""  # of a tandem: A is its upper handle, and B its lower
 
 
-def circuits(rng: Rng) -> list[Circuit]:
-    """Five to nine, in the order of their spaces."""
-    doubles = int(rng.integers(1, 4))
-    singles = int(rng.integers(5, 10)) - doubles
-    free, found = set(range(1, 2 * ROWS + 1)), []
-    for name in rng.permutation(list(_DOUBLE_POLE))[:doubles].tolist():
-        first = pick(rng, [space for space in sorted(free) if space + 2 in free])
+class Wiring(NamedTuple):
+    spaces: int
+    main_amps: int
+    circuits: list[Circuit]  # in the order of their spaces
+    free: list[int]  # the spaces with no breaker
+    holes: list[int]  # those of them that nothing covers
+
+
+def wiring(rng: Rng, variety: Variety) -> Wiring:
+    spaces = pick(rng, [n for n in MAIN_AMPS if n <= variety.between(20, 42)])
+    main_amps, free = pick(rng, MAIN_AMPS[spaces]), set(range(1, spaces + 1))
+    found = []
+    for name in rng.permutation(list(DOUBLE_POLE))[: rng.integers(1, 3 + spaces // 10)].tolist():
+        first = min(
+            (space for space in sorted(free) if space + 2 in free),
+            key=lambda space: space + rng.normal(0, spaces / 2),
+        )
         free -= {first, first + 2}
-        found.append(Circuit(name, pick(rng, _DOUBLE_POLE[name]), (first, first + 2)))
-    # Panels fill from the top.
-    spaces = sorted(free, key=lambda space: space + rng.normal(0, 2))
-    for name, space in zip(rng.permutation(_SINGLE_POLE)[:singles].tolist(), spaces, strict=False):
-        found.append(Circuit(name, pick(rng, (15, 20)), (space,)))
-    return sorted(found, key=lambda circuit: circuit.spaces)
-
-
-def directory(rng: Rng, listed: list[Circuit]) -> tuple[Artwork, Box]:
-    """With the box that holds the start of every name."""
-    width, height, names, top, step = DIRECTORY_WIDTH, DIRECTORY_HEIGHT, 30, 30, 19
-    art = Artwork(width, height, pick(rng, ("#e9e7df", "#e4dcc2", "#dfe1de")), per_mm=5)
-    art.rectangle((2, 2, width - 2, 18), pick(rng, ("#1b1b1b", "#1f3f70", "#27523a")))
-    art.text(width / 2, 13, "CIRCUIT DIRECTORY", 5.5, BOLD, "#e9e7df", "m")
-    art.text(14, 26, "No.", 3.5, BOLD, align="m")
-    art.text(names, 26, "LOAD SERVED", 3.5, BOLD)
-    art.rectangle((2, 2, width - 2, height - 2), None, "#333333", 0.5)
-    art.line(names - 3, 18, names - 3, height - 2, ink="#777777")
-    for y in range(top, height - step, step):
-        art.line(2, y, width - 2, y, ink="#888888")
-    pen = pick(rng, ("#17171a", "#1a2560")) if chance(rng, 0.6) else None
-    for row, circuit in enumerate(listed):
-        baseline = top + step * row + 13
-        for x, words in ((4.5, ",".join(map(str, circuit.spaces))), (names, circuit.name)):
-            if pen:
-                art.handwriting(rng, x + rng.uniform(0, 1.5), baseline, words, CAPITAL, pen, 0.1)
-            else:
-                art.text(x, baseline, words, CAPITAL, BOLD)
-    art.weather(rng, rng.uniform(0.1, 0.7))
-    return art, (names, top + 6, names + 4.5 * CAPITAL, top + step * len(listed) - 4)
+        amps = pick(rng, [amps for amps in DOUBLE_POLE[name] if amps <= main_amps / 2])
+        found.append(Circuit(name, amps, (first, first + 2)))
+    # Panels fill from the top, and small ones run out of room and get more tandems.
+    order = sorted(sorted(free), key=lambda space: space + rng.normal(0, 3))
+    used = min(round(len(order) * rng.uniform(0.6, 0.95)), len(order) - 1)
+    names = rng.permutation(list(SINGLE_POLE)).tolist()
+    for space in order[:used]:
+        if variety.chance(rng, 0.06):
+            found.append(Circuit("", pick(rng, (15, 20)), (space,)))
+            continue
+        for half in "AB" if variety.chance(rng, 4 / spaces) else [""]:
+            name = names.pop()
+            found.append(Circuit(name, pick(rng, SINGLE_POLE[name]), (space,), half))
+    holes = order[used : used + int(rng.integers(1, 3))] if chance(rng, OPEN_SHARE) else []
+    found.sort(key=lambda circuit: (circuit.spaces, circuit.half))
+    return Wiring(spaces, main_amps, found, sorted(order[used:]), holes)

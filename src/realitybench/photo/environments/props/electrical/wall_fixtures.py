@@ -67,7 +67,7 @@ def meter(rng: Rng, steel: Material) -> Prop:
     art.rectangle((26, 32, 114, 62), "#97a08c", "#333333", 1.2, 2)
     art.text(70, 56, characters(rng, "0123456789", 5), 17, MONO, align="m")
     art.text(70, 76, "kWh  CL200  240V  3W  FM2S", 4.5, BOLD, align="m")
-    art.barcode(rng, (36, 88, 104, 104), 0.8)
+    art.barcode(characters(rng, "0123456789", 6), (36, 88, 104, 104))
     seal = box(0.016, 0.028, 0.005, finishes.plastic(pick(rng, ("#c0281f", "#2a62b0", "#d9b514"))))
     hasp = box(0.008, 0.025, 0.014, finishes.STAINLESS) + seal.at(0.003, -0.026, 0.004, rz=12)
     head = ring + dome + sticker(art, 0.2).at(z=0.085)

@@ -62,7 +62,7 @@ def nameplate(rng: Rng, device: str) -> Nameplate:
     baseline = y + 1.6 * capital
     start = art.text(4, baseline, "S/N:", capital, BOLD)[2] + 0.9 * capital
     left, _, right, _ = art.text(start, baseline, serial, capital, pick(rng, (BOLD, MONO)))
-    art.barcode(rng, (4, y + 2.4 * capital, right, y + 3.8 * capital))
+    art.barcode(serial, (4, y + 2.4 * capital, right, y + 3.8 * capital))
     for n, mark in enumerate(rng.permutation(["VQL", "TSK", "NRV", "EKM"])[:2]):
         _approval(
             art, width - (1.9 + 2.9 * n) * capital, y + 2.2 * capital, 1.25 * capital, mark, n
