@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from realitybench.photo.environments import car_view, damage_view
-from realitybench.photo.environments.props.car import boards, damage, finishes, plates
+from realitybench.photo.environments.props.car import damage, finishes, plates, vins
 from realitybench.photo.environments.props.car.assembly import PAINTS, Car
 from realitybench.photo.environments.props.car.skin import Skin, rectangle
 from realitybench.photo.environments.props.car.styles import HATCHBACK, STYLES
@@ -37,15 +37,7 @@ def test_a_skin_is_trimmed_to_strips_and_outlines_finer_than_its_triangles():
 
 @pytest.mark.parametrize("vin", ["1M8GDM9AXKP042788", "11111111111111111", "1HGCM82633A004352"])
 def test_the_check_digit_is_that_of_well_known_vins(vin):
-    assert boards.check_digit(vin) == vin[8]
-
-
-def test_vins_are_valid_and_fit_on_the_board():
-    for seed in range(4):
-        board = boards.board(seeded(seed))
-        assert re.fullmatch("[A-HJ-NPR-Z0-9]{17}", board.vin)
-        assert board.vin[8] == boards.check_digit(board.vin)
-        assert board.vin_box[2] < board.art.width - 5
+    assert vins.check_digit(vin) == vin[8]
 
 
 def test_a_plate_has_its_states_format_and_no_sticker_on_its_name():

@@ -33,7 +33,7 @@ def stage(rng: Rng, variety: Variety) -> Stage:
         service_panel.enclosure(rng, variety, steel, wired)
         + fitted.prop
         + wall_fixtures.sticker(paper.art, 0.75).within(stuck)
-        + service_panel.door(rng, steel, side, height).within(hinge)
+        + service_panel.door(rng, variety, steel, side, height).within(hinge)
     )
     place = at(0, y - service_panel.MIDDLE, service_panel.DEPTH)
     scene = side_yard(rng, panel.within(place) + _service(rng, steel, -side, y, height))
@@ -41,11 +41,14 @@ def stage(rng: Rng, variety: Variety) -> Stage:
     front = WALL @ place
     area, sheet = fitted.area.within(front), paper.art.panel(front @ stuck)
     names = [paper.art.panel(sheet.place, box) for box in paper.names.values()]
-    handles = (fitted.main, fitted.ratings[0], *fitted.ratings[-2:])
+    # Every name and rating counts, since one raindrop or patch of glare can take a single one.
     others = (
         Detail(sheet, CAPITAL / 1000, printed=False),  # so that none of it may be hidden
-        Detail(names[-1], CAPITAL / 1000),
-        *(Detail(rating.within(front), NUMERAL / 1000) for rating in handles),
+        *(Detail(name, CAPITAL / 1000) for name in names[1:]),
+        *(
+            Detail(rating.within(front), NUMERAL / 1000)
+            for rating in (fitted.main, *fitted.ratings)
+        ),
     )
     outline = np.vstack([area.grid(), sheet.grid()]).reshape(-1, 3)
     subject = Subject(
@@ -77,10 +80,10 @@ def _grips(front: Place, outline: Array) -> tuple[Place, dict[Grip, float]]:
     width, height, _ = high - low
     fills = FOCAL * max(max(width, height) / LONG_SIDE, min(width, height) / SHORT_SIDE)
     upright = 0.9 if height > width else 0.1
-    careful = Grip((1.1 * fills, max(1.3 * fills, 0.55)), 10, 7, 2, 2, 2, upright)
-    hasty = Grip((0.22, max(1.1 * fills, 0.45)), 38, 18, 6, wander=12, roll=7)
+    careful = Grip((max(1.1 * fills, 0.44), max(1.25 * fills, 0.56)), 15, 10, 2, 2.5, 4, upright)
+    hasty = Grip((0.22, max(1.05 * fills, 0.4)), 38, 18, 6, wander=12, roll=7)
     whole_service = Grip((1.25, 2.6), 26, 9, 3, wander=7)
-    return front @ at(*(low + high) / 2), {careful: 0.35, hasty: 0.35, whole_service: 0.3}
+    return front @ at(*(low + high) / 2), {careful: 0.45, hasty: 0.3, whole_service: 0.25}
 
 
 def _service(rng: Rng, steel: Material, side: int, y: float, height: float) -> Prop:

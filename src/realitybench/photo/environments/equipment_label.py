@@ -5,22 +5,26 @@ from typing import NamedTuple
 
 import numpy as np
 
+from realitybench.photo.environments.props import finishes
 from realitybench.photo.environments.props.electrical import wall_fixtures
 from realitybench.photo.environments.props.electrical.side_yard import WALL, has_room, side_yard
-from realitybench.photo.environments.props.solar import equipment, nameplates
+from realitybench.photo.environments.props.solar import equipment, nameplates, ratings
 from realitybench.photo.environments.props.solar.rooftop import Rooftop
+from realitybench.photo.rendering.scene.handwriting import HANDS
 from realitybench.photo.rendering.scene.light import Sky
+from realitybench.photo.rendering.scene.material import Material
 from realitybench.photo.rendering.scene.mesh import Prop
 from realitybench.photo.rendering.scene.place import Array, Place, Rng, at
 from realitybench.photo.rendering.scene.pose import Grip, hand_held
 from realitybench.photo.rendering.scene.sampling import chance, pick
-from realitybench.photo.rendering.scene.stage import Scene3D, Shot, Stage, Subject
+from realitybench.photo.rendering.scene.solids import sheet
+from realitybench.photo.rendering.scene.stage import Detail, Scene3D, Shot, Stage, Subject
 from realitybench.photo.rendering.scene.variety import Variety
 
-CAREFUL = Grip((0.17, 0.65), sideways=20, above=14, above_bias=5, wander=8)
-HASTY = Grip((0.09, 0.24), sideways=42, above=25, above_bias=10, wander=22, roll=9)
-WHOLE_DEVICE = Grip((0.75, 2.0), sideways=24, above=14, above_bias=8, wander=7)
-GRIPS = {CAREFUL: 0.12, HASTY: 0.36, WHOLE_DEVICE: 0.52}  # with their shares
+CAREFUL = Grip((0.21, 0.29), sideways=20, above=14, above_bias=5, wander=7, roll=8)
+HASTY = Grip((0.09, 0.17), sideways=42, above=25, above_bias=10, wander=20, roll=9)
+WHOLE_DEVICE = Grip((0.62, 1.6), sideways=24, above=14, above_bias=8, wander=7)
+GRIPS = {CAREFUL: 0.3, HASTY: 0.3, WHOLE_DEVICE: 0.4}  # with their shares
 COVERED_SHARE = 0.14
 
 
@@ -31,21 +35,31 @@ class Mounting(NamedTuple):
 
 
 def stage(rng: Rng, variety: Variety) -> Stage:
-    plate = nameplates.nameplate(rng, pick(rng, nameplates.DEVICES))
-    label = wall_fixtures.sticker(plate.art, rng.uniform(0.4, 0.6))
+    plate = nameplates.nameplate(rng, variety, pick(rng, ratings.DEVICES))
+    film = Material(roughness=rng.uniform(0.3, 0.6), picture=plate.art.image)
+    film = finishes.laminated(film) if variety.chance(rng, 0.4) else film
+    stuck = at(z=0.0003, rz=rng.normal(0, 0.6) + _turn(rng, variety, plate.device))
+    label = sheet(plate.art.panel(stuck), film)
+    if variety.chance(rng, 0.7):
+        label += _beside(rng, variety, plate, stuck)
     if chance(rng, COVERED_SHARE):
-        label += (
-            equipment.hanging_tag if plate.device == nameplates.INVERTER else equipment.stray_leads
-        )(rng)
+        if plate.device == ratings.INVERTER:
+            label += equipment.hanging_tag(rng, variety.pick(rng, HANDS))
+        else:
+            label += equipment.stray_leads(rng)
     sites = {
-        nameplates.MODULE: _in_the_yard,
-        nameplates.MICROINVERTER: _on_the_rail,
-        nameplates.INVERTER: _on_the_wall,
+        ratings.MODULE: _in_the_yard,
+        ratings.MICROINVERTER: _on_the_rail,
+        ratings.INVERTER: _on_the_wall,
     }
-    site = sites[plate.device](rng, plate, label)
-    serial = plate.art.panel(site.plate, plate.serial_box)
-    subject = Subject(plate.art.panel(site.plate), serial, plate.capital / 1000)
-    truth = {key: getattr(plate, key) for key in ("brand", "model", "serial", "device")}
+    site = sites[plate.device](rng, plate, label, variety.mess * rng.uniform(0.4, 1))
+    serial, *others = (
+        Detail(plate.art.panel(site.plate @ stuck, plate.boxes[key]), nameplates.CAPITAL / 1000)
+        for key in ("serial", "model", "watts")
+    )
+    area = plate.art.panel(site.plate @ stuck)
+    subject = Subject(area, serial.patch, serial.detail, others=tuple(others))
+    truth = {key: getattr(plate, key) for key in ("brand", "model", "serial", "watts", "device")}
 
     def shoot(rng: Rng) -> Shot:
         grip = pick(rng, list(GRIPS), list(GRIPS.values()))
@@ -57,7 +71,26 @@ def stage(rng: Rng, variety: Variety) -> Stage:
     return Stage(site.scene, shoot)
 
 
-def _in_the_yard(rng: Rng, plate: nameplates.Nameplate, label: Prop) -> Mounting:
+def _turn(rng: Rng, variety: Variety, device: str) -> float:
+    """A module's plate may run along its length, and a microinverter's face the ridge."""
+    if device == ratings.INVERTER or not variety.chance(rng, 0.4):
+        return 0
+    return pick(rng, (90, -90)) if device == ratings.MODULE else 180
+
+
+def _beside(rng: Rng, variety: Variety, plate: nameplates.Nameplate, stuck: Place) -> Prop:
+    art = nameplates.neighbour(rng, variety, plate.device)
+    down = (plate.art.height + art.height) / 2000
+    x, y = rng.uniform(-0.02, 0.02), -down - 0.003
+    if plate.art.height > plate.art.width:
+        across = (plate.art.width + art.height) / 2000
+        return wall_fixtures.sticker(art).within(
+            stuck @ at(across + 0.004, x, rz=rng.normal(90, 2))
+        )
+    return wall_fixtures.sticker(art).within(stuck @ at(x, y, rz=rng.normal(0, 2)))
+
+
+def _in_the_yard(rng: Rng, plate: nameplates.Nameplate, label: Prop, wear: float) -> Mounting:
     """The module leans on the wall, or lies face down before it."""
     if chance(rng, 0.65):
         lean = rng.uniform(10, 22)
@@ -65,23 +98,23 @@ def _in_the_yard(rng: Rng, plate: nameplates.Nameplate, label: Prop) -> Mounting
     else:
         foot = at(0, 0.016, 2.1, rx=-90, ry=rng.uniform(-8, 8))
     place = foot @ at(0, equipment.MODULE_FOOT)
-    work = (equipment.module_back(rng) + label).within(place)
+    work = (equipment.module_back(rng, wear) + label).within(place)
     return Mounting(side_yard(rng, work), WALL @ place, has_room)
 
 
-def _on_the_rail(rng: Rng, plate: nameplates.Nameplate, label: Prop) -> Mounting:
+def _on_the_rail(rng: Rng, plate: nameplates.Nameplate, label: Prop, wear: float) -> Mounting:
     """Where the next module will go."""
     roof = Rooftop.sample(rng, rng.uniform(0.08, 0.12), overrun=1.15)
     place = at(roof.right + 0.6, roof.rails[0] + equipment.MICRO_BRACKET, roof.height + 0.02)
-    work = roof.array() + (equipment.microinverter(rng) + label).within(place)
+    work = roof.array() + (equipment.microinverter(rng, wear) + label).within(place)
     scene = roof.scene(rng, work, place.origin, Sky.sample(rng))
     return Mounting(scene, roof.house.slope @ place, roof.has_room)
 
 
-def _on_the_wall(rng: Rng, plate: nameplates.Nameplate, label: Prop) -> Mounting:
+def _on_the_wall(rng: Rng, plate: nameplates.Nameplate, label: Prop, wear: float) -> Mounting:
     y, steel = rng.uniform(1.15, 1.4), wall_fixtures.enamel(rng)
     place, foot = at(0, y, equipment.INVERTER_DEPTH), y - equipment.INVERTER_FOOT
-    work = (equipment.inverter(rng, plate) + label).within(place)
+    work = (equipment.inverter(rng, plate, wear) + label).within(place)
     work += wall_fixtures.disconnect(rng, steel).at(0.32, y + 0.05)
     work += wall_fixtures.meter(rng, steel).at(0.72, y + 0.2)
     low = foot - 0.16

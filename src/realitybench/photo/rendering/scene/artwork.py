@@ -10,13 +10,12 @@ from realitybench.core.fonts import SANS
 from realitybench.photo.rendering.scene.place import Array, Place, Rect, Rng
 from realitybench.photo.rendering.scene.sampling import mottle
 
-__all__ = ["BOLD", "BRAND", "HAND", "MONO", "NARROW", "SANS", "Artwork", "Box"]
+__all__ = ["BOLD", "BRAND", "MONO", "NARROW", "SANS", "Artwork", "Box"]
 
 BOLD = SANS.with_name("LiberationSans-Bold.ttf")
 MONO = SANS.with_name("LiberationMono-Bold.ttf")
 NARROW = SANS.with_name("routed-gothic-narrow.ttf")
 BRAND = SANS.with_name("LeagueSpartan-Bold.otf")
-HAND = SANS.with_name("ComicNeue-Bold.otf")
 
 Box = tuple[float, float, float, float]  # left, top, right and bottom, in millimetres
 Ink = str | tuple[int, ...]
@@ -69,7 +68,9 @@ class Artwork:
         cover = np.clip(radii[:, None] + 0.5 - away, 0, 1) * strengths[:, None]
         left, top = int(across.min()), int(down.min())
         mask = np.zeros((down.max() - top + 1, across.max() - left + 1))
-        np.maximum.at(mask.ravel(), ((down - top) * mask.shape[1] + across - left).ravel(), cover.ravel())
+        np.maximum.at(
+            mask.ravel(), ((down - top) * mask.shape[1] + across - left).ravel(), cover.ravel()
+        )
         self.image.paste(ink, (left, top), Image.fromarray((255 * mask).astype(np.uint8)))
 
     def stick(self, other: "Artwork", x: float, y: float, turn: float = 0) -> None:
@@ -126,7 +127,9 @@ class Artwork:
         widths = [width for symbol in f"*{words}*" for width in _code_39(symbol)]
         row = np.repeat(np.resize(np.array([255, 0], np.uint8), len(widths)), widths)
         (left, top), (right, bottom) = np.rint(self._pixels(*box)).astype(int).tolist()
-        bars = Image.fromarray(row[None]).resize((right - left, bottom - top), Image.Resampling.HAMMING)
+        bars = Image.fromarray(row[None]).resize(
+            (right - left, bottom - top), Image.Resampling.HAMMING
+        )
         self.image.paste(ink, (left, top), bars)
 
     def weather(self, rng: Rng, amount: float) -> None:
@@ -134,7 +137,7 @@ class Artwork:
         self._wash("#77694f", np.clip(0.35 + 0.3 * mottle(rng, 128, 1.3), 0, 1) * 0.43 * amount)
 
     def fade(self, rng: Rng, paper: Ink, amount: float) -> None:
-        """Bleached by the sun in patches. At 1 the palest print keeps two fifths of its strength."""
+        """Bleached by the sun in patches. At 1 the palest print keeps 40% of its strength."""
         self._wash(paper, np.clip(0.5 + 0.3 * mottle(rng, 64, 2.2), 0, 1) * 0.6 * amount)
 
     def stain(self, rng: Rng, amount: float, ink: Ink = "#6b4f2a") -> None:

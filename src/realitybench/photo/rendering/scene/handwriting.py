@@ -22,7 +22,7 @@ _WAYS = {
     "G": ("5738170411305153 2363", "57381704113052 2363 5350"),
     "H": ("0800 5850 0454", "0800 4840 0354"),
     "I": ("0800", "2820 0848 0040"),
-    "J": ("484441201002 1868",),
+    "J": ("585351301003 2878", "484441200103"),
     "K": ("0800 5803 1550", "0800 4804 0450"),
     "L": ("0800 0050", "1800 002151"),
     "M": ("0008 0833 3368 6860", "0018 1842 4268 6880"),
@@ -135,15 +135,18 @@ class Pen:
                 continue
             points = _letter(symbol, hand.habit).copy()
             waves = np.sin(points[:, :2] @ rng.normal(0, 3, (2, 2)) + rng.uniform(0, 7, 2))
-            points[:, :2] += 0.03 * hand.wobble * waves
-            points[:, :2] *= (1 + hand.wobble * rng.uniform(-0.04, 0.09, 2)) * (hand.width, 1)
+            points[:, :2] += 0.042 * hand.wobble * waves
+            points[:, :2] *= (1 + hand.wobble * rng.uniform(-0.06, 0.14, 2)) * (hand.width, 1)
             points[:, 0] += right - points[:, 0].min()
-            right = points[:, 0].max() + hand.gap * rng.uniform(0.8, 1.25) + self.nib / height / 2
-            points[:, 0] += (hand.slant + rng.normal(0, 0.04 * hand.wobble)) * points[:, 1]
-            points[:, 1] += rng.normal(0, 0.03 * hand.wobble)
+            closest = 0.45 if symbol.isalpha() else 0.9  # no word helps to part two digits
+            gap = hand.gap * rng.uniform(closest, closest + 0.65) + self.nib / height / 2
+            right = points[:, 0].max() + gap
+            points[:, 0] += (hand.slant + rng.normal(0, 0.06 * hand.wobble)) * points[:, 1]
+            points[:, 1] += rng.normal(0, 0.04 * hand.wobble)
             letters.append(points)
         across, up, pressure = np.vstack(letters).T
         up = up + 0.05 * hand.wobble * np.sin(across * rng.uniform(0.2, 0.6) + rng.uniform(0, 7))
+        up += np.clip(rng.normal(0, 0.1), -0.15, 0.15) * np.linspace(-1, 1, len(up)) * (right > 3)
         across = x + across * min(height, room / across.max())
         self._draw(rng, art, across, y - up * height, pressure)
         return x, y - height, float(across.max()), y
@@ -167,6 +170,12 @@ class Pen:
             y = top + height * rng.normal(level, 0.06, 4)
             self.line(rng, art, *np.column_stack([x, y]).ravel())
 
+    def blot(self, rng: Rng, art: Artwork, box: Box) -> None:
+        """Scribbles over one character until it is gone."""
+        left, top, right, bottom = box
+        x = np.resize([left, right + self.nib], 13) + rng.normal(0, self.nib / 2, 13)
+        self.line(rng, art, *np.column_stack([x, np.linspace(top, bottom, 13)]).ravel())
+
     def _draw(self, rng: Rng, art: Artwork, x: Array, y: Array, pressure: Array) -> None:
         flow = 0.5 + 0.5 * np.sin(np.cumsum(rng.normal(0.03, 0.1, len(x))))
         radii = self.nib / 2 * (0.6 + 0.45 * pressure)
@@ -179,7 +188,7 @@ def _letter(symbol: str, habit: int) -> Array:
     rng, ways, strokes = np.random.default_rng([habit, ord(symbol)]), _WAYS[symbol], []
     for stroke in ways[rng.integers(len(ways))].split():
         through = np.reshape(["cba0123456789".index(figure) - 3 for figure in stroke], (-1, 2)) / 8
-        points = _curve(through + rng.normal(0, 0.018, through.shape), _STEP)
+        points = _curve(through + rng.normal(0, 0.022, through.shape), _STEP)
         strokes.append(np.column_stack([points, _pressure(len(points))]))
     return np.vstack(strokes)
 

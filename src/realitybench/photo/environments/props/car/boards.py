@@ -1,94 +1,309 @@
-"""The board that a shop puts on a car, with its repair-order number and VIN."""
+"""The board or sheet that a shop puts on a car, with its repair-order number and VIN."""
 
+from pathlib import Path
 from typing import NamedTuple
 
-from realitybench.photo.environments.props.finishes import ALUMINIUM, RUBBER
-from realitybench.photo.rendering.scene.artwork import BOLD, BRAND, HAND, MONO, Artwork, Box
+import numpy as np
+
+from realitybench.photo.environments.props.car.vins import random_vin
+from realitybench.photo.environments.props.finishes import ALUMINIUM, STAINLESS, plastic
+from realitybench.photo.rendering.scene.artwork import BOLD, BRAND, NARROW, SANS, Artwork, Box
+from realitybench.photo.rendering.scene.handwriting import HANDS, Pen
 from realitybench.photo.rendering.scene.material import Material
 from realitybench.photo.rendering.scene.mesh import Prop
 from realitybench.photo.rendering.scene.place import Place, Rng
 from realitybench.photo.rendering.scene.sampling import chance, characters, pick
 from realitybench.photo.rendering.scene.solids import box, sheet
+from realitybench.photo.rendering.scene.variety import Variety
 
-WIDTH, HEIGHT, THICKNESS = 0.43, 0.3, 0.012
-VIN_HEIGHT = 0.021
-
+THICKNESS = 0.008
 _DIGITS, _LETTERS = "0123456789", "ABCDEFGHJKLMNPRSTUVWXYZ"
-_VALUES = dict(zip(_DIGITS + _LETTERS, map(int, _DIGITS + "12345678123457923456789"), strict=True))
-_WEIGHTS = (8, 7, 6, 5, 4, 3, 2, 10, 0, 9, 8, 7, 6, 5, 4, 3, 2)
 _SHOPS = ("KESTREL COLLISION", "ALDERBROOK AUTO BODY", "TOLLIVER MOTOR WORKS", "QUARRY LANE AUTO")
-_JOBS = ("Bumper", "L door", "R fender", "Estimate", "Paint", "Hail", "Align")
+_JOBS = (
+    *("R/R front bumper", "Blend L door", "Repair R fender", "Pre and post scan", "Hail on roof"),
+    *("4 wheel align", "Check noise at 45", "Replace mirror", "Buff hood", "Wait for parts"),
+)
+_CUSTOMERS = ("Okafor", "Lindqvist", "Marchetti", "Delgado", "Nguyen", "Haverty", "Brandt", "Soto")
+_TERMS = (
+    "I authorize the work above and the parts that it needs, and permit the shop to drive this car",
+    "for testing. The shop is not liable for loss by fire or theft, or for late parts. Storage is",
+    "charged from the third day after notice. Replaced parts are discarded unless asked for today.",
+)
+_CAPTIONS = {
+    "tag": "KEY TAG",
+    "claim": "CLAIM #",
+    "estimate": "ESTIMATE #",
+    "earlier": "PREVIOUS RO",
+    "order": "PARTS PO #",
+    "policy": "POLICY #",
+    "miles": "MILES IN",
+    "date": "DATE IN",
+    "customer": "CUSTOMER",
+    "phone": "PHONE",
+    "job": "WORK",
+    "vin": "VIN",
+}
+
+
+class FormDesign(NamedTuple):
+    size: tuple[float, float]  # in millimetres, as is the height of what is filled in
+    writing: float
+    rows: str  # their fields; a slash ends a row
+    caption: str  # of the repair-order number
+    paper: str
+    font: Path
+    is_whiteboard: bool = False
+    has_boxes: bool = False  # one for each character of the VIN
+
+
+_LETTER, _WIDE = (216, 279), (279, 216)
+DESIGNS = (
+    FormDesign(
+        (430, 300),
+        13.5,
+        "tag ro date/vin/claim estimate/customer job",
+        "RO #",
+        "#e9ebea",
+        BOLD,
+        True,
+    ),
+    FormDesign(
+        (400, 300), 13, "ro order miles/customer claim/vin/job tag", "R.O.", "#eceeee", SANS, True
+    ),
+    FormDesign(
+        _LETTER,
+        5.2,
+        "estimate ro date/customer phone/policy claim/vin/tag miles earlier/job/job/job order",
+        "REPAIR ORDER #",
+        "#ecebe4",
+        SANS,
+        has_boxes=True,
+    ),
+    FormDesign(
+        _LETTER,
+        5.4,
+        "customer phone/ro tag order/vin/claim policy/job/job/job miles/earlier date",
+        "RO NUMBER",
+        "#e9e2a6",
+        NARROW,
+        has_boxes=True,
+    ),
+    FormDesign(
+        _WIDE,
+        7,
+        "order earlier ro/customer phone tag/vin/claim policy/job miles",
+        "R.O. NO.",
+        "#e6dc9c",
+        NARROW,
+    ),
+    FormDesign(
+        _WIDE,
+        7,
+        "ro estimate date/claim policy/customer tag miles/vin/job job",
+        "REPAIR ORDER",
+        "#d5e2e6",
+        BOLD,
+    ),
+    FormDesign(
+        (300, 400),
+        12,
+        "customer date/estimate ro/tag order/vin/claim/job",
+        "RO",
+        "#e7e9e6",
+        NARROW,
+        True,
+    ),
+    FormDesign(
+        (300, 380),
+        11.5,
+        "earlier ro/vin/tag miles/policy/customer date/job",
+        "RO NO.",
+        "#eaeae6",
+        BOLD,
+        True,
+    ),
+    FormDesign(
+        _LETTER,
+        5,
+        "customer phone/date miles tag/claim policy/order ro estimate/job/job/vin/job earlier",
+        "RO #",
+        "#ebd3d2",
+        BOLD,
+    ),
+    FormDesign(
+        (230, 300),
+        5.6,
+        "tag earlier ro/vin/customer phone/job/job/policy claim/miles date order",
+        "R.O. #",
+        "#dfe6d2",
+        SANS,
+    ),
+)
 
 
 class OrderBoard(NamedTuple):
     ro_number: str
     vin: str
     art: Artwork
-    vin_box: Box
+    boxes: dict[str, Box]  # of what stands for "ro" and for "vin"
+    writing: float  # the height of its characters, in millimetres
     prop: Prop  # its face is at z = 0
 
 
-def check_digit(vin: str) -> str:
-    """The ninth character of a North American VIN. What stands there now does not count."""
-    total = sum(_VALUES[symbol] * weight for symbol, weight in zip(vin, _WEIGHTS, strict=True))
-    return "0123456789X"[total % 11]
+def board(rng: Rng, variety: Variety, has_vin: bool = True) -> OrderBoard:
+    """Without the VIN it is of paper, and small enough to share a photo with the dash's plate."""
+    design = pick(rng, [d for d in variety.share(DESIGNS) if has_vin or not d.is_whiteboard])
+    ro_number, vin = str(rng.integers(10_000, pick(rng, (999_999, 9_999_999)))), random_vin(rng)
+    width, height = design.size
+    art = Artwork(width, height, design.paper, 24 / design.writing)
+    clerk = _Clerk(rng, variety, design, art)
+    top, bottom = clerk.letterhead()
+    rows, boxes = [row.split() for row in design.rows.split("/")], {}
+    step, margin = (bottom - top) / len(rows), 0.035 * width
+    for number, row in enumerate(rows):
+        edges, y = np.linspace(margin, width - margin, len(row) + 1).tolist(), top + number * step
+        for field, left, right in zip(row, edges, edges[1:], strict=False):
+            cell = clerk.cell((left, y, right, y + step), _CAPTIONS.get(field, design.caption))
+            if field == "ro":
+                boxes[field] = clerk.number(cell, ro_number)
+            elif field != "vin":
+                clerk.fill(cell, _rival(rng, field, ro_number), pick(rng, clerk.pens))
+            elif has_vin:
+                boxes[field] = clerk.vin(cell, vin)
+            else:
+                clerk.fill(cell, "SEE DASH", clerk.pens[0])
+    smudge = "#4a4c55" if design.is_whiteboard else "#3d342a"
+    art.scratch(rng, round(30 * variety.mess), "#8a8a88", design.writing / 25)
+    art.fade(rng, design.paper, variety.mess * rng.uniform(0, 0.6))
+    art.stain(rng, variety.mess * rng.uniform(0.05, 0.45), smudge)
+    art.weather(rng, rng.uniform(0.05, variety.between(0.15, 0.45)))
+    return OrderBoard(ro_number, vin, art, boxes, design.writing, _mounted(rng, design, art))
 
 
-def random_vin(rng: Rng) -> str:
-    maker = pick(rng, "12345JKW") + characters(rng, _LETTERS, 2)
-    model = (
-        characters(rng, _LETTERS, 2) + pick(rng, _DIGITS) + pick(rng, _LETTERS) + pick(rng, _DIGITS)
+def _rival(rng: Rng, field: str, ro_number: str) -> str:
+    """Shops number estimates and orders much as they number repairs."""
+    return {
+        "tag": characters(rng, _DIGITS, 4),
+        "claim": f"{rng.integers(10, 99)}-{characters(rng, _DIGITS, 7)}-{pick(rng, _LETTERS)}",
+        "policy": characters(rng, _LETTERS, 3) + characters(rng, _DIGITS, 12),
+        "miles": str(rng.integers(8000, 160_000)),
+        "date": f"{rng.integers(1, 13)}/{rng.integers(1, 29)}",
+        "customer": pick(rng, _CUSTOMERS),
+        "phone": f"{rng.integers(201, 990)}-555-01{characters(rng, _DIGITS, 2)}",
+        "job": pick(rng, _JOBS),
+    }.get(field, str(int(ro_number) - int(rng.integers(11, 4000))))
+
+
+def _mounted(rng: Rng, design: FormDesign, art: Artwork) -> Prop:
+    width, height = art.width / 1000, art.height / 1000
+    face = Material(
+        roughness=0.25 if design.is_whiteboard else 0.7, specular=0.35, picture=art.image
     )
-    rest = pick(rng, "EFGHJKLMNPRS") + pick(rng, _LETTERS) + characters(rng, _DIGITS, 6)
-    return maker + model + check_digit(f"{maker}{model}0{rest}") + rest
+    front = sheet(art.panel(Place()), face)
+    if design.is_whiteboard:
+        frame = box(width + 0.018, height + 0.018, THICKNESS, ALUMINIUM, 0.003)
+        cap = box(0.03, 0.03, THICKNESS, plastic("#3a3b3e"), 0.003)
+        corners = [(x * width / 2, y * height / 2, 0.0002) for x in (-1, 1) for y in (-1, 1)]
+        return front + (frame + cap.repeated(corners)).at(z=-THICKNESS / 2 - 0.0005)
+    backing = plastic(pick(rng, ("#7a5736", "#232325", "#27467c")), 0.6)
+    clipboard = box(width + 0.014, height + 0.026, 0.004, backing, 0.002).at(0, 0.005, -0.0026)
+    copy = box(width, height, 0.0002, plastic("#ddd49a", 0.8)).at(0.001, -0.001, -0.0004, rz=0.7)
+    clip = box(0.1, 0.02, 0.003, STAINLESS) + box(0.07, 0.007, 0.009, STAINLESS, 0.003).at(0, 0.005)
+    return front + clipboard + copy + clip.at(0, height / 2 + 0.003, 0.0016)
 
 
-def board(rng: Rng) -> OrderBoard:
-    ro_number, vin = str(rng.integers(10_000, pick(rng, (99_999, 999_999)))), random_vin(rng)
-    is_printed = chance(rng, 0.35)
-    paper = pick(rng, ("#f2f1ec", "#f1e9a8")) if is_printed else "#eef0ef"
-    art = Artwork(WIDTH * 1000, HEIGHT * 1000, paper, 3)
-    house = pick(rng, ("#1d3f86", "#a3201c", "#1c1c1e", "#1d6444"))
-    marker = pick(rng, ("#17171a", "#182c78", "#17171a", "#8f1718"))
+class _Clerk:
+    """Prints a form and fills it in. Each cell has two lines, so that a correction has room."""
 
-    def fill_in(x: float, y: float, words: str, height: float) -> None:
-        if is_printed:
-            art.text(x, y, words, height, MONO)
-        else:
-            art.handwriting(rng, x, y, words, height, marker, height * 0.012)
+    def __init__(self, rng: Rng, variety: Variety, design: FormDesign, art: Artwork) -> None:
+        self.rng, self.variety, self.design, self.art = rng, variety, design, art
+        self.house = pick(rng, ("#1d3f86", "#a3201c", "#1c1c1e", "#1d6444"))
+        self.size, inks = design.writing, ("#17171a", "#182c78", "#1d1d24", "#7f1718")
+        self.pens = [
+            Pen(variety.pick(rng, HANDS), pick(rng, inks), self.size * rng.uniform(0.1, 0.13), 0.3)
+            for _ in range(2)
+        ]
 
-    art.rectangle((0, 0, 430, 52), house)
-    art.text(215, 28, pick(rng, _SHOPS), 15, BRAND, "#f4f4f0", "m")
-    art.text(215, 44, "REPAIR ORDER", 8, BOLD, "#f4f4f0", "m")
-    for x, y, words in (
-        (16, 112, "RO #"),
-        (16, 156, "VIN"),
-        (16, 236, "DATE IN"),
-        (160, 236, "MILES"),
-        (296, 236, "JOB"),
-    ):
-        art.text(x, y, words, 20 if y < 120 else 10, BOLD, house)
-    for y in (136, 214):
-        art.line(10, y, 420, y, ink=house, width=1.2)
-    for x in (150, 286):
-        art.line(x, 214, x, 290, ink=house, width=1.2)
-    fill_in(rng.uniform(100, 135), 119, ro_number, 46)
-    # A character at a time and spaced out, as people copy a VIN.
-    height, font = VIN_HEIGHT * 1000, MONO if is_printed else HAND
-    space = min(3.0, (380 - art.text_width(vin, height, font)) / len(vin))
-    left = right = rng.uniform(14, 22)
-    for symbol in vin:
-        fill_in(right, 195, symbol, height)
-        right += art.text_width(symbol, height, font) + space
-    vin_box = (left, 195 - height, right - space, 195)
-    fill_in(22, 274, f"{rng.integers(1, 13)}/{rng.integers(1, 29)}", 19)
-    fill_in(164, 274, f"{rng.integers(8000, 160_000):,}", 17)
-    fill_in(298, 274, pick(rng, _JOBS), 15)
-    art.weather(rng, rng.uniform(0.05, 0.35))
+    def letterhead(self) -> tuple[float, float]:
+        """Returns the top and the bottom of the room that is left."""
+        art, design, unit = self.art, self.design, self.art.width / 100
+        ink, shop = self.house, pick(self.rng, _SHOPS)
+        if design.is_whiteboard:
+            art.rectangle((0, 0, art.width, 9 * unit), self.house)
+            art.text(50 * unit, 6.3 * unit, shop, 3.4 * unit, BRAND, "#f0f0ec", "m")
+            self._ghosts()
+            return 11 * unit, art.height - 3 * unit
+        art.text(3.5 * unit, 19, shop, 5.5, BRAND, ink)
+        licence = f"Shop licence {self.rng.integers(10**5, 10**6)}   Tel. 555-0142"
+        art.text(3.5 * unit, 25, licence, 2.6, design.font, ink)
+        art.text(96.5 * unit, 19, "SHOP COPY", 3.5, BOLD, ink, "r")
+        art.text(96.5 * unit, 25, f"Form {self.rng.integers(10**4, 10**5)}", 2.6, SANS, ink, "r")
+        for row, line in enumerate(_TERMS):
+            art.text(3.5 * unit, art.height - 17 + 4 * row, line, 2.2, SANS, ink)
+        return 29, art.height - 22
 
-    face = Material(roughness=0.6 if is_printed else 0.35, specular=0.3, picture=art.image)
-    frame = box(
-        WIDTH + 0.018, HEIGHT + 0.018, THICKNESS, RUBBER if is_printed else ALUMINIUM, 0.005
-    )
-    prop = sheet(art.panel(Place()), face) + frame.at(z=-THICKNESS / 2 - 0.0004)
-    return OrderBoard(ro_number, vin, art, vin_box, prop)
+    def cell(self, outline: Box, caption: str) -> Box:
+        left, top, right, bottom = outline
+        size, line = self.size, self.size / 16
+        self.art.rectangle((left, top, right + line, bottom + line), None, self.house, line)
+        height = 0.7 * size if caption == self.design.caption else 0.6 * size
+        self.art.text(left + 0.4 * size, top + size, caption, height, self.design.font, self.house)
+        return left + 0.5 * size, top + 1.15 * size, right - 0.4 * size, bottom - 0.5 * size
+
+    def fill(self, cell: Box, words: str, pen: Pen, is_upper: bool = False) -> Box:
+        left, _, right, bottom = cell
+        y = bottom - 1.35 * self.size * is_upper
+        x = left + self.rng.uniform(0, 0.6) * self.size
+        words = words if pen.hand.has_lower_case else words.upper()
+        return pen.write(self.rng, self.art, x, y, words, self.size, right - x)
+
+    def number(self, cell: Box, number: str) -> Box:
+        first, second = self.pens
+        if not self.variety.chance(self.rng, 0.35):
+            return self.fill(cell, number, first)
+        is_upper = chance(self.rng)
+        wrong = str(int(number) + pick(self.rng, (-90, -9, 1, 27, 180)))
+        second.cross_out(self.rng, self.art, self.fill(cell, wrong, first, not is_upper))
+        return self.fill(cell, number, second, is_upper)
+
+    def vin(self, cell: Box, vin: str) -> Box:
+        """A character at a time. One that was miscopied is blotted out, and put right above."""
+        rng, art, size, pen = self.rng, self.art, self.size, self.pens[0]
+        left, _, right, y = cell
+        step, x = min((right - left) / 17, 1.6 * size), left
+        slips = rng.permutation(17)[: rng.integers(1, 3)] if self.variety.chance(rng, 0.45) else ()
+        for place, symbol in enumerate(vin):
+            if self.design.has_boxes:
+                x = left + place * step
+                outline = (x, y - 1.25 * size, x + step + 0.2, y + 0.35 * size)
+                art.rectangle(outline, None, self.house, 0.2)
+                x += rng.uniform(0.2, 0.3) * step
+            room = (
+                min(0.8 * step, (right - x) / (17 - place) - 0.3 * size)
+                if not self.design.has_boxes
+                else 0.7 * step
+            )
+            if place in slips:
+                x += 0.3 * size * (not self.design.has_boxes)
+                end = max(
+                    pen.write(rng, art, x, y, pick(rng, _LETTERS), size, room)[2], x + size / 2
+                )
+                pen.blot(rng, art, (x, y - size, end, y))
+                pen.write(rng, art, x, y - 1.4 * size, symbol, size, room)
+                end += 0.3 * size
+            else:
+                end = pen.write(rng, art, x, y, symbol, size, room)[2]
+            x = end + size * rng.uniform(0.2, 0.4)
+        return left, y - size, end, y
+
+    def _ghosts(self) -> None:
+        """What the rag left of earlier jobs: far too faint to be taken for this one's."""
+        rng, art = self.rng, self.art
+        for _ in range(round(7 * self.variety.mess)):
+            pen = Pen(self.variety.pick(rng, HANDS), "#d3d5d8", self.size / 5, 0.6)
+            x, y = rng.uniform((0.05, 0.3), (0.6, 0.95)) * (art.width, art.height)
+            pen.write(rng, art, x, y, characters(rng, _DIGITS, 7), 1.3 * self.size)
+        for _ in range(round(3 * self.variety.mess)):
+            wipe = rng.uniform((0.1, 0.3), (0.9, 0.9)) * (art.width, art.height)
+            path = wipe + np.cumsum(rng.normal(0, (30, 9), (4, 2)), axis=0)
+            Pen(HANDS[0], "#d6d8da", self.size, 0.65).line(rng, art, *path.ravel())

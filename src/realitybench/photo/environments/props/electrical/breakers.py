@@ -15,7 +15,7 @@ from realitybench.photo.rendering.scene.solids import box, quads
 from realitybench.photo.rendering.scene.variety import Variety
 
 # In millimetres: a space, the room above the branches for the main, and a rating's numerals.
-PITCH, LENGTH, HEADROOM, NUMERAL = 25.4, 56.0, 72.0, 4.8
+PITCH, LENGTH, HEADROOM, NUMERAL = 25.4, 56.0, 72.0, 3.9
 _FACE, _HANDLE, _PER_MM = 4.0, 12.0, 5
 
 
@@ -29,13 +29,13 @@ class BreakerDesign(NamedTuple):
 
 
 DESIGNS = (
-    BreakerDesign("#252526", "#2b2b2d", "#dcdad2", BOLD, False, 22),
+    BreakerDesign("#252526", "#2b2b2d", "#98968f", BOLD, True, 22),
     BreakerDesign("#202022", "#303032", "#d8d6cc", SANS, False, 17),
-    BreakerDesign("#2a2927", "#262523", "#a9a69c", BOLD, True, 16),
+    BreakerDesign("#2a2927", "#262523", "#8e8b83", BOLD, True, 16),
     BreakerDesign("#232324", "#29292a", "#b0aea6", BOLD, True, 23),
-    BreakerDesign("#85878a", "#252527", "#d5d3cb", SANS, True, 20),
+    BreakerDesign("#85878a", "#252527", "#bab8b0", SANS, False, 20),
     BreakerDesign("#77797b", "#2a2a2c", "#dcdad2", BOLD, False, 21),
-    BreakerDesign("#232325", "#b09a72", "#26221c", BOLD, False, 18),
+    BreakerDesign("#232325", "#6f6552", "#1c1a16", BOLD, True, 18),
     BreakerDesign("#2b2622", "#9c3a26", "#e6e0d2", BOLD, True, 19),
 )
 
@@ -78,6 +78,7 @@ def breakers(rng: Rng, variety: Variety, wiring: Wiring) -> Breakers:
         x, y = (left + right) / 2, (top + bottom) / 2
         art.rectangle(piece, design.handle, _lit(design.handle), 0.3, 0.6)
         numerals = _numerals(str(amps), size, design)
+        numerals.fade(rng, design.handle, variety.mess * rng.uniform(0, 0.35))
         art.stick(numerals, x, y, turn)
         raised(piece, _HANDLE, design.handle)
         across, down = (numerals.width / 2, numerals.height / 2)[:: -1 if turn else 1]
@@ -85,15 +86,17 @@ def breakers(rng: Rng, variety: Variety, wiring: Wiring) -> Breakers:
 
     _main_face(rng, art, usual)
     raised((8, 4, 104, 58), _FACE, usual.case)
-    main = handle((58, 13, 74, 49), usual, wiring.main_amps, 1.15 * NUMERAL, 90 * usual.is_turned)
+    main = handle((58, 13, 74, 49), usual, wiring.main_amps, 1.25 * NUMERAL, 90 * usual.is_turned)
     ratings = []
     for circuit in wiring.circuits:
         # A later electrician fitted whatever make was in the van.
-        design = variety.pick(rng, DESIGNS) if not circuit.half and variety.chance(rng, 0.12) else usual
+        design = (
+            variety.pick(rng, DESIGNS) if not circuit.half and variety.chance(rng, 0.12) else usual
+        )
         body, grip = _branch_face(rng, art, circuit, design)
         raised(body, _FACE, design.case)
         turn = design.is_turned * (90 if circuit.spaces[0] % 2 else -90)
-        size = NUMERAL * (1.15 if len(circuit.spaces) == 2 else 1)
+        size = NUMERAL * (1.25 if len(circuit.spaces) == 2 else 1)
         ratings.append(handle(grip, design, circuit.amps, size, turn))
     for space in {*wiring.holes, *(s for circuit in wiring.circuits for s in circuit.spaces)}:
         if space in wiring.holes:
@@ -112,20 +115,34 @@ def _space(space: int) -> Box:
 def _numerals(words: str, size: float, design: BreakerDesign) -> Artwork:
     art = Artwork(0.8 * size * len(words) + 0.6, 1.25 * size, design.handle, 2 * _PER_MM)
     weight = 0.1 if design.font == SANS else 0
+    art.text(
+        art.width / 2 + 0.25,
+        1.125 * size + 0.25,
+        words,
+        size,
+        design.font,
+        _lit(design.handle, -22),
+        "m",
+    )
     art.text(art.width / 2, 1.125 * size, words, size, design.font, design.numerals, "m", weight)
     return art
 
 
 def _lit(code: str, by: int = 26) -> tuple[int, ...]:
-    """An edge that catches the light."""
-    return tuple(min(255, level + by) for level in bytes.fromhex(code[1:]))
+    """Lighter, as an edge that catches the light is, or darker."""
+    return tuple(min(255, max(0, level + by)) for level in bytes.fromhex(code[1:]))
 
 
 def _main_face(rng: Rng, art: Artwork, design: BreakerDesign) -> None:
     art.rectangle((8, 4, 104, 58), design.case, _lit(design.case), 0.5, 1.5)
     art.rectangle((40, 11, 76, 51), "#0b0b0b", _lit(design.case), 0.4, 1.5)
     art.rectangle((11, 10, 37, 52), "#d6d3c6")
-    lines = ("CIRCUIT BREAKER", "2 POLE 120/240 V", "INTERRUPTING", f"{pick(rng, (10, 22, 25))},000 A")
+    lines = (
+        "CIRCUIT BREAKER",
+        "2 POLE 120/240 V",
+        "INTERRUPTING",
+        f"{pick(rng, (10, 22, 25))},000 A",
+    )
     for row, line in enumerate((*lines, "CU-AL 60/75 C", "TORQUE 250 LB-IN", "#4 - 300 KCMIL")):
         art.text(12, 15 + 4.2 * row, line, 2, NARROW)
     art.barcode(characters(rng, "0123456789", 4), (13, 44, 35, 50))
@@ -134,7 +151,9 @@ def _main_face(rng: Rng, art: Artwork, design: BreakerDesign) -> None:
     art.text(90, 44, "SERVICE DISC.", 2.2, NARROW, "#c9c7be", "m")
 
 
-def _branch_face(rng: Rng, art: Artwork, circuit: Circuit, design: BreakerDesign) -> tuple[Box, Box]:
+def _branch_face(
+    rng: Rng, art: Artwork, circuit: Circuit, design: BreakerDesign
+) -> tuple[Box, Box]:
     """The boxes of its body and of its handle, which is on: towards the middle."""
     (_, top, _, _), (_, _, _, bottom) = _space(circuit.spaces[0]), _space(circuit.spaces[-1])
     if circuit.half:
@@ -156,14 +175,14 @@ def _branch_face(rng: Rng, art: Artwork, circuit: Circuit, design: BreakerDesign
         art.text(LENGTH + outwards * (reach - 11), y + 1, "ON", 2, BOLD, _lit(design.case, 70), "m")
     x, faint = LENGTH + outwards * 48, _lit(design.case, 95)
     if len(poles) == 1 and not circuit.half and chance(rng, 0.2):  # it trips on an arc or a leak
-        button = pick(rng, ("#d9d7cf", "#d2b423", "#35609f", "#3b7d4a"))
+        button = pick(rng, ("#bdbbb2", "#ad9630", "#3d5a86", "#41694b"))
         art.rectangle(part(43, 53, middle - 3, 9), button, "#111111", 0.3, 1.5)
         art.text(x, middle - 2, "TEST", 2, BOLD, align="m")
         art.text(x, middle + 7, pick(rng, ("AFCI", "GFCI")), 2.4, BOLD, faint, "m")
     elif circuit.half:
         art.text(x, middle + 1, "10kA", 2.4, BOLD, faint, "m")
     else:
-        art.rectangle(part(42, 54, poles[0], 19), "#c8c5b8")
+        art.rectangle(part(42, 54, poles[0], 19), _lit("#a09c8c", int(rng.integers(0, 30))))
         for row, words in enumerate(("10kA", "120/240V", "HACR 40 C", "CU-AL")):
             art.text(x, poles[0] - 4.5 + 4 * row, words, 1.8 if row else 3, NARROW, align="m")
     return body, part(reach - 6, reach + 6, middle, grip + PITCH * (len(poles) - 1))
@@ -173,13 +192,19 @@ def _bus(art: Artwork, space: int) -> None:
     """What shows through an open space: the live bar and its stab, in the dark."""
     left, top, right, bottom = _space(space)
     x, outwards = (right, -1) if space % 2 else (left, 1)
-    for near, far, above, below, ink in (
-        (8, 26, 3, 0, "#3d2617"),
-        (8, 26, 8, 0, "#68401f"),
-        (0, 22, 11, 10, "#b98552"),
-        (0, 22, 15, 8.5, "#1c120a"),
-        (44, 48, 5, 0, "#3b3c3d"),
-    ):
-        start, end = sorted((x + outwards * near, x + outwards * far))
-        art.rectangle((start, top + above, end, bottom - below), ink)
+    for depth in np.linspace(0, 1, 12):  # the opening's own shadow lies on the upper part
+        y, light = top + depth * (PITCH - 2), 0.15 + 0.85 * depth
+        for near, far, shade in ((0, LENGTH, (34, 34, 33)), (7, 24, (128, 88, 58))):
+            start, end = sorted((x + outwards * near, x + outwards * far))
+            art.rectangle((start, y, end, bottom), tuple(round(light * level) for level in shade))
+    art.line(x, top + 14.5, x + outwards * 20, top + 14.5, ink="#1c120a", width=2.4)
+    art.line(x, top + 13, x + outwards * 20, top + 13, ink="#a07c58", width=1.6)
+    art.circle(x + outwards * 15, top + 20, 2.4, "#6c6c6a", "#222222", 0.4)
+    for away, ink in ((41, "#6a6861"), (47, "#561c18")):
+        bend = (away - 3, top + 2, away, top + 13, away + 1, bottom - 1)
+        art.line(
+            *np.ravel([(x + outwards * a, y) for a, y in zip(bend[::2], bend[1::2], strict=True)]),
+            ink=ink,
+            width=2.6,
+        )
     art.line(left, bottom - 0.4, right, bottom - 0.4, ink="#a9abab", width=0.5)

@@ -64,7 +64,8 @@ class Wiring(NamedTuple):
 
 
 def wiring(rng: Rng, variety: Variety) -> Wiring:
-    spaces = pick(rng, [n for n in MAIN_AMPS if n <= variety.between(20, 42)])
+    sizes = [size for size in MAIN_AMPS if size <= variety.between(20, 42)]
+    spaces = pick(rng, sizes, sizes)  # larger panels are commoner
     main_amps, free = pick(rng, MAIN_AMPS[spaces]), set(range(1, spaces + 1))
     found = []
     for name in rng.permutation(list(DOUBLE_POLE))[: rng.integers(1, 3 + spaces // 10)].tolist():
@@ -77,13 +78,14 @@ def wiring(rng: Rng, variety: Variety) -> Wiring:
         found.append(Circuit(name, amps, (first, first + 2)))
     # Panels fill from the top, and small ones run out of room and get more tandems.
     order = sorted(sorted(free), key=lambda space: space + rng.normal(0, 3))
-    used = min(round(len(order) * rng.uniform(0.6, 0.95)), len(order) - 1)
+    used = min(round(len(order) * rng.uniform(0.7, 0.97)), len(order) - 1)
     names = rng.permutation(list(SINGLE_POLE)).tolist()
     for space in order[:used]:
         if variety.chance(rng, 0.06):
             found.append(Circuit("", pick(rng, (15, 20)), (space,)))
             continue
-        for half in "AB" if variety.chance(rng, 4 / spaces) else [""]:
+        is_tandem = len(names) > used and variety.chance(rng, 0.1 + 3.5 / spaces)
+        for half in "AB" if is_tandem else [""]:
             name = names.pop()
             found.append(Circuit(name, pick(rng, SINGLE_POLE[name]), (space,), half))
     holes = order[used : used + int(rng.integers(1, 3))] if chance(rng, OPEN_SHARE) else []

@@ -11,11 +11,18 @@ from realitybench.photo.rendering.scene.place import Rng
 from realitybench.photo.rendering.scene.sampling import chance, pick
 from realitybench.photo.rendering.scene.variety import Variety
 
-CAPITAL = 5.0  # of the entries, in millimetres
-# Odd spaces beside even ones; all in order down two columns; or a strip on each side of the breakers.
-PAIRED, IN_ORDER, STRIPS = "paired", "in order", "strips"
-_ROW, _COLUMN, _HEAD, _NUMBER, _PER_MM = 16.0, 84.0, 24.0, 11.0, 4.5
-_PENS = (("#17171a", 0.75), ("#1a2566", 0.55), ("#222226", 0.55), ("#7d1a1c", 0.65), ("#3c3c40", 0.6))
+CAPITAL = 4.5  # of the entries, in millimetres
+# Odd spaces beside even ones; all in order down two columns; a strip on each side of the breakers;
+# or a notebook's page, on which someone listed the circuits as they found them.
+PAIRED, IN_ORDER, STRIPS, AS_FOUND = "paired", "in order", "strips", "as found"
+_ROW, _COLUMN, _HEAD, _NUMBER, _PER_MM = 14.5, 84.0, 24.0, 11.0, 4.5
+_PENS = (
+    ("#17171a", 0.75),
+    ("#1a2566", 0.55),
+    ("#222226", 0.55),
+    ("#7d1a1c", 0.65),
+    ("#3c3c40", 0.6),
+)
 
 
 class DirectoryDesign(NamedTuple):
@@ -28,7 +35,7 @@ class DirectoryDesign(NamedTuple):
 
 
 DESIGNS = (
-    DirectoryDesign(PAIRED, "CIRCUIT DIRECTORY", "#e6e3d8", "#1b1b1b", BOLD, True),
+    DirectoryDesign(PAIRED, "CIRCUIT DIRECTORY", "#d9d3c0", "#1b1b1b", BOLD, True),
     DirectoryDesign(PAIRED, "PANEL SCHEDULE", "#e2e4e0", "#1f3f70", SANS),
     DirectoryDesign(IN_ORDER, "CIRCUIT INDEX", "#dfd5b4", "#3a2f25", NARROW),
     DirectoryDesign(IN_ORDER, "LOAD DIRECTORY", "#e8e6de", "#27523a", BOLD, True),
@@ -36,26 +43,32 @@ DESIGNS = (
     DirectoryDesign(STRIPS, "", "#ded6b8", "#1f3f70", NARROW),
     DirectoryDesign(PAIRED, "BRANCH CIRCUITS", "#e0d9c0", "#8a2420", SANS),
     DirectoryDesign(PAIRED, "CIRCUIT RECORD", "#dcd3b0", "#2a2a2a", NARROW, True),
-    DirectoryDesign(IN_ORDER, "BREAKER LIST", "#e3e5e4", "#1f3f70", BOLD, True),
+    DirectoryDesign(AS_FOUND, "BREAKERS", "#dcd08e", "#7f9aa8", SANS),
+    DirectoryDesign(AS_FOUND, "PANEL LIST", "#e3e1d8", "#93a5c4", SANS),
+    DirectoryDesign(IN_ORDER, "BREAKER LIST", "#d6d8d4", "#1f3f70", SANS, True),
     DirectoryDesign(IN_ORDER, "Circuit Identification", "#e7e1cf", "#1b1b1b", SANS),
+    DirectoryDesign(AS_FOUND, "CIRCUITS", "#d9d5c6", "#9aa7b8", SANS),
+    DirectoryDesign(AS_FOUND, "HOUSE PANEL", "#cdb98e", "#a8946c", SANS),
 )
 
 
 class Directory(NamedTuple):
     art: Artwork
     is_on_door: bool
-    cells: dict[int, Box]  # by space
+    cells: dict[int, Box]  # by space, where it has printed ones
     names: dict[str, Box]  # where each name that counts is written
 
 
 def directory(rng: Rng, variety: Variety, wiring: Wiring) -> Directory:
     design = variety.pick(rng, DESIGNS)
-    art, cells = _blank(design, wiring.spaces)
     hands = rng.permutation(len(variety.share(HANDS)))
     first, *later = (
         Pen(variety.share(HANDS)[hand], *_PENS[pen], rng.uniform(0.1, 0.3))
         for hand, pen in zip(hands[:3], rng.permutation(len(_PENS)), strict=False)
     )
+    if design.layout == AS_FOUND:
+        return _aged(rng, variety, design, _as_found(rng, variety, design, wiring, [first, *later]))
+    art, cells = _blank(design, wiring.spaces)
     typeface = pick(rng, (SANS, NARROW, BOLD)) if chance(rng, variety.between(0.6, 0.15)) else None
     taken = {circuit.name for circuit in wiring.circuits}
     former = [name for name in rng.permutation(list(SINGLE_POLE)).tolist() if name not in taken]
@@ -66,10 +79,7 @@ def directory(rng: Rng, variety: Variety, wiring: Wiring) -> Directory:
         x, y = left + rng.uniform(1.5, 3.5), (top + bottom + CAPITAL) / 2
         if typeface and pen is first:
             return art.text(left + 2, y, words, CAPITAL, typeface, "#1c1c1c")
-        if pen.hand.has_lower_case and len(words) > 3:
-            words = words.title().replace("Gfi", "GFI").replace("Ev ", "EV ")
-            return pen.write(rng, art, x, y, words, 1.12 * CAPITAL, right - x - 1)
-        return pen.write(rng, art, x, y, words, CAPITAL, right - x - 1)
+        return _write(rng, art, pen, (x, y), words, right)
 
     for circuit in wiring.circuits:
         line = _line(art, cells, circuit, design.ink)
@@ -95,10 +105,50 @@ def directory(rng: Rng, variety: Variety, wiring: Wiring) -> Directory:
     for space in wiring.free:
         if former and variety.chance(rng, 0.15):
             pick(rng, later).cross_out(rng, art, enter(former.pop(), cells[space], first))
-    art.fade(rng, design.paper, variety.mess * rng.uniform(0, 0.4))
-    art.stain(rng, variety.mess * rng.uniform(0.2, 1))
-    art.weather(rng, rng.uniform(0.1, variety.between(0.2, 0.7)))
-    return Directory(art, design.layout != STRIPS, cells, names)
+    return _aged(rng, variety, design, Directory(art, design.layout != STRIPS, cells, names))
+
+
+def _write(
+    rng: Rng, art: Artwork, pen: Pen, start: tuple[float, float], words: str, right: float
+) -> Box:
+    height = CAPITAL * rng.uniform(1, 1.1)
+    if pen.hand.has_lower_case and len(words) > 3:
+        words, height = words.title().replace("Gfi", "GFI").replace("Ev ", "EV "), 1.12 * height
+    return pen.write(rng, art, *start, words, height, right - start[0] - 1)
+
+
+def _aged(rng: Rng, variety: Variety, design: DirectoryDesign, made: Directory) -> Directory:
+    made.art.fade(rng, design.paper, variety.mess * rng.uniform(0, 0.45))
+    made.art.stain(rng, variety.mess * rng.uniform(0.5, 1.2))
+    made.art.weather(rng, rng.uniform(0.1, 0.2) + variety.mess * rng.uniform(0.2, 0.7))
+    return made
+
+
+def _as_found(
+    rng: Rng, variety: Variety, design: DirectoryDesign, wiring: Wiring, pens: list[Pen]
+) -> Directory:
+    """Where a breaker has been moved, its old number is crossed out."""
+    listed = [circuit for circuit in wiring.circuits if circuit.name]
+    rows, step, names = -(-len(listed) // 2), 11.0, {}
+    art = Artwork(190, max(150, 40 + rows * step), design.paper, _PER_MM)
+    for y in range(22, int(art.height), int(step)):
+        art.line(0, y + 0.8, art.width, y + 0.8, ink=design.ink, width=0.25)
+    pens[0].write(rng, art, 55, 19, design.title, 7.5)
+    for x in (14, art.width - 14):
+        art.stick(Artwork(38, 15, "#b9a878", 1), x, 6, rng.normal(0, 12))  # masking tape
+    for place, number in enumerate(rng.permutation(len(listed))):
+        circuit, (column, row) = listed[number], divmod(place, rows)
+        x, y = 5 + 95 * column + rng.uniform(0, 2), 33 + row * step
+        pen = pick(rng, pens) if variety.chance(rng, 0.3) else pens[0]
+        if len(circuit.spaces) == 1 and variety.chance(rng, 0.15):
+            old = pick(rng, [n for n in range(10, wiring.spaces + 1) if n not in circuit.spaces])
+            struck = pen.write(rng, art, x, y, str(old), 1.15 * CAPITAL)
+            pens[1].cross_out(rng, art, struck)
+            x = struck[2] + 3.5
+        spaces = ",".join(map(str, circuit.spaces)) + f" {circuit.half}".rstrip()
+        x = pen.write(rng, art, x, y, f"{spaces} -", 1.15 * CAPITAL)[2] + 3
+        names[circuit.name] = _write(rng, art, pen, (x, y), circuit.name, 93 + 95 * column)
+    return Directory(art, True, {}, names)
 
 
 def _blank(design: DirectoryDesign, spaces: int) -> tuple[Artwork, dict[int, Box]]:
@@ -153,8 +203,8 @@ def _tape(rng: Rng, art: Artwork, name: str, line: Box) -> Box:
     paper, ink = pick(rng, (("#f3f3f0", "#141414"), ("#e3c832", "#141414"), ("#1c1c1e", "#e8e8e4")))
     font = pick(rng, (NARROW, MONO if len(name) < 12 else NARROW))
     width = art.text_width(name, CAPITAL, font)
-    tape = Artwork(width + 4, 7.6, paper, _PER_MM)
-    tape.text(2, 6.3, name, CAPITAL, font, ink, weight=0.08)
+    tape = Artwork(width + 4, 6.8, paper, _PER_MM)
+    tape.text(2, 5.65, name, CAPITAL, font, ink, weight=0.08)
     x, y = line[0] + 3 + width / 2 + rng.uniform(0, 2), (line[1] + line[3]) / 2
     art.stick(tape, x, y, rng.uniform(-1, 1))
     return x - width / 2, y - CAPITAL / 2, x + width / 2, y + CAPITAL / 2

@@ -10,7 +10,7 @@ from realitybench.photo.environments.props.electrical.wall_fixtures import (
     warning,
 )
 from realitybench.photo.environments.props.finishes import GALVANISED, VOID
-from realitybench.photo.environments.props.solar.nameplates import BRANDS
+from realitybench.photo.environments.props.solar.ratings import BRANDS
 from realitybench.photo.rendering.scene.artwork import BOLD, BRAND, NARROW, SANS, Artwork
 from realitybench.photo.rendering.scene.handwriting import HANDS, Pen
 from realitybench.photo.rendering.scene.material import Material
@@ -72,10 +72,10 @@ def hinge(side: int, angle: float) -> Place:
 
 def inside_door(side: int, reach: float, y: float = 0) -> Place:
     """In the hinge's coordinates, this far from it."""
-    return at(-side * reach, y, -0.001, ry=180)
+    return at(-side * reach, y, -0.0012, ry=180)
 
 
-def door(rng: Rng, steel: Material, side: int, height: float) -> Prop:
+def door(rng: Rng, variety: Variety, steel: Material, side: int, height: float) -> Prop:
     """In its hinge's coordinates, with a wiring diagram inside, along its far edge."""
     leaf = box(WIDTH, height, 0.002, steel)
     leaf += box(WIDTH, 0.002, 0.012, steel).repeated([(0, s * height / 2, -0.005) for s in (-1, 1)])
@@ -94,6 +94,10 @@ def door(rng: Rng, steel: Material, side: int, height: float) -> Prop:
     knuckles = cylinder(0.004, 0.05, steel, 8).at(rx=-90)
     knuckles = knuckles.repeated([(0, 0.05 - height / 2, 0), (0, height / 2 - 0.1, 0)])
     diagram = sticker(art).within(inside_door(side, WIDTH - 0.07, 0.02))
+    lining = Artwork(1000 * WIDTH - 4, 1000 * height - 4, "#f0f0f0", per_mm=1.2)
+    _wear(rng, variety, lining)
+    inside = inside_door(side, WIDTH / 2) @ at(z=0.0001)
+    diagram += sheet(lining.panel(inside), steel.but(picture=lining.image))
     return leaf.at(-side * WIDTH / 2) + diagram + knuckles
 
 
@@ -108,12 +112,22 @@ def _dead_front(rng: Rng, variety: Variety, wiring: Wiring) -> Artwork:
         art.line(x - across + 1, y - down + 1, x + across - 1, y - down + 1, ink="#ffffff")
         art.rectangle((x - 5, y - 1, x + 5, y + 1), "#b4b4b4", radius=1)
         beside = x + np.sign(right) * (across + 6)
-        for shift, ink in ((0.4, "#ffffff"), (0, "#6a6a6a")):
-            art.text(beside + shift, y + 2.4 + shift, str(space), 4.8, SANS, ink, "m", 0.1)
+        for shift, ink in ((0.4, "#ffffff"), (0, "#787878")):
+            art.text(beside + shift, y + 2.4 + shift, str(space), 4.4, SANS, ink, "m", 0.1)
     if variety.chance(rng, 0.6):
         pen = Pen(variety.pick(rng, HANDS), "#26262a", 1.2, 0.4)
         note = f"{pick(rng, ('INSP', 'OK', 'JOB'))} {rng.integers(1, 13)}/{rng.integers(10, 25)}"
         pen.write(rng, art, pick(rng, (14, 232)), rng.uniform(95, 125), note, 9, 80)
-    art.scratch(rng, round(40 * variety.mess), "#5c5650", 0.35)
-    art.stain(rng, variety.mess * rng.uniform(0.1, 0.7), "#8a5c34")
+    _wear(rng, variety, art)
     return art
+
+
+def _wear(rng: Rng, variety: Variety, enamel: Artwork) -> None:
+    enamel.scratch(rng, round(50 * variety.mess), "#5c5650", 0.5)
+    enamel.stain(rng, variety.mess * rng.uniform(0.2, 0.7), "#7d6650")
+    for _ in range(round(variety.mess * rng.uniform(0, 14))):  # chips, from which rust has run
+        x, y = rng.uniform((0, 0), (enamel.width, enamel.height))
+        run, size = np.linspace(0, 1, 120), rng.uniform(0.5, 1.6)
+        down, radii = y + run * rng.uniform(10, 60), size * (1.3 - run)
+        enamel.dabs(x + rng.normal(0, 0.15, 120), down, radii, 0.45 * (1 - run), "#96602f")
+        enamel.circle(x, y, size, "#6a4022")

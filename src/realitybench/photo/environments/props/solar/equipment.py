@@ -8,59 +8,61 @@ from realitybench.photo.environments.props.electrical.wall_fixtures import (
     sticker,
     warning,
 )
-from realitybench.photo.environments.props.finishes import ALUMINIUM, RUBBER, paint, plastic
+from realitybench.photo.environments.props.finishes import ALUMINIUM, RUBBER, paint, plastic, worn
 from realitybench.photo.environments.props.solar import modules
 from realitybench.photo.environments.props.solar.hardware import hex_bolt
 from realitybench.photo.environments.props.solar.nameplates import Nameplate
 from realitybench.photo.rendering.scene import solids
-from realitybench.photo.rendering.scene.artwork import BOLD, BRAND, HAND, MONO, Artwork
+from realitybench.photo.rendering.scene.artwork import BOLD, BRAND, MONO, Artwork
+from realitybench.photo.rendering.scene.handwriting import Hand, Pen
 from realitybench.photo.rendering.scene.material import Material, colour
 from realitybench.photo.rendering.scene.mesh import Prop
 from realitybench.photo.rendering.scene.place import Rng, at
 from realitybench.photo.rendering.scene.sampling import pick
 from realitybench.photo.rendering.scene.solids import box, curve, cylinder, prism, sheet, tube
 
-MODULE_FOOT = modules.LENGTH - 0.28  # how far below its plate a module ends
+MODULE_FOOT = modules.LENGTH - 0.32  # how far below its plate a module ends
 MICRO_BRACKET = 0.125  # how far below its plate a microinverter is bolted to the rail
 INVERTER_DEPTH, INVERTER_FOOT = 0.17, 0.11
 
 
-def module_back(rng: Rng) -> Prop:
+def module_back(rng: Rng, wear: float) -> Prop:
     module = modules.Module.sample(rng)
     body = module.build().at(-modules.WIDTH / 2, -MODULE_FOOT, 0.0072 - module.thickness).at(ry=180)
     # The cells show faintly through the backsheet.
-    cells = Artwork(1020, 1740, "#dcddd9", per_mm=0.4)
+    cells = Artwork(1020, 1740, "#cfd0cc", per_mm=1)
     for x, y in np.mgrid[8:1000:168, 12:1700:86].reshape(2, -1).T:
-        cells.rectangle((x, y, x + 163, y + 82), "#c9cccd", radius=6)
-    film = Material(roughness=0.45, picture=cells.image, dirt=0.25, dirt_size=0.12)
+        cells.rectangle((x, y, x + 163, y + 82), "#c1c4c4", radius=6)
+    cells.scratch(rng, round(120 * wear), "#6f6a60", 0.9)
+    film = Material(roughness=0.45, picture=cells.image, dirt=0.25 + 0.3 * wear, dirt_size=0.05)
     body += sheet(cells.panel(at(0, modules.LENGTH / 2 - MODULE_FOOT)), film)
-    body += box(0.09, 0.07, 0.004, plastic("#222224")).at(0, 0.12, 0.018)  # the junction box's lid
+    body += box(0.09, 0.07, 0.004, plastic("#222224")).at(0, 0.16, 0.018)  # the junction box's lid
     for side in (-1, 1):
-        out, down = rng.uniform(0.13, 0.22), rng.uniform(0.02, 0.35)
-        path = [(0.05, 0.11), (0.1, 0.105), (out, 0.04), (out - 0.02, -down), (out, -down - 0.05)]
+        out, down = rng.uniform(0.15, 0.22), rng.uniform(0.02, 0.35)
+        path = [(0.05, 0.15), (0.1, 0.145), (out, 0.04), (out - 0.02, -down), (out, -down - 0.05)]
         body += lead([(side * x, y, 0.009) for x, y in path])
-        body += cylinder(0.007, 0.02, RUBBER).at(side * 0.053, 0.11, 0.009, ry=90 * side)
+        body += cylinder(0.007, 0.02, RUBBER).at(side * 0.053, 0.15, 0.009, ry=90 * side)
         body += box(0.035, 0.016, 0.0132, plastic("#3a6fb5", 0.7), 0.005).at(
             side * out, 0.03, 0.006
         )
     return body
 
 
-def microinverter(rng: Rng) -> Prop:
+def microinverter(rng: Rng, wear: float) -> Prop:
     """With its bracket's foot 0.02 m behind its face."""
     cast = Material(colour("#b4b6b6"), 0.5, metallic=0.5, grain=0.08, dirt=0.3, dirt_size=0.04)
-    shell = pick(rng, (plastic("#232325", 0.5), cast))
-    body = box(0.185, 0.135, 0.03, shell, 0.005).at(z=-0.015)
-    body += prism(solids.rounded_outline(0.205, 0.155, 0.015), 0.008, shell).at(z=-0.024)
-    body += corner_screws(rng, 0.095, 0.07, 0.007).at(z=-0.016)
-    fins = [(side * x, 0, 0) for side in (-1, 1) for x in (0.066, 0.074, 0.082)]
+    shell = worn(pick(rng, (plastic("#232325", 0.5), cast)), rng, wear, 0.025)
+    body = box(0.2, 0.165, 0.03, shell, 0.005).at(z=-0.015)
+    body += prism(solids.rounded_outline(0.22, 0.18, 0.015), 0.008, shell).at(z=-0.024)
+    body += corner_screws(rng, 0.103, 0.083, 0.007).at(z=-0.016)
+    fins = [(side * x, 0, 0) for side in (-1, 1) for x in (0.084, 0.092)]
     body += box(0.0025, 0.11, 0.006, shell).repeated(fins)
     bracket = box(0.09, 0.085, 0.003, ALUMINIUM).at(0, 0.015) + hex_bolt(0.013).at(z=0.0015)
     body += bracket.at(0, -MICRO_BRACKET, -0.0185)
-    body += cylinder(0.003, 0.001, Material(colour("#3fbf55"), 0.2)).at(0.05, -0.052)
+    body += cylinder(0.003, 0.001, Material(colour("#3fbf55"), 0.2)).at(0.088, -0.068)
     socket = cylinder(0.009, 0.03, RUBBER, 10)
     for y in (0.015, 0.042):  # the DC leads wait for their module
-        body += socket.at(-0.095, y, -0.014, ry=-90)
+        body += socket.at(-0.1, y, -0.014, ry=-90)
         far = rng.uniform(0.2, 0.28)
         bend = [(-0.16, y, -0.016), (-far, 2 * y + 0.03, -0.04), (-far, 3 * y + 0.08, -0.06)]
         body += lead([(-0.12, y, -0.014), *bend])
@@ -74,9 +76,10 @@ def microinverter(rng: Rng) -> Prop:
     return body + tube(curve(trunk, 2), 0.0055, RUBBER) + tie.repeated([(-0.2, 0, 0), (0.42, 0, 0)])
 
 
-def inverter(rng: Rng, plate: Nameplate) -> Prop:
+def inverter(rng: Rng, plate: Nameplate, wear: float) -> Prop:
     """Its plate is on the wiring box, beside the DC switch and under the display."""
     shell = paint(pick(rng, ("#e3e2dc", "#c9cccd", "#dcd8c8")), 0.15).but(roughness=0.35)
+    shell = worn(shell, rng, wear, 0.03).but(grain=0.03, grain_size=0.0008)
     cover = pick(rng, (shell, paint(plate.accent, 0.15)))
     middle, depth = -0.09, INVERTER_DEPTH
     body = box(0.37, 2 * INVERTER_FOOT - 0.02, 0.03, shell, 0.01).at(middle, -0.01, -0.015)
@@ -115,12 +118,12 @@ def stray_leads(rng: Rng) -> Prop:
     return coil.at(0, rng.uniform(-0.015, 0.015), rz=rng.uniform(-40, 40))
 
 
-def hanging_tag(rng: Rng) -> Prop:
+def hanging_tag(rng: Rng, hand: Hand) -> Prop:
     """An inspector's tag on a string, which hangs over the plate."""
     card = Artwork(55, 100, pick(rng, ("#d9c389", "#d9d24a")), per_mm=4)
     card.circle(27.5, 8, 4, "#5a4630", "#b08a52", 1.5)
     for row, words in enumerate(("DO NOT", "TURN ON", "BEFORE", "FINAL")):
-        card.text(27.5, 32 + 16 * row, words, 7, HAND, "#1c2a66", "m")
+        Pen(hand, "#1c2a66", 0.9).write(rng, card, 5, 32 + 16 * row, words, 7, 45)
     string = tube([(0, 0.042, 0.001), (0, 0.09, -0.004), (0, 0.1, -0.012)], 0.0007, RUBBER, 4)
     x, turn = rng.uniform(-0.03, 0.03), rng.normal(0, 6)
     return (sticker(card, 0.8) + string).at(x, -0.008, 0.009, rz=turn)

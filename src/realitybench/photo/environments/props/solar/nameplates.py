@@ -1,25 +1,118 @@
-"""The nameplates of solar equipment. Brands and approval marks are invented."""
+"""The nameplates of solar equipment, and the labels beside them. Approval marks are invented."""
 
+import textwrap
 from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from realitybench.photo.rendering.scene.artwork import BOLD, BRAND, MONO, NARROW, SANS, Artwork, Box
+from realitybench.photo.environments.props.solar import ratings
+from realitybench.photo.rendering.scene.artwork import BOLD, BRAND, NARROW, SANS, Artwork, Box
+from realitybench.photo.rendering.scene.handwriting import HANDS, Pen
 from realitybench.photo.rendering.scene.place import Rng
 from realitybench.photo.rendering.scene.sampling import chance, characters, pick
+from realitybench.photo.rendering.scene.variety import Variety
 
-MODULE, MICROINVERTER, INVERTER = DEVICES = ("module", "microinverter", "inverter")
-BRANDS = (
-    *("SOLVANTRA", "HELMARO", "BRAYWATT", "VOLTHERA", "SUNQUERRY", "AURVEXA", "KESTRAVO"),
-    *("LUMBRECK", "ZENTHARA", "DAYMARRO", "PHOTRANE", "ARCWENNA", "TERVALUX", "RAYDENTH"),
-)
-# None that passes for another: 0 O Q D, 1 I, 2 Z, 5 S, 6 G, 8 B, U V.
-DIGITS, LETTERS = "2345679", "ACEFHKLNPRTX"
+CAPITAL = 2.3  # in millimetres; nothing that is asked for is smaller
+_SMALL, _MARGIN, _PER_MM = 1.55, 3.5, 9
 _COLOURS = ("#173f78", "#a3281c", "#1c5a3c", "#161616", "#0f5560")
-_INK = "#141414"
-# Width, height and the serial's capitals, in millimetres.
-_SIZES = {MODULE: (112, 104, 4.2), MICROINVERTER: (92, 70, 3.4), INVERTER: (108, 122, 4.0)}
-_TITLES = {MODULE: "SOLAR PV MODULE", MICROINVERTER: "MICROINVERTER", INVERTER: "STRING INVERTER"}
+_NOTES = (
+    "WARNING: Risk of electric shock. Do not connect or disconnect under load. No serviceable "
+    "parts inside. Refer servicing to qualified personnel. Read the installation manual first.",
+    "AVERTISSEMENT : Risque de choc électrique. Ne pas débrancher en charge. Confier l'entretien "
+    "à du personnel qualifié. Lire le manuel avant l'installation.",
+    "For field connections use 12 AWG copper wire rated for 90 °C. The warranty is void if this "
+    "label is removed. Covered by patents 8,406,215 and 9,152,880.",
+)
+
+
+class PlateDesign(NamedTuple):
+    width: float
+    columns: tuple[str, ...]  # the blocks of each, from the top
+    paper: str
+    ink: str
+    font: Path
+    captions: tuple[str, str]  # of the model and the serial
+    is_ruled: bool = False
+    is_banded: bool = False
+
+
+_ONE = "brand model table numbers notes marks"
+DESIGNS = (
+    PlateDesign(88, (_ONE,), "#e9e8e2", "#161616", SANS, ("Model", "S/N"), True, True),
+    PlateDesign(92, (_ONE,), "#c5c7c8", "#161616", NARROW, ("Type", "SN"), True),
+    PlateDesign(
+        150,
+        ("brand table notes", "model numbers marks"),
+        "#bfc2c4",
+        "#1a1a1c",
+        SANS,
+        ("Type", "SN"),
+    ),
+    PlateDesign(
+        150,
+        ("brand model marks", "numbers table notes"),
+        "#e6e2d4",
+        "#1a1a1c",
+        SANS,
+        ("Model", "S/N"),
+    ),
+    PlateDesign(
+        84,
+        ("brand numbers model table marks notes",),
+        "#232426",
+        "#d0d1cf",
+        SANS,
+        ("MODEL", "SER. NO."),
+    ),
+    PlateDesign(
+        86,
+        ("brand notes model table marks numbers",),
+        "#2a2c30",
+        "#d8d8d4",
+        BOLD,
+        ("Model No.", "Serial"),
+    ),
+    PlateDesign(
+        148,
+        ("numbers model marks", "brand table notes"),
+        "#e4e0d0",
+        "#202024",
+        NARROW,
+        ("Model No.", "Serial No."),
+        True,
+    ),
+    PlateDesign(
+        152,
+        ("brand notes table", "marks model numbers"),
+        "#ebeae6",
+        "#161616",
+        BOLD,
+        ("MODEL", "SER"),
+        True,
+        True,
+    ),
+    PlateDesign(
+        96,
+        ("brand marks table model notes numbers",),
+        "#cdcfce",
+        "#18181a",
+        BOLD,
+        ("Mod.", "Serial"),
+        True,
+    ),
+    PlateDesign(
+        90,
+        ("numbers brand model notes table marks",),
+        "#e2dfd2",
+        "#18181a",
+        SANS,
+        ("Type No.", "Ser. No."),
+        False,
+        True,
+    ),
+)
 
 
 @dataclass(frozen=True)
@@ -28,108 +121,196 @@ class Nameplate:
     brand: str
     model: str
     serial: str
+    watts: int
     accent: str  # the brand's colour
     art: Artwork
-    serial_box: Box
-    capital: float  # of the serial, in millimetres; nothing that is asked for is smaller
+    boxes: dict[str, Box]  # of the serial, the model and the watts
 
 
-def nameplate(rng: Rng, device: str) -> Nameplate:
-    width, height, capital = _SIZES[device]
-    capital *= rng.uniform(0.92, 1.05)
-    brand, accent = pick(rng, BRANDS), pick(rng, _COLOURS)
-    model, ratings = _specification(rng, device)
-    serial = characters(rng, LETTERS, 2) + characters(rng, DIGITS, 4)
-    serial += characters(rng, LETTERS, 1) + characters(rng, DIGITS, int(rng.integers(4, 7)))
-
-    art, paper = Artwork(width, height, (0, 0, 0, 0)), pick(rng, ("#ecebe6", "#c9cbcc", "#e6e2d4"))
-    art.rectangle((0, 0, width, height), paper, radius=2.5)
-    art.rectangle((1.2, 1.2, width - 1.2, height - 1.2), None, _INK, 0.3, 1.8)
-    is_banded = chance(rng)
-    if is_banded:
-        art.rectangle((1.2, 1.2, width - 1.2, 3.5 * capital), accent, radius=1.8)
-    ink = paper if is_banded else accent
-    art.text(4, 2.7 * capital, brand, 1.6 * capital, BRAND, ink)
-    _logo(rng, art, width - 2.4 * capital, 1.9 * capital, 1.2 * capital, ink)
-    art.text(4, 5.1 * capital, _TITLES[device], capital, BOLD)
-    art.text(4, 7.1 * capital, f"Model:  {model}", 1.08 * capital, BOLD)
-
-    # The serial and its barcode are one block, above the ratings or below them.
-    block, top, bottom = 4.2 * capital, 8 * capital, height - 3.5
-    y, table = (
-        (top, (top + block, bottom)) if chance(rng) else (bottom - block, (top, bottom - block))
+def nameplate(rng: Rng, variety: Variety, device: str) -> Nameplate:
+    design = variety.pick(rng, DESIGNS)
+    printer, bottom = _Printer(rng, variety, device, design), 0.0
+    width = (design.width - _MARGIN) / len(design.columns)
+    for column, blocks in enumerate(design.columns):
+        printer.left, printer.right = _MARGIN + column * width, (column + 1) * width
+        printer.y = _MARGIN
+        for block in blocks.split():
+            getattr(printer, f"print_{block}")()
+            printer.y += 1.6
+        bottom = max(bottom, printer.y)
+    art = printer.art
+    art.cut(bottom + 2, 2.5)
+    art.rectangle((1.2, 1.2, art.width - 1.2, art.height - 1.2), None, design.ink, 0.25, 1.8)
+    art.scratch(rng, round(30 * variety.mess), "#8b8880", 0.12)
+    art.fade(rng, design.paper, variety.mess * rng.uniform(0.1, 0.9))
+    art.stain(rng, variety.mess * rng.uniform(0.2, 1), "#7d6a4a")
+    art.weather(rng, rng.uniform(0, variety.between(0.2, 0.7)))
+    number, watts, _ = printer.model
+    return Nameplate(
+        device, printer.brand, number, printer.serial, watts, printer.accent, art, printer.boxes
     )
-    baseline = y + 1.6 * capital
-    start = art.text(4, baseline, "S/N:", capital, BOLD)[2] + 0.9 * capital
-    left, _, right, _ = art.text(start, baseline, serial, capital, pick(rng, (BOLD, MONO)))
-    art.barcode(serial, (4, y + 2.4 * capital, right, y + 3.8 * capital))
-    for n, mark in enumerate(rng.permutation(["VQL", "TSK", "NRV", "EKM"])[:2]):
-        _approval(
-            art, width - (1.9 + 2.9 * n) * capital, y + 2.2 * capital, 1.25 * capital, mark, n
-        )
-    _table(rng, art, ratings, *table)
-    art.weather(rng, rng.uniform(0, 0.45))
-    serial_box = (left, baseline - 1.2 * capital, right, baseline + 0.2 * capital)
-    return Nameplate(device, brand, model, serial, accent, art, serial_box, capital)
 
 
-def _specification(rng: Rng, device: str) -> tuple[str, list[tuple[str, str]]]:
-    """A model number, and ratings that agree with it."""
-    series, variant = characters(rng, LETTERS, 2), characters(rng, LETTERS, 2)
-    if device == MODULE:
-        watts, volts = pick(rng, (365, 375, 395, 425, 435, 445)), rng.uniform(33, 36)
-        return f"{series}-{watts}-{variant}{pick(rng, DIGITS)}", [
-            ("Maximum power (Pmax)", f"{watts} W"),
-            ("Voltage at Pmax (Vmp)", f"{volts:.1f} V"),
-            ("Current at Pmax (Imp)", f"{watts / volts:.2f} A"),
-            ("Open-circuit voltage (Voc)", f"{1.2 * volts:.1f} V"),
-            ("Short-circuit current (Isc)", f"{1.06 * watts / volts:.2f} A"),
-            ("Maximum system voltage", "1000 V"),
-            ("Maximum series fuse", "20 A"),
+def neighbour(rng: Rng, variety: Variety, device: str) -> Artwork:
+    """Another part's label, whose model and serial are often printed larger than the device's."""
+    part = {
+        ratings.MODULE: ("JUNCTION BOX", "RAPID SHUTDOWN UNIT", "PACKING PALLET"),
+        ratings.MICROINVERTER: ("MOUNTING BRACKET", "AC TRUNK CABLE"),
+        ratings.INVERTER: ("WI-FI CARD", "CELLULAR MODEM", "REVENUE METER"),
+    }[device]
+    serial, paper = ratings.serial_number(rng, variety)[-14:], pick(rng, ("#eeeeea", "#e5d98c"))
+    art = Artwork(56, 25, paper, _PER_MM)
+    art.cut(25, 1.5)
+    art.text(3, 5, pick(rng, part), 2.6, BOLD)
+    model = f"{characters(rng, ratings.LETTERS, 3)}-{characters(rng, ratings.DIGITS, 3)}"
+    art.text(3, 9.5, f"Model: {model}", 2.5)
+    art.barcode(serial, (3, 11.5, 53, 18))
+    art.text(3, 22.3, f"S/N: {serial}", 2.7, BOLD)
+    art.weather(rng, rng.uniform(0, 0.5))
+    return art
+
+
+class _Printer:
+    """Prints blocks down a column, from `y` and between `left` and `right`."""
+
+    def __init__(self, rng: Rng, variety: Variety, device: str, design: PlateDesign) -> None:
+        self.rng, self.variety, self.design = rng, variety, design
+        self.brand, self.accent = pick(rng, ratings.BRANDS), pick(rng, _COLOURS)
+        self.family, self.serial = ratings.family(rng, device), ratings.serial_number(rng, variety)
+        self.model = pick(rng, self.family.models)
+        self.is_brief = device == ratings.MICROINVERTER or not variety.chance(rng, 0.9)
+        self.art = Artwork(design.width, 165, design.paper, _PER_MM)
+        self.boxes: dict[str, Box] = {}
+        self.left = self.right = self.y = 0.0
+
+    def print_brand(self) -> None:
+        art, design, top = self.art, self.design, self.y
+        ink = design.ink if design.ink > design.paper else self.accent
+        if design.is_banded:
+            art.rectangle((self.left, top, self.right, top + 9), self.accent)
+            ink = design.paper
+        x, y = self.left + 5, top + 4.5
+        art.circle(x, y, 1.6, ink)
+        for turn in np.linspace(0, 2 * np.pi, 6 + len(self.brand), endpoint=False):
+            dx, dy = 3.6 * np.cos(turn), 3.6 * np.sin(turn)
+            art.line(x + 0.62 * dx, y + 0.62 * dy, x + dx, y + dy, ink=ink, width=0.45)
+        art.text(x + 6, top + 6.8, self.brand, 4.4, BRAND, ink)
+        self.y += 9
+
+    def print_model(self) -> None:
+        if self.variety.chance(self.rng, 0.55):
+            self._family()
+            return
+        self.boxes["model"] = self._captioned(self.design.captions[0], self.model.number)
+        figures = (f"{self.model.watts} {self.family.unit}", *self.model.figures)
+        for column in self.rng.permutation(4):
+            box = self._row(self.family.headings[column], figures[column], CAPITAL)
+            if column == 0:
+                self.boxes["watts"] = box
+
+    def print_table(self) -> None:
+        for name, value in self.family.shared[: 4 if self.is_brief else None]:
+            self._row(name, value, _SMALL + 0.15)
+
+    def print_numbers(self) -> None:
+        """The serial, among others that look like one."""
+        rng, letters = self.rng, ratings.LETTERS + 3 * ratings.DIGITS
+        rivals = [
+            (
+                "P/N",
+                f"{rng.integers(100, 900)}-{characters(rng, letters, 8)}-{rng.integers(10, 99)}",
+            ),
+            ("Lot", self.serial[:6] + characters(rng, letters, len(self.serial) - 8)),
+            ("Order", characters(rng, ratings.DIGITS, 14)),
         ]
-    if device == MICROINVERTER:
-        watts = pick(rng, (245, 295, 325, 349, 366))
-        size, volts_in = str(watts), "25-58 V"
-    else:
-        kilowatts = pick(rng, (3, 4, 5, 6, 7, 9))
-        watts, size, volts_in = 1000 * kilowatts, f"{kilowatts}K", "120-600 V"
-    return f"{series}{size}-{variant}{pick(rng, DIGITS)}", [
-        ("DC input range", volts_in),
-        ("AC output", "240 V, 60 Hz"),
-        ("Continuous power", f"{watts} VA"),
-        ("Continuous current", f"{watts / 240:.2f} A"),
-        ("Power factor", "0.85 to 1"),
-        ("Ambient temperature", "-40 to 60 °C"),
-        ("Enclosure", "Type 4X"),
-        ("Arc-fault protection", "Type 1"),
-        ("Peak efficiency", f"{rng.uniform(96.5, 99):.1f} %"),
-    ]
+        count = round(self.variety.between(0, 2 if self.is_brief else 3))
+        lines = [(self.design.captions[1], self.serial), *rivals[:count]]
+        for line in rng.permutation(len(lines)):
+            caption, number = lines[line]
+            box = self._captioned(caption, number)
+            if line == 0:
+                self.boxes["serial"] = box
+            if line == 0 or (line == 1 and chance(rng)):
+                self._barcode(number)
 
+    def print_notes(self) -> None:
+        letters = int((self.right - self.left) / (0.7 * _SMALL))
+        for note in _NOTES[: 1 if self.is_brief else 3]:
+            for line in textwrap.wrap(note, letters):
+                self.y += 1.5 * _SMALL
+                self._text(self.left, line, 0.92 * _SMALL, SANS)
 
-def _table(rng: Rng, art: Artwork, rows: list[tuple[str, str]], top: float, bottom: float) -> None:
-    step, font = min(5.0, (bottom - top) / 6), pick(rng, (SANS, NARROW))
-    for n, (name, value) in enumerate(rows[: round((bottom - top) / step) - 2]):
-        y = top + step * (n + 1)
-        art.text(4, y - 0.25 * step, name, 0.48 * step, font)
-        art.text(art.width - 4, y - 0.25 * step, value, 0.48 * step, font, align="r")
-        art.line(4, y, art.width - 4, y, ink="#666666", width=0.15)
-    small_print = (
-        "CAUTION: Risk of electric shock. Do not disconnect under load.",
-        "No serviceable parts inside. Refer to qualified personnel.",
-    )
-    for n, line in enumerate(small_print):
-        art.text(4, bottom - step * (1.1 - 0.7 * n), line, 0.38 * step)
+    def print_marks(self) -> None:
+        art, ink, y = self.art, self.design.ink, self.y + 4
+        for n, mark in enumerate(self.rng.permutation(["VQL", "TSK", "NRV", "EKM"])[:3]):
+            x = self.left + 4 + 10 * n
+            art.rectangle((x - 4, y - 4, x + 4, y + 4), None, ink, 0.4, 0.8 if n % 2 else 3.8)
+            art.text(x, y + 0.5, mark, 1.9, BOLD, ink, "m")
+            art.text(x, y + 2.3, "LISTED", 0.8, SANS, ink, "m")
+        x = self.left + 35
+        art.polygon(x - 4, y + 3.5, x + 4, y + 3.5, x, y - 3.8, fill=ink)
+        art.text(x, y + 2.6, "!", 3.8, BOLD, self.design.paper, "m")
+        made = pick(self.rng, ("Vietnam", "Mexico", "Malaysia", "India"))
+        art.text(x + 6, y - 0.7, f"File E{self.rng.integers(10**5, 10**6)}", _SMALL, SANS, ink)
+        art.text(x + 6, y + 2.3, f"Made in {made}", _SMALL, SANS, ink)
+        self.y += 8
 
+    def _family(self) -> None:
+        """One plate for four models, with a mark in the box of the one that this is."""
+        art, ink, family = self.art, self.design.ink, self.family
+        order = self.rng.permutation(2)
+        rights = self.right - np.array([16.5, 0.5])
+        self.y += 2.6
+        self._text(self.left, f"{self.design.captions[0]} (as marked)", _SMALL + 0.15)
+        for column, right in zip(order, rights, strict=True):
+            self._text(right, family.headings[column], _SMALL, align="r")
+        for model in family.models:
+            self._rule()
+            self.y += 1.85 * CAPITAL
+            x, y = self.left + 1.6, self.y - CAPITAL / 2
+            art.rectangle((x - 1.4, y - 1.4, x + 1.4, y + 1.4), None, ink, 0.25)
+            number = self._text(self.left + 4.5, model.number, CAPITAL)
+            figures = (f"{model.watts} {family.unit}", model.figures[0])
+            boxes = {
+                column: self._text(right, figures[column], CAPITAL, align="r")
+                for column, right in zip(order, rights, strict=True)
+            }
+            if model is not self.model:
+                continue
+            self.boxes |= {"model": number, "watts": boxes[0]}
+            if chance(self.rng):
+                art.circle(x, y, 0.95, ink)
+            else:
+                pen = Pen(self.variety.pick(self.rng, HANDS), ink, 0.5)
+                pen.line(self.rng, art, x - 1.4, y - 1.3, x + 1.5, y + 1.4)
+                pen.line(self.rng, art, x + 1.6, y - 1.5, x - 1.3, y + 1.3)
 
-def _logo(rng: Rng, art: Artwork, x: float, y: float, radius: float, ink: str) -> None:
-    art.circle(x, y, 0.45 * radius, ink)
-    for turn in np.linspace(0, 2 * np.pi, int(rng.integers(6, 13)), endpoint=False):
-        dx, dy = radius * np.cos(turn), radius * np.sin(turn)
-        art.line(x + 0.62 * dx, y + 0.62 * dy, x + dx, y + dy, ink=ink, width=0.15 * radius)
+    def _barcode(self, number: str) -> None:
+        """Dark on light, whatever the plate's colours."""
+        top, right = self.y + 1.1, min(self.right, self.left + 3 * len(number) + 8)
+        if self.design.ink > self.design.paper:
+            self.art.rectangle((self.left, top - 0.2, right, top + 4.2), self.design.ink)
+        self.art.barcode(number, (self.left + 2, top, right - 2, top + 4))
+        self.y += 5.3
 
+    def _captioned(self, caption: str, number: str) -> Box:
+        self.y += 1.65 * CAPITAL
+        start = self._text(self.left, f"{caption}:", CAPITAL)[2] + 1.8
+        return self._text(start, number, CAPITAL)
 
-def _approval(art: Artwork, x: float, y: float, radius: float, mark: str, square: int) -> None:
-    corners = (x - radius, y - radius, x + radius, y + radius)
-    art.rectangle(corners, None, _INK, 0.1 * radius, radius * (0.2 if square else 0.95))
-    art.text(x, y + 0.15 * radius, mark, 0.48 * radius, BOLD, align="m")
-    art.text(x, y + 0.55 * radius, "LISTED", 0.2 * radius, align="m")
+    def _row(self, name: str, value: str, height: float) -> Box:
+        self._rule()
+        self.y += 1.75 * height
+        self._text(self.left + 0.5, name, height)
+        return self._text(self.right - 0.5, value, height, align="r")
+
+    def _rule(self) -> None:
+        if self.design.is_ruled:
+            y = self.y + 0.8
+            self.art.line(self.left, y, self.right, y, ink=self.design.ink, width=0.1)
+
+    def _text(
+        self, x: float, words: str, height: float, font: Path | None = None, align: str = "l"
+    ) -> Box:
+        design = self.design
+        return self.art.text(x, self.y, words, height, font or design.font, design.ink, align)
