@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from realitybench.photo.environments.props.electrical.breakers import PITCH
 from realitybench.photo.environments.props.electrical.circuits import SINGLE_POLE, Circuit, Wiring
 from realitybench.photo.rendering.scene.artwork import BOLD, MONO, NARROW, SANS, Artwork, Box
@@ -131,10 +133,10 @@ def _as_found(
     listed = [circuit for circuit in wiring.circuits if circuit.name]
     rows, step, names = -(-len(listed) // 2), 11.0, {}
     art = Artwork(190, max(150, 40 + rows * step), design.paper, _PER_MM)
-    for y in range(22, int(art.height), int(step)):
-        art.line(0, y + 0.8, art.width, y + 0.8, ink=design.ink, width=0.25)
+    for rule in np.arange(22.8, art.height, step):
+        art.line(0, rule, art.width, rule, ink=design.ink, width=0.25)
     pens[0].write(rng, art, 55, 19, design.title, 7.5)
-    for x in (14, art.width - 14):
+    for x in (14.0, art.width - 14):
         art.stick(Artwork(38, 15, "#b9a878", 1), x, 6, rng.normal(0, 12))  # masking tape
     for place, number in enumerate(rng.permutation(len(listed))):
         circuit, (column, row) = listed[number], divmod(place, rows)

@@ -35,7 +35,7 @@ def serial_number(rng: Rng, variety: Variety) -> str:
     """A plant and a date, and then a counter with its leading zeros."""
     date = f"{rng.integers(18, 26)}{rng.integers(1, 53):02}"
     counter = f"{rng.integers(1, 10 ** int(rng.integers(2, 6))):0{rng.integers(6, 9)}}"
-    line = characters(rng, LOOK_ALIKES + DIGITS, round(variety.between(0, rng.integers(4, 8))))
+    line = characters(rng, LOOK_ALIKES + DIGITS, round(variety.between(0, rng.uniform(4, 7))))
     if chance(rng, 0.25):
         return characters(rng, DIGITS, 2 + len(line)) + date + counter
     return characters(rng, LETTERS, 2) + date + line + pick(rng, LETTERS) + counter
