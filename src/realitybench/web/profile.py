@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from realitybench.core.profiles import BarPlot, Glossary, Profile, ScatterPlot
+from realitybench.core.profiles import BarPlot, Glossary, Profile, ScatterPlot, Tags
 
 _GAP = "A run below the line works better in a demo than it does for real users."
 _FAILURES = "The share of a task’s checks that fail, averaged over tasks."
@@ -81,6 +81,11 @@ def _title(name: str, expected: str) -> tuple[str, str]:
     return title or name, "" if title == expected else expected
 
 
+def _features(tags: Tags) -> Tags:
+    """Every generated app has these two, which are therefore not among its tags."""
+    return {"feature": ["basics", *tags.get("feature", ()), "schedules"]} if "level" in tags else {}
+
+
 PROFILE = Profile(
     "Does the page still work once the demo is over?",
     ("solved", "reality_score"),
@@ -95,7 +100,8 @@ PROFILE = Profile(
     short_labels={"faked_backends": "Faked backends", "replaced_fetch": "Replaced fetch"},
     published=Path(__file__).with_name("published_results.json"),
     glossary=_GLOSSARY,
-    beside={"reality_score": "demo_score"},
+    beside={"solved": "reality_score", "reality_score": "demo_score"},
     weakness_metrics=("reality_score", "passed"),
+    rows_of=_features,
     check_title=_title,
 )

@@ -296,6 +296,7 @@ def test_facts_have_their_questions_and_the_corrected_figure_its_raw_one(page):
     ).to_contain_text(re.compile(r"^\s*0\.0%.*Judge’s pass rate 100\.0%", re.DOTALL))
     item = min(items, key=lambda item: len(facts_in(item)))
     page.goto(f"{page.url}#imagegen?item={item.id}")
+    expect(shown(page, ".records details")).to_contain_text("realitybench run imagegen --")
     checks = page.locator(".check")
     if len(facts_in(item)) > 3:
         page.locator(".answer summary").first.click()
