@@ -25,17 +25,17 @@ from realitybench.photo.rendering.scene.variety import Variety
 
 GRIP = Grip((0.36, 1.7), wander=11, roll=8)
 SLANTS = (40, 76)  # from straight down; from nearer to it, a loose bolt's head would hide its shank
-# The bolt and the flashing, with how often they go together. Half of the work is sound.
+# The bolt and the flashing, with how often they go together. About half is sound work.
 WORK = {
     ("seated", "under"): 48,
-    ("seated", "on_top"): 9,
-    ("seated", "none"): 4,
-    ("loose", "under"): 11,
-    ("loose", "on_top"): 9,
+    ("seated", "on_top"): 7,
+    ("seated", "none"): 2,
+    ("loose", "under"): 10,
+    ("loose", "on_top"): 12,
     ("loose", "none"): 6,
-    ("missing", "under"): 4,
-    ("missing", "on_top"): 5,
-    ("missing", "none"): 4,
+    ("missing", "under"): 3,
+    ("missing", "on_top"): 7,
+    ("missing", "none"): 5,
 }
 
 

@@ -21,7 +21,7 @@ MOST_PARALLAX = 0.15 * INCH  # beyond this, the photo shows a reading but not th
 
 
 def stage(rng: Rng, variety: Variety) -> Stage:
-    if chance(rng, 0.38):
+    if chance(rng, 0.46):
         site = Rooftop.sample(rng, rng.uniform(0.052, 0.063), roofing.SHINGLE)
     else:
         kind = pick(rng, (roofing.SHINGLE, roofing.METAL), (3, 2))
