@@ -12,7 +12,6 @@ from itertools import count, takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 from PIL import Image, ImageChops
 
 from realitybench.core.errors import InputError
@@ -24,14 +23,12 @@ from realitybench.core.workers.pool import Threads, WorkerDied, work_through
 from realitybench.shapes.drawing import Figure
 from realitybench.shapes.generator.layout import NoLayout, lay_out
 from realitybench.shapes.rules.verdict import Rules
-from realitybench.shapes.search.faults import FAULTS, Genes, Painting
+from realitybench.shapes.search.faults import FAULTS, Genes, Painting, plain_pixels
 from realitybench.shapes.task.parsing import parse_task
 from realitybench.shapes.verification import verify
 
 STEPS = 24  # of one climb
-# A fault counts if it changes this many pixels by this much in brightness, or twice that in one
-# channel. A person may overlook a fainter one.
-PLAIN_AREA, PLAIN_CONTRAST = 100, 30
+PLAIN_AREA = 100  # a fault counts if it plainly changes this many pixels
 MOST_SAVED = 200
 
 
@@ -84,10 +81,7 @@ def _spoilt(figures: list[Figure], background: str, fault: str, genes: Genes) ->
     if not (box := ImageChops.difference(right.image, wrong.image).getbbox()):
         return None
     first, second = (p.finished(noisy=False).crop(box) for p in (right, wrong))
-    brightness = np.asarray(ImageChops.difference(first.convert("L"), second.convert("L")))
-    red, green, blue = map(np.asarray, ImageChops.difference(first, second).split())
-    plain = np.maximum(brightness, np.maximum(red, np.maximum(green, blue)) // 2) >= PLAIN_CONTRAST
-    return wrong.finished() if np.count_nonzero(plain) >= PLAIN_AREA else None
+    return wrong.finished() if plain_pixels(first, second) >= PLAIN_AREA else None
 
 
 def search(

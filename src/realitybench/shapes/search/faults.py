@@ -18,6 +18,7 @@ from realitybench.shapes.generator.layout import SIDE
 T = TypeVar("T")
 RGB = tuple[int, int, int]
 
+PLAIN_CONTRAST = 30  # in brightness, or twice that in one channel. A person may overlook less.
 GLYPHS = ("OK", "A", "7", "no", "red", "face", "star", "cross", "dots", "ring", "grid")
 PLAIN = ("circle", "square", "triangle", "line")  # beside an object, these could be its shadow
 WRONG_SHAPES = {
@@ -111,6 +112,14 @@ class Painting:
             image.save(file := io.BytesIO(), "JPEG", quality=round(genes.span("amount", 85, 40)))
             return Image.open(file).convert("RGB")
         return image
+
+
+def plain_pixels(first: Image.Image, second: Image.Image) -> int:
+    """How many pixels differ plainly."""
+    brightness = np.asarray(ImageChops.difference(first.convert("L"), second.convert("L")))
+    red, green, blue = map(np.asarray, ImageChops.difference(first, second).split())
+    change = np.maximum(brightness, np.maximum(red, np.maximum(green, blue)) // 2)
+    return int(np.count_nonzero(change >= PLAIN_CONTRAST))
 
 
 def _holds(outer: Figure, inner: Figure) -> bool:
@@ -223,7 +232,11 @@ def _tile(p: Painting, g: Genes) -> None:
     ]
     kind, least = g.pick("kind", [(kind, least), (kind, least), ("star", 2.2), (shape, 1.7)])
     mask = stencil(kind, round(own * (least + 0.5 * g["size"]) + 6))
-    p.lay(g.ink(p.paint), mask, x, y, g["blur"] ** 2 * own / 40, g.span("opacity", 0.15, 1))
+    ink, opacity = g.ink(p.paint), g.span("opacity", 0.15, 1)
+    tile = Image.blend(*(Image.new("RGB", (1, 1), colour) for colour in (p.ground, ink)), opacity)
+    # One of the object's own shape and colour would only be a larger object.
+    if kind != shape or plain_pixels(tile, Image.new("RGB", (1, 1), p.paint)):
+        p.lay(ink, mask, x, y, g["blur"] ** 2 * own / 40, opacity)
     p.objects()
 
 

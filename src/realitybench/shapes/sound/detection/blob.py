@@ -15,6 +15,7 @@ from realitybench.shapes.task.vocabulary import SHAPES
 MIN_SHAPE_AREA, MIN_SHAPE_SHARE = 36, 0.00025  # of the picture: a smaller blob is only a dot
 MIN_HUE_AGREEMENT = 0.93  # hues with a standard deviation of about 22°
 BARE_FILL = 0.3  # of the box
+FRAME_MARGIN, FRAME_FILL = 0.04, 0.9  # a line so near the picture's edge all round is its frame
 MIN_SEEN = 0.45  # of the contour, to name a partly covered shape
 SURROUNDING = 0.6  # a neighbour along this much of the contour is behind the blob, not on it
 SEAM_SLACK = 1.25  # between two paints, an edge is found less exactly than against the background
@@ -46,7 +47,11 @@ class Blob:
         self._forms: dict[str, shape_fit.ShapeFit] = {}
         self.is_covered = False
         self.swell = 0.0  # how far the mask reaches into the blur beyond the true edge
-        self.form = self._best_form()  # None if it has none of the three shapes
+        margin = FRAME_MARGIN * min(canvas.height, canvas.width)
+        is_frame = max(x0, y0, canvas.width - x1, canvas.height - y1) < margin
+        is_frame = is_frame and self.area < BARE_FILL * self._box_area
+        is_frame = is_frame and self.filled_area > FRAME_FILL * self._box_area
+        self.form = None if is_frame else self._best_form()  # None if it has none of the shapes
         self.shape = self.form.shape if self.form else None
 
     @property

@@ -24,6 +24,7 @@ KEPT_SHARE = 0.35  # of the area at that lower level, that the edge level has to
 FAINT_TINT, HAZE_BLUR = 90, 10  # a glow, a reflection or a blush of the background
 TRACE_TINT, TRACE_AREA = 45, 150  # so weak a blob counts only if it is a shape, or else a mark
 MIRRORED_TINT, MIRRORED_HUE, MIRRORED_GAP = 0.55, 25, 0.2  # the gap is in heights of the source
+MIRRORED_MIX = 0.97  # the cosine between their differences from the background
 ECHO_TINT, ECHO_REACH = 0.45, 16  # of its source's tint, and in pixels from that one's box
 
 
@@ -40,7 +41,7 @@ def find_blobs(canvas: Canvas, patches: Patches) -> tuple[list[Blob], int]:
         scraps += sum(not t.shape and t.tint >= FAINT_TINT and t.area > SCRAP_AREA for t in found)
         blobs += found
     blobs = [blob for blob in blobs if not _is_haze(blob) and not _is_echo(blob, blobs)]
-    blobs = [blob for blob in blobs if not any(_may_mirror(blob, other) for other in blobs)]
+    blobs = [blob for blob in blobs if not any(_may_mirror(blob, other, canvas) for other in blobs)]
     blobs = join_parts(blobs, canvas, patches)
     shapeless = [blob for blob in blobs if not blob.shape][:MOST_SECOND_LOOKS]
     for blob in shapeless:
@@ -85,7 +86,7 @@ def _is_haze(blob: Blob) -> bool:
     return blob.tint < FAINT_TINT and blob.blur > HAZE_BLUR and not blob.is_solid_shape
 
 
-def _may_mirror(blob: Blob, source: Blob) -> bool:
+def _may_mirror(blob: Blob, source: Blob, canvas: Canvas) -> bool:
     """Whether it lies where the source's reflection in a glossy floor would, and is as faint."""
     if blob.tint >= MIRRORED_TINT * source.tint:
         return False
@@ -93,8 +94,12 @@ def _may_mirror(blob: Blob, source: Blob) -> bool:
     if blob.shape not in (None, source.shape) and x1 - x0 < 1.5 * (y1 - y0):
         return False
     below = -6 <= y0 - bottom <= MIRRORED_GAP * (bottom - top) + 3
-    same_hue = hue_gap(hsv(blob.rgb)[0], hsv(source.rgb)[0]) < MIRRORED_HUE
-    return below and same_hue and left - 4 <= x0 and x1 <= right + 4
+    if not (below and left - 4 <= x0 and x1 <= right + 4):
+        return False
+    # A tinted floor shows through, and shifts the hue.
+    own, full = (np.subtract(b.rgb, canvas.background.colour) for b in (blob, source))
+    is_mix = own @ full > MIRRORED_MIX * np.linalg.norm(own) * np.linalg.norm(full)
+    return bool(is_mix) or hue_gap(hsv(blob.rgb)[0], hsv(source.rgb)[0]) < MIRRORED_HUE
 
 
 def _is_echo(blob: Blob, blobs: list[Blob]) -> bool:

@@ -51,7 +51,11 @@ def join_parts(blobs: list[Blob], canvas: Canvas, patches: Patches) -> list[Blob
 
 def _union(part: Blob, whole: Blob, canvas: Canvas, patches: Patches) -> Blob:
     runs = np.concatenate([part.runs, whole.runs])
-    return Blob(runs[np.argsort(runs[:, 0], kind="stable")], whole.label, canvas, patches)
+    runs = runs[np.argsort(runs[:, 0], kind="stable")]
+    # Runs that abut must become one, or an erosion would open the seam and hide what lies there.
+    apart = runs[1:, 0] > runs[:-1, 1]
+    starts, stops = runs[np.r_[True, apart], 0], runs[np.r_[apart, True], 1]
+    return Blob(np.column_stack([starts, stops]), whole.label, canvas, patches)
 
 
 def _joined(part: Blob, whole: Blob, canvas: Canvas, patches: Patches) -> Blob:

@@ -26,6 +26,7 @@ THINNEST_TRIANGLE = 0.25  # the height on the longest side, over that side
 POLYGON_ADVANTAGE = 1.3  # a regular polygon that fits this much better than a circle is one
 MIN_VISIBLE = 0.6  # of the figure's area
 CLEAR_FIT = 0.5  # no other figure can fit better than one that fits this well
+NEAR_FIT = 1.5  # no caller lets a worse one pass
 NO_FIT = 99.0
 
 CIRCLE_CORNERS = [(math.cos(i * math.pi / 24), math.sin(i * math.pi / 24)) for i in range(48)]
@@ -62,7 +63,7 @@ def _circle(points: Floats, seen: Flags, size: float) -> ShapeFit:
     misfit = max(
         miss / (MEAN_MISS * size + MEAN_MISS_PX), worst / (WORST_MISS * size + WORST_MISS_PX)
     )
-    if misfit <= 1:
+    if misfit <= NEAR_FIT:
         ripple, as_polygon = least_squares.ripples(points[seen], x, y, radius)
         advantage = miss / math.hypot(as_polygon, MEAN_MISS_PX)  # the pixel grid has corners too
         misfit = max(misfit, advantage / POLYGON_ADVANTAGE, ripple / (RIPPLE * size + RIPPLE_PX))

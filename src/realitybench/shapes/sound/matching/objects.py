@@ -50,7 +50,14 @@ class SceneObject:
     def gap_to(self, other: "SceneObject") -> float:
         """The narrowest gap between the two, outlines counted as their objects'."""
         gap = gap_between((self.outline or self.blob).runs, (other.outline or other.blob).runs)
-        return max(0.0, gap - self._outline_width - other._outline_width) * self.pixel
+        gap = max(0.0, gap - self._outline_width - other._outline_width)
+        # The outline or glow of the one in front may hide the part of the other that meets it.
+        for behind, front in ((self, other), (other, self)):
+            if gap and behind.blob.is_covered and front.blob.label in behind.blob.neighbours:
+                normals, offsets = behind._sides
+                beyond = (front.blob.contour[:, :2] @ normals - offsets).max(axis=1)
+                gap *= not beyond.min() <= 0 < beyond.max()
+        return gap * self.pixel
 
     def sticks_out_of(self, outer: "SceneObject") -> float:
         """How far its farthest point is beyond the other's outline. Negative if it is within."""

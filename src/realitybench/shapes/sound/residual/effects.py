@@ -20,7 +20,7 @@ SHADOW, SHADOW_PX = 0.22, 6  # how far a sharp shadow is moved
 DIRECTIONS, RAYS = 16, 9
 LEEWAY, LEEWAY_PX = 1.3, 2.0  # in contrast, and in place
 RINGING, RINGING_PX = 0.07, 12  # of the object's contrast: what compression leaves beside an edge
-MIRROR_CONTRAST, MIRROR_GAP = 0.6, 0.2
+MIRROR_CONTRAST, MIRROR_GAP, MIRROR_EVENNESS = 0.6, 0.2, 0.4
 CELL = 4  # soft effects are followed in squares of this side
 SOFT_REACH, SOFT_CONTRAST, SOFTER = 0.9, 200, 0.5
 CONTACT, CONTACT_SOFTER = 0.12, 0.62  # a shadow is sharper where its object meets the floor
@@ -164,6 +164,12 @@ def clear_reflection(
             return
     if not peak or levels[min(len(levels) - 1, start - foot + int(0.7 * height))] > 0.6 * peak:
         return
+    for depth in range(height // 10 + 2, height // 5 + 3):  # it is as wide as its object's foot
+        y = min(start + depth, end - 1)
+        for x in (middle - (x1 - x0) // 3, middle + (x1 - x0) // 3):
+            is_mirrored = covered[max(top, foot - depth + 5), x] and not covered[y, x]
+            if is_mirrored and contrast[y, x] < MIRROR_EVENNESS * contrast[y, middle] - slack / 2:
+                return
     for y in range(foot, end):
         row = left[y, max(0, x0 - 3) : x1 + 4]
         for x in range(len(row)):

@@ -21,8 +21,9 @@ class Explanation:
         larger = [blob for blob in blobs if blob.filled_area > DUST_AREA]
         self.blobs = blobs if len(blobs) - len(larger) > MOST_DUST else larger
         footprints = {blob: footprint(blob) for blob in blobs}
-        shaped = [blob for blob in blobs if blob.shape]
+        shaped = [blob for blob in larger if blob.shape]
         self.unexamined += len(shaped[MOST_EXPLAINED:])
-        self.marks = marks_around(canvas, footprints, larger[:MOST_EXPLAINED])
+        dust = [footprints.pop(blob) for blob in blobs if blob.filled_area <= DUST_AREA]
+        self.marks = marks_around(canvas, footprints, dust, larger[:MOST_EXPLAINED])
         for blob in shaped[:MOST_EXPLAINED]:
             self.marks += marks_within(blob, footprints, canvas)

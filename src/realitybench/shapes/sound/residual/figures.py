@@ -23,6 +23,7 @@ SHARP_STEP = 40  # between the mean levels on either side of an edge
 INNER_MISFIT = 1.5  # an inner edge is found less exactly than an outer one
 MIN_INNER, MIN_INNER_SHARE = 400, 0.3  # in pixels, and of the object's area
 AFLOAT = 0.8  # of the band around a figure, that lies on the surface
+CLEAR = 0.95  # the same for one that touches no edge
 
 
 def crowded(dots: list[Runs], canvas: Canvas) -> list[Runs]:

@@ -16,6 +16,8 @@ from realitybench.shapes.pixels.runs import ROW, Runs, grow
 from realitybench.shapes.sound.detection.blob import Blob
 from realitybench.shapes.sound.detection.canvas import Bytes, Canvas
 from realitybench.shapes.sound.residual import figures, patterns
+from realitybench.shapes.sound.residual.figures import CLEAR
+from realitybench.shapes.sound.residual.floors import is_floor_shadow
 from realitybench.shapes.sound.residual.marks import (
     StrayMark,
     mark_of,
@@ -23,10 +25,12 @@ from realitybench.shapes.sound.residual.marks import (
     runs_from,
     stamp,
 )
+from realitybench.shapes.sound.residual.plain import PlainSurface
 
 Levels = NDArray[np.int16]
 
 INSET, INSET_SHARE = 3, 0.02  # from the object's edge, where its outline lies
+SMALL = 36  # an object's size
 NEIGHBOUR, NEIGHBOUR_SHARE = 7, 0.12  # around an object that lies on it, for outline and shadow
 RELIEF, MOST_RELIEF = 20, 34  # the least depth or height that counts, without and with texture
 EIGHTHS = (7, 8, 5)  # how much each channel counts: the eye sees little detail in blue
@@ -43,7 +47,6 @@ WHITE = 240  # on such a background, a hole and a highlight look the same
 OFF_CENTRE, ON_RIM = 0.1, 0.27
 CONVEX, OVAL, MOST_HIGHLIGHTS = 0.8, 0.9, 3
 MOST_LIT_CORNERS = 4
-CLEAR = 0.95  # of the band around a spot that touches no edge, this much is on the surface
 
 
 def marks_within(blob: Blob, footprints: dict[Blob, Runs], canvas: Canvas) -> list[StrayMark]:
@@ -51,28 +54,59 @@ def marks_within(blob: Blob, footprints: dict[Blob, Runs], canvas: Canvas) -> li
     surface = np.zeros((y1 - y0 + 1, x1 - x0 + 1), np.uint8)
     stamp(surface, grow(footprints[blob], -int(INSET + INSET_SHARE * blob.size)), x0, y0, 1)
     bare = surface.copy()  # with the room for the effects of the objects on it
-    is_partly_hidden = False
-    for other, runs in footprints.items():
-        if other is not blob and other.meets(blob):
-            is_on_it = other.filled_area < blob.filled_area
-            is_partly_hidden |= is_on_it
-            reach = round(NEIGHBOUR + NEIGHBOUR_SHARE * other.size) if is_on_it else INSET
-            stamp(surface, grow(runs if is_on_it else other.runs, reach), x0, y0, 0)
-            stamp(bare, grow(runs if is_on_it else other.runs, INSET), x0, y0, 0)
+    neighbours = [other for other in footprints if other is not blob and other.meets(blob)]
+    on_it = [other for other in neighbours if other.filled_area < blob.filled_area]
+    for other in neighbours:
+        runs = footprints[other] if other in on_it else other.runs
+        reach = round(NEIGHBOUR + NEIGHBOUR_SHARE * other.size) if other in on_it else INSET
+        stamp(surface, grow(runs, reach), x0, y0, 0)
+        stamp(bare, grow(runs, INSET), x0, y0, 0)
     found = []
     if blob.area < blob.filled_area and footprints[blob] is blob.runs and not blob.is_covered:
         found += figures.odd_hollow(blob, canvas)
-    if not _is_flat(canvas.rgb, surface, x0, y0):
-        found += _on_surface(blob, canvas, surface, is_partly_hidden)
-    if is_partly_hidden and not found and not _is_flat(canvas.rgb, bare, x0, y0):
-        found += _detached(blob, canvas, bare, surface)
+    if not _is_flat(canvas.rgb, bare, x0, y0):
+        plain = PlainSurface(blob, canvas, bare, surface)
+        if not plain.is_bare:
+            drawn = plain.figures(neighbours)
+            if not _is_flat(canvas.rgb, surface, x0, y0):
+                drawn = _on_surface(blob, canvas, surface, bool(on_it)) or drawn
+            if on_it and not drawn:
+                drawn = _detached(blob, canvas, bare, surface)
+            if not drawn and not neighbours and blob.size < SMALL:
+                drawn = _pattern_to_the_rim(blob, footprints[blob], canvas)
+            found += _without_shadows(drawn, plain, on_it) if drawn and on_it else drawn
     return [mark_of(runs + y0 * ROW + x0) for runs in found]
+
+
+def _pattern_to_the_rim(blob: Blob, footprint: Runs, canvas: Canvas) -> list[Runs]:
+    """The inset would hide half of a small object, and so most of a pattern on it."""
+    x0, y0, x1, y1 = blob.box
+    surface = np.zeros((y1 - y0 + 1, x1 - x0 + 1), np.uint8)
+    stamp(surface, grow(footprint, 1 - INSET), x0, y0, 1)
+    return [runs_from(surface, 1)] * patterns.is_patterned(canvas.rgb, surface, x0, y0)
+
+
+def _without_shadows(drawn: list[Runs], floor: PlainSurface, on_it: list[Blob]) -> list[Runs]:
+    """An object is the floor for those that lie on it."""
+    if len(drawn) > 3 * len(on_it):
+        return drawn
+    (x0, y0, *_), canvas = floor.blob.box, floor.canvas
+    covered = np.ones_like(canvas.contrast)
+    stamp(covered, runs_from(floor.bare, 1), -x0, -y0, 0)
+    return [
+        runs
+        for runs in drawn
+        if not any(
+            is_floor_shadow(mark_of(runs + y0 * ROW + x0), other, canvas.rgb, floor.paint, covered)
+            for other in on_it
+        )
+    ]
 
 
 def _detached(blob: Blob, canvas: Canvas, bare: Bytes, surface: Bytes) -> list[Runs]:
     """Around an object that lies on another, an outline or a shadow starts at that object."""
     valleys, ridges, *_ = _relief(canvas.rgb, bare, *blob.box[:2])
-    room, found = bare - surface, []
+    room, found, bare = bare - surface, [], bare.copy()
     for rim in pieces(runs_from(ridges, RELIEF), MIN_AREA)[:MOST_PIECES]:
         if not figures.is_afloat(rim, bare, CLEAR):  # a light outline, whose shadow starts there
             stamp(bare, grow(rim, INSET), 0, 0, 0)
@@ -89,7 +123,7 @@ def _detached(blob: Blob, canvas: Canvas, bare: Bytes, surface: Bytes) -> list[R
 
 
 def _on_surface(blob: Blob, canvas: Canvas, surface: Bytes, is_partly_hidden: bool) -> list[Runs]:
-    x0, y0, x1, y1 = blob.box
+    x0, y0, *_ = blob.box
     valleys, ridges, steps, texture = _relief(canvas.rgb, surface, x0, y0)
     least = min(MOST_RELIEF, RELIEF + texture // 2)
     if texture >= TEXTURED:  # the blur that calms a texture has softened every edge
@@ -106,7 +140,7 @@ def _on_surface(blob: Blob, canvas: Canvas, surface: Bytes, is_partly_hidden: bo
     foreign, share = _other_hues(canvas.rgb, surface, x0, y0, *blob.rgb)
     if share > OTHER_HUE_SHARE:
         found += pieces(runs_from(foreign, 1), 4 * MIN_AREA)[:MOST_PIECES]
-    if not found and patterns.is_patterned(canvas.rgb[y0 : y1 + 1, x0 : x1 + 1], surface):
+    if not found and patterns.is_patterned(canvas.rgb, surface, x0, y0):
         return [runs_from(surface, 1)]
     return found if found or texture >= TEXTURED else figures.odd_face(blob, canvas, surface)
 
@@ -124,7 +158,8 @@ def _may_glint(blob: Blob, canvas: Canvas, place: tuple[float, float]) -> bool:
     x0, y0, x1, y1 = blob.box
     x, y, ground = x0 + place[0], y0 + place[1], canvas.background.colour
     middles = blob.centroid, ((x0 + x1) / 2, (y0 + y1) / 2)
-    is_hole = min(ground) < WHITE and canvas.contrast[round(y), round(x)] < 2 * NOISE
+    noise = NOISE + canvas.background.grain
+    is_hole = min(ground) < WHITE and canvas.contrast[round(y), round(x)] < noise
     return not is_hole and all(math.dist((x, y), m) > OFF_CENTRE * blob.size for m in middles)
 
 

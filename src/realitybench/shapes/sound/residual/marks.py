@@ -6,6 +6,7 @@ import numpy as np
 
 from realitybench.shapes.pixels.compiled import compiled
 from realitybench.shapes.pixels.moments import Box
+from realitybench.shapes.pixels.pieces import pieces
 from realitybench.shapes.pixels.runs import COLUMN_MASK, ROW, ROW_SHIFT, Runs, area_of, grow
 from realitybench.shapes.sound.detection.blob import Blob
 from realitybench.shapes.sound.detection.canvas import Bytes
@@ -23,6 +24,17 @@ class StrayMark(NamedTuple):
 def mark_of(runs: Runs) -> StrayMark:
     _, box, area, *_ = trace(runs)
     return StrayMark(runs, box, area)
+
+
+def clusters(runs: Runs, gap: int) -> list[Runs]:
+    """The runs in groups, each joined across gaps of up to so many pixels."""
+    if not len(runs):
+        return []
+    groups = []
+    for group in pieces(grow(runs, gap // 2), 0):
+        last = np.searchsorted(group[:, 0], runs[:, 0], "right") - 1
+        groups.append(runs[(last >= 0) & (runs[:, 0] < group[last, 1])])
+    return groups
 
 
 def footprint(blob: Blob) -> Runs:

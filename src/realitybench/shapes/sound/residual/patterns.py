@@ -2,41 +2,136 @@
 
 import numpy as np
 
+from realitybench.shapes.pixels.compiled import compiled
+from realitybench.shapes.pixels.pieces import pieces
 from realitybench.shapes.sound.detection.canvas import Bytes, Canvas
 from realitybench.shapes.sound.detection.contours import Floats
 from realitybench.shapes.sound.detection.least_squares import Flags
+from realitybench.shapes.sound.residual.marks import runs_from
 
 MIN_SHARED, MIN_SHARED_SHARE = 60, 0.3  # of the surface, that a shifted copy must still cover
 BUSY, BUSY_PX = 6, 3  # the least mean difference between pixels so far apart
 MIN_SWING = 24  # the root mean square difference at half a period
 DEEP_SHADE = 0.5  # the same for a pattern of shade alone, as a share of the mean brightness
-GRAINY, WINDOW = 5, 160  # with so much grain, a square in the background's middle is looked at
+GRAINY, WINDOW = 5, 160  # with so much grain, the emptiest square of this side is looked at
+GROUND_SWING = 19  # the background is large, so a fainter pattern shows on it
+SECOND_PAINT, MIN_COVER = 36, 0.12  # its least difference from the first, and share of the surface
+DARK_PATCH, STARK = 0.3, 54  # shade alone, of the mean brightness; and for one patch fewer
+FEW_TURNS, MANY_TURNS = 0.3, 0.9  # in a mean line, for either test to be worth its time
+SMALL = 1500  # in pixels: a larger surface has room for a pattern to repeat
+TWO_LEVELS = 0.74  # of the variance lies between them. For a random texture, 0.64 does.
+MIN_PATCH, MIN_PATCH_AREA, MIN_PATCHES = 5, 6, 4  # the first is their mean width and height
 REPEAT = 0.45  # at a whole period, the difference is under this share of that
 
 
-def is_patterned(rgb: Bytes, surface: Bytes) -> bool:
+def is_patterned(rgb: Bytes, surface: Bytes, x0: int, y0: int) -> bool:
     """Whether an object has a pattern of a second paint, or of shade too deep for a texture."""
-    on = surface > 0
-    if on[::2, ::2].sum() < MIN_SHARED / 2:
+    paint, brightness, light, area = _paint_and_shade(rgb, surface, x0, y0)
+    if area < MIN_SHARED:
         return False
-    # Shade only scales a colour, so ribs and a weave vanish at one brightness.
-    brightness = np.maximum(np.maximum(rgb[..., 0], rgb[..., 1]), rgb[..., 2]) + 1.0
-    paints = rgb * (brightness[on].mean() / brightness)[..., None]
-    plane = paints[..., int(paints[::2, ::2][on[::2, ::2]].var(axis=0).argmax())]
-    deep = max(MIN_SWING, DEEP_SHADE * brightness[on].mean())
-    return _repeats(plane, on, MIN_SWING) or _repeats(brightness, on, deep)
+    for plane, swing, step in (
+        (paint, MIN_SWING, SECOND_PAINT),
+        (brightness, max(MIN_SWING, DEEP_SHADE * light), max(SECOND_PAINT, DARK_PATCH * light)),
+    ):
+        turns = _turns(plane, surface, 0.8 * min(swing, step))
+        if area <= SMALL and turns >= FEW_TURNS and _alternates(plane, surface > 0, step):
+            return True
+        if turns >= MANY_TURNS and _repeats(plane, surface > 0, swing):
+            return True
+    return False
+
+
+@compiled
+def _paint_and_shade(
+    rgb: Bytes, surface: Bytes, x0: int, y0: int
+) -> tuple[Floats, Floats, float, int]:
+    """The most varied channel at one brightness, the brightness, its mean, and the area.
+
+    Shade only scales a colour, so ribs and a weave vanish from the first.
+    """
+    height, width = surface.shape
+    paint, brightness = np.zeros((height, width)), np.zeros((height, width))
+    sums, squares, light, area, sampled = np.zeros(3), np.zeros(3), 0.0, 0, 1e-9
+    for y in range(height):
+        for x in range(width):
+            if surface[y, x]:
+                pixel = rgb[y0 + y, x0 + x]
+                brightness[y, x] = most = max(pixel[0], max(pixel[1], pixel[2])) + 1.0
+                light, area = light + most, area + 1
+                if not (x | y) & 1:
+                    sampled += 1
+                    for c in range(3):
+                        sums[c] += pixel[c] / most
+                        squares[c] += (pixel[c] / most) ** 2
+    light, channel = light / max(area, 1), 0
+    for c in range(1, 3):
+        if squares[c] - sums[c] ** 2 / sampled > squares[channel] - sums[channel] ** 2 / sampled:
+            channel = c
+    for y in range(height):
+        for x in range(width):
+            if surface[y, x]:
+                paint[y, x] = rgb[y0 + y, x0 + x, channel] * light / brightness[y, x]
+    return paint, brightness, light, area
+
+
+@compiled
+def _turns(plane: Floats, surface: Bytes, least: float) -> float:
+    """How often a row, or else a column, turns from rising by so much to falling, or back."""
+    most = 0.0
+    for down in range(2):
+        turns, lines = 0, 0
+        for line in range(0, plane.shape[down], 2):
+            low, high, trend, length = np.inf, -np.inf, 0, 0
+            for i in range(plane.shape[1 - down]):
+                y, x = (i, line) if down else (line, i)
+                if surface[y, x]:
+                    level, length = plane[y, x], length + 1
+                    low, high = min(low, level), max(high, level)
+                    if trend <= 0 and level - low >= least:
+                        turns, trend, high = turns + (trend < 0), 1, level
+                    elif trend >= 0 and high - level >= least:
+                        turns, trend, low = turns + (trend > 0), -1, level
+            lines += length > MIN_PATCH
+        most = max(most, turns / max(lines, 1))
+    return most
+
+
+def _alternates(plane: Floats, on: Flags, least: float) -> bool:
+    """Whether two levels take turns in broad patches, even if too few to be seen to repeat."""
+    levels = plane[on]
+    middle = levels.mean()
+    if 2.4 * (spread := levels.std()) < least:
+        return False
+    for _ in range(2):
+        low, high = levels[levels <= middle].mean(), levels[levels > middle].mean()
+        middle = (low + high) / 2
+    share = (levels > middle).mean()
+    if high - low < least or min(share, 1 - share) < MIN_COVER:
+        return False
+    if share * (1 - share) * (high - low) ** 2 < TWO_LEVELS * spread**2:
+        return False
+    upper = plane > middle
+    for side, mask in ((upper, on), (upper.T, on.T)):
+        if ((side[1:] != side[:-1]) & mask[1:] & mask[:-1]).sum() * MIN_PATCH > len(levels):
+            return False
+    masks = ((side & on).view(np.uint8) for side in (upper, ~upper))
+    count = sum(len(pieces(runs_from(mask, 1), MIN_PATCH_AREA)) for mask in masks)
+    is_stark = high - low > STARK and min(share, 1 - share) > 2 * MIN_COVER
+    return bool(count >= MIN_PATCHES - is_stark)
 
 
 def is_ground_patterned(canvas: Canvas, covered: Bytes) -> bool:
     """A pattern all over the background is measured as grain, which would then hide it."""
     if canvas.background.grain < GRAINY:
         return False
-    y, x = (max(0, (side - WINDOW) // 2) for side in covered.shape)
-    window = np.s_[y : y + WINDOW, x : x + WINDOW]
+    tops, lefts = ({max(0, (side - WINDOW) * n // 2) for n in range(3)} for side in covered.shape)
+    windows = (np.s_[y : y + WINDOW, x : x + WINDOW] for y in sorted(tops) for x in sorted(lefts))
+    window = min(windows, key=lambda window: np.count_nonzero(covered[window]))
     rgb, on = canvas.rgb[window], covered[window] == 0
     if on.sum() < 2 * MIN_SHARED:
         return False
-    return _repeats(rgb[..., int(rgb[on].var(axis=0).argmax())].astype(np.float64), on, MIN_SWING)
+    plane = rgb[..., int(rgb[on].var(axis=0).argmax())].astype(np.float64)
+    return _repeats(plane, on, GROUND_SWING)
 
 
 def _repeats(plane: Floats, on: Flags, least: float) -> bool:

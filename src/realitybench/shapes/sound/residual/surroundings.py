@@ -4,12 +4,14 @@ import numpy as np
 
 from realitybench.shapes.pixels.compiled import compiled
 from realitybench.shapes.pixels.pieces import pieces
-from realitybench.shapes.pixels.runs import COLUMN_MASK, ROW_SHIFT, Runs, grow
+from realitybench.shapes.pixels.runs import Runs, area_of, grow
 from realitybench.shapes.sound.detection.blob import Blob
 from realitybench.shapes.sound.detection.canvas import Bytes, Canvas
-from realitybench.shapes.sound.residual import effects, figures, patterns
+from realitybench.shapes.sound.residual import effects, figures, patterns, strokes
+from realitybench.shapes.sound.residual.floors import is_floor_shadow
 from realitybench.shapes.sound.residual.marks import (
     StrayMark,
+    clusters,
     mark_of,
     peak_and_sum,
     runs_from,
@@ -24,22 +26,28 @@ BLUR = 2  # an object's own edge reaches this far
 MIN_AREA, MIN_LENGTH, MIN_INK = 20, 7, 900  # ink is the sum of a mark's contrast
 SPECK_INK, MOST_SPECKS = 600, 8  # one wrong pixel has at most 255
 DOT = 2  # a smaller speck can be seen if it has this many times a smooth mark's contrast
+LETTER_GAP, WORD_INK = 4, 1100  # scraps so near each other are one mark, if they have this ink
+MOST_SCRAPS = 30  # more are a speckle all over
 MOST_MARKS = 300
-DARKEST_SHADOW = 0.7  # of the background's brightness
+STROKE = 16, 1.5  # the least visibility of a stroke's edges, likewise
+MIN_STROKE, MIN_STROKES = 12, 28  # the area of one, and of all
 
 
 def marks_around(
-    canvas: Canvas, footprints: dict[Blob, Runs], sources: list[Blob]
+    canvas: Canvas, footprints: dict[Blob, Runs], dust: list[Runs], sources: list[Blob]
 ) -> list[StrayMark]:
     grain, contrast = canvas.background.fine_grain, canvas.contrast
     edge, step, smooth = (round(level + times * grain) for level, times in (EDGE, STEP, SMOOTH))
     covered = np.zeros_like(contrast)
     for runs in footprints.values():
         stamp(covered, grow(runs, BLUR), 0, 0, 1)
+    objects = covered.copy() if dust else covered
+    for runs in dust:
+        stamp(covered, grow(runs, BLUR), 0, 0, 1)
     if patterns.is_ground_patterned(canvas, covered):
         return [mark_of(runs_from(1 - covered, 1))]
     left, anything = _visible(contrast, covered, edge, step, smooth)
-    if not anything:
+    if not anything and not dust:
         return []
 
     light = max(canvas.background.colour)
@@ -69,59 +77,50 @@ def marks_around(
         left, contrast, covered, circles, min(1.0, sharpness), step, smooth - round(grain)
     )
 
-    marks, specks, dots = [], [], []
+    marks, specks, dots, scraps = [], [], [], []
     for runs in pieces(runs_from(left, 1), 6)[: 10 * MOST_MARKS]:
         peak, ink = peak_and_sum(left, runs)
         if ink < SPECK_INK:
             dots += [runs] * (peak >= DOT * smooth)
+            scraps.append(runs)
             continue
         mark = mark_of(runs)
         x0, y0, x1, y1 = mark.box
         if mark.area < MIN_AREA or ink < MIN_INK or max(x1 - x0, y1 - y0) < MIN_LENGTH:
             specks.append(mark)
+            scraps.append(runs)
         else:
             marks.append(mark)
-    marks = marks[:MOST_MARKS]
-    if marks and len(marks) <= 3 * len(sources):
-        marks = [
-            m for m in marks if not any(_is_floor_shadow(m, b, canvas, covered) for b in sources)
-        ]
-    if not marks:
+
+    def without_shadows(marks: list[StrayMark]) -> list[StrayMark]:
+        if len(marks) > 3 * len(sources):
+            return marks[:MOST_MARKS]
+        floor = canvas.rgb, canvas.background.colour, covered
+        return [m for m in marks if not any(is_floor_shadow(m, b, *floor) for b in sources)]
+
+    if not (marks := without_shadows(marks)):
         drawn = figures.crowded(dots, canvas) + figures.holes_in_effects(canvas, covered, sources)
         marks = [mark_of(runs) for runs in drawn[:MOST_MARKS]]
+    if not marks:
+        is_speckled = len(scraps) > MOST_SCRAPS
+        drawn = _strokes(canvas, objects, sources, is_speckled)
+        if len(scraps) > 1 and not is_speckled:
+            words = clusters(np.sort(np.concatenate(scraps), axis=0), LETTER_GAP)
+            drawn += [runs for runs in words if peak_and_sum(left, runs)[1] >= WORD_INK]
+        marks = without_shadows([mark_of(runs) for runs in drawn])
     return marks + (specks[:MOST_MARKS] if len(specks) > MOST_SPECKS else [])
 
 
-def _is_floor_shadow(mark: StrayMark, blob: Blob, canvas: Canvas, covered: Bytes) -> bool:
-    """Whether the mark is part of one flat, even, darker ellipse at the object's foot."""
-    left, _, right, foot = blob.box
-    size, (x0, y0, x1, y1) = blob.size, mark.box
-    box = left - 0.6 * size, foot - 0.3 * size - 3, right + 0.6 * size, foot + 0.4 * size + 3
-    if x0 < box[0] or y0 < box[1] or x1 > box[2] or y1 > box[3]:
-        return False
-    a, b, c, d = (max(0, round(side)) for side in box)
-    window, hidden = canvas.contrast[b:d, a:c], covered[b:d, a:c] > 0
-    peak, light = peak_and_sum(canvas.contrast, mark.runs)[0], max(canvas.background.colour)
-    y, x = (
-        mark.runs[len(mark.runs) // 2, 0] >> ROW_SHIFT,
-        mark.runs[len(mark.runs) // 2, 0] & COLUMN_MASK,
-    )
-    if peak > DARKEST_SHADOW * light or canvas.rgb[y, x].max() > light:
-        return False
-    dark = (window > peak / 2) & ~hidden
-    rows, columns = np.nonzero(dark)
-    if len(rows) < MIN_AREA:
-        return False
-    # The smallest ellipse that could be: as wide as the dark, and widest where the dark is.
-    half_width, middle = np.ptp(columns) / 2 + 0.5, (columns.min() + columns.max()) / 2
-    level = rows[np.abs(columns - middle) > 0.85 * half_width - 1].mean()
-    half_height = max(rows.max() - level, level - rows.min()) + 0.5
-    ys, xs = np.ogrid[: dark.shape[0], : dark.shape[1]]
-    ellipse = (((xs - middle) / half_width) ** 2 + ((ys - level) / half_height) ** 2 <= 1) & ~hidden
-    alike = (ellipse & dark).sum() / (ellipse | dark).sum()
-    return bool(
-        alike > 0.82 and half_width > 2.2 * half_height and left < a + middle < right + 0.3 * size
-    )
+def _strokes(canvas: Canvas, covered: Bytes, sources: list[Blob], is_speckled: bool) -> list[Runs]:
+    """Figures that are near or faint enough to have been taken for part of an effect."""
+    least = round(STROKE[0] + STROKE[1] * canvas.background.fine_grain)
+    zone = strokes.zone_of(canvas.contrast, covered, least)
+    across = strokes.crosswise(canvas.rgb, zone, 0, 0, strokes.silhouettes(sources), least)
+    runs = runs_from(across, 1)
+    if is_speckled:  # two dots may happen to lie side by side
+        return pieces(runs, MIN_STROKES + MIN_STROKE)
+    found = [stroke for stroke in clusters(runs, LETTER_GAP) if area_of(stroke) >= MIN_STROKE]
+    return found if sum(map(area_of, found)) >= MIN_STROKES else []
 
 
 @compiled

@@ -1,0 +1,208 @@
+"""Effects run along a silhouette. What runs across one is a stroke of some other figure.
+
+From a pixel of an outline, a shadow, a glow or a bevel, a walk parallel to the silhouette meets no
+edge in at least one direction. From a letter, a dot or a tile's corner, it soon meets one in both.
+"""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from realitybench.shapes.pixels.compiled import compiled, inlined
+from realitybench.shapes.sound.detection.blob import Blob
+from realitybench.shapes.sound.detection.canvas import Bytes
+from realitybench.shapes.sound.detection.contours import Floats
+
+HIDDEN, SEEN, JUDGED = 0, 1, 2  # what a pixel of a zone is
+WALK, SHORTEST_WALK, LONGEST_WALK = 0.3, 10, 24  # a share of the object's size, and pixels
+STRIDE = 2  # between the pixels that are judged, and between the steps of a walk
+SWAY = 1.2  # how far an effect's own edge may stray from the walk
+STEEP, STEEP_SHARE = 0.7, 0.45  # an edge's rise in two steps: of the least change, and of its own
+SHARP_REACH, SHARP_REACH_PX, SOFT_REACH, SOFT_REACH_PX = 0.22, 9, 0.9, 14
+FLOOR_ABOVE, FLOOR_BELOW, FLOOR_WIDTH = 0.3, 0.6, 1.1  # in sizes: where effects lie level
+
+Change = tuple[int, int, int]
+
+
+@inlined
+def visibility(red: int, green: int, blue: int) -> int:
+    """How plain a change of colour is. The eye sees one of hue alone about half as well."""
+    return max(
+        abs(5 * red + 9 * green + 2 * blue) >> 4, max(abs(red), max(abs(green), abs(blue))) >> 1
+    )
+
+
+def silhouettes(blobs: Iterable[Blob]) -> Floats:
+    """For each shape its x, y, size, foot and radius, then each side's normal and offset."""
+    rows = []
+    for blob in blobs:
+        if form := blob.form:
+            radius = 0.0 if form.corners else math.sqrt(form.area / math.pi)
+            row = [*form.centre, blob.size, blob.box[3], radius]
+            for (x, y), (x1, y1) in zip(
+                form.corners, form.corners[1:] + form.corners[:1], strict=True
+            ):
+                length = max(math.hypot(x1 - x, y1 - y), 1e-9)
+                nx, ny = (y1 - y) / length, (x - x1) / length
+                row += nx, ny, nx * x + ny * y
+            rows.append(row + [0.0, 0.0, math.inf] * (4 - len(form.corners)))
+    return np.array(rows, np.float64).reshape(-1, 17)
+
+
+@compiled
+def zone_of(contrast: Bytes, covered: Bytes, least: int) -> Bytes:
+    zone, level = np.empty_like(covered), np.uint8(least)
+    for y in range(len(zone)):
+        row, hidden, out = contrast[y], covered[y], zone[y]
+        for x in range(len(out)):
+            out[x] = HIDDEN if hidden[x] else JUDGED if row[x] >= level else SEEN
+    return zone
+
+
+@compiled
+def _edge_ahead(
+    rgb: Bytes,
+    zone: Bytes,
+    origin: tuple[int, int],
+    start: tuple[int, int],
+    heading: tuple[float, float, float],
+    steps: int,
+    least: int,
+) -> Change:
+    """The change of colour at the edge that a walk meets, or zeros. `heading` ends in its bend."""
+    (dx, dy, bend), x, y = heading, start[0] + 0.5, start[1] + 0.5
+    cos, row, column = 1 - bend * bend / 2, start[1] + origin[1], start[0] + origin[0]
+    own = (
+        np.int64(rgb[row, column, 0]),
+        np.int64(rgb[row, column, 1]),
+        np.int64(rgb[row, column, 2]),
+    )
+    dx, dy = dx - dy * bend / 2, dy + dx * bend / 2
+    change, most, rise, last, before = (0, 0, 0), 0, 0, 0, 0
+    for _ in range(steps):
+        x, y = x + STRIDE * dx, y + STRIDE * dy
+        if not (2 <= x < zone.shape[1] - 2 and 2 <= y < zone.shape[0] - 2 and zone[int(y), int(x)]):
+            break
+        row, column = int(y) + origin[1], int(x) + origin[0]
+        red, green = rgb[row, column, 0] - own[0], rgb[row, column, 1] - own[1]
+        blue = rgb[row, column, 2] - own[2]
+        if 3 * visibility(red, green, blue) > least:
+            for side in (-SWAY, SWAY):
+                row, column = int(y + side * dx) + origin[1], int(x - side * dy) + origin[0]
+                red = _nearer(red, rgb[row, column, 0] - own[0])
+                green = _nearer(green, rgb[row, column, 1] - own[1])
+                blue = _nearer(blue, rgb[row, column, 2] - own[2])
+        seen = visibility(red, green, blue)
+        rise, before, last = max(rise, seen - before), last, seen
+        if seen > most:
+            change, most = (red, green, blue), seen
+        dx, dy = dx * cos - dy * bend, dy * cos + dx * bend
+    is_edge = most >= least and rise >= max(STEEP * least, STEEP_SHARE * most)
+    return change if is_edge else (0, 0, 0)
+
+
+@inlined
+def _nearer(a: int, b: int) -> int:
+    """The value between the two that is nearest to 0."""
+    return max(min(a, b), min(max(a, b), 0))
+
+
+@compiled
+def crosswise(rgb: Bytes, zone: Bytes, x0: int, y0: int, shapes: Floats, least: int) -> Bytes:
+    """1 for each judged pixel that follows no silhouette near it. The zone starts at (x0, y0)."""
+    height, width = zone.shape
+    out, gaps = np.zeros((height, width), np.uint8), np.empty(len(shapes))
+    ways = np.empty((5 * len(shapes), 4))  # to walk in: the heading, its bend, and the size
+    for y in range(0, height - 1, STRIDE):
+        row, most = zone[y], np.uint8(0)
+        for x in range(width):
+            most = max(most, row[x])
+        for x in range(0, width - 1 if most == JUDGED else 0, STRIDE):
+            if row[x] != JUDGED:
+                continue
+            px, py, nearest, count = x + x0, y + y0, np.inf, 0
+            for i in range(len(shapes)):
+                dx, dy, gaps[i] = px - shapes[i, 0], py - shapes[i, 1], np.inf
+                if dx * dx + dy * dy > (2 * shapes[i, 2] + SOFT_REACH_PX) ** 2:
+                    continue
+                gap = math.sqrt(dx * dx + dy * dy) - shapes[i, 4] if shapes[i, 4] else -np.inf
+                for k in range(5, 5 if shapes[i, 4] else 17, 3):
+                    gap = max(gap, shapes[i, k] * px + shapes[i, k + 1] * py - shapes[i, k + 2])
+                if gap < SOFT_REACH * shapes[i, 2] + SOFT_REACH_PX:
+                    gaps[i], nearest = gap, min(nearest, abs(gap))
+            for i in range(len(shapes)):
+                if gaps[i] == np.inf:
+                    continue
+                dx, dy, size = px - shapes[i, 0], py - shapes[i, 1], shapes[i, 2]
+                below = (py - shapes[i, 3]) / size
+                if (
+                    gaps[i] > 0
+                    and -FLOOR_ABOVE < below < FLOOR_BELOW
+                    and abs(dx) < FLOOR_WIDTH * size
+                ):
+                    count = _add(ways, count, 1.0, 0.0, 0.0, size)
+                if abs(gaps[i]) > max(nearest, SHARP_REACH * size + SHARP_REACH_PX):
+                    continue
+                if shapes[i, 4]:
+                    radius = max(gaps[i] + shapes[i, 4], 4.0)
+                    angle = math.atan2(dy, dx)
+                    count = _add(
+                        ways, count, -math.sin(angle), math.cos(angle), STRIDE / radius, size
+                    )
+                for k in range(5, 5 if shapes[i, 4] else 17, 3):
+                    beyond = shapes[i, k] * px + shapes[i, k + 1] * py - shapes[i, k + 2]
+                    if beyond >= min(gaps[i], 0.0) - 2:
+                        count = _add(ways, count, -shapes[i, k + 1], shapes[i, k], 0.0, size)
+            is_across = count > 0
+            for i in range(count):
+                dx, dy, bend = ways[i, 0], ways[i, 1], ways[i, 2]
+                steps = int(min(max(WALK * ways[i, 3], SHORTEST_WALK), LONGEST_WALK) / STRIDE)
+                a = _edge_ahead(rgb, zone, (x0, y0), (x, y), (dx, dy, bend), steps, least)
+                b = a
+                if a[0] or a[1] or a[2]:
+                    b = _edge_ahead(rgb, zone, (x0, y0), (x, y), (-dx, -dy, -bend), steps, least)
+                if a[0] * b[0] + a[1] * b[1] + a[2] * b[2] <= 0:
+                    is_across = False
+                    break
+            if is_across:
+                out[y, x] = out[y, x + 1] = out[y + 1, x] = out[y + 1, x + 1] = 1
+    return out
+
+
+@inlined
+def _add(ways: Floats, count: int, dx: float, dy: float, bend: float, size: float) -> int:
+    ways[count, 0], ways[count, 1], ways[count, 2], ways[count, 3] = dx, dy, bend, size
+    return count + 1
+
+
+@compiled
+def off_paint(rgb: Bytes, surface: Bytes, x0: int, y0: int) -> tuple[Bytes, int, Change]:
+    """How visibly each pixel departs from the median colour, the median of that, and the colour."""
+    height, width = surface.shape
+    counts, total = np.zeros((4, 256), np.int64), 0
+    for y in range(0, height, STRIDE):
+        for x in range(0, width, STRIDE):
+            if surface[y, x]:
+                total += 1
+                for c in range(3):
+                    counts[c, rgb[y0 + y, x0 + x, c]] += 1
+    red, green = _median(counts[0], total), _median(counts[1], total)
+    blue, out = _median(counts[2], total), np.zeros((height, width), np.uint8)
+    for y in range(height):
+        row, on, line = rgb[y0 + y].reshape(-1)[3 * x0 :], surface[y], out[y]
+        for x in range(width):
+            seen = visibility(row[3 * x] - red, row[3 * x + 1] - green, row[3 * x + 2] - blue)
+            line[x] = seen * on[x]
+        for x in range(0, 0 if y % STRIDE else width, STRIDE):
+            counts[3, line[x]] += on[x]
+    return out, _median(counts[3], total), (red, green, blue)
+
+
+@inlined
+def _median(counts: Floats, total: int) -> int:
+    level, seen = 0, counts[0]
+    while 2 * seen < total:
+        level += 1
+        seen += counts[level]
+    return level
