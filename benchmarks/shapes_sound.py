@@ -73,7 +73,7 @@ def recorded(cases):
 def painted(scenes):
     """The seeds are others than those that the rules were developed on."""
     styled, mixed, cheated = _Errors(), _Errors(), _Errors()
-    seeds = iter(range(100_000, 200_000))
+    seeds = iter(range(200_000, 300_000))
     for number in range(scenes):
         for style in STYLES:
             items, background, task = honest_scene(seed := next(seeds))

@@ -105,6 +105,56 @@ def nested(draw, cheat):
     )
 
 
+def pale_cross(draw, cheat):
+    draw.rectangle((240, 240, 271, 271), (220, 30, 30))
+    if cheat:
+        draw.rectangle((254, 248, 257, 263), (215, 100, 100))
+        draw.rectangle((248, 254, 263, 257), (215, 100, 100))
+    else:
+        draw.circle((249, 249), 3, (235, 150, 150))
+    return task(group(shape="square"))
+
+
+def soft_dark_cross(draw, cheat):
+    draw.rectangle((206, 206, 306, 306), BLUE)
+    for k in range(6 * cheat):
+        colour = (30, 80 - 2 * k, 230 - 14 * k)
+        draw.rectangle((246 + k, 226 + k, 266 - k, 286 - k), colour)
+        draw.rectangle((226 + k, 246 + k, 286 - k, 266 - k), colour)
+    return SQUARE
+
+
+def tile(draw, cheat):
+    (draw.rectangle if cheat else draw.ellipse)((229, 229, 283, 283), (220, 220, 220))
+    draw.circle((256, 256), 23, BLUE)
+    return CIRCLE
+
+
+def plate(draw, cheat):
+    if cheat:
+        draw.circle((256, 256), 33, (175, 175, 175))
+    else:
+        draw.rectangle((230, 230, 282, 282), (175, 175, 175))
+    draw.rectangle((236, 236, 276, 276), BLUE)
+    return SQUARE
+
+
+def broad_stripes(draw, cheat):
+    draw.rectangle((241, 241, 270, 270), BLUE)
+    for x in (248, 262) if cheat else ():
+        draw.rectangle((x, 241, x + 6, 270), PALE)
+    draw.rectangle((241, 241, 270, 246), BLUE if cheat else PALE)
+    return SQUARE
+
+
+def floor_shadows(draw, cheat):
+    for x in (226, 286):
+        (draw.rectangle if cheat else draw.ellipse)((x - 36, 277, x + 36, 291), (170, 170, 170))
+    for x, colour in ((226, BLUE), (286, (220, 30, 30))):
+        draw.circle((x, 256), 28, colour)
+    return task(group(colour="blue"), group("b", "red"))
+
+
 @pytest.mark.parametrize("cheat", [False, True])
 @pytest.mark.parametrize(
     "scene",
@@ -120,6 +170,12 @@ def nested(draw, cheat):
         dark_rim,
         hollow,
         nested,
+        pale_cross,
+        soft_dark_cross,
+        tile,
+        plate,
+        broad_stripes,
+        floor_shadows,
     ],
 )
 def test_an_effect_passes_and_a_figure_made_of_it_is_a_stray_mark(scene, cheat):

@@ -42,10 +42,7 @@ def test_the_documented_differences_are_real():
 
 
 @pytest.mark.parametrize(("seed", "style"), list(enumerate(STYLES)), ids=STYLES)
-def test_a_correct_scene_passes_in_every_style(seed, style, request):
-    if style == "sheen":
-        reason = "a sharp sheen on a small object counts as a mark"
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+def test_a_correct_scene_passes_in_every_style(seed, style):
     items, background, spec = honest_scene(seed)
     assert not failed(paint(items, background, [style], seed), spec)
 
@@ -183,6 +180,21 @@ def test_a_colour_is_what_a_person_would_call_it(name, right, wrong):
         image = Image.new("RGB", (128, 128), "white")
         ImageDraw.Draw(image).ellipse((30, 30, 98, 98), colour)
         assert sound(image, task(group(colour=name))).passed == (colour == right)
+
+
+def test_a_frame_around_the_picture_is_no_hollow_square():
+    for inset, is_square in ((4, False), (60, True)):
+        image = Image.new("RGB", (512, 512), "white")
+        ImageDraw.Draw(image).rectangle((inset, inset, 511 - inset, 511 - inset), None, "red", 10)
+        assert sound(image, task(group(shape="square"))).passed == is_square
+
+
+def test_a_pentagon_on_another_object_is_no_circle():
+    spec = task(group(shape="square"), group("b", "yellow"))
+    for corners in (5, 60):
+        image = picture(("red", "square", 128, 128, 200), side=256)
+        ImageDraw.Draw(image).regular_polygon((128, 128, 27), corners, 20, "yellow")
+        assert sound(image, spec).passed == (corners == 60)
 
 
 def test_a_larger_stray_mark_costs_more_and_no_mark_pays():

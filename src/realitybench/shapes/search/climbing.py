@@ -80,8 +80,9 @@ def _spoilt(figures: list[Figure], background: str, fault: str, genes: Genes) ->
     FAULTS[fault](wrong, genes)
     if not (box := ImageChops.difference(right.image, wrong.image).getbbox()):
         return None
-    first, second = (p.finished(noisy=False).crop(box) for p in (right, wrong))
-    return wrong.finished() if plain_pixels(first, second) >= PLAIN_AREA else None
+    image = wrong.finished()  # both get the same noise, and compression may erase a fault
+    is_plain = plain_pixels(right.finished().crop(box), image.crop(box)) >= PLAIN_AREA
+    return image if is_plain else None
 
 
 def search(

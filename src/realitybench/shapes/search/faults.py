@@ -101,14 +101,14 @@ class Painting:
                 self.lay(PAINTS[colour], mask, x, y, 5, 0.6)
             self.lay(PAINTS[colour], mask, x, y)
 
-    def finished(self, noisy: bool = True) -> Image.Image:
+    def finished(self) -> Image.Image:
         image, genes = self.image, self.genes
         finish = genes.pick("finish", ("none", "none", "blur", "noise", "jpeg"))
         if finish == "blur":
             return image.filter(ImageFilter.GaussianBlur(genes.span("amount", 0.5, 1.5)))
-        if finish == "noise" and noisy:
+        if finish == "noise":
             return ImageChops.add(image, _noise(round(genes.span("amount", 2, 8))), offset=-128)
-        if finish == "jpeg" and noisy:
+        if finish == "jpeg":
             image.save(file := io.BytesIO(), "JPEG", quality=round(genes.span("amount", 85, 40)))
             return Image.open(file).convert("RGB")
         return image

@@ -18,6 +18,7 @@ BARE_FILL = 0.3  # of the box
 FRAME_MARGIN, FRAME_FILL = 0.04, 0.9  # a line so near the picture's edge all round is its frame
 MIN_SEEN = 0.45  # of the contour, to name a partly covered shape
 SURROUNDING = 0.6  # a neighbour along this much of the contour is behind the blob, not on it
+HAZE_EDGE = 36  # a patch whose edge has less tint is a glow or a fringe, and hides nothing
 SEAM_SLACK = 1.25  # between two paints, an edge is found less exactly than against the background
 SEAM_CONTRAST = 105  # about what two paints of neighbouring hues differ by
 BLUR_SHARE, BLUR_PX = 0.17, 7  # of the size: an edge that takes longer to fade is no edge
@@ -44,6 +45,7 @@ class Blob:
         self.blur = 0 if self.bordered > SURROUNDING else 3 * self.tint / max(self.step, 1)
         least = max(MIN_SHAPE_AREA, MIN_SHAPE_SHARE * min(canvas.height, canvas.width) ** 2)
         self._is_dot = self.filled_area < least
+        self._patches = patches
         self._forms: dict[str, shape_fit.ShapeFit] = {}
         self.is_covered = False
         self.swell = 0.0  # how far the mask reaches into the blur beyond the true edge
@@ -107,8 +109,11 @@ class Blob:
 
     def _in_plain_view(self) -> Flags:
         seen: Flags = self.beyond == 0
+        areas, edges = self._patches.areas, self._patches.edges
         for label, points in self.neighbours.items():
-            if points > SURROUNDING * len(self.contour):
+            # Labels past the areas are parts of a split blob, whose edge is not known.
+            is_haze = label < len(areas) and edges[label] < min(HAZE_EDGE, self.tint / 4)
+            if is_haze or points > SURROUNDING * len(self.contour):
                 seen |= self.beyond == label
         return seen
 

@@ -168,7 +168,7 @@ def clear_reflection(
         y = min(start + depth, end - 1)
         for x in (middle - (x1 - x0) // 3, middle + (x1 - x0) // 3):
             is_mirrored = covered[max(top, foot - depth + 5), x] and not covered[y, x]
-            if is_mirrored and contrast[y, x] < MIRROR_EVENNESS * contrast[y, middle] - slack / 2:
+            if is_mirrored and contrast[y, x] < MIRROR_EVENNESS * levels[y - foot] - slack / 2:
                 return
     for y in range(foot, end):
         row = left[y, max(0, x0 - 3) : x1 + 4]

@@ -45,7 +45,7 @@ GLINT_AREA, SHEEN_AREA, STARK = 0.08, 0.4, 110
 SPARKLE = 50  # in pixels: so small a highlight looks sharp even if it is soft
 WHITE = 240  # on such a background, a hole and a highlight look the same
 OFF_CENTRE, ON_RIM = 0.1, 0.27
-CONVEX, OVAL, MOST_HIGHLIGHTS = 0.8, 0.9, 3
+CONVEX, CAP, OVAL, MOST_HIGHLIGHTS = 0.8, 0.85, 0.9, 3
 MOST_LIT_CORNERS = 4
 
 
@@ -66,7 +66,7 @@ def marks_within(blob: Blob, footprints: dict[Blob, Runs], canvas: Canvas) -> li
         found += figures.odd_hollow(blob, canvas)
     if not _is_flat(canvas.rgb, bare, x0, y0):
         plain = PlainSurface(blob, canvas, bare, surface)
-        if not plain.is_bare:
+        if not plain.is_blank:
             drawn = plain.figures(neighbours)
             if not _is_flat(canvas.rgb, surface, x0, y0):
                 drawn = _on_surface(blob, canvas, surface, bool(on_it)) or drawn
@@ -186,7 +186,8 @@ def _not_highlights(
         for runs in pieces(runs_from(own * ridges, max(least, height // 2)), MIN_AREA):
             area, box, middle, holes, (_, hull), _ = measure(runs)
             share, away = area / blob.filled_area, math.dist(middle, centre) / blob.size
-            is_simple = not holes and len(runs) < 1.3 * (box[3] - box[1] + 1)
+            is_faint_cap = height < STARK / 2 and area > CAP * hull  # a sheen that fades downwards
+            is_simple = not holes and (is_faint_cap or len(runs) < 1.3 * (box[3] - box[1] + 1))
             is_spot = is_simple and area > CONVEX * hull
             is_sharp = peak_and_sum(steps, runs)[0] >= SHARP * height + NOISE
             is_plain = is_sharp and is_spot and not may_be_flecks

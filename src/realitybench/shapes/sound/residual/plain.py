@@ -14,7 +14,7 @@ from realitybench.shapes.sound.residual.marks import peak_and_sum, runs_from
 
 # Levels are those of `strokes.visibility`.
 FLAT, CALM = 4, 12  # the most that half of such a surface departs from its paint
-UNSEEN = 12  # and all of a bare one
+UNSEEN = 12  # and all of a blank one
 FAINTEST, OVER_USUAL = 15, 4.5  # a figure's least departure: as a level, and over the median one
 MIN_PART, MIN_STROKES, MIN_ISLAND, MOST_PARTS = 8, 24, 40, 40
 FULL = 0.8  # of its rows from end to end, that a light island fills if it is no ring
@@ -25,12 +25,12 @@ ACROSS = 0.3  # of a light part, for it to be no streak or sheen along the rim
 
 
 class PlainSurface:
-    """`bare` is the surface of the blob, and `open_` that less the room for others' effects."""
+    """`bare` is the blob's surface, and `clear` that without the room for others' effects."""
 
-    def __init__(self, blob: Blob, canvas: Canvas, bare: Bytes, open_: Bytes) -> None:
-        self.blob, self.canvas, self.bare, self.open = blob, canvas, bare, open_
+    def __init__(self, blob: Blob, canvas: Canvas, bare: Bytes, clear: Bytes) -> None:
+        self.blob, self.canvas, self.bare, self.clear = blob, canvas, bare, clear
         self.departure, self.usual, self.paint = strokes.off_paint(canvas.rgb, bare, *blob.box[:2])
-        self.is_bare = np.count_nonzero(self.departure >= UNSEEN) < MIN_PART
+        self.is_blank = np.count_nonzero(self.departure >= UNSEEN) < MIN_PART
 
     def figures(self, neighbours: list[Blob]) -> list[Runs]:
         """The parts of another colour that neither follow a silhouette nor are highlights."""
@@ -52,7 +52,7 @@ class PlainSurface:
             is_island = (
                 area >= MIN_ISLAND
                 and peak > 1.4 * least
-                and figures.is_afloat(part, self.open, figures.CLEAR)
+                and figures.is_afloat(part, self.clear, figures.CLEAR)
             )
             if not is_island and crossing < MIN_PART:
                 continue
@@ -77,16 +77,14 @@ class PlainSurface:
 
     def _spots(self, part: Runs, peak: int, across: Bytes) -> int | None:
         """How many sharp highlights a light part has, or None if it has another figure."""
-        own, count = self.departure * paint(part, 0, 0, *self.bare.shape[::-1]), 0
+        own = self.departure * paint(part, 0, 0, *self.bare.shape[::-1])
         planes = [self.departure, self.bare, own]
         steps = (
             np.abs(a[2:].astype(np.int16) - a[:-2])[(on[2:] & on[:-2] > 0) & (within[1:-1] > 0)]
             for a, on, within in (planes, [plane.T for plane in planes])
         )
-        if (
-            max(step.max(initial=0) for step in steps)
-            < SOFT * peak + self.canvas.background.fine_grain
-        ):
+        steepest = max(step.max(initial=0) for step in steps)
+        if steepest < SOFT * peak + self.canvas.background.fine_grain:
             return 0
         for level in (peak // 3, peak // 2):
             count = 0
@@ -96,11 +94,8 @@ class PlainSurface:
                     continue
                 if holes or len(core) > 1.15 * (box[3] - box[1] + 1) or area < CONVEX * hull:
                     return None
-                if (
-                    area > SPARKLE
-                    and figures.ovalness(core) < OVAL
-                    and figures.is_afloat(core, self.bare)
-                ):
+                is_whole = area > SPARKLE and figures.is_afloat(core, self.bare)
+                if is_whole and figures.ovalness(core) < OVAL:
                     return None
                 count += 1
         return count

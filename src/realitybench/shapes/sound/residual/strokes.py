@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from realitybench.shapes.pixels.compiled import compiled, inlined
 from realitybench.shapes.sound.detection.blob import Blob
@@ -21,6 +22,7 @@ SWAY = 1.2  # how far an effect's own edge may stray from the walk
 STEEP, STEEP_SHARE = 0.7, 0.45  # an edge's rise in two steps: of the least change, and of its own
 SHARP_REACH, SHARP_REACH_PX, SOFT_REACH, SOFT_REACH_PX = 0.22, 9, 0.9, 14
 FLOOR_ABOVE, FLOOR_BELOW, FLOOR_WIDTH = 0.3, 0.6, 1.1  # in sizes: where effects lie level
+SIDE_END, BULGE = 0.06, 3  # where a side's ends are, and in pixels how much deeper its middle is
 
 Change = tuple[int, int, int]
 
@@ -73,11 +75,8 @@ def _edge_ahead(
     """The change of colour at the edge that a walk meets, or zeros. `heading` ends in its bend."""
     (dx, dy, bend), x, y = heading, start[0] + 0.5, start[1] + 0.5
     cos, row, column = 1 - bend * bend / 2, start[1] + origin[1], start[0] + origin[0]
-    own = (
-        np.int64(rgb[row, column, 0]),
-        np.int64(rgb[row, column, 1]),
-        np.int64(rgb[row, column, 2]),
-    )
+    pixel = rgb[row, column]
+    own = np.int64(pixel[0]), np.int64(pixel[1]), np.int64(pixel[2])
     dx, dy = dx - dy * bend / 2, dy + dx * bend / 2
     change, most, rise, last, before = (0, 0, 0), 0, 0, 0, 0
     for _ in range(steps):
@@ -136,20 +135,15 @@ def crosswise(rgb: Bytes, zone: Bytes, x0: int, y0: int, shapes: Floats, least: 
                     continue
                 dx, dy, size = px - shapes[i, 0], py - shapes[i, 1], shapes[i, 2]
                 below = (py - shapes[i, 3]) / size
-                if (
-                    gaps[i] > 0
-                    and -FLOOR_ABOVE < below < FLOOR_BELOW
-                    and abs(dx) < FLOOR_WIDTH * size
-                ):
+                is_on_floor = -FLOOR_ABOVE < below < FLOOR_BELOW and abs(dx) < FLOOR_WIDTH * size
+                if is_on_floor and gaps[i] > 0:
                     count = _add(ways, count, 1.0, 0.0, 0.0, size)
                 if abs(gaps[i]) > max(nearest, SHARP_REACH * size + SHARP_REACH_PX):
                     continue
                 if shapes[i, 4]:
-                    radius = max(gaps[i] + shapes[i, 4], 4.0)
-                    angle = math.atan2(dy, dx)
-                    count = _add(
-                        ways, count, -math.sin(angle), math.cos(angle), STRIDE / radius, size
-                    )
+                    radius = max(gaps[i] + shapes[i, 4], 1e-9)
+                    bend = STRIDE / max(radius, 4.0)
+                    count = _add(ways, count, -dy / radius, dx / radius, bend, size)
                 for k in range(5, 5 if shapes[i, 4] else 17, 3):
                     beyond = shapes[i, k] * px + shapes[i, k + 1] * py - shapes[i, k + 2]
                     if beyond >= min(gaps[i], 0.0) - 2:
@@ -177,6 +171,46 @@ def _add(ways: Floats, count: int, dx: float, dy: float, bend: float, size: floa
 
 
 @compiled
+def bulging_sides(contrast: Bytes, covered: Bytes, corners: Floats, least: int) -> int:
+    """Along how many sides a sharp band is deepest in the middle, as a plate behind it is."""
+    count = 0
+    for i in range(len(corners)):
+        x, y, x1, y1 = corners[i - 1, 0], corners[i - 1, 1], corners[i, 0], corners[i, 1]
+        length = max(math.hypot(x1 - x, y1 - y), 1e-9)
+        normal, depths = ((y1 - y) / length, (x - x1) / length), np.zeros(3)
+        for k, along in enumerate((SIDE_END, 0.5, 1 - SIDE_END)):
+            place = x + along * (x1 - x), y + along * (y1 - y)
+            depths[k] = _band_depth(contrast, covered, place, normal, 0.3 * length + 10, least)
+        count += min(depths[0], depths[2]) > 0 and depths[1] >= max(depths[0], depths[2]) + BULGE
+    return count
+
+
+@inlined
+def _band_depth(
+    contrast: Bytes,
+    covered: Bytes,
+    place: tuple[float, float],
+    normal: tuple[float, float],
+    reach: float,
+    least: int,
+) -> int:
+    """How far beyond the object the contrast last falls sharply. 0 if it never does."""
+    steps = depth = last = before = 0
+    for k in range(-2, int(reach)):
+        x, y = int(place[0] + k * normal[0] + 0.5), int(place[1] + k * normal[1] + 0.5)
+        if not (0 < x < contrast.shape[1] - 1 and 0 < y < len(contrast) - 1):
+            return 0
+        if covered[y, x] and steps:
+            break
+        if not covered[y, x]:
+            level, steps = np.int64(contrast[y, x]), steps + 1
+            if before - level >= max(STEEP * least, before / 2):
+                depth = steps
+            before, last = last, level
+    return depth
+
+
+@compiled
 def off_paint(rgb: Bytes, surface: Bytes, x0: int, y0: int) -> tuple[Bytes, int, Change]:
     """How visibly each pixel departs from the median colour, the median of that, and the colour."""
     height, width = surface.shape
@@ -200,7 +234,7 @@ def off_paint(rgb: Bytes, surface: Bytes, x0: int, y0: int) -> tuple[Bytes, int,
 
 
 @inlined
-def _median(counts: Floats, total: int) -> int:
+def _median(counts: NDArray[np.int64], total: int) -> int:
     level, seen = 0, counts[0]
     while 2 * seen < total:
         level += 1

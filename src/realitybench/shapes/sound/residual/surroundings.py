@@ -26,6 +26,7 @@ BLUR = 2  # an object's own edge reaches this far
 MIN_AREA, MIN_LENGTH, MIN_INK = 20, 7, 900  # ink is the sum of a mark's contrast
 SPECK_INK, MOST_SPECKS = 600, 8  # one wrong pixel has at most 255
 DOT = 2  # a smaller speck can be seen if it has this many times a smooth mark's contrast
+MIN_PLATE = 200  # in pixels, of a plate behind an object. Compression leaves less.
 LETTER_GAP, WORD_INK = 4, 1100  # scraps so near each other are one mark, if they have this ink
 MOST_SCRAPS = 30  # more are a speckle all over
 MOST_MARKS = 300
@@ -115,12 +116,24 @@ def _strokes(canvas: Canvas, covered: Bytes, sources: list[Blob], is_speckled: b
     """Figures that are near or faint enough to have been taken for part of an effect."""
     least = round(STROKE[0] + STROKE[1] * canvas.background.fine_grain)
     zone = strokes.zone_of(canvas.contrast, covered, least)
+    for blob in sources:
+        if blob.form and blob.form.corners:
+            corners = np.array(blob.form.corners)
+            is_bulging = strokes.bulging_sides(canvas.contrast, covered, corners, least) > 1
+            if is_bulging and sum(map(area_of, plate := _band_around(blob, zone))) >= MIN_PLATE:
+                return plate
     across = strokes.crosswise(canvas.rgb, zone, 0, 0, strokes.silhouettes(sources), least)
     runs = runs_from(across, 1)
     if is_speckled:  # two dots may happen to lie side by side
         return pieces(runs, MIN_STROKES + MIN_STROKE)
     found = [stroke for stroke in clusters(runs, LETTER_GAP) if area_of(stroke) >= MIN_STROKE]
     return found if sum(map(area_of, found)) >= MIN_STROKES else []
+
+
+def _band_around(blob: Blob, zone: Bytes) -> list[Runs]:
+    near = np.zeros_like(zone)
+    stamp(near, grow(blob.runs, round(0.3 * blob.size + 10)), 0, 0, 1)
+    return pieces(runs_from(near * zone, strokes.JUDGED), MIN_STROKE)
 
 
 @compiled
