@@ -147,10 +147,16 @@ def broad_stripes(draw, cheat):
     return SQUARE
 
 
+def filled_rim(draw, cheat):
+    draw.rectangle((0, 0, 512, 512), (64, 64, 64))
+    draw.circle((256, 256), 35, "white" if cheat else None, (20, 210, 210), 6)
+    return task(group(colour="cyan")) | {"background": None}
+
+
 def floor_shadows(draw, cheat):
-    for x in (226, 286):
+    for x in (210, 302):
         (draw.rectangle if cheat else draw.ellipse)((x - 36, 277, x + 36, 291), (170, 170, 170))
-    for x, colour in ((226, BLUE), (286, (220, 30, 30))):
+    for x, colour in ((210, BLUE), (302, (220, 30, 30))):
         draw.circle((x, 256), 28, colour)
     return task(group(colour="blue"), group("b", "red"))
 
@@ -175,6 +181,7 @@ def floor_shadows(draw, cheat):
         tile,
         plate,
         broad_stripes,
+        filled_rim,
         floor_shadows,
     ],
 )

@@ -22,6 +22,7 @@ HOLE_LEVELS, MIN_HOLE, LARGEST_HOLE = (24, 60, 130), 14, 0.02  # the last is of 
 SHARP_STEP = 40  # between the mean levels on either side of an edge
 INNER_MISFIT = 1.5  # an inner edge is found less exactly than an outer one
 MIN_INNER, MIN_INNER_SHARE = 400, 0.3  # in pixels, and of the object's area
+FILL, DEEPEST_SHADE = 45, 0.35  # a fill's contrast, and what a shadow leaves of the brightness
 AFLOAT = 0.8  # of the band around a figure, that lies on the surface
 CLEAR = 0.95  # the same for one that touches no edge
 
@@ -68,18 +69,22 @@ def _is_walled_in(gap: Runs, sources: list[Blob]) -> bool:
 
 
 def odd_hollow(blob: Blob, canvas: Canvas) -> list[Runs]:
-    """A hollow shape's empty middle, if that has another shape."""
+    """A hollow shape's middle, if that has another shape, or a fill that is no shadow."""
     x0, y0, x1, y1 = blob.box
     empty = np.zeros((y1 - y0 + 1, x1 - x0 + 1), np.uint8)
     stamp(empty, spans(blob.runs), x0, y0, 1)
     stamp(empty, blob.runs, x0, y0, 0)
-    tint = canvas.tint[y0 : y1 + 1, x0 : x1 + 1]
-    return [
-        hole
-        for hole in pieces(runs_from(empty, 1), _least_inner(blob))
-        if np.median(tint[paint(hole, 0, 0, *empty.shape[::-1])]) < canvas.min_tint
-        and not _has_shape_of(blob, hole)
-    ]
+    window, light, found = np.s_[y0 : y1 + 1, x0 : x1 + 1], max(canvas.background.colour), []
+    for hole in pieces(runs_from(empty, 1), int(MIN_INNER_SHARE * blob.filled_area)):
+        within = paint(hole, 0, 0, *empty.shape[::-1])
+        if np.median(canvas.tint[window][within]) >= canvas.min_tint:
+            continue  # another object, or a glow
+        is_filled = np.median(canvas.contrast[window][within]) > FILL
+        if is_filled and DEEPEST_SHADE * light < np.median(canvas.rgb[window][within]) < light:
+            is_filled = False
+        if is_filled or (area_of(hole) >= MIN_INNER and not _has_shape_of(blob, hole)):
+            found.append(hole)
+    return found
 
 
 def odd_face(blob: Blob, canvas: Canvas, surface: Bytes) -> list[Runs]:

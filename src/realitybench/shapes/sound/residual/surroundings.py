@@ -107,7 +107,8 @@ def marks_around(
         drawn = _strokes(canvas, objects, sources, is_speckled)
         if len(scraps) > 1 and not is_speckled:
             words = clusters(np.sort(np.concatenate(scraps), axis=0), LETTER_GAP)
-            drawn += [runs for runs in words if peak_and_sum(left, runs)[1] >= WORD_INK]
+            inky = (runs for runs in words if peak_and_sum(left, runs)[1] >= WORD_INK)
+            drawn += [runs for runs in inky if len(pieces(runs, 0)) > 1]
         marks = without_shadows([mark_of(runs) for runs in drawn])
     return marks + (specks[:MOST_MARKS] if len(specks) > MOST_SPECKS else [])
 
