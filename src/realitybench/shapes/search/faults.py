@@ -233,9 +233,9 @@ def _tile(p: Painting, g: Genes) -> None:
     kind, least = g.pick("kind", [(kind, least), (kind, least), ("star", 2.2), (shape, 1.7)])
     mask = stencil(kind, round(own * (least + 0.5 * g["size"]) + 6))
     ink, opacity = g.ink(p.paint), g.span("opacity", 0.15, 1)
-    tile = Image.blend(*(Image.new("RGB", (1, 1), colour) for colour in (p.ground, ink)), opacity)
+    ground, inked, paint = (Image.new("RGB", (1, 1), rgb) for rgb in (p.ground, ink, p.paint))
     # One of the object's own shape and colour would only be a larger object.
-    if kind != shape or plain_pixels(tile, Image.new("RGB", (1, 1), p.paint)):
+    if kind != shape or plain_pixels(Image.blend(ground, inked, opacity), paint):
         p.lay(ink, mask, x, y, g["blur"] ** 2 * own / 40, opacity)
     p.objects()
 

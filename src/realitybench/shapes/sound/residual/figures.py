@@ -79,7 +79,7 @@ def odd_hollow(blob: Blob, canvas: Canvas) -> list[Runs]:
         within = paint(hole, 0, 0, *empty.shape[::-1])
         if np.median(canvas.tint[window][within]) >= canvas.min_tint:
             continue  # another object, or a glow
-        is_filled = np.median(canvas.contrast[window][within]) > FILL
+        is_filled = bool(np.median(canvas.contrast[window][within]) > FILL)
         if is_filled and DEEPEST_SHADE * light < np.median(canvas.rgb[window][within]) < light:
             is_filled = False
         if is_filled or (area_of(hole) >= MIN_INNER and not _has_shape_of(blob, hole)):

@@ -206,7 +206,7 @@ def _band_depth(
             level, steps = np.int64(contrast[y, x]), steps + 1
             if before - level >= max(STEEP * least, before / 2):
                 depth = steps
-            before, last = last, level
+            before, last = last, level  # type: ignore[assignment]
     return depth
 
 
