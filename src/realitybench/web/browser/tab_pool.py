@@ -115,7 +115,7 @@ class TabPool:
         await asyncio.gather(*map(self._hand_on, idle))
 
     async def _hand_on(self, tab: Tab) -> None:
-        """A new tab is a new process, which costs as much as three visits."""
+        """A new tab is a new process, which costs more than a visit."""
         server = self._chromium.server
         if tab.visits < MOST_VISITS and self._chromium.page_bytes < MAX_PAGE_BYTES / 3:
             origin = server.add_origin(Backend(self._task, Site("")).handle)
