@@ -73,7 +73,7 @@ def stage(rng: Rng, variety: Variety) -> Stage:
 
 def _turn(rng: Rng, variety: Variety, device: str) -> float:
     """A module's plate may run along its length, and a microinverter's face the ridge."""
-    if device == ratings.INVERTER or not variety.chance(rng, 0.4):
+    if device == ratings.INVERTER or not variety.chance(rng, 0.55):
         return 0
     return pick(rng, (90, -90)) if device == ratings.MODULE else 180
 

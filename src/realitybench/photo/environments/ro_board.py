@@ -76,7 +76,11 @@ def stage(rng: Rng, variety: Variety) -> Stage:
 def _on_door(rng: Rng, car: Car, size: Size) -> tuple[Place, Prop]:
     """Held by magnets, below the handle."""
     x = car.style.doors[0] + rng.uniform(0.42, 0.5)
-    spot = car.form.on_side(x, car.form.belt(x) - 0.36)[0] * [1, pick(rng, (-1, 1)), 1]
+    spot = car.form.on_side(x, car.form.belt(x) - 0.22 - size[1] / 2)[0] * [
+        1,
+        pick(rng, (-1, 1)),
+        1,
+    ]
     normal = np.array([0, np.sign(spot[1]), 0.02])
     return _resting(car, spot, normal, size, turn=rng.normal(0, 3)), Prop()
 

@@ -271,7 +271,7 @@ class _Clerk:
         rng, art, size, pen = self.rng, self.art, self.size, self.pens[0]
         left, _, right, y = cell
         step, x = min((right - left) / 17, 1.6 * size), left
-        slips = rng.permutation(17)[: rng.integers(1, 3)] if self.variety.chance(rng, 0.45) else ()
+        slips = rng.permutation(17)[: rng.integers(1, 3)] if self.variety.chance(rng, 0.6) else ()
         for place, symbol in enumerate(vin):
             if self.design.has_boxes:
                 x = left + place * step
@@ -288,8 +288,8 @@ class _Clerk:
                 end = max(
                     pen.write(rng, art, x, y, pick(rng, _LETTERS), size, room)[2], x + size / 2
                 )
-                pen.blot(rng, art, (x, y - size, end, y))
-                pen.write(rng, art, x, y - 1.4 * size, symbol, size, room)
+                pen.blot(rng, art, (x, y - 0.9 * size, end, y))
+                pen.write(rng, art, x, y - 1.6 * size, symbol, size, room)
                 end += 0.3 * size
             else:
                 end = pen.write(rng, art, x, y, symbol, size, room)[2]

@@ -147,7 +147,7 @@ def _as_found(
             struck = pen.write(rng, art, x, y, str(old), 1.15 * CAPITAL)
             pens[1].cross_out(rng, art, struck)
             x = struck[2] + 3.5
-        spaces = ",".join(map(str, circuit.spaces)) + f" {circuit.half}".rstrip()
+        spaces = " + ".join(map(str, circuit.spaces)) + f" {circuit.half}".rstrip()
         x = pen.write(rng, art, x, y, f"{spaces} -", 1.15 * CAPITAL)[2] + 3
         names[circuit.name] = _write(rng, art, pen, (x, y), circuit.name, 93 + 95 * column)
     return Directory(art, True, {}, names)
