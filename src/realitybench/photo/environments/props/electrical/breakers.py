@@ -15,7 +15,7 @@ from realitybench.photo.rendering.scene.solids import box, quads
 from realitybench.photo.rendering.scene.variety import Variety
 
 # In millimetres: a space, the room above the branches for the main, and a rating's numerals.
-PITCH, LENGTH, HEADROOM, NUMERAL = 25.4, 56.0, 72.0, 3.9
+PITCH, LENGTH, HEADROOM, NUMERAL = 25.4, 56.0, 72.0, 3.5
 _FACE, _HANDLE, _PER_MM = 4.0, 12.0, 5
 
 
@@ -86,7 +86,7 @@ def breakers(rng: Rng, variety: Variety, wiring: Wiring) -> Breakers:
 
     _main_face(rng, art, usual)
     raised((8, 4, 104, 58), _FACE, usual.case)
-    main = handle((58, 13, 74, 49), usual, wiring.main_amps, 1.25 * NUMERAL, 90 * usual.is_turned)
+    main = handle((58, 13, 74, 49), usual, wiring.main_amps, 1.4 * NUMERAL, 90 * usual.is_turned)
     ratings = []
     for circuit in wiring.circuits:
         # A later electrician fitted whatever make was in the van.
@@ -96,7 +96,7 @@ def breakers(rng: Rng, variety: Variety, wiring: Wiring) -> Breakers:
         body, grip = _branch_face(rng, art, circuit, design)
         raised(body, _FACE, design.case)
         turn = design.is_turned * (90 if circuit.spaces[0] % 2 else -90)
-        size = NUMERAL * (1.25 if len(circuit.spaces) == 2 else 1)
+        size = NUMERAL * (1.4 if len(circuit.spaces) == 2 else 1)
         ratings.append(handle(grip, design, circuit.amps, size, turn))
     for space in {*wiring.holes, *(s for circuit in wiring.circuits for s in circuit.spaces)}:
         if space in wiring.holes:

@@ -142,7 +142,7 @@ def nameplate(rng: Rng, variety: Variety, device: str) -> Nameplate:
     art.cut(bottom + 2, 2.5)
     art.rectangle((1.2, 1.2, art.width - 1.2, art.height - 1.2), None, design.ink, 0.25, 1.8)
     art.scratch(rng, round(30 * variety.mess), "#8b8880", 0.12)
-    art.fade(rng, design.paper, variety.mess * rng.uniform(0.1, 0.9))
+    art.fade(rng, design.paper, variety.mess * rng.uniform(0.1, 0.65))
     art.stain(rng, variety.mess * rng.uniform(0.2, 1), "#7d6a4a")
     art.weather(rng, rng.uniform(0, variety.between(0.2, 0.7)))
     number, watts, _ = printer.model
@@ -263,7 +263,7 @@ class _Printer:
         self.y += 2.6
         self._text(self.left, f"{self.design.captions[0]} (as marked)", _SMALL + 0.15)
         for column, right in zip(order, rights, strict=True):
-            self._text(right, family.headings[column], _SMALL, align="r")
+            self._text(right, family.headings[column], _SMALL + 0.35, align="r")
         for model in family.models:
             self._rule()
             self.y += 1.85 * CAPITAL
