@@ -16,7 +16,7 @@ MAIN_AMPS = {
     40: (150, 200, 225),
     42: (175, 200, 225),
 }
-OPEN_SHARE = 0.42
+OPEN_SHARE = 0.36
 
 # Each load has several usual ratings, so its name does not give the breaker away.
 _MOSTLY_15 = (
