@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -41,9 +42,10 @@ def counterfactuals(check: str, limit: float, scene: Scene3D, shot: Shot) -> Ite
             is_cut = (p for p in pans if measure_framing(posed(p).shot)[check] < limit - 0.03)
             yield posed(next(is_cut, pose))
     elif check == "unoccluded":  # a board before one side of the subject, at half the distance
-        board = box(0.25 * area.width, 0.6 * area.height, 0.001, plastic("#b08a52"))
-        for side in (-1, 1):
-            edge = area.place.points([side * 0.4 * area.width, 0, 0])
+        # The narrow one is for a subject with details on both sides, which it leaves in sight.
+        for (width, out), side in product(((0.25, 0.4), (0.025, 0.5)), (-1, 1)):
+            board = box(width * area.width, 0.6 * area.height, 0.001, plastic("#b08a52"))
+            edge = area.place.points([side * out * area.width, 0, 0])
             place = replace(area.place, origin=(edge + pose.position) / 2)
             yield AlteredShot(replace(scene, things=scene.things + board.within(place)), shot)
     elif check == "distance":  # zoomed in, to keep the detail

@@ -15,7 +15,7 @@ from realitybench.photo.rendering.scene.solids import box, quads
 from realitybench.photo.rendering.scene.variety import Variety
 
 # In millimetres: a space, the room above the branches for the main, and a rating's numerals.
-PITCH, LENGTH, HEADROOM, NUMERAL = 25.4, 56.0, 72.0, 3.5
+PITCH, LENGTH, HEADROOM, NUMERAL = 25.4, 56.0, 72.0, 3.7
 _FACE, _HANDLE, _PER_MM = 4.0, 12.0, 5
 
 
@@ -29,13 +29,13 @@ class BreakerDesign(NamedTuple):
 
 
 DESIGNS = (
-    BreakerDesign("#252526", "#2b2b2d", "#98968f", BOLD, True, 22),
+    BreakerDesign("#252526", "#2b2b2d", "#c2c0b8", BOLD, True, 22),
     BreakerDesign("#202022", "#303032", "#d8d6cc", SANS, False, 17),
-    BreakerDesign("#2a2927", "#262523", "#8e8b83", BOLD, True, 16),
+    BreakerDesign("#2a2927", "#262523", "#b5b2a9", BOLD, True, 16),
     BreakerDesign("#232324", "#29292a", "#b0aea6", BOLD, True, 23),
     BreakerDesign("#85878a", "#252527", "#bab8b0", SANS, False, 20),
     BreakerDesign("#77797b", "#2a2a2c", "#dcdad2", BOLD, False, 21),
-    BreakerDesign("#232325", "#6f6552", "#1c1a16", BOLD, True, 18),
+    BreakerDesign("#232325", "#857a62", "#1c1a16", BOLD, True, 18),
     BreakerDesign("#2b2622", "#9c3a26", "#e6e0d2", BOLD, True, 19),
 )
 
@@ -86,7 +86,7 @@ def breakers(rng: Rng, variety: Variety, wiring: Wiring) -> Breakers:
 
     _main_face(rng, art, usual)
     raised((8, 4, 104, 58), _FACE, usual.case)
-    main = handle((58, 13, 74, 49), usual, wiring.main_amps, 1.4 * NUMERAL, 90 * usual.is_turned)
+    main = handle((58, 13, 74, 49), usual, wiring.main_amps, 1.35 * NUMERAL, 90 * usual.is_turned)
     ratings = []
     for circuit in wiring.circuits:
         # A later electrician fitted whatever make was in the van.
@@ -96,7 +96,7 @@ def breakers(rng: Rng, variety: Variety, wiring: Wiring) -> Breakers:
         body, grip = _branch_face(rng, art, circuit, design)
         raised(body, _FACE, design.case)
         turn = design.is_turned * (90 if circuit.spaces[0] % 2 else -90)
-        size = NUMERAL * (1.4 if len(circuit.spaces) == 2 else 1)
+        size = NUMERAL * (1.35 if len(circuit.spaces) == 2 else 1)
         ratings.append(handle(grip, design, circuit.amps, size, turn))
     for space in {*wiring.holes, *(s for circuit in wiring.circuits for s in circuit.spaces)}:
         if space in wiring.holes:
