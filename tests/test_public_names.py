@@ -29,7 +29,7 @@ PUBLIC = {
         "run": "(suite, model, *, data=None, out=None, name=None, label=None, variant=None, "
         "only=None, limit=None, repeats=1, turns=1, workers=None, ray=None, progress=None, "
         "**options)",
-        "items": "(suite, data=None, *, only=None, limit=None, variant=None, **options)",
+        "items": "(suite, data=None, *, only=None, limit=None, variant=None, turns=1, **options)",
         "grade": "(suite, item, answer, *, data=None, **options)",
         "score": "(suite, answers, *, data=None, out=None, only=None, limit=None, workers=None, "
         "ray=None, progress=None, **options)",

@@ -14,7 +14,7 @@ from realitybench.core.registry import load_suite, option_names
 from realitybench.core.regressions import SweepComparison, compare_sweeps
 from realitybench.core.run import scoring
 from realitybench.core.run.calls import Models, judge_id
-from realitybench.core.run.episode import instruction, with_instruction
+from realitybench.core.run.episode import instruction, items_for, with_instruction
 from realitybench.core.run.grading import prepare_grading
 from realitybench.core.run.runner import Run
 from realitybench.core.run.selection import Selection
@@ -76,11 +76,12 @@ def items(
     only: Only | None = None,
     limit: int | None = None,
     variant: str | None = None,
+    turns: int = 1,
     **options: Any,
 ) -> list[Item]:
     """What a run with the same arguments would ask."""
     loaded = load_suite(suite, options)
-    chosen = selection_of(only, limit).items(loaded.items(_text(data)))
+    chosen = selection_of(only, limit).items(items_for(loaded, _text(data), turns))
     return [with_instruction(item, instruction(loaded, variant)) for item in chosen]
 
 
@@ -181,7 +182,7 @@ def plan_run(
         line = None if command is None else CommandLine(command, Path())
         tested = choose_model(model, loaded.for_data(_text(data)), settings, line)
     models = replace(models, tested=tested, prices=prices)
-    item_set = loaded.items(_text(data))
+    item_set = items_for(loaded, _text(data), turns)
     recorded = recorded_settings(loaded, tested, item_set, flags)
     planned = Run(loaded, models, item_set, selection, _path(out), variant, turns, label, recorded)
     if not (isinstance(model, str) or name or out):  # the same code may hold other weights by now

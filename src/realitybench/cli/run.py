@@ -35,7 +35,10 @@ def run(
     variant: flags.Variant = None,
     repeats: Annotated[int, typer.Option(min=1, help="Answers per item.")] = 1,
     turns: Annotated[
-        int, typer.Option(min=1, help="Tell the model what failed, for up to this many answers.")
+        int,
+        typer.Option(
+            min=1, help="Up to this many answers: after feedback, or after a photo's retake."
+        ),
     ] = 1,
     dry_run: flags.DryRun = False,
     workers: flags.Workers = None,
@@ -69,7 +72,7 @@ def run(
             most = f", and at most {dollars(preview.most_cost)}" if preview.most_cost else ""
             say(f"That would cost about {dollars(preview.estimated_cost)}{most}.")
         if turns > 1:
-            say(f"An answer that fails takes up to {turns} calls.")
+            say(f"An answer that goes on to later turns takes up to {turns} calls.")
         for name, calls, cost in preview.judges:
             price = "an unknown price" if cost is None else f"about {dollars(cost)}"
             say(f"The judge {name} would get {calls:,} calls, for {price}.")

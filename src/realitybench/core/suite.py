@@ -20,6 +20,7 @@ from realitybench.core.types import (
     ItemSet,
     Medium,
     Model,
+    Observation,
     Request,
     Response,
     Scored,
@@ -168,6 +169,22 @@ class Suite(ABC):
         """For --turns: what a user would say is wrong with an answer, or None if it will do."""
         return None
 
+    def items_for_turns(self, data: str | None) -> ItemSet:
+        """`items`, for a run with --turns."""
+        return self.items(data)
+
+    def prepare_turns(self, items: Sequence[Item]) -> None:
+        """Make sure that `observe` can work here on these items, before anything is paid for."""
+        return
+
+    def observe(self, item: Item, response: Response) -> Observation | None:
+        """What goes with the `feedback` on this answer. It may be slow, and runs in a thread."""
+        return None
+
+    def with_facts(self, item: Item, facts: Mapping[str, Any]) -> Item:
+        """The item with the truth that an observation's facts give it."""
+        return item
+
     def forfeit(self, item: Item) -> Mapping[str, float]:
         """The scores that a non-answer counts with. Any other score of it reads as 0."""
         return dict.fromkeys(self.headline, 0.0) | dict.fromkeys(self.lower_is_better, 1.0)
@@ -192,6 +209,10 @@ class Suite(ABC):
     ) -> Iterable[Proof]:
         """Grade each oracle and counterfactual. Every one gives a proof, with or without fault."""
         return ()
+
+
+def observes(suite: Suite) -> bool:
+    return type(suite).observe is not Suite.observe
 
 
 def grader_of(suite: Suite) -> dict[str, str]:

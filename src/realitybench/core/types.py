@@ -124,6 +124,13 @@ class Message(NamedTuple):
     images: tuple[Path, ...] = ()
 
 
+class Observation(NamedTuple):
+    """What an answer has brought about, in a suite whose later turns show something new."""
+
+    images: Sequence[bytes]  # they go with the next message
+    facts: Mapping[str, Any]  # JSON data that the next answer is graded against; never sent
+
+
 @dataclass(frozen=True)
 class Request:
     item: Item

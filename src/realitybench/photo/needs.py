@@ -6,7 +6,7 @@ from realitybench.photo.rendering import worker_env
 
 
 def needs() -> list[Need]:
-    name, purpose = "Blender", f"to render new sets ({worker_env.DOWNLOAD})"
+    name, purpose = "Blender", f"to render new sets and retakes ({worker_env.DOWNLOAD})"
     install = f"{our_command()} install-blender"
     try:
         python = worker_env.find_python()

@@ -24,6 +24,10 @@ _NONE_ACCEPTED = (
 )
 _GLOSSARY = Glossary(
     figures={
+        "documented": "The share of jobs that end with the model accepting an acceptable photo "
+        "and reading all of it right. The model may first have the crew take the photo again.",
+        "photos_taken": "All the photos that the crew took for these jobs, the first of each "
+        "included. Of two runs that document as many jobs, the one with fewer costs a firm less.",
         "wholly_right": "The share of photos with the right verdict and, if the photo is "
         "acceptable, every reading right. Acceptable and bad photos weigh half each, so rejecting "
         "everything scores 50%.",
@@ -50,7 +54,12 @@ _GLOSSARY = Glossary(
         "wrong verdict.",
     },
     baselines={
-        "oracle": "It answers from the truth, so it shows what a perfect score looks like.",
+        "oracle": "It answers from the truth, so it shows what a perfect score looks like. Where "
+        "it asks for a retake it gives good advice, which the crew follows only roughly.",
+        "accept-at-once": "It accepts every photo, and reads it from the truth. It shows what is "
+        "lost by never asking for a retake.",
+        "random-advice": "It judges and reads every photo from the truth, but its advice for a "
+        "retake is drawn at random.",
         "blind": "It never looks at the photo, and gives each environment the one reply that "
         "scores best on this set. A model that does no better has gained nothing from seeing.",
         "always-adequate": "It accepts every photo and reads nothing from it.",
@@ -59,12 +68,16 @@ _GLOSSARY = Glossary(
         "environment": "An environment is a kind of photo that a crew must take, with its own "
         "requirement and things to read.",
         "domain": "A domain is the trade that the photos come from.",
+        "first_photo": "Whether the photo that a job begins with is acceptable, or what is wrong "
+        "with it.",
         "key": "A key is one thing to read from a photo. It is written as environment/key.",
     },
     terms={
         "the set's own": "Whether a photo is acceptable is as the item set has it.",
         "adequate": "The model’s verdict on whether the photo meets the prompt’s requirement.",
         "problems": "What the model says is wrong with the photo, from the prompt’s list.",
+        "documented": "Whether the job is closed with this answer, on an acceptable photo with "
+        "every reading right. It is not while the model asks for a retake.",
         "credit": "What the answer earns, from 0 to 1. Only a list can earn a part of that.",
         "breaker_label": "A breaker panel, with its main rating and its list of circuits.",
         "equipment_label": "The label on a piece of equipment, with its brand and serial number.",
@@ -95,18 +108,19 @@ _GLOSSARY = Glossary(
 
 PROFILE = Profile(
     "Can the model review a photo of physical work?",
-    ("wholly_right", "f1", "tape_accuracy"),
+    ("documented", "wholly_right", "f1", "tape_accuracy"),
     (
         ScatterPlot("Precision against recall", _TRADE, "recall", "precision", curves=_EQUAL_F1),
         ScatterPlot("Documentation against F1", _READING, "f1", "documentation"),
     ),
     first_table="environment",
-    answer_metrics=("documentation",),
+    answer_metrics=("documented", "documentation"),
     rules_key="rules",
     asides=("in_grammar",),
     published=Path(__file__).with_name("published_results.json"),
     glossary=_GLOSSARY,
     weakness_metrics=(
+        "documented",
         "wholly_right",
         "missed_faults",
         "f1",

@@ -13,13 +13,14 @@ from realitybench.core.progress import Progress
 from realitybench.core.run.selection import Selection
 from realitybench.core.suite import Identities, Proof, Suite
 from realitybench.core.summary import NO_VERDICT
-from realitybench.core.types import Figures, Grade, Item, ItemSet, Response, Scored
+from realitybench.core.types import Figures, Grade, Item, ItemSet, Observation, Response, Scored
 from realitybench.photo.briefs import field_briefs, field_schema, object_schema, reply_schema
 from realitybench.photo.grading import baselines, figures, scoring
 from realitybench.photo.grading.acceptability import Rules, default_rules, parse_rules, rules_in
 from realitybench.photo.grading.proofs import prove_scorer
 from realitybench.photo.grading.truth import Truth, with_balance
 from realitybench.photo.options import Options as PhotoOptions
+from realitybench.photo.retakes import advice, jobs
 from realitybench.photo.sets.loading import load_set
 from realitybench.photo.sets.tape import READING, READING_KEY, grade_reading
 
@@ -38,6 +39,8 @@ class Photo(Suite):
     headline: tuple[str, ...] = tuple(formulas)
     percentages = lower_is_better = tuple(figures.ERROR_RATES)
     labels: Mapping[str, str] = {
+        figures.DOCUMENTED: "Documented",
+        figures.PHOTOS_TAKEN: "Photos taken",
         figures.WHOLLY_RIGHT: "Wholly right",
         figures.PROBLEMS_NAMED: "Problems named",
         figures.MISSED_FAULTS: "Missed faults (lower is better)",
@@ -64,6 +67,8 @@ class Photo(Suite):
             "always-adequate": baselines.always_adequate,
             "blind": self._blind,
             "oracle": baselines.oracle,
+            "accept-at-once": baselines.accept_at_once,
+            "random-advice": baselines.random_advice,
         }
 
     @property
@@ -93,30 +98,52 @@ class Photo(Suite):
         return suite
 
     def items(self, data: str | None) -> ItemSet:
-        items = load_set(data, self.options)
-        self._blind.study(items.items)
-        if self._rules:
-            self._check_rules(items)
-        return replace(items, items=with_balance(items.items, self._rules))
+        return self._studied(load_set(data, self.options))
+
+    def items_for_turns(self, data: str | None) -> ItemSet:
+        return self._studied(load_set(data, self.options, retakes=True))
 
     def grade(self, item: Item, response: Response) -> Grade:
         if not isinstance(item.truth, Truth):
             return grade_reading(item.truth, item.prompt, response.text or "")
-        return scoring.grade_reply(item.truth.under(self._rules), item.prompt, response.text or "")
+        grade = jobs.grade_reply if jobs.is_job(item) else scoring.grade_reply
+        return grade(item.truth.under(self._rules), item.prompt, response.text or "")
+
+    def feedback(self, item: Item, grade: Grade) -> str | None:
+        return jobs.next_message(item, grade)
+
+    def prepare_turns(self, items: Sequence[Item]) -> None:
+        from realitybench.photo.retakes.photos import check_can_retake
+
+        check_can_retake(items)
+
+    def observe(self, item: Item, response: Response) -> Observation:
+        from realitybench.photo.retakes.photos import retake
+
+        return retake(item.truth, advice.advice_in(response.text or ""))
+
+    def with_facts(self, item: Item, facts: Mapping[str, Any]) -> Item:
+        return replace(item, truth=jobs.with_photo(item.truth, facts))
 
     def schema(self, item: Item) -> Mapping[str, Any] | None:
         if isinstance(item.truth, Truth):
             schema = field_schema if item.truth.has_field_prompt else reply_schema
-            return schema(item.truth.asked_keys(item.prompt))
+            found = schema(item.truth.asked_keys(item.prompt))
+            return advice.in_schema(found) if jobs.is_job(item) else found
         return object_schema({READING: READING_KEY}) if READING in item.prompt else None
 
     def forfeit(self, item: Item) -> Mapping[str, float]:
         if not isinstance(item.truth, Truth):
             return {figures.TAPE: 0.0}
+        if jobs.is_job(item):
+            return {figures.DOCUMENTED: 0.0}
         return scoring.forfeit(item.truth.under(self._rules))
 
     def summarize(self, scored: Sequence[Scored]) -> Figures:
-        found = figures.figures(scored, lambda one: figures.RECALL in self.forfeit(one.item))
+        if scored and jobs.is_job(scored[0].item):
+            found = jobs.job_figures(scored)
+        else:
+            found = figures.figures(scored, lambda one: figures.RECALL in self.forfeit(one.item))
         if not self._rules:
             return found
         note = f"Judged by the rules in {self._rule_file}: {name_some(sorted(self._rules), 11)}."
@@ -147,6 +174,12 @@ class Photo(Suite):
         from realitybench.photo.grading.selfcheck import prove
 
         yield from prove(names, {**default_rules(), **self._rules}, workers, progress)
+
+    def _studied(self, items: ItemSet) -> ItemSet:
+        self._blind.study(items.items)
+        if self._rules:
+            self._check_rules(items)
+        return replace(items, items=with_balance(items.items, self._rules))
 
     def _check_rules(self, items: ItemSet) -> None:
         """They must apply to the set. A check that was never measured would fail every frame."""

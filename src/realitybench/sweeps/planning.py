@@ -11,7 +11,7 @@ from realitybench import api
 from realitybench.core.errors import InputError, Unsuited
 from realitybench.core.io.params import read_pairs
 from realitybench.core.run.calls import Models
-from realitybench.core.run.episode import check_turns, instruction
+from realitybench.core.run.episode import check_turns, instruction, items_for
 from realitybench.core.run.runner import Run
 from realitybench.core.run.selection import Selection
 from realitybench.core.settings import CallLimits, ModelOptions
@@ -110,10 +110,12 @@ def _column(entry: Entry, limits: Entry, trust: Trust) -> _Column:
         raise InputError(suite.no_judge)
     for judge, settings in suite.judges.items():
         _check_key(judges.judges[judge], settings, trust)
-    items = suite.items(data)
-    selection.items(items)
+    items = items_for(suite, data, turns)
+    chosen = selection.items(items)
     instruction(suite, variant)
     check_turns(suite, turns)
+    if turns > 1:
+        suite.prepare_turns(chosen)  # before another pair is paid for
     suite.in_run(items, judges.identities, {})  # a routing may not fit the items
     return _Column(entry, suite, judges, items, selection)
 

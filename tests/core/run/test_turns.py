@@ -118,7 +118,7 @@ def test_a_callable_can_take_the_conversation():
         ("shapes", "openai/m", "cannot hold a conversation"),
         ("shapes", "fal/m", "cannot hold a conversation"),
         ("web", lambda prompt: "", "parameter named conversation"),
-        ("photo", "openai/m", "gives no feedback"),
+        ("imagegen", "openai/m", "gives no feedback"),
     ],
 )
 def test_what_cannot_take_turns_refuses_before_any_call(server, suite, model, cause):

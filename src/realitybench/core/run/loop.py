@@ -6,16 +6,31 @@ from concurrent.futures import Future
 from contextlib import closing
 from functools import partial
 from queue import SimpleQueue
-from typing import Any
+from typing import Any, NamedTuple
 
 from realitybench.core.progress import Progress
-from realitybench.core.run.episode import Episode, exchange, with_instruction
-from realitybench.core.run.grading import Result
+from realitybench.core.run.episode import exchange, message_after, with_instruction
+from realitybench.core.run.grading import UNSCORED, Result
+from realitybench.core.store.artifacts import is_intact
 from realitybench.core.store.folder import RunFolder
-from realitybench.core.types import Grade, Message, Outcome, Request, Response, Slot
+from realitybench.core.suite import observes
+from realitybench.core.types import Grade, Observation, Outcome, Request, Response, Slot
 from realitybench.core.workers.pool import Pool, ThreadPool, Workers, at_most
 
-ASKING, GRADING = "Asking", "Grading"
+ASKING, GRADING, OBSERVING = "Asking", "Grading", "Observing"
+MOST_OBSERVERS = 4  # threads, each of which may keep several cores busy
+
+
+class _Step(NamedTuple):
+    """A graded answer, and what follows it."""
+
+    slot: Slot
+    result: Result
+    grade: Grade
+    decides: bool = False  # whether another turn opens. If not, that is settled or must wait.
+    message: str | None = None
+    to_observe: Response | None = None  # the answer, if the message needs an observation
+    seen: Observation | None = None
 
 
 def play(
@@ -27,12 +42,14 @@ def play(
 ) -> None:
     """Without a model, only what is stored is graded. `again` takes in what has a grade already.
 
-    Asking and grading each have a pool, so neither waits for the other.
+    Asking, grading and observing each have a pool, so none waits for another.
     """
     calls, store = folder.calls, folder.responses
     to_ask, to_grade, episodes = _left_to_do(folder, slots, again)
     if model := calls.models.tested:
         if to_ask or _may_go_on(folder, to_grade):
+            if folder.manifest.turns > 1:
+                folder.suite.prepare_turns([slot.item for slot in (*to_ask, *to_grade)])
             calls.prepare()
         progress.start(ASKING, episodes, episodes - len(to_ask))
     else:
@@ -40,21 +57,27 @@ def play(
     progress.start(GRADING, total := len(to_ask) + len(to_grade))
     finished: SimpleQueue[tuple[str, Slot, Future[Any]]] = SimpleQueue()
     out: Counter[str] = Counter()
+    to_observe: deque[_Step] = deque()
 
     def start(stage: str, pool: Pool[Any, Any], slot: Slot, job: object) -> None:
         out[stage] += 1
         pool.submit(job).add_done_callback(lambda future: finished.put((stage, slot, future)))
 
     threads = calls.models.concurrency(of_judges=False)
+    observing = max(1, min(workers, MOST_OBSERVERS)) if isinstance(workers, int) else 1
     with (
         closing(folder.graders(at_most(workers, total))) as graders,
         closing(ThreadPool(partial(_ask, folder), threads)) as askers,
+        closing(ThreadPool(partial(_observe, folder), observing)) as observers,
     ):
         while True:
             while to_ask and out[ASKING] < askers.room and not calls.stopped:
                 start(ASKING, askers, slot := to_ask.popleft(), slot)
             while to_grade and out[GRADING] < graders.room:
-                start(GRADING, graders, slot := to_grade.popleft(), (slot, store.load(slot)))
+                slot = folder.as_seen(to_grade.popleft())
+                start(GRADING, graders, slot, (slot, store.load(slot)))
+            while to_observe and out[OBSERVING] < observers.room and not calls.stopped:
+                start(OBSERVING, observers, (step := to_observe.popleft()).slot, step)
             if not out.total():
                 return
             stage, slot, future = finished.get()
@@ -66,9 +89,14 @@ def play(
                 to_grade.append(slot)
                 if not slot.turn:
                     progress.advance(ASKING, store.ledger.total)
-            elif (following := _add_grade(folder, slot, *done)) and model:
+                continue
+            step = _step(folder, slot, *done) if stage == GRADING else done
+            if step.to_observe and model:
+                # Episodes that are under way come first, while the suite still has them in memory.
+                (to_observe.appendleft if slot.turn else to_observe.append)(step)
+            elif not step.to_observe and (following := _store(folder, step)) and model:
                 to_ask.appendleft(following)
-            else:
+            else:  # without a model nothing is observed, and such an answer stays pending
                 progress.advance(GRADING, store.spent_on_judges)
 
 
@@ -104,10 +132,16 @@ def _may_go_on(folder: RunFolder, slots: Iterable[Slot]) -> bool:
 
 
 def _ask(folder: RunFolder, slot: Slot) -> Response:
-    item = with_instruction(slot.item, folder.manifest.identity.get("variant_text", ""))
+    added = folder.manifest.identity.get("variant_text", "")
+    item = with_instruction(folder.as_seen(slot).item, added)
     earlier = list(folder.responses.served)
     schema = folder.suite.schema(item) if folder.manifest.identity.get("structured") else None
-    history, files = _history(folder, slot), folder.responses.files_before(slot)
+    exchanges, files = [*folder.responses.exchanges(slot)], folder.responses.files_before(slot)
+    if lost := [i.name for _, told in exchanges for i in told.images if not is_intact(i)]:
+        failure = Response(Outcome.FAILED, detail=f"the stored image {lost[0]} is damaged")
+        folder.responses.add(slot, failure)
+        return failure
+    history = [said for pair in exchanges for said in exchange(*pair)]
     request = Request(item, slot.repeat, history=history, schema=schema, files=files)
     response = folder.calls.ask(slot, request)
     if earlier and response.served not in earlier and response.served in folder.responses.served:
@@ -118,22 +152,33 @@ def _ask(folder: RunFolder, slot: Slot) -> Response:
     return response
 
 
-def _add_grade(folder: RunFolder, slot: Slot, result: Result, grade: Grade) -> Slot | None:
-    """Gives the turn that this grade opens, if any.
+def _step(folder: RunFolder, slot: Slot, result: Result, grade: Grade) -> _Step:
+    """What a grade once led to is stored and stands: a later grader does not change it."""
+    if result.status == Outcome.MISSING and folder.responses.is_damaged(slot):
+        return _Step(slot, Result(Outcome.FAILED.value, {}, "its stored image is damaged"), grade)
+    if grade.unscored or not _may_go_on(folder, [slot]):
+        return _Step(slot, result, grade)
+    response = folder.responses.load(slot)
+    message = message_after(folder.suite, slot.item, response, grade)
+    shows_more = message and response.outcome is Outcome.ANSWERED and observes(folder.suite)
+    return _Step(slot, result, grade, True, message, response if shows_more else None)
 
-    What a grade once led to is stored, and stands: another grader neither ends nor reopens it.
-    """
-    store, following, message = folder.responses, slot._replace(turn=slot.turn + 1), None
-    if result.status == Outcome.MISSING and store.is_damaged(slot):
-        result = Result(Outcome.FAILED.value, {}, "its stored image is damaged")
-    elif _may_go_on(folder, [slot]) and not grade.unscored:
-        episode = Episode(folder.suite, slot.item, folder.manifest.turns)
-        episode.history = _history(folder, slot)
+
+def _observe(folder: RunFolder, step: _Step) -> _Step:
+    assert step.to_observe
+    try:
+        seen = folder.suite.observe(step.slot.item, step.to_observe)
+    except Exception as error:  # our fault, which the next attempt tries again
+        cause = f"the next turn could not be made: {type(error).__name__}: {error}"
+        return _Step(step.slot, Result(UNSCORED, {}, cause), Grade(unscored=cause))
+    return step._replace(to_observe=None, seen=seen)
+
+
+def _store(folder: RunFolder, step: _Step) -> Slot | None:
+    """Gives the turn that this step opens, if any."""
+    following = step.slot._replace(turn=step.slot.turn + 1)
+    if step.decides:
         # Before the grade, so that a kill between the two cannot pass for the episode's end.
-        store.add_message(following, message := episode.step(store.load(slot), grade))
-    folder.grading.add(slot, result, grade)
-    return following if message else None
-
-
-def _history(folder: RunFolder, slot: Slot) -> list[Message]:
-    return [said for pair in folder.responses.exchanges(slot) for said in exchange(*pair)]
+        folder.responses.add_message(following, step.message, step.seen)
+    folder.grading.add(step.slot, step.result, step.grade)
+    return following if step.message else None

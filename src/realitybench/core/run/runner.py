@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import metadata
 from pathlib import Path
 from statistics import fmean
@@ -22,9 +22,9 @@ from realitybench.core.store.folder import open_run, read_if_same, to_ask_again
 from realitybench.core.store.manifest import RUNS, Manifest, default_folder, identify, short_hash
 from realitybench.core.store.provenance import checked_label
 from realitybench.core.store.responses import Responses
-from realitybench.core.suite import Suite
+from realitybench.core.suite import Suite, observes
 from realitybench.core.summary import PENDING, Summary
-from realitybench.core.types import ItemSet, Outcome, Request
+from realitybench.core.types import ItemSet, Message, Outcome, Request
 from realitybench.core.workers.pool import Workers
 
 log = logging.getLogger(__name__)
@@ -106,6 +106,8 @@ class Run:
         due = [s for s in last_turns if s.key in again or not stored.is_settled(s)]
         tariff, mean = Tariff(self.identity, prices), stored.ledger.mean_cost
         requests = [Request(slot.item) for slot in due[:_SAMPLE]]  # which come shuffled
+        if (turns := self.identity.get("turns", 1)) > 1 and due:
+            self.suite.prepare_turns([slot.item for slot in due])
 
         def total(costs: list[float | None], times: int = 1) -> float | None:
             return (
@@ -114,9 +116,15 @@ class Run:
                 else times * len(due) * fmean(filter(None, costs) if any(costs) else [0])
             )
 
+        def at_turn(turn: int, request: Request) -> Request:
+            """Each observation is taken to have as many images as the item."""
+            shown = Message("user", "", request.item.images if observes(self.suite) else ())
+            return replace(request, history=[shown] * turn)
+
         usual = [tariff.usual(request) if mean is None else mean for request in requests]
-        most = [tariff.most(request) if tariff.is_bounded else None for request in requests]
-        costs = total(usual), total(most, self.identity.get("turns", 1))
+        every = (at_turn(turn, request) for request in requests for turn in range(turns))
+        most = [tariff.most(request) if tariff.is_bounded else None for request in every]
+        costs = total(usual), total(most, turns)
         judges, new = [], {slot.key for slot in due}
         if self.models.judges:
             suite = self.suite.in_run(self.items, self.models.identities, {})

@@ -100,7 +100,7 @@ def explain(
     """The answer to one item, and its grade. Of a run, that is its first repeat's last turn."""
     if is_run(source):
         with reopened(suite, source, data, models) as folder:
-            slot = folder.last_turn(_slot(folder.items, name))
+            slot = folder.as_seen(folder.last_turn(_slot(folder.items, name)))
             if not (response := folder.responses.get(slot.key)):
                 raise InputError(f"{source} has no response for {name!r}")
             return folder.suite, slot, response, _grade_stored(folder, slot)

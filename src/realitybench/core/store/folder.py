@@ -63,6 +63,11 @@ class RunFolder:
     def last_turn(self, slot: Slot) -> Slot:
         return slot._replace(turn=self.responses.last_turn(slot.item.id, slot.repeat))
 
+    def as_seen(self, slot: Slot) -> Slot:
+        """With the truth of what the model had last been shown at that turn."""
+        facts = self.responses.facts(slot) if slot.turn else None
+        return slot._replace(item=self.suite.with_facts(slot.item, facts)) if facts else slot
+
     def conclude(self, slots: Slots | None = None) -> Summary:
         """Store the summary of the whole folder. Give that of the slots, if there are any."""
         whole = self._summarize(partial(self.manifest.slots, self.items))
@@ -82,7 +87,8 @@ class RunFolder:
         def after(turn: int) -> Iterator[tuple[Slot, Result | None]]:
             """An episode that ended sooner stands with its last answer."""
             for slot in map(self.last_turn, slots()):
-                yield slot, self.grading.result(slot._replace(turn=min(turn, slot.turn)))
+                then = self.as_seen(slot._replace(turn=min(turn, slot.turn)))
+                yield then, self.grading.result(then)
 
         store, turns = self.responses, self.manifest.turns
         summary = summarize(self.suite, self.manifest.identity["model"], self.items, after(turns))

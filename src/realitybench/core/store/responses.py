@@ -21,7 +21,7 @@ from realitybench.core.store import artifacts
 from realitybench.core.store.journal import Journal, Record, read_journal, read_record
 from realitybench.core.store.schemas import PENDING, ResponseLine
 from realitybench.core.store.syncing import Syncer
-from realitybench.core.types import Key, Outcome, Response, Slot
+from realitybench.core.types import Key, Message, Observation, Outcome, Response, Slot
 
 FILE = "responses.jsonl"
 MODEL_ROLE = "model"  # the model under test, as opposed to a judge
@@ -149,11 +149,19 @@ class Responses:
         """Whether it is settled what opens this turn, or that the episode ended before it."""
         return slot.key in self._is_opened
 
-    def exchanges(self, slot: Slot) -> Iterator[tuple[Response, str]]:
+    def exchanges(self, slot: Slot) -> Iterator[tuple[Response, Message]]:
         """Each earlier answer of the slot's episode, with the message that followed it."""
         for turn in range(slot.turn):
             answer = self.get(slot._replace(turn=turn).key) or Response(Outcome.MISSING)
-            yield answer, (self.record(slot._replace(turn=turn + 1).key, USER_ROLE) or {})["text"]
+            told = self.record(slot._replace(turn=turn + 1).key, USER_ROLE) or {}
+            images = (artifacts.find_artifact(self._folder, n) for n in told.get("images", ()))
+            yield answer, Message("user", told["text"], tuple(images))
+
+    def facts(self, slot: Slot) -> Mapping[str, Any] | None:
+        """Those of the last observation that the model had when it gave this answer."""
+        turns = (slot._replace(turn=turn) for turn in range(slot.turn, 0, -1))
+        messages = filter(None, (self.record(one.key, USER_ROLE) for one in turns))
+        return next((message["facts"] for message in messages if "facts" in message), None)
 
     def paid_calls(self) -> set[str]:
         unpaid = (Outcome.FAILED, USER_ROLE)
@@ -281,8 +289,15 @@ class ResponseStore(Responses):
             self._syncer.add(f"{self._folder}/{record['files']}/{name}")
         self._append(slot, record)
 
-    def add_message(self, slot: Slot, text: str | None) -> None:
-        self.add(slot, Response(Outcome.ANSWERED if text else Outcome.EMPTY, text), role=USER_ROLE)
+    def add_message(self, slot: Slot, text: str | None, seen: Observation | None = None) -> None:
+        images, facts = seen or ((), None)
+        names = [
+            artifacts.store_artifact(self._folder, slot.item.id, i, self._images) for i in images
+        ]
+        for name in names:
+            self._syncer.add(f"{self._folder}/{name}")
+        message = Response(Outcome.ANSWERED if text else Outcome.EMPTY, text)
+        self.add(slot, message, role=USER_ROLE, images=names, facts=facts)
 
     def add_if_changed(self, slot: Slot, response: Response) -> None:
         record = self._record(slot, response)

@@ -42,6 +42,8 @@ class ResponseLine(Line, total=False):
     served: str | None
     unscored: str | None
     image: str
+    images: list[str]
+    facts: dict[str, Any]
     files: str
     files_bytes: Count
     site: str

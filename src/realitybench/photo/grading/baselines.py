@@ -4,13 +4,17 @@ import json
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from random import Random
 from statistics import fmean
 from typing import Any
 
+from realitybench.core.errors import InputError
 from realitybench.core.types import Item, Outcome, Request, Response
 from realitybench.photo.briefs import VERDICT, AnswerKey, problems_key
 from realitybench.photo.grading.answer_matching import SLACK, comparable, entry_of, mark
 from realitybench.photo.grading.truth import Truth
+from realitybench.photo.retakes.advice import INSTRUCTIONS, MOST_INSTRUCTIONS, RETAKE
+from realitybench.photo.retakes.jobs import is_job
 from realitybench.photo.sets.tape import READING, READING_KEY
 
 MOST_ENTRIES = 60  # that the blind baseline tries in a list
@@ -21,7 +25,33 @@ def always_adequate(request: Request) -> Response:
 
 
 def oracle(request: Request) -> Response:
-    return _reply(true_answers(request.item))
+    if not is_job(item := request.item) or item.truth.acceptable:
+        return _advising(item, [])
+    from realitybench.photo.retakes.oracle import good_advice
+
+    try:
+        return _advising(item, good_advice(item.truth))
+    except InputError as error:  # one job's scene, which must not stop the others
+        return Response(Outcome.FAILED, detail=str(error))
+
+
+def accept_at_once(request: Request) -> Response:
+    return _advising(request.item, [], accepts=True)
+
+
+def random_advice(request: Request) -> Response:
+    draws = Random(f"{request.item.id} {request.repeat} {len(request.history)}")
+    return _advising(request.item, draws.sample(list(INSTRUCTIONS), MOST_INSTRUCTIONS))
+
+
+def _advising(item: Item, advice: list[str], accepts: bool = False) -> Response:
+    """The true answers, and in a job this advice on a photo that is rejected."""
+    answers = true_answers(item)
+    if accepts and VERDICT in answers:
+        answers[VERDICT] = True
+    return _reply(
+        {**answers, RETAKE: [] if answers[VERDICT] else advice} if is_job(item) else answers
+    )
 
 
 def true_answers(item: Item) -> dict[str, Any]:

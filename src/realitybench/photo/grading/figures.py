@@ -14,6 +14,7 @@ from realitybench.core.types import Estimate, Figures, Scored
 F1, PRECISION, RECALL = "f1", "precision", "recall"
 DOCUMENTATION, IN_GRAMMAR = "documentation", "in_grammar"
 TAPE = "tape_accuracy"
+DOCUMENTED, PHOTOS_TAKEN = "documented", "photos_taken"  # of jobs with retakes
 WHOLLY_RIGHT, PROBLEMS_NAMED = "wholly_right", "problems_named"
 MISSED_FAULTS, FALSE_ALARMS = "missed_faults", "false_alarms"
 WRONG_WHEN_ACCEPTED = "wrong_when_accepted"
@@ -72,6 +73,7 @@ def _mean(rows: Sequence[Values]) -> Values:
 
 
 FORMULAS: Mapping[str, Formula] = {
+    DOCUMENTED: itemgetter(DOCUMENTED),
     WHOLLY_RIGHT: _wholly_right,
     F1: _f1,
     PRECISION: _precision,

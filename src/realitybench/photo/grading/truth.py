@@ -40,6 +40,10 @@ class Truth:
     arguable_problems: tuple[str, ...] = ()
     faults: Mapping[str, Fault] = field(default_factory=dict)  # by key; with a field prompt
     as_released: Mapping[str, Any] = field(default_factory=dict, compare=False)  # if corrected
+    # Only where the model may ask for retakes: how many photos it has had, and as JSON data the
+    # `crew.Situation` in which the last was taken.
+    photos: int = 0
+    situation: Mapping[str, Any] | None = None
 
     @property
     def wrong_verdict_cost(self) -> float:

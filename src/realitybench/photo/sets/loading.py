@@ -9,6 +9,7 @@ from realitybench.core.errors import InputError, suggest
 from realitybench.core.types import Item, ItemSet
 from realitybench.photo.briefs import briefs_in
 from realitybench.photo.options import Options
+from realitybench.photo.retakes.jobs import no_scenes
 from realitybench.photo.sets.own_benchmark import is_own_benchmark, read_own_benchmark
 from realitybench.photo.sets.sample_corrections import corrected
 from realitybench.photo.sets.set_folder import ITEMS
@@ -23,19 +24,22 @@ SAMPLE_NAME, FIELD_NAME = "photo:sample", "photo:field"
 SHIPPED = {SAMPLE_NAME: SAMPLE, FIELD_NAME: FIELD}
 
 
-def load_set(data: str | None, flags: Options) -> ItemSet:
+def load_set(data: str | None, flags: Options, retakes: bool = False) -> ItemSet:
     """The flags become part of the set's name, so that a run is graded again without them."""
     stored: dict[str, list[str]] = {}
     if data and "?" in data and not os.path.lexists(data):
         data, _, query = data.rpartition("?")
         stored = parse_qs(query)
-    data = data or (ORIGINAL if flags.tape else SAMPLE_NAME)
+    data = data or (ORIGINAL if flags.tape else FIELD_NAME if retakes else SAMPLE_NAME)
     asked = {
         "tape": ["1"] * (flags.tape or "tape" in stored),
         "environment": flags.environment or stored.get("environment", []),
         "column": flags.column or stored.get("column", []),
         "briefs": [os.path.realpath(flags.briefs)] if flags.briefs else stored.get("briefs", []),
+        "retakes": ["1"] * (retakes or "retakes" in stored),
     }
+    if asked["retakes"] and (asked["tape"] or data == ORIGINAL):  # before anything is downloaded
+        raise no_scenes(data)
     source = _source(data)
     items, notes = _read(source, asked)
     if not items:
@@ -68,8 +72,10 @@ def _read(source: Source, asked: Mapping[str, list[str]]) -> tuple[list[Item], l
     if asked["column"]:
         raise InputError("--column is for --tape")
     if is_own_benchmark(source.path):
+        if asked["retakes"]:
+            raise no_scenes(source.name)
         return read_own_benchmark(source.path, briefs)
-    return read_set(source, briefs_in(briefs) if briefs else {})
+    return read_set(source, briefs_in(briefs) if briefs else {}, bool(asked["retakes"]))
 
 
 def _chosen(items: Sequence[Item], environments: Sequence[str]) -> list[Item]:

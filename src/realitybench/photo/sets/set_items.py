@@ -13,6 +13,7 @@ from realitybench.photo.briefs import VERDICT, AnswerKey, Brief, built_in_briefs
 from realitybench.photo.grading.answer_matching import entry_of, is_a
 from realitybench.photo.grading.truth import Truth, keys_for
 from realitybench.photo.problems import PROBLEMS
+from realitybench.photo.retakes.jobs import as_job
 from realitybench.photo.sets import set_folder
 from realitybench.photo.sets.sources import Source
 
@@ -29,15 +30,19 @@ _COLUMNS = (
 )
 
 
-def read_set(source: Source, briefs: Mapping[str, Brief]) -> tuple[list[Item], list[str]]:
+def read_set(
+    source: Source, briefs: Mapping[str, Brief], as_jobs: bool = False
+) -> tuple[list[Item], list[str]]:
     """The items, and what a result on them must say. `briefs` replace the built-in ones."""
     about = set_folder.read_info(source.folder)
     items: dict[str, Item] = {}
     unruled: dict[str, set[str]] = defaultdict(set)
     for table in source.tables(tape=False):
-        optional = dict.fromkeys(("measurements", *set_folder.LISTS), ())
+        optional = dict.fromkeys(("measurements", "recipe", *set_folder.LISTS), ())
         for row in Table(table, dict.fromkeys(_COLUMNS, ()), optional):
             item = _item(row, source.image(row, table), briefs)
+            if as_jobs:
+                item = as_job(item, _object(row, "recipe"), source.name)
             if items.setdefault(item.id, item) != item:
                 raise row.error(f"another frame has the id {item.id!r}")
             truth = item.truth
