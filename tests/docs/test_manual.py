@@ -29,6 +29,7 @@ OUTSIDE = "weekdays"  # the suite that test_extending.py installs and runs
 ONLY_PARSED = re.compile(
     r"^(demo|serve|baselines|install-blender|generate|selfcheck|preference|calibrate imagegen) "
     r"|--manifest|--tape|vvr:|hf/|relantic/|^score imagegen|^run web --model baseline/"
+    r"|^run photo .*--turns"
 )
 READS = (
     "predictions",

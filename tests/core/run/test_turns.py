@@ -1,15 +1,16 @@
 import json
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import realitybench
 from realitybench import InputError
-from realitybench.core.types import Check, Grade
+from realitybench.core.types import Check, Grade, Observation
 from realitybench.report.site import write_run_report
 from tests.support.quiz import Quiz, run_quiz
-from tests.support.scenes import read_lines
+from tests.support.scenes import RED_CIRCLE_PNG, read_lines
 from tests.support.server import chat, error
 
 pytestmark = pytest.mark.usefixtures("warm")
@@ -35,6 +36,48 @@ class Contrary(Quiz):
     def grade(self, item, response):
         right = response.text != item.truth
         return Grade({"correct": float(right)}, [Check("answer", right, "no", "otherwise")])
+
+
+class Shifting(Quiz):
+    """A wrong answer brings a picture, after which "maybe" is right."""
+
+    is_broken = False
+
+    def observe(self, item, response):
+        if self.is_broken:
+            raise RuntimeError("no light")
+        return Observation([RED_CIRCLE_PNG], {"right": "maybe"})
+
+    def with_facts(self, item, facts):
+        return replace(item, truth=facts["right"])
+
+
+def test_a_later_answer_is_graded_against_what_was_last_observed():
+    def model(conversation):
+        shown = [path.read_bytes() for said in conversation for path in said.get("images", ())]
+        return ["no", "", "maybe" if len(shown) == 1 else "?"][len(conversation) // 2]
+
+    summary = realitybench.run(Shifting(), model, data="1", turns=3, workers=1)
+    assert [turn["correct"].value for turn in summary.turns] == [0, 0, 1]
+
+
+def test_a_failed_observation_is_unscored_and_only_a_run_tries_it_again(server):
+    scripted(server, ["no", "maybe"])
+    (broken := Shifting()).is_broken = True
+    (problem,) = run_quiz(server, OUT, suite=broken, turns=2).problems
+    assert problem["status"] == "unscored" and "no light" in problem["detail"]
+    assert not realitybench.score(Shifting(), OUT, workers=1).metrics
+    assert not list((OUT / "artifacts").iterdir())
+    assert run_quiz(server, OUT, suite=Shifting(), turns=2).metrics["correct"].value == 1
+    assert len(server.calls) == 2
+
+
+def test_a_damaged_observation_is_not_sent(server):
+    scripted(server, ["no", error(400)])
+    run_quiz(server, OUT, suite=Shifting(), turns=2)
+    next((OUT / "artifacts").iterdir()).write_bytes(b"")
+    (problem,) = run_quiz(server, OUT, suite=Shifting(), turns=2).problems
+    assert "is damaged" in problem["detail"] and len(server.calls) == 2
 
 
 def test_a_failed_answer_gets_its_feedback_and_a_passing_one_ends_the_episode(server):
