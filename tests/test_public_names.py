@@ -85,10 +85,11 @@ FOR_OUTSIDE_SUITES = {
 SUITES = {  # flags, headline, baselines
     "photo": (
         "environment rules briefs tape column",
-        "f1 precision recall documentation in_grammar tape_accuracy",
-        "always-adequate blind oracle",
+        "f1 precision recall documentation in_grammar tape_accuracy wholly_right problems_named "
+        "documented",
+        "always-adequate blind oracle accept-at-once random-advice",
     ),
-    "web": ("", "demo_score reality_score", "oracle naive blank"),
+    "web": ("", "demo_score reality_score solved", "oracle naive blank"),
     "shapes": ("rules", "strict_accuracy", "oracle blank scatter"),
     "imagegen": (
         "judge routing send_key judge_base_url judge_api_key_env judge_param judge_max_tokens "

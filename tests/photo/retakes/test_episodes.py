@@ -16,7 +16,9 @@ from realitybench.photo.grading.acceptability import default_rules
 from realitybench.photo.grading.baselines import oracle
 from realitybench.photo.rendering import worker_env
 from realitybench.photo.rendering.frames import BALANCED, FrameSpec
+from realitybench.photo.rendering.measuring import measure_framing, measure_occlusion
 from realitybench.photo.retakes.crew import Situation, obey
+from realitybench.photo.retakes.sites import site_of
 from realitybench.photo.sets.generator import render_set
 from tests.support.scenes import read_lines
 from tests.support.server import chat, error
@@ -108,3 +110,31 @@ def test_a_scene_that_is_no_longer_the_sets_is_refused(job, field):
     other = dict.fromkeys(getattr(job.truth, field), 3.0)
     with pytest.raises(InputError, match=f"scenes of {NAME} have changed"):
         realitybench.Episode("photo", replace(job, truth=replace(job.truth, **{field: other})), 2)
+
+
+def first_that(name, has_fault):
+    """The first scene with a fault of its own, as it is and after the crew has put it right."""
+    spec = FrameSpec(0, name, BALANCED, 1)
+    attempt = next(n for n in range(40) if has_fault(site_of(spec, n, False, False).stage))
+    return (site_of(spec, attempt, done, done).stage for done in (False, True))
+
+
+def test_a_leaning_tape_is_stood_square_on_the_same_roof():
+    def shot(stage):
+        return stage.shoot(np.random.default_rng(0))
+
+    before, after = first_that("tape_gap", lambda stage: shot(stage).truth["tilted"])
+    assert shot(after).measured["lean"] < 4
+    assert before.scene.sky == after.scene.sky  # which is drawn after the tape
+
+
+def test_what_hides_a_label_is_moved_and_the_label_stays():
+    def shot(stage):
+        shots = map(stage.shoot, map(np.random.default_rng, range(100)))
+        return min(shots, key=lambda one: measure_framing(one)["view_angle"])
+
+    def is_hidden(stage):
+        return measure_occlusion(stage.scene, shot(stage))["unoccluded"] < 0.9
+
+    before, after = first_that("equipment_label", is_hidden)
+    assert not is_hidden(after) and shot(before).truth == shot(after).truth

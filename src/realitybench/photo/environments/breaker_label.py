@@ -25,6 +25,7 @@ def stage(rng: Rng, variety: Variety) -> Stage:
     paper, fitted = directory(rng, variety, wired), breakers(rng, variety, wired)
     side, height = pick(rng, (-1, 1)), service_panel.height_of(wired)
     swing = rng.uniform(15, 45) if chance(rng, AJAR_SHARE) else rng.uniform(158, 178)
+    swing = max(swing, 158) if variety.is_cleared else swing
     hinge, y = service_panel.hinge(side, swing), rng.uniform(1.25, 1.45)
     stuck = at()
     if paper.is_on_door:

@@ -44,9 +44,9 @@ def stage(rng: Rng, variety: Variety) -> Stage:
         label += _beside(rng, variety, plate, stuck)
     if chance(rng, COVERED_SHARE):
         if plate.device == ratings.INVERTER:
-            label += equipment.hanging_tag(rng, variety.pick(rng, HANDS))
+            label += variety.in_the_way(equipment.hanging_tag(rng, variety.pick(rng, HANDS)))
         else:
-            label += equipment.stray_leads(rng)
+            label += variety.in_the_way(equipment.stray_leads(rng))
     sites = {
         ratings.MODULE: _in_the_yard,
         ratings.MICROINVERTER: _on_the_rail,

@@ -62,6 +62,8 @@ def stage(rng: Rng, variety: Variety) -> Stage:
     elif obstacle == "tree":
         foot = ahead.points([rng.normal(0, 1.5), rng.uniform(9, 10), 0])
         things += tree(rng, rng.uniform(12, 14), 40_000).scaled(0.75, 0.75, 1).at(*foot)
+    if variety.is_cleared and obstacle != "none":  # the crew walks along the ridge
+        x = -3.8 * np.sign(x)
     sky = Sky.sample(rng, azimuth=heading + 180, swing=130)
     sky = replace(sky, visibility=spread(rng, variety.between(8000, 3000), 14_000))
     if variety.chance(rng, 0.35):

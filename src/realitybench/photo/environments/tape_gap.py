@@ -33,6 +33,8 @@ def stage(rng: Rng, variety: Variety) -> Stage:
         np.floor(rng.uniform(site.left + 0.5, site.right - 0.5) / roofing.SEAM_SPACING) + 0.5
     )
     sideways, forwards = _lean(rng, variety)
+    if variety.is_squared:
+        sideways, forwards = sideways / 8, forwards / 8
     clear = rng.uniform(0.001, 0.02) if variety.chance(rng, 0.7) else 0.0005
     # However it leans, the blade stays before the frame.
     reach = site.height + site.module.thickness * (forwards < 0)

@@ -27,7 +27,7 @@ INSTRUCTIONS = {
     "hold_still": "tap to focus, and hold the phone still",
     "wipe_lens": "wipe grease and rain off the lens",
     "switch_flash": "switch the flash on, or off if it is on",
-    "clear_view": "keep fingers and the time stamp off the photo, and move loose things away",
+    "clear_view": "get fingers, the time stamp and whatever is in the way out of the photo",
     "straighten_tool": "stand the measuring tool square",
     "right_subject": "photograph what the requirement asks for, if this is something else",
 }

@@ -84,15 +84,21 @@ def _is_in_view(situation: Situation, shot: Shot, rule: Rule) -> bool:
 
 
 def _best_moves(moves: Array, good: Array, most: int) -> Sequence[str]:
-    """The likeliest to end on a good shot, or failing that near one. Of equals, the fewest."""
+    """The likeliest to end on a good shot, or failing that near one.
 
-    def worth(advice: Sequence[str]) -> tuple[float, float, int]:
+    It goes by several shots around where a move leads, and not by the one that the crew will pick.
+    """
+
+    def worth(advice: Sequence[str]) -> float:
         wanted = crew.move_of(advice)
         near = np.argsort(errors := crew.errors(moves, wanted))[:30]
-        ends = [near[crew.errors(moves[near], wanted * size).argmin()] for size in _SIZES]
-        return good[ends].mean(), -errors[good].min(initial=np.inf), -len(advice)
+        ends = [near[crew.errors(moves[near], wanted * size).argsort()[:3]] for size in _SIZES]
+        return float(good[ends].mean() - 0.002 * errors[good].min(initial=500) - 0.05 * len(advice))
 
-    sizes = range(1, most + 1)
-    return max(
-        (one for n in sizes for one in combinations_with_replacement(crew.MOVES, n)), key=worth
-    )
+    every = (one for n in range(most) for one in combinations_with_replacement(crew.MOVES, n + 1))
+    return max(filter(_is_consistent, every), key=worth)
+
+
+def _is_consistent(advice: Sequence[str]) -> bool:
+    """Whether no instruction undoes another."""
+    return bool(np.allclose(abs(crew.move_of(advice)), sum(abs(crew.MOVES[n]) for n in advice)))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from realitybench.photo.rendering.scene.mesh import Prop
 from realitybench.photo.rendering.scene.place import Rng
 from realitybench.photo.rendering.scene.sampling import chance, pick
 
@@ -33,6 +34,9 @@ class Variety:
     def chance(self, rng: Rng, in_the_field: float) -> bool:
         """Of something that never happens in a tidy scene."""
         return chance(rng, in_the_field * self.mess)
+
+    def in_the_way(self, obstacle: Prop) -> Prop:
+        return Prop() if self.is_cleared else obstacle
 
     def share(self, designs: Sequence[T]) -> Sequence[T]:
         """Test sets have the first, third and so on, and training sets the others.
