@@ -19,7 +19,7 @@ from PIL import Image
 
 from realitybench.core.progress import Progress
 from realitybench.photo.briefs import built_in_briefs
-from realitybench.photo.environments.props.car.plates import STATES
+from realitybench.photo.environments.props.car.plate_designs import STATES
 from realitybench.photo.grading.acceptability import CHECKS, default_rules, judge
 from realitybench.photo.presets import PRESETS
 from realitybench.photo.rendering.frames import (

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from realitybench.photo.environments import car_view, damage_view
-from realitybench.photo.environments.props.car import damage, finishes, plates, vins
+from realitybench.photo.environments.props.car import finishes, plate_designs, plates, vins
 from realitybench.photo.environments.props.car.assembly import PAINTS, Car
+from realitybench.photo.environments.props.car.damage import bodywork, defects, marks, zones
 from realitybench.photo.environments.props.car.skin import Skin, rectangle
-from realitybench.photo.environments.props.car.styles import HATCHBACK, STYLES
+from realitybench.photo.environments.props.car.styles import BODIES, HATCHBACK, STYLES
 from realitybench.photo.rendering.measuring import measure_framing
 from realitybench.photo.rendering.scene.place import Rect
 from realitybench.photo.rendering.scene.rays import first_hits
@@ -33,6 +34,10 @@ def test_a_skin_is_trimmed_to_strips_and_outlines_finer_than_its_triangles():
     assert area_of(strip) == pytest.approx(0.004 * np.pi, rel=0.02)
     patch = half.charted(lambda x, y, z: (x, z)).inside(rectangle(0.01, 0.01, 0.04, 0.03), 0)
     assert area_of(patch) == pytest.approx(0.03 * 0.02, rel=0.02)
+    chart, hole = half.charted(lambda x, y, z: (x, z)), rectangle(0.01, 0.01, 0.4, 0.3)
+    assert area_of(chart.inside(hole)) + area_of(chart.outside(hole)) == pytest.approx(
+        area_of(half)
+    )
 
 
 @pytest.mark.parametrize("vin", ["1M8GDM9AXKP042788", "11111111111111111", "1HGCM82633A004352"])
@@ -41,11 +46,45 @@ def test_the_check_digit_is_that_of_well_known_vins(vin):
 
 
 def test_a_plate_has_its_states_format_and_no_sticker_on_its_name():
-    formats = {"CA": r"\d[A-Z]{3}\d{3}", "TX": r"[A-Z]{3}-\d{4}", "NJ": r"[A-Z]\d\d-[A-Z]{3}"}
-    made = {plate.state.code: plate for plate in (plates.plate(seeded(n), 0.5) for n in range(70))}
-    assert len(made) == len(plates.STATES)
-    assert all(re.fullmatch(pattern, made[code].number) for code, pattern in formats.items())
-    assert max(plate.name_box[2] for plate in made.values()) < plates.STICKER[0]
+    for seed in range(20):
+        tidy, rough = (plates.plate(seeded(seed), Variety(mess), 0.5) for mess in (0, 1))
+        assert re.sub(r"\d", "0", re.sub("[A-Z]", "A", tidy.number)) == tidy.state.pattern
+        assert tidy.frame is None and not set(rough.number) & set("IOQ")
+        assert re.fullmatch(r"(0[1-9]|1[0-2])/2\d", rough.expires)
+        left, _, right, _ = rough.name_box
+        assert plates.STICKERS[0][2] < left < right < plates.STICKERS[1][0]
+    assert len({state.code for state in plate_designs.STATES}) == len(plate_designs.STATES)
+
+
+def test_training_has_every_style_in_bodies_of_its_own():
+    test, training = (
+        {Car.sample(seeded(n), Variety(1, is_training)).style for n in range(99)}
+        for is_training in (False, True)
+    )
+    assert not test & training
+    assert {body.kind for body in test} == {body.kind for body in training} == set(STYLES)
+
+
+def test_every_body_has_room_for_the_largest_damage_on_a_door():
+    for body in sum(BODIES.values(), ()):
+        rooms = {z.panel: z.room for z in zones.zones(Car(body, 0, PAINTS[0], 0).form)}
+        assert (rooms["front_door"] > (0.5, 0.2)).all()
+
+
+def test_a_defect_is_where_it_is_said_to_be():
+    whole = Car(HATCHBACK, 0, PAINTS[0], 0.1).prop()
+    known = {mesh.material for mesh in whole.meshes}
+    broken = defects.with_broken_lamp(seeded(0), whole, True, -1)
+    (lens,) = (mesh for mesh in broken.meshes if mesh.material not in known)
+    x, y, _ = lens.vertices[lens.triangles.ravel()].T
+    assert x.max() < 1 and y.max() < 0
+    flat = defects.with_flat_tyre(whole, HATCHBACK, False, 1)
+    before, after = (
+        next(mesh.vertices for mesh in car.meshes if mesh.material is finishes.TYRE)
+        for car in (whole, flat)
+    )
+    sunk = before[before[:, 2] - after[:, 2] > 0.05]
+    assert len(sunk) and sunk[:, 0].min() > 2.5 and sunk[:, 1].min() > 0
 
 
 @pytest.mark.parametrize("style", STYLES, ids=lambda style: style.name)
@@ -74,8 +113,8 @@ def test_the_headlamps_are_where_the_face_says():
 
 def test_dents_are_in_the_metal_and_deepen_with_severity():
     car, depths = Car(HATCHBACK, 0, PAINTS[0], 0.1), []
-    for severity in damage.SEVERITIES:
-        area, dented = damage.damaged(seeded(1), car, damage.DENT, severity)
+    for severity in marks.SEVERITIES:
+        area, dented, *_ = bodywork.damaged(seeded(1), Variety(0), car, bodywork.DENT, severity)
         eye, points = area.place.points([0, 0, 1]), area.grid(7, 7).reshape(-1, 3)
         within = eye + 1.2 * (points - eye)
         depths.append(1.2 * (first_hits(dented, eye, within) - first_hits(car.prop(), eye, within)))

@@ -3,43 +3,56 @@
 import numpy as np
 
 from realitybench.photo.environments.props.car.assembly import Car
-from realitybench.photo.environments.props.car.plates import NAME_HEIGHT, plate
-from realitybench.photo.environments.props.repair_shop.garage import premises
+from realitybench.photo.environments.props.car.plates import NAME_HEIGHT, STICKER_HEIGHT, plate
+from realitybench.photo.environments.props.repair_shop.garage import neighbour, premises
 from realitybench.photo.environments.props.repair_shop.garage_equipment import cone
 from realitybench.photo.rendering.scene.place import Array, Rng
 from realitybench.photo.rendering.scene.pose import Grip, hand_held
 from realitybench.photo.rendering.scene.sampling import chance
-from realitybench.photo.rendering.scene.stage import Shot, Stage, Subject
+from realitybench.photo.rendering.scene.stage import Detail, Shot, Stage, Subject
 from realitybench.photo.rendering.scene.variety import Variety
 
-CLOSE = Grip((0.45, 2.2), sideways=35, above=11, above_bias=17, wander=14, portrait=0.3)
-OF_THE_CAR = Grip((2.9, 4.6), sideways=30, above=4, above_bias=13, wander=6, portrait=0.3)
+CLOSE = Grip((1.3, 2.2), sideways=30, above=10, above_bias=17, wander=12, portrait=0.3)
+OF_THE_CAR = Grip((2.4, 4.2), sideways=25, above=4, above_bias=13, wander=6, portrait=0.3)
+NUMBER_HEIGHT = 0.016  # of the smallest letters in it, which are stacked
 CLEAR = (6.0, 4.6)
 
 
 def stage(rng: Rng, variety: Variety) -> Stage:
-    car, licence, is_front = Car.sample(rng), plate(rng, 3), chance(rng, 0.35)
+    car, licence, is_front = Car.sample(rng, variety), plate(rng, variety, 3), chance(rng, 0.1)
     mount = car.plate_mount(is_front)
     work = car.prop() + licence.on(car)
     foot = mount.points([rng.uniform(-0.15, 0.15), 0, 0.24])
-    has_cone = chance(rng, 0.25) and foot[2] < 0.6
+    has_cone = chance(rng, 0.2) and foot[2] < 0.6
     if has_cone:
         work += cone().at(*foot[:2])
-    scene = premises(rng, work, car.style.length, CLEAR, 180 * is_front)
-    subject = Subject(
-        licence.art.panel(mount),
-        licence.art.panel(mount, licence.name_box),
-        NAME_HEIGHT,
-        relief=0.008,
+    for side in (-1, 1):
+        if variety.chance(rng, 0.7):
+            work += neighbour(rng, variety, car.style.length, side, -1 if is_front else 1)
+    scene = premises(rng, work, car.style.length, CLEAR, 180 * is_front, variety)
+    panel = licence.art.panel
+    # A front plate has no stickers, and must be as large in the photo as a rear one.
+    dates = (licence.name_box,) if is_front else licence.date_boxes
+    others = (
+        Detail(panel(mount, licence.number_box), NUMBER_HEIGHT),
+        *(Detail(panel(mount, box), STICKER_HEIGHT) for box in dates),
     )
-    truth = {"plate": licence.number, "state": licence.state.code}
+    subject = Subject(
+        panel(mount), panel(mount, licence.name_box), NAME_HEIGHT, relief=0.008, others=others
+    )
+    truth = {
+        "plate": licence.number,
+        "state": licence.state.code,
+        "expires": None if is_front else licence.expires,
+    }
 
     def has_room(position: Array) -> bool:
         is_in_cone = has_cone and np.linalg.norm((position - foot)[:2]) < 0.3
-        return car.has_room(position) and not is_in_cone
+        # Short of the next stall, so that no other car is the one in the foreground.
+        return car.has_room(position) and not is_in_cone and abs(position[1]) < 1.2
 
     def shoot(rng: Rng) -> Shot:
-        grip = CLOSE if chance(rng, 0.65) else OF_THE_CAR
+        grip = CLOSE if chance(rng, 0.8) else OF_THE_CAR
         return Shot(hand_held(rng, mount, grip, has_room), subject, truth)
 
     return Stage(scene, shoot)

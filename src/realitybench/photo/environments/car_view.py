@@ -5,10 +5,14 @@ from functools import cache
 import numpy as np
 
 from realitybench.photo.environments.props.car.assembly import Car
+from realitybench.photo.environments.props.car.damage.defects import (
+    with_broken_lamp,
+    with_flat_tyre,
+)
 from realitybench.photo.environments.props.car.panels import shell
 from realitybench.photo.environments.props.car.plates import plate
-from realitybench.photo.environments.props.car.styles import Style
-from realitybench.photo.environments.props.repair_shop.garage import premises
+from realitybench.photo.environments.props.car.styles import HATCHBACK, SEDAN, Style
+from realitybench.photo.environments.props.repair_shop.garage import neighbour, premises
 from realitybench.photo.environments.props.repair_shop.garage_equipment import obstacle
 from realitybench.photo.rendering.scene.place import Array, Rect, Rng, degrees_between, facing
 from realitybench.photo.rendering.scene.pose import Grip, Pose, unsteady
@@ -17,14 +21,16 @@ from realitybench.photo.rendering.scene.stage import Shot, Stage, Subject
 from realitybench.photo.rendering.scene.variety import Variety
 
 FACES = {"front": (-1, 0, 0), "rear": (1, 0, 0), "driver": (0, -1, 0), "passenger": (0, 1, 0)}
-END_GRIP = Grip((1.6, 4.4), sideways=19, wander=6, roll=3, portrait=0.3)
+END_GRIP = Grip((2.5, 5.6), sideways=19, wander=6, roll=3, portrait=0.3)
 SIDE_GRIP = Grip((3.4, 6.8), sideways=21, wander=4, roll=3, portrait=0.12)
-END_CLEAR, SIDE_CLEAR = (6.7, 4.2), (5.6, 6.6)
+END_CLEAR, SIDE_CLEAR = (7.0, 4.4), (5.6, 6.6)
+SIDES = {-1: "driver", 1: "passenger"}  # by the sign of y
+FAULTY = 0.5
 DETAILS_ACROSS = 32  # so 10 pixels each when a face spans a quarter of the photo's longer side
 
 
 def stage(rng: Rng, variety: Variety) -> Stage:
-    car, face = Car.sample(rng), pick(rng, tuple(FACES))
+    car, face = Car.sample(rng, variety), pick(rng, tuple(FACES))
     style, outward = car.style, np.array(FACES[face], float)
     is_end = face in ("front", "rear")
     width, grip = (style.width, END_GRIP) if is_end else (style.length, SIDE_GRIP)
@@ -34,13 +40,30 @@ def stage(rng: Rng, variety: Variety) -> Stage:
     area = Rect(place, width, style.hood - style.sill)
     subject = Subject(area, area, width / DETAILS_ACROSS, printed=False, relief=0.1)
 
-    work = car.prop() + plate(rng).on(car)
-    if chance(rng, 0.14):
+    work, defect = car.prop() + plate(rng, variety).on(car), "none"
+    if chance(rng, FAULTY):
+        if is_end:
+            side = pick(rng, tuple(SIDES))
+            work, defect = with_broken_lamp(rng, work, face == "front", side), f"{SIDES[side]}_lamp"
+        else:
+            end = pick(rng, ("front", "rear"))
+            work, defect = (
+                with_flat_tyre(work, style, end == "front", int(outward[1])),
+                f"{end}_tyre",
+            )
+    for side in (-1, 1):
+        if side != outward[1] and variety.chance(rng, 0.8):
+            work += neighbour(
+                rng, variety, style.length, side, int(outward[0]) or pick(rng, (-1, 1))
+            )
+    if is_obstructed := chance(rng, 0.14):
         for along in np.array([0.0] if is_end else [-0.5, 0.5]) + rng.uniform(-0.2, 0.2) * width:
             work += obstacle(rng).at(rz=rng.uniform(0, 360)).at(*place.points([along, 0, 0.55])[:2])
     azimuth = np.degrees(np.arctan2(outward[1], outward[0]))
-    scene = premises(rng, work, style.length, END_CLEAR if is_end else SIDE_CLEAR, azimuth)
-    truth = {"face": face, "body_style": style.name}
+    scene = premises(rng, work, style.length, END_CLEAR if is_end else SIDE_CLEAR, azimuth, variety)
+    # From straight ahead, nothing shows whether a low car has a trunk.
+    body_style = None if face == "front" and style.kind in (SEDAN, HATCHBACK) else style.name
+    truth = {"face": face, "body_style": body_style, "defect": None if is_obstructed else defect}
 
     def shoot(rng: Rng) -> Shot:
         # Never so far round that another face is the one seen square on.
@@ -68,7 +91,7 @@ def _outline(style: Style) -> Array:
     """The outermost points of the body, and where the tyres stand."""
     from scipy.spatial import ConvexHull
 
-    form, body, cabin = shell(style, False)
+    form, body, cabin, *_ = shell(style, False)
     treads = [(axle, form.half - 0.03, 0) for axle in style.axles]
     half = np.vstack([(body + cabin).corners[::3, 0, :3], treads])
     points = np.vstack([half, half * [1, -1, 1]])

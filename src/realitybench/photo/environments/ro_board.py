@@ -6,7 +6,6 @@ from realitybench.photo.environments.props.car import boards, vins
 from realitybench.photo.environments.props.car.assembly import Car
 from realitybench.photo.environments.props.car.plates import plate
 from realitybench.photo.environments.props.car.skin import gradient
-from realitybench.photo.environments.props.car.styles import PICKUP, VAN
 from realitybench.photo.environments.props.finishes import RUBBER, laminated
 from realitybench.photo.environments.props.repair_shop.garage import premises
 from realitybench.photo.rendering.scene.material import Material, colour
@@ -25,8 +24,8 @@ Size = tuple[float, float]  # a board's width and height
 
 
 def stage(rng: Rng, variety: Variety) -> Stage:
-    car = Car.sample(rng)
-    is_tall = car.style in (PICKUP, VAN)
+    car = Car.sample(rng, variety)
+    is_tall = car.style.is_truck
     on_dash = not is_tall and variety.chance(rng, DASH_SHARE)
     order = boards.board(rng, variety, has_vin=not on_dash)
     size = order.art.width / 1000, order.art.height / 1000
@@ -34,7 +33,7 @@ def stage(rng: Rng, variety: Variety) -> Stage:
     spot = _over_the_dash if on_dash else pick(rng, spots, (1, 1, 0 if is_tall else 2))
     place, support = spot(rng, car, size)
     extras = order.prop + support + (_rag(rng, size) if chance(rng, 0.13) else Prop())
-    work = car.prop() + plate(rng).on(car) + extras.within(place)
+    work = car.prop() + plate(rng, variety).on(car) + extras.within(place)
     area = order.art.panel(place)
     details = [
         Detail(order.art.panel(place, box), order.writing / 1000) for box in order.boxes.values()
@@ -47,7 +46,7 @@ def stage(rng: Rng, variety: Variety) -> Stage:
         details.append(Detail(art.panel(window, vin_box), vins.CAPITAL / 1000))
         outline = np.vstack([outline, *art.panel(window).grid()])
     azimuth = np.degrees(np.arctan2(place.normal[1], place.normal[0]))
-    scene = premises(rng, work, car.style.length, CLEAR, azimuth)
+    scene = premises(rng, work, car.style.length, CLEAR, azimuth, variety)
     finest, *others = sorted(details, key=lambda detail: -detail.patch.width)
     subject = Subject(
         area, finest.patch, finest.detail, relief=0.008, outline=outline, others=tuple(others)

@@ -42,7 +42,7 @@ MISTAKEN_FOR = {
     "slope_gauge": ("tape_gap", "rail_attachment"),
     "tape_gap": ("slope_gauge", "wire_adequacy"),
     "wire_adequacy": ("breaker_label", "horizon_peak"),
-    "car_plate": ("damage_view",),
+    "car_plate": ("slope_gauge",),
     "car_view": ("equipment_label",),
     "damage_view": ("breaker_label",),
     "ro_board": ("car_plate", "car_view"),

@@ -9,13 +9,14 @@ import numpy as np
 from realitybench.photo.environments.props.car import faces, fittings, panels
 from realitybench.photo.environments.props.car.finishes import ALLOY, CLADDING, PAINT
 from realitybench.photo.environments.props.car.form import CarShape
-from realitybench.photo.environments.props.car.styles import STYLES, VAN, Style
+from realitybench.photo.environments.props.car.styles import BODIES, STYLES, VAN, Style
 from realitybench.photo.environments.props.car.wheels import running_gear
 from realitybench.photo.rendering.scene.material import Material, colour
 from realitybench.photo.rendering.scene.mesh import Mesh, Prop
 from realitybench.photo.rendering.scene.place import Array, Place, Rng, facing
 from realitybench.photo.rendering.scene.sampling import pick
 from realitybench.photo.rendering.scene.solids import box
+from realitybench.photo.rendering.scene.variety import Variety
 
 # With how metallic each is.
 PAINTS = (
@@ -42,14 +43,15 @@ class Car:
     grime: float
 
     @classmethod
-    def sample(cls, rng: Rng) -> "Car":
-        style = pick(rng, STYLES)
-        paint = pick(rng, PAINTS, [6 if style is VAN else 2, 2] + [1] * (len(PAINTS) - 2))
-        return cls(style, int(rng.integers(faces.DESIGNS)), paint, rng.uniform(0.1, 0.9) ** 2)
+    def sample(cls, rng: Rng, variety: Variety) -> "Car":
+        kind = pick(rng, STYLES)
+        paint = pick(rng, PAINTS, [6 if kind is VAN else 2, 2] + [1] * (len(PAINTS) - 2))
+        grime = rng.uniform(0.1, variety.between(0.3, 1)) ** 2
+        return cls(variety.pick(rng, BODIES[kind]), int(rng.integers(faces.DESIGNS)), paint, grime)
 
     @property
     def form(self) -> CarShape:
-        return panels.shell(self.style, False).form
+        return _form(self.style)
 
     def prop(self, panelwork: Prop | None = None) -> Prop:
         """`panelwork` takes the place of the undamaged lower body."""
@@ -58,8 +60,7 @@ class Car:
 
     def coarse(self) -> Prop:
         """For the background. It carries no plates."""
-        plain = replace(self, paint=(self.paint[0], 0.45))
-        return plain._painted(_lower_body(self.style, True) + _parts(self.style, 0, True))
+        return self._painted(_lower_body(self.style, True) + _parts(self.style, 0, True))
 
     def plate_mount(self, is_front: bool) -> Place:
         return _plate_mount(self.style, is_front)
@@ -70,7 +71,19 @@ class Car:
 
     def _painted(self, parts: Prop) -> Prop:
         code, metallic = self.paint
-        finish = Material(roughness=0.36, metallic=metallic, specular=0.3, coat=1)
+        # The material has the paint's brightness, by which the renderer weighs its clear coat.
+        level = max(colour(code))
+        finish = Material(
+            (0.82 * level,) * 3,
+            roughness=0.22,
+            metallic=0.55 * metallic,
+            specular=0.6,
+            coat=1,
+            dirt=0.1 * self.grime,
+            dirt_size=0.12,
+            dirt_colour=colour("#7d7262"),
+            stretch=(1, 1, 3),
+        )
         rims = ALLOY.but(colour=colour("#64666a")) if self.design == 2 else ALLOY
 
         def finished(mesh: Mesh) -> Mesh:
@@ -79,7 +92,7 @@ class Car:
             x, _, z = mesh.vertices.T
             spray = 0.16 + 0.03 * np.sin(5 * x) + 0.015 * np.sin(17 * x)
             dust = 0.7 * self.grime * np.exp(-np.maximum(z - self.style.sill, 0) / spray)[:, None]
-            tint = np.array(colour(code)) * (1 - dust) + _DUST * dust
+            tint = (np.array(colour(code)) * (1 - dust) + _DUST * dust) / level
             return replace(
                 mesh, material=finish, tint=tint * (1 if mesh.tint is None else mesh.tint)
             )
@@ -88,8 +101,13 @@ class Car:
 
 
 @cache
+def _form(style: Style) -> CarShape:
+    return CarShape(style)
+
+
+@cache
 def _lower_body(style: Style, is_coarse: bool) -> Prop:
-    return _both(panels.shell(style, is_coarse).body.prop(PAINT))
+    return _both(faces.opened(panels.shell(style, is_coarse)).prop(PAINT))
 
 
 @cache
@@ -103,12 +121,13 @@ def _parts(style: Style, design: int, is_coarse: bool) -> Prop:
 @cache
 def _common_parts(style: Style, is_coarse: bool) -> Prop:
     half = panels.shell(style, is_coarse)
-    paired = half.cabin.prop(PAINT) + panels.side_glass(half) + panels.cladding(half)
+    paired = (
+        panels.greenhouse(half) + panels.cladding(half) + panels.seams(half, faces.opened(half))
+    )
     paired += fittings.paired_fittings(half.form, is_coarse)
-    single = panels.end_glass(half)
+    single = Prop()
     if not is_coarse:
-        paired += panels.seams(half)
-        single += fittings.single_fittings(half.form)
+        single += fittings.single_fittings(half.form) + panels.fuel_flap(half)
         holder = box(0.315, 0.16, 0.06, CLADDING, 0.004).at(z=-0.031)
         single += holder.within(_plate_mount(style, True)) + holder.within(
             _plate_mount(style, False)
@@ -118,9 +137,9 @@ def _common_parts(style: Style, is_coarse: bool) -> Prop:
 
 @cache
 def _plate_mount(style: Style, is_front: bool) -> Place:
-    form = panels.shell(style, False).form
+    form = _form(style)
     z = style.sill + 0.22 if is_front else style.plate
-    y = -0.3 if style is VAN and not is_front else 0.0  # on the left one of its two doors
+    y = -0.3 if style.kind is VAN and not is_front else 0.0  # on the left one of its two doors
     start, outward = (-0.1, -1) if is_front else (style.length + 0.1, 1)
     starts = [(start, y + across, z + up) for across in (-0.15, 0, 0.15) for up in (-0.08, 0, 0.08)]
     proudest = (form.hit(starts, (-0.6 * outward, 0, 0))[:, 0] * outward).max()

@@ -71,11 +71,11 @@ class CarShape:
     def __init__(self, style: Style) -> None:
         self.style, self.half = style, style.width / 2
         self.deck = spline(style.deck, 20)
-        self._section = spline(_FLAT_SECTION if style in (VAN, PICKUP) else _SECTION)
-        self._nose = spline(_TRUCK_END if style is PICKUP else _NOSE)
-        self._tail = spline(_TRUCK_END if style in (VAN, PICKUP) else _TAIL)
-        self.arch_radius = style.tyre + (0.085 if style in (SUV, PICKUP) else 0.04)
-        self.squareness = 2.7 if style in (SUV, PICKUP) else 2.0
+        self._section = spline(_FLAT_SECTION if style.is_truck else _SECTION, 24)
+        self._nose = spline(_TRUCK_END if style.kind is PICKUP else _NOSE, 16)
+        self._tail = spline(_TRUCK_END if style.is_truck else _TAIL, 12)
+        self.arch_radius = style.tyre + (0.085 if style.kind in (SUV, PICKUP) else 0.04)
+        self.squareness = 2.7 if style.kind in (SUV, PICKUP) else 2.0
 
     def belt(self, x: ArrayLike) -> Array:
         return self.deck(x) - CROWN
@@ -104,13 +104,13 @@ class CarShape:
         overhang = np.maximum(0.5 - x, 0) * 0.06 + np.maximum(x - style.axles[1], 0) * 0.11
         walls = smooth_max(walls, style.sill + overhang - z, 0.06)
         top = self.top(x, y, z)
-        if style is VAN:  # behind the windscreen, its walls run straight on up
+        if style.kind is VAN:  # behind the windscreen, its walls run straight on up
             top = top - 0.05 * np.clip(x - 2.3, 0, 0.3) / 0.3
         return smooth_max(walls, top, 0.06 + 0.05 * style.rounding)
 
     def side(self, x: Array, y: Array, z: Array) -> Array:
         rise = np.maximum(z - self.belt(x), -0.03)
-        shoulder = {VAN: 0.05, PICKUP: 0.08}.get(self.style, 0.115)
+        shoulder = {VAN: 0.05, PICKUP: 0.08}.get(self.style.kind, 0.115)
         width = self._plan(x) - shoulder - self.style.lean * rise * (0.75 + 0.7 * rise)
         outside: Array = np.abs(y) - width
         return outside
@@ -132,7 +132,7 @@ class CarShape:
         corner = 0.34 * self.style.rounding if self.style.name != "sedan" else 0.15
         walls = smooth_max(self.side(x, y, z), self.back(x, y, z), corner)
         upper = smooth_max(self.screen(x, y, z), self.roof(x, y, z), 0.09)
-        return smooth_max(walls, upper, 0.16 if self.style is VAN else 0.09)
+        return smooth_max(walls, upper, 0.16 if self.style.kind is VAN else 0.09)
 
     def whole(self, x: Array, y: Array, z: Array) -> Array:
         cabin = np.maximum(self.cabin(x, y, z), self.belt(x) - 0.08 - z)
@@ -177,7 +177,7 @@ class CarShape:
         # The shoulder line runs straight, and does not dive with the hood.
         belt = 0.65 * self.belt(np.maximum(x, front + 0.5)) + 0.35 * self.belt(x)
         section = self._section((z - style.sill) / (belt - style.sill))
-        flare = _bump(np.maximum(self.arch(x, x, z) - 0.025, 0), 0.075)
+        flare = _bump(np.maximum(self.arch(x, x, z) - 0.015, 0), 0.1)
         scoop = _bump(z - style.sill - 0.16 - 0.045 * (x - front), 0.06)
         scoop = scoop * _bump(np.square((x - (front + rear) / 2) / 0.85), 1)
         half: Array = self._plan(x) - 0.02 - section * (1 - 0.6 * flare) + 0.022 * flare

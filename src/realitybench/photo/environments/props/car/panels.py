@@ -13,7 +13,7 @@ from realitybench.photo.rendering.scene.mesh import Prop
 from realitybench.photo.rendering.scene.place import Array
 
 BED_WALL = 0.15
-_CELL, _COARSE_CELL = np.array([0.052, 0.048, 0.023]), np.array([0.19, 0.17, 0.11])
+_CELL, _COARSE_CELL = np.array([0.044, 0.046, 0.02]), np.array([0.13, 0.12, 0.065])
 
 
 class Shell(NamedTuple):
@@ -22,6 +22,8 @@ class Shell(NamedTuple):
     form: CarShape
     body: Skin
     cabin: Skin
+    deck: Skin  # the top of the lower body within the cabin, which shows through the windows
+    is_coarse: bool
 
 
 @cache
@@ -30,15 +32,19 @@ def shell(style: Style, is_coarse: bool) -> Shell:
     far = np.array([style.length + 0.05, form.half + 0.05, style.height + 0.05])
     waist = min(far[2], max(z for _, z in style.deck) + 0.1)
     body = Skin.of(form.body, (-0.05, 0, style.sill - 0.05), (*far[:2], waist), cell)
-    is_hidden = (body.values(form.cabin) < -0.03) & (body.corners[..., 5] > 0.9)
-    is_hidden |= body.corners[..., 5] < -0.98
-    body = Skin(body.corners[~is_hidden.all(axis=1)]).where(lambda *p: -form.arch(*p))
-    if style is PICKUP:
+    body = Skin(body.corners[~(body.corners[..., 5] < -0.98).all(axis=1)])
+
+    def indoors(x: Array, y: Array, z: Array) -> Array:
+        beyond: Array = np.maximum(form.cabin(x, y, z) + 0.02, form.belt(x) - 0.05 - z)
+        return beyond
+
+    deck, body = body.where(indoors), body.where(lambda *p: -indoors(*p), lambda *p: -form.arch(*p))
+    if style.kind is PICKUP:
         body = body.where(lambda x, y, z: -_bed(form, x, y, z))
     foot_x, foot_z = style.screen[0]
-    cabin = Skin.of(form.cabin, (foot_x - 0.2, 0, foot_z - 0.2), far, np.maximum(cell, 0.045))
+    cabin = Skin.of(form.cabin, (foot_x - 0.2, 0, foot_z - 0.2), far, np.maximum(0.8 * cell, 0.04))
     cabin = cabin.where(lambda x, y, z: form.belt(x) - 0.07 - z)
-    return Shell(form, body, cabin)
+    return Shell(form, body, cabin, deck, is_coarse)
 
 
 def bed_span(style: Style) -> tuple[float, float]:
@@ -51,67 +57,80 @@ def _bed(form: CarShape, x: Array, y: Array, z: Array) -> Array:
     return beyond
 
 
-def gap(skin: Skin, field: Field, width: float = 0.007) -> Skin:
+def gap(skin: Skin, field: Field, width: float = 0.006) -> Skin:
     return skin.between(field, -width / 2, width / 2)
 
 
-def side_glass(half: Shell) -> Prop:
+def _windows(form: CarShape) -> tuple[Field, Field, Field]:
+    """The side windows, the windscreen and the rear window, each with its frame."""
+    style = form.style
+    head = min(0.36, style.height - 1.86) if style.kind is VAN else 0.075
+    kick = {SEDAN: 0.9, VAN: 0, PICKUP: 0.05}.get(style.kind, 0.55)
+    pillar = {SEDAN: 0.09, VAN: 0.17}.get(style.kind, 0.13)
+    heads = {VAN: (0.2, 0.24), SEDAN: (0.035, 0.035)}.get(style.kind, (0.04, 0.075))
+    foot = style.back[0][1] + {SEDAN: -0.02, VAN: 0.14}.get(style.kind, 0.04)
+
+    def side(x: Array, y: Array, z: Array) -> Array:
+        rise = z - form.belt(x)
+        arc = smooth_max(form.screen(x, y, z) + 0.062, form.roof(x, y, z) + head, 0.12)
+        end = np.maximum((x - style.glass_end + kick * rise) / 1.4, form.back(x, y, z) + 0.08)
+        return smooth_max(smooth_max(arc, end, 0.06), 0.018 - rise, 0.04)
+
+    def front(x: Array, y: Array, z: Array) -> Array:
+        arc = smooth_max(form.side(x, y, z) + 0.05, form.roof(x, y, z) + heads[0], 0.06)
+        beyond: Array = np.maximum(arc, x - style.roof[0])
+        return beyond
+
+    def rear(x: Array, y: Array, z: Array) -> Array:
+        arc = smooth_max(form.side(x, y, z) + pillar, form.roof(x, y, z) + heads[1], 0.06)
+        return smooth_max(arc, np.maximum(foot - z, style.roof[0] - x), 0.05)
+
+    return side, front, rear
+
+
+def greenhouse(half: Shell) -> Prop:
+    """The roof, the pillars and the glass, which only a fine shell's can be seen through."""
+    style, cabin = half.form.style, half.cabin
+    side, front, rear = _windows(half.form)
+    metal = cabin.where(*(lambda *p, pane=pane: -0.008 - pane(*p) for pane in (side, front, rear)))
+    parts = metal.prop(finishes.PAINT)
+    trim = finishes.CHROME if style.kind in (SEDAN, SUV) else finishes.CLADDING
+    for pane, frame, cover in ((side, trim, 3), (front, finishes.GAP, 2), (rear, finishes.GAP, 3)):
+        glass = finishes.GLASS if half.is_coarse else finishes.window(cover)
+        parts += cabin.between(pane, -0.012, 0).prop(frame, 3)
+        parts += cabin.between(pane, -0.028, -0.01).prop(finishes.GLOSS_BLACK, 2)
+        parts += cabin.between(pane, -9, -0.026).charted(lambda x, y, z: (x, z)).prop(glass)
+    glazed = cabin.between(side, -9, -0.012)
+    pillars = gap(glazed, lambda x, y, z: x - style.doors[1] - 0.14 * (z - style.boot), 0.12)
+    last = 0.09 if style.kind is SUV else 0.03
+    pillars += gap(glazed, lambda x, y, z: x - style.doors[2] + 0.1, last)
+    pillars += glazed.where(lambda x, y, z: x - style.doors[0] - 0.27)
+    parts += pillars.prop(finishes.GLOSS_BLACK, 4)
+    if half.is_coarse:
+        return parts
+    return parts + metal.prop(finishes.UPHOLSTERY, -16) + half.deck.prop(finishes.DASH)
+
+
+def fuel_flap(half: Shell) -> Prop:
+    """On one side only."""
     form, style = half.form, half.form.style
-    head = 0.36 if style is VAN else 0.075
-    kick = {SEDAN: 0.9, VAN: 0, PICKUP: 0.05}.get(style, 0.55)
-
-    def within(inset: float) -> Skin:
-        return half.cabin.where(
-            lambda x, y, z: form.belt(x) + 0.018 + inset - z,
-            lambda x, y, z: (
-                smooth_max(form.screen(x, y, z) + 0.062, form.roof(x, y, z) + head, 0.12) + inset
-            ),
-            lambda x, y, z: x - style.glass_end + kick * (z - form.belt(x)) + 1.4 * inset,
-            lambda x, y, z: form.back(x, y, z) + 0.08 + inset,
-        )
-
-    glass = within(0.022)
-    pillars = gap(glass, lambda x, y, z: x - style.doors[1] - 0.14 * (z - style.boot), 0.12)
-    pillars += gap(glass, lambda x, y, z: x - style.doors[2] + 0.1, 0.09 if style is SUV else 0.03)
-    pillars += glass.where(lambda x, y, z: x - style.doors[0] - 0.27)
-    return (
-        within(0).prop(finishes.CHROME if style in (SEDAN, SUV) else finishes.CLADDING, 1)
-        + within(0.012).prop(finishes.GAP, 2)
-        + glass.charted(lambda x, y, z: (x, z)).prop(finishes.glazing("side"), 3)
-        + pillars.prop(finishes.GLOSS_BLACK, 4)
-    )
+    along, up = style.axles[1] + 0.33, float(form.belt(style.axles[1])) - 0.27
+    square = rectangle(along - 0.085, up - 0.07, along + 0.085, up + 0.07)
+    flank = half.body.where(lambda x, y, z: form.half - 0.22 - y).charted(lambda x, y, z: (x, z))
+    ring = flank.inside(square, 0.05, 0.004).outside(square, 0.05)
+    return ring.prop(finishes.GAP, 1).scaled(1, style.fuel_side, 1)
 
 
-def end_glass(half: Shell) -> Prop:
-    """The windscreen and the rear window, whole."""
+def bumper_top(style: Style, x: Array) -> Array:
+    """The seam between a bumper and the fender above it, on the car's side."""
+    from_axle = np.minimum(*(np.abs(x - axle) for axle in style.axles))
+    height: Array = 1.8 * style.tyre - 0.08 + 0.3 * np.minimum(from_axle, 0.6)
+    return height
+
+
+def seams(half: Shell, body: Skin) -> Prop:
+    """The gaps round the doors, the hood and the bumpers, and the cowl below the windscreen."""
     form, style = half.form, half.form.style
-    middle = style.roof[0]
-
-    def pane(skin: Skin, side: float, head: float, foot: float, view: str) -> Prop:
-        def within(inset: float) -> Skin:
-            part = skin.where(
-                lambda x, y, z: (
-                    smooth_max(form.side(x, y, z) + side, form.roof(x, y, z) + head, 0.06) + inset
-                ),
-                lambda x, y, z: foot + inset - z,
-            )
-            return (part + part.mirrored()).charted(lambda x, y, z: (-y, z))
-
-        return within(0).prop(finishes.GLOSS_BLACK, 1) + within(0.022).prop(
-            finishes.glazing(view), 2
-        )
-
-    front = half.cabin.where(lambda x, y, z: x - middle)
-    rear = half.cabin.where(lambda x, y, z: middle - x)
-    side = {SEDAN: 0.09, VAN: 0.17}.get(style, 0.13)
-    heads = {VAN: (0.23, 0.27), SEDAN: (0.035, 0.035)}.get(style, (0.04, 0.075))
-    foot = style.back[0][1] + {SEDAN: -0.02, VAN: 0.14}.get(style, 0.04)
-    return pane(front, 0.05, heads[0], 0, "front") + pane(rear, side, heads[1], foot, "rear")
-
-
-def seams(half: Shell) -> Prop:
-    """The gaps round the doors, the hood and the fuel flap, and the cowl below the windscreen."""
-    form, style, body = half.form, half.form.style, half.body
     flank = body.where(lambda x, y, z: form.half - 0.22 - y)
     floor = style.sill + 0.085
     doors = (flank + half.cabin.where(lambda x, y, z: form.roof(x, y, z) + 0.05)).where(
@@ -133,7 +152,7 @@ def seams(half: Shell) -> Prop:
     lines += gap(
         doors.where(
             lambda x, y, z: second - x,
-            lambda x, y, z: z - form.belt(x) - (1 if style is VAN else 0.02),
+            lambda x, y, z: z - form.belt(x) - (1 if style.kind is VAN else 0.02),
         ),
         rear_edge,
     )
@@ -142,16 +161,18 @@ def seams(half: Shell) -> Prop:
         lambda x, y, z: -form.top(x, y, z) - 0.03, lambda *p: -form.screen(*p) - 0.05
     )
     lines += gap(upper, lambda x, y, z: y - form.half + 0.15 + 0.2 * np.maximum(1 - x, 0) ** 2)
-    for axle, side in zip(style.axles, (1, -1), strict=True):
-        level = style.tyre * 1.8
-        seam = gap(flank, lambda x, y, z: z - level - 0.3 * abs(x - axle) + 0.08, 0.004)  # noqa: B023
-        lines += seam.where(lambda x, y, z: side * (x - axle), lambda x, y, z: abs(x - axle) - 0.6)  # noqa: B023
-    flap_x, flap_z = style.axles[1] + 0.3, float(form.belt(style.axles[1])) - 0.17
-    lines += gap(flank, lambda x, y, z: np.hypot(x - flap_x, z - flap_z) - 0.075, 0.004)
-    if style is PICKUP:
+    if not style.is_truck:  # they run to the grille and to the tailgate
+        seam = gap(body, lambda x, y, z: z - bumper_top(style, x), 0.004)
+        lines += seam.where(lambda x, y, z: x - style.axles[0], lambda x, y, z: 0.4 - y)
+        lines += seam.where(
+            lambda x, y, z: style.axles[1] - x, lambda x, y, z: form.half - 0.33 - y
+        )
+    if style.kind is PICKUP:
         lines += gap(body, lambda x, y, z: x - style.back[0][0] - 0.015, 0.022)
-    if style is VAN:  # the sliding door's track
-        lines += gap(flank, lambda x, y, z: z - 1.24, 0.03).between(lambda x, y, z: x, third, 4.85)
+    if style.kind is VAN:  # the sliding door's track
+        lines += gap(flank, lambda x, y, z: z - 1.24, 0.03).between(
+            lambda x, y, z: x, third, third + 1.2
+        )
     cowl = upper.between(form.screen, -0.05, 0.035).where(lambda x, y, z: y - form.half + 0.17)
     return lines.prop(finishes.GAP, 1) + cowl.prop(finishes.CLADDING, 2)
 
@@ -159,17 +180,17 @@ def seams(half: Shell) -> Prop:
 def cladding(half: Shell) -> Prop:
     """Bare plastic, where a working vehicle takes knocks."""
     form, style, body = half.form, half.form.style, half.body
-    parts = body.where(lambda x, y, z: z - style.sill - (0.12 if style is SUV else 0.03))
-    if style in (SUV, PICKUP):
+    parts = body.where(lambda x, y, z: z - style.sill - (0.12 if style.kind is SUV else 0.03))
+    if style.kind in (SUV, PICKUP):
         parts += body.where(
             lambda x, y, z: form.arch(x, y, z) - 0.06,
-            lambda x, y, z: style.sill + (0.12 if style is SUV else 0.03) - z,
+            lambda x, y, z: style.sill + (0.12 if style.kind is SUV else 0.03) - z,
         )
-    if style is PICKUP:
+    if style.kind is PICKUP:
         parts += body.where(
             lambda x, y, z: bed_span(style)[0] - 0.07 - x, lambda *p: -form.top(*p) - 0.022
         )
-    if style is VAN:
+    if style.kind is VAN:
         strip = rectangle(style.doors[0] + 0.03, 0.4, style.axles[1] - 0.45, 0.49)
         parts += body.charted(lambda x, y, z: (x, z)).inside(strip)
     return parts.prop(finishes.CLADDING, 1.5)

@@ -77,17 +77,36 @@ class Skin:
 
     def inside(self, outline: ArrayLike, radius: float = 0.02, grown: float = 0) -> "Skin":
         """Within a convex, anticlockwise outline on the chart, with its corners rounded."""
+        return self._parted(outline, radius, grown)[0]
+
+    def outside(self, outline: ArrayLike, radius: float = 0.02) -> "Skin":
+        """All that `inside` leaves out."""
+        _, rest = self._parted(outline, radius, 0)
+        return Skin(np.concatenate([skin._cut(values).corners for skin, values in rest]))
+
+    def _parted(
+        self, outline: ArrayLike, radius: float, grown: float
+    ) -> tuple["Skin", list[tuple["Skin", Array]]]:
+        """What is inside, and the cuts that would give the rest."""
         given = np.asarray(outline, float)
         rim = bent([given[-1], *given, given[0]], radius, 4)[1:-1] if radius else given
         u, v = self.corners[..., _U], self.corners[..., _V]
         (left, bottom), (right, top) = rim.min(axis=0) - grown, rim.max(axis=0) + grown
         near = (u > left).any(1) & (u < right).any(1) & (v > bottom).any(1) & (v < top).any(1)
-        skin = Skin(self.corners[near])
+        skin, rest = Skin(self.corners[near]), [(self, np.where(near[:, None], 1, -1 + 0 * u))]
         for start, outward in zip(
             rim, unit(np.roll(rim, -1, 0) - rim)[:, ::-1] * [1, -1], strict=True
         ):
-            skin = skin._cut((skin.corners[..., _U:] - start) @ outward - grown)
-        return skin
+            beyond = (skin.corners[..., _U:] - start) @ outward - grown
+            rest.append((skin, -beyond))
+            skin = skin._cut(beyond)
+        return skin, rest
+
+    def nearest(self, u: float, v: float) -> tuple[Array, Array]:
+        """The position and the normal of the corner that is nearest on the chart."""
+        corners = self.corners.reshape(-1, 8)
+        found = corners[np.square(corners[:, _U:] - [u, v]).sum(axis=1).argmin()]
+        return found[:3], found[3:_U]
 
     def finer(self) -> "Skin":
         """Each triangle as four."""

@@ -1,6 +1,6 @@
 """The dimensions of each body style. Points are (x, z) on the car's centre line."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 Point = tuple[float, float]
 
@@ -23,6 +23,17 @@ class Style:
     lean: float  # of the side windows, inwards
     rounding: float  # of the nose and tail: 1 for a car, less for a truck
     plate: float  # how high the rear one is
+    lamps: float = 1  # how tall they are, against the usual
+    fuel_side: int = -1  # the sign of its flap's y
+
+    @property
+    def kind(self) -> "Style":
+        """The one of `STYLES` that this body is a variant of."""
+        return next(style for style in STYLES if style.name == self.name)
+
+    @property
+    def is_truck(self) -> bool:
+        return self.kind in (PICKUP, VAN)
 
     @property
     def hood(self) -> float:
@@ -132,3 +143,68 @@ VAN = Style(
     plate=0.8,
 )
 STYLES = (SEDAN, HATCHBACK, SUV, PICKUP, VAN)
+
+
+def _variant(
+    style: Style, longer: float, wider: float, cabin: float, rounder: float, lamps: float
+) -> Style:
+    """Another maker's body. Each argument is a factor, and `cabin` that of the cabin's height."""
+    waist = style.screen[0][1]
+
+    def raised(z: float) -> float:
+        return waist + (z - waist) * cabin
+
+    def pane(line: tuple[Point, Point]) -> tuple[Point, Point]:
+        (foot_x, foot_z), (head_x, head_z) = line
+        return (foot_x * longer, foot_z), (head_x * longer, raised(head_z))
+
+    first, second, third = (x * longer for x in style.doors)
+    return replace(
+        style,
+        length=style.length * longer,
+        width=style.width * wider,
+        height=raised(style.height),
+        axles=(style.axles[0] * longer, style.axles[1] * longer),
+        deck=tuple((x * longer, z) for x, z in style.deck),
+        screen=pane(style.screen),
+        back=pane(style.back),
+        roof=(style.roof[0] * longer, style.roof[1]),
+        doors=(first, second, third),
+        glass_end=style.glass_end * longer,
+        rounding=style.rounding * rounder,
+        lamps=lamps,
+        fuel_side=1 if longer < 1 else -1,
+    )
+
+
+_VARIANTS = {
+    SEDAN: (
+        (1.04, 1.01, 0.96, 1.1, 0.9),
+        (0.95, 0.96, 1.1, 0.78, 1.25),
+        (0.98, 0.98, 1.05, 0.7, 1.15),
+    ),
+    HATCHBACK: (
+        (0.97, 0.98, 1.1, 0.9, 1.1),
+        (1.07, 1.04, 0.9, 0.85, 0.8),
+        (1.04, 1.02, 1, 0.75, 0.9),
+    ),
+    SUV: (
+        (1.06, 1.03, 1.08, 0.75, 1.3),
+        (0.95, 0.96, 0.88, 1.25, 0.85),
+        (0.98, 0.98, 0.95, 1.1, 1.1),
+    ),
+    PICKUP: (
+        (1.04, 1.01, 1.05, 0.85, 1.1),
+        (0.95, 0.95, 0.9, 1.4, 0.75),
+        (0.98, 0.97, 0.95, 1.2, 0.9),
+    ),
+    VAN: (
+        (1.08, 1.01, 1.15, 1.1, 1.1),
+        (0.97, 0.97, 0.84, 0.8, 0.8),
+        (0.99, 0.99, 0.92, 1.2, 0.9),
+    ),
+}
+BODIES = {
+    style: (style, *(_variant(style, *factors) for factors in variants))
+    for style, variants in _VARIANTS.items()
+}

@@ -31,6 +31,11 @@ def running_gear(form: CarShape, design: int, is_coarse: bool) -> Prop:
     )
 
 
+def sidewall(style: Style) -> float:
+    """How high the tyre stands beyond the rim."""
+    return style.tyre * {PICKUP: 0.4, VAN: 0.38, SUV: 0.34}.get(style.kind, 0.3)
+
+
 def _well(form: CarShape, axle: float, steps: int) -> tuple[Prop, float]:
     """Also how far out the arch's lip is."""
     style, turn = form.style, np.linspace(0, np.pi, steps)
@@ -41,15 +46,15 @@ def _well(form: CarShape, axle: float, steps: int) -> tuple[Prop, float]:
     z = np.array([style.sill + 0.04, *(style.tyre + form.arch_radius * up), style.sill + 0.04])
     rim = form.on_side(x, np.maximum(z, style.sill + 0.07))
     inner = rim - [0, 0.02, 0]
-    lip = surface([inner, rim], CLADDING if style in (SUV, PICKUP) else PAINT)
+    lip = surface([inner, rim], CLADDING if style.kind in (SUV, PICKUP) else PAINT)
     return lip + surface([inner * [1, 0, 1], inner], _WELL), float(np.median(rim[:, 1]))
 
 
 def _wheel(style: Style, design: int, is_coarse: bool) -> Prop:
     """Its outer face is at z = 0."""
-    outer, sides = style.tyre, 14 if is_coarse else 44
-    rim = outer * {PICKUP: 0.6, VAN: 0.62, SUV: 0.66}.get(style, 0.7)
-    wall = outer - rim
+    outer, sides = style.tyre, 22 if is_coarse else 56
+    wall = sidewall(style)
+    rim = outer - wall
     tread = [
         (outer - depth, z + step)
         for z in (-0.18, -0.12, -0.06) * (not is_coarse)
@@ -74,8 +79,8 @@ def _wheel(style: Style, design: int, is_coarse: bool) -> Prop:
         sides // 2,
     )
     count, width, forks = ((5, 0.026, (-7, 7)), (6, 0.05, (0,)), (10, 0.022, (0,)))[design]
-    if style is VAN or is_coarse:
-        count, width, forks = (8, 0.095, (0,)) if style is VAN else (5, 0.06, (0,))
+    if style.kind is VAN or is_coarse:
+        count, width, forks = (8, 0.095, (0,)) if style.kind is VAN else (5, 0.06, (0,))
     across = np.array([1, 0.7, -0.7, -1])[:, None] * width / 2
     reach, face = np.array([0.05, 0.6 * rim, rim - 0.008]), np.array([-0.016, -0.002, -0.009])
     depth = face - np.array([0.025, 0, 0, 0.025])[:, None]

@@ -3,8 +3,10 @@
 from functools import lru_cache
 
 import numpy as np
+from PIL import ImageFilter
 
 from realitybench.photo.environments.props.car.assembly import Car
+from realitybench.photo.environments.props.car.plates import plate
 from realitybench.photo.environments.props.finishes import ASPHALT, CONCRETE, WINDOW, paint
 from realitybench.photo.environments.props.repair_shop import garage_equipment as kit
 from realitybench.photo.environments.props.repair_shop.garage_equipment import block
@@ -17,6 +19,7 @@ from realitybench.photo.rendering.scene.place import Rect, Rng, at
 from realitybench.photo.rendering.scene.sampling import chance, pick
 from realitybench.photo.rendering.scene.solids import box, cylinder, sheet
 from realitybench.photo.rendering.scene.stage import Scene3D
+from realitybench.photo.rendering.scene.variety import Variety
 
 CEILING, STALL = 4.8, 2.9
 _OFF_CENTRE = 1.6
@@ -25,7 +28,12 @@ _DAYLIGHT = Material((0.85, 0.92, 1.0), glow=2)
 
 
 def premises(
-    rng: Rng, work: Prop, length: float, clear: tuple[float, float], side: float
+    rng: Rng,
+    work: Prop,
+    length: float,
+    clear: tuple[float, float],
+    side: float,
+    variety: Variety,
 ) -> Scene3D:
     """Round `work`, a car from x = 0 to `length` that is photographed from the azimuth `side`.
 
@@ -37,19 +45,47 @@ def premises(
     stripe = pick(rng, (kit.YELLOW, kit.WHITE)).but(roughness=0.8, dirt=0.8, grain=0.2)
     lines = [(length / 2, y, 0.001) for y in (-STALL / 2, STALL / 2)]
     work += sheet(Rect(at(), 5.8, 0.1), stripe).repeated(lines)
-    if chance(rng, 0.55):
-        return Scene3D(work + _lot(rng, *clear, stripe).within(centre), sky)
-    room, lamps = _shop(rng, *clear)
+    work += _drips(rng, variety).at(length / 2)
+    if chance(rng, 0.7):
+        return Scene3D(work + _lot(rng, variety, *clear, stripe).within(centre), sky)
+    room, lamps = _shop(rng, variety, *clear)
     placed = tuple(Lamp(lamp.panel.within(centre), lamp.watts, lamp.colour) for lamp in lamps)
     return Scene3D(work + room.within(centre), sky, placed)
 
 
-def _parked(rng: Rng) -> Prop:
-    car = Car.sample(rng)
+def _drips(rng: Rng, variety: Variety) -> Prop:
+    """Oil stains and cracks in the ground."""
+    art = Artwork(1400, 1000, "#14121000", 1)  # in centimetres
+    for _ in range(round(variety.between(2, 26))):
+        middle, darkness = rng.uniform((100, 100), (1300, 900)), int(rng.integers(40, 130))
+        for x, y in rng.normal(middle, rng.uniform(4, 22), (14, 2)):
+            art.circle(x, y, rng.exponential(3.2) + 0.7, (20, 18, 16, darkness))
+    for _ in range(round(variety.between(0, 7))):
+        steps = rng.normal(rng.normal(0, 4, 2), 4, (70, 2))
+        path = rng.uniform((200, 200), (1200, 800)) + steps.cumsum(axis=0)
+        art.line(*path.ravel(), ink=(20, 18, 16, 200), width=1)
+    picture = art.image.filter(ImageFilter.BoxBlur(0.7))
+    return sheet(Rect(at(z=0.002), 14, 10), Material(roughness=0.7, specular=0.2, picture=picture))
+
+
+def neighbour(rng: Rng, variety: Variety, length: float, side: int, end: int) -> Prop:
+    """A car in the next stall, on the `side` of y.
+
+    It stands further back than the `end` of x (-1 or 1) of the car that is `length` long.
+    """
+    car = Car.sample(rng, variety)
+    whole = (car.coarse() + plate(rng, variety).on(car)).at(-car.style.length / 2)
+    x = length / 2 + end * ((length - car.style.length) / 2 - rng.uniform(0.6, 1.3))
+    turn = pick(rng, (0, 180)) + rng.normal(0, 1.5)
+    return whole.at(x, side * rng.uniform(2.45, STALL), rz=turn)
+
+
+def _parked(rng: Rng, variety: Variety) -> Prop:
+    car = Car.sample(rng, variety)
     return car.coarse().at(-car.style.length / 2)
 
 
-def _lot(rng: Rng, x: float, y: float, stripe: Material) -> Prop:
+def _lot(rng: Rng, variety: Variety, x: float, y: float, stripe: Material) -> Prop:
     paving = pick(rng, (ASPHALT, ASPHALT.but(colour=colour("#737270")), CONCRETE))
     stalls = STALL * np.arange(-4, 5)
     rows = [(along + STALL / 2, side * (y + 3), 0.001) for along in stalls for side in (-1, 1)]
@@ -62,7 +98,9 @@ def _lot(rng: Rng, x: float, y: float, stripe: Material) -> Prop:
     for spot in rng.choice(14, 6, replace=False):
         along, side = STALL * (spot // 2 - 3), 1 - 2 * (spot % 2)
         parts.append(
-            _parked(rng).at(along, side * (y + 3.1), rz=pick(rng, (90, -90)) + rng.normal(0, 2))
+            _parked(rng, variety).at(
+                along, side * (y + 3.1), rz=pick(rng, (90, -90)) + rng.normal(0, 2)
+            )
         )
     boards = block(0.03, 0.44, 1.9, paint("#8d8a80")).repeated(
         [(-x - 5, n * 0.44, 0.95) for n in range(-36, 37)]
@@ -73,9 +111,9 @@ def _lot(rng: Rng, x: float, y: float, stripe: Material) -> Prop:
         sheet(Rect(at(), 900, 400), lawn).repeated([(0, s * (y + 206.5), 0.1) for s in (-1, 1)]),
     ]
     for turn in np.radians(np.linspace(55, 305, 15) + rng.uniform(-8, 8, 15)):
-        reach = max(x, y) + rng.uniform(13, 22)
+        reach = max(x, y) + rng.uniform(20, 32)
         parts.append(
-            tree(rng, rng.uniform(7, 12), 1100).at(reach * np.cos(turn), reach * np.sin(turn))
+            tree(rng, rng.uniform(7, 12), 1900).at(reach * np.cos(turn), reach * np.sin(turn))
         )
     pole = cylinder(0.08, 7, kit.GREY, 8) + block(0.7, 0.3, 0.12, kit.GREY).at(0.3, 0, 7)
     parts += [pole.at(rng.uniform(-9, 9), side * (y + 6.8)) for side in (-1, 1)]
@@ -117,7 +155,7 @@ def _frontage(kind: int) -> Prop:
     )
 
 
-def _shop(rng: Rng, x: float, y: float) -> tuple[Prop, list[Lamp]]:
+def _shop(rng: Rng, variety: Variety, x: float, y: float) -> tuple[Prop, list[Lamp]]:
     """Its walls and ceiling glow a little, in place of the many bounces that light a white room."""
     x, y = x + 1, y + 6.6
     floor = Material(
@@ -145,7 +183,7 @@ def _shop(rng: Rng, x: float, y: float) -> tuple[Prop, list[Lamp]]:
             raised = pick(rng, (0.0, 0.0, 1.2))
             bay = kit.lift(steel, raised + 0.2)
             if chance(rng, 0.75):
-                bay += _parked(rng).at(z=raised)
+                bay += _parked(rng, variety).at(z=raised)
             parts.append(bay.at(along, side * (y - 3.7), rz=90 * side))
     fitting = block(1.5, 0.25, 0.05, _TUBE)
     parts.append(
