@@ -54,7 +54,9 @@ def counterfactuals(check: str, limit: float, scene: Scene3D, shot: Shot) -> Ite
     elif check == "view_angle":
         for around in range(0, 360, 45):
             slant = area.place @ at(rx=min(limit + 10, 85), rz=around)
-            yield from (seen_from(slant.points([0, 0, distance]), zoom) for zoom in (1, 1.5, 2))
+            # From further off, the far side of a wide subject shrinks less.
+            for further, zoom in ((1, 1), (1, 1.5), (1, 2), (2, 2), (2, 2.4)):
+                yield seen_from(slant.points([0, 0, further * distance]), zoom)
     elif check == "resolution":
         yield posed(pose.scaled(0.75 * limit / detail))
     elif check == "sharpness":
