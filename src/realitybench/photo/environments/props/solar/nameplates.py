@@ -263,7 +263,7 @@ class _Printer:
         self.y += 2.6
         self._text(self.left, f"{self.design.captions[0]} (as marked)", _SMALL + 0.15)
         for column, right in zip(order, rights, strict=True):
-            self._text(right, family.headings[column], _SMALL + 0.35, align="r")
+            self._text(right, family.headings[column], _SMALL + 0.22, align="r")
         for model in family.models:
             self._rule()
             self.y += 1.85 * CAPITAL
