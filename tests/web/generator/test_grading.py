@@ -71,6 +71,16 @@ def test_a_pessimistic_page_passes_too(name, groups):
     assert failures(app, PESSIMISTIC.replace("/*ticket*/", settings_of(app)), *checks) == {}
 
 
+def test_back_works_in_a_tab_that_has_a_long_history():
+    app = find_app("l1-pledges-hr-6ce20bdf")
+    plan = {check.id: check for check in plan_app_checks(app)}
+    steps = "<script>for (let n = 0; n < 60; n++) history.pushState(n, '')</script>"
+    page = oracle_page(app)
+    pages = [(Site(page + steps), plan["basics.listing"]), (Site(page), plan["history.back"])]
+    found = BROWSER.use(lambda chromium: try_checks(chromium, app, pages))
+    assert [check.passed for check in found] == [True, True]
+
+
 def test_the_naive_page_works_in_the_demo_only():
     demo = [check.id for check in plan_app_checks(SMALL) if check.category == DEMO]
     assert set(failures(SMALL, naive_page(SMALL), *demo, "live.gap")) == {"live.gap"}

@@ -31,6 +31,8 @@ class SimulatedTab(Tab):
         return bool(self.fault or (self._second and self._second.fault))
 
     async def open(self, origin: str, address: str) -> None:
+        if self.origin:  # a history that is full drops the page's own steps first
+            await self.send(("Page.resetNavigationHistory", {}))
         self._begin(origin)
         await self.load(origin + address)
 
