@@ -20,6 +20,7 @@ from realitybench.core.run.selection import Selection
 from realitybench.core.settings import ModelOptions
 from realitybench.models.names import choose_model
 from realitybench.models.programs.program import CommandLine
+from realitybench.web.generator.sets import find_app
 from realitybench.web.tasks.catalogue import find_task
 from tests.support.manual import FENCE, PAGES, ROOT, blocks, command_lines
 
@@ -65,7 +66,7 @@ def parse(words):
 
 def check_values(given):
     if task := given.get("task"):
-        find_task(task, ROOT)
+        assert find_app(task) or find_task(task, ROOT)
     if given.get("suite") and (model := given.get("model")) and not model.startswith("hf/"):
         options = ModelOptions(base_url=given["base_url"], via=given["via"])
         line = given.get("command") and CommandLine(given["command"], ROOT)
