@@ -114,7 +114,7 @@ def test_the_headlamps_are_where_the_face_says():
 def test_dents_are_in_the_metal_and_deepen_with_severity():
     car, depths = Car(HATCHBACK, 0, PAINTS[0], 0.1), []
     for severity in marks.SEVERITIES:
-        area, dented, *_ = bodywork.damaged(seeded(1), Variety(0), car, bodywork.DENT, severity)
+        area, dented, _ = bodywork.damaged(seeded(1), Variety(0), car, bodywork.DENT, severity, 1)
         eye, points = area.place.points([0, 0, 1]), area.grid(7, 7).reshape(-1, 3)
         within = eye + 1.2 * (points - eye)
         depths.append(1.2 * (first_hits(dented, eye, within) - first_hits(car.prop(), eye, within)))

@@ -25,10 +25,11 @@ ASTRAY = 0.1  # the share of photos that are of another part of the car
 
 
 def stage(rng: Rng, variety: Variety) -> Stage:
-    car, kind, severity = Car.sample(rng, variety), pick(rng, KINDS), pick(rng, SEVERITIES)
+    kind, severity, side = pick(rng, KINDS), pick(rng, SEVERITIES, (3, 2, 3)), pick(rng, (-1, 1))
+    car = Car.sample(rng, variety)
     while max(colour(car.paint[0])) < DARKEST_PAINT:
         car = Car.sample(rng, variety)
-    area, work, panel, side = damaged(rng, variety, car, kind, severity)
+    area, work, panel = damaged(rng, variety, car, kind, severity, side)
     foot = area.place.points([rng.uniform(-0.35, 0.35), 0, 0.45])
     in_the_way = obstacle(rng).at(*foot[:2]) if chance(rng, 0.1) else None
     work += plate(rng, variety).on(car) + (in_the_way or Prop())

@@ -50,10 +50,10 @@ class Damage(NamedTuple):
     area: Rect
     car: Prop
     panel: str
-    side: int  # the sign of its y
 
 
-def damaged(rng: Rng, variety: Variety, car: Car, kind: str, severity: str) -> Damage:
+def damaged(rng: Rng, variety: Variety, car: Car, kind: str, severity: str, side: int) -> Damage:
+    """`side` is the sign of its y."""
     least, greatest = np.array(_SIZES[kind][SEVERITIES.index(severity)])
     roomy = [zone for zone in zones(car.form) if (zone.room >= least).all()]
     zone = pick(rng, [zone for zone in roomy if kind != RUST or "bumper" not in zone.panel])
@@ -81,8 +81,6 @@ def damaged(rng: Rng, variety: Variety, car: Car, kind: str, severity: str) -> D
         near = near.finer().finer()
         near = _pressed(near.finer() if severity == LIGHT else near, depth, along)
         panel = _shaded(near.prop(PAINT), depth, along)
-        if severity == MODERATE and variety.chance(rng, 0.4):
-            picture = marks.scratches(rng, LIGHT, size, is_pale)
     elif kind == RUST:
         panel, picture = near.prop(PAINT), marks.rust(rng, severity, size)
     else:
@@ -96,12 +94,11 @@ def damaged(rng: Rng, variety: Variety, car: Car, kind: str, severity: str) -> D
         splashed = marks.dirt(rng, high - low, rng.uniform(0.5, 1), corners - low)
         panel += overlay(near + around, low, high, splashed, 0.35)
 
-    side = pick(rng, (1, -1))
     panel += Skin(body.corners[~is_near]).prop(PAINT) + body.prop(PAINT).scaled(1, -1, 1)
     middle = _on_body(car, zone, centre)
     normal = gradient(car.form.body, middle)[0] * [1, side, 0]
     area = Rect(facing(middle[0] * [1, side, 1], normal), *size.tolist())
-    return Damage(area, car.prop(panel.scaled(1, side, 1)), zone.panel, side)
+    return Damage(area, car.prop(panel.scaled(1, side, 1)), zone.panel)
 
 
 def _on_body(car: Car, zone: Zone, centre: Array) -> Array:

@@ -114,11 +114,11 @@ def dirt(rng: Rng, size: Array, amount: float, clear: Array) -> Image.Image:
     width, height = size * 1000
     mud = pick(rng, ("#857e70", "#5f5b53", "#736c5e"))
     art = Artwork(width, height, mud + "00", 0.7)
-    for _ in range(round(12 * amount)):  # where water has run down through dust
+    for _ in range(round(8 * amount)):  # where water has run down through dust
         x, top, long = rng.uniform(0, width), rng.uniform(0, 0.5 * height), rng.uniform(90, 320)
         path = np.column_stack([x + rng.normal(0, 0.8, 9).cumsum(), top + np.linspace(0, long, 9)])
-        art.line(*path.ravel(), ink=f"{mud}{rng.integers(18, 42):02x}", width=rng.uniform(5, 12))
-    art.image.paste(art.image.filter(ImageFilter.BoxBlur(2)))
+        art.line(*path.ravel(), ink=f"{mud}{rng.integers(18, 42):02x}", width=rng.uniform(12, 24))
+    art.image.paste(art.image.filter(ImageFilter.BoxBlur(4)))
     for _ in range(round(11 * amount)):
         middle = rng.uniform((0, 0.45 * height), (width, height))
         slant, scatter = rng.uniform(-0.7, 0.7), rng.uniform(30, 110)
