@@ -85,12 +85,15 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("--jobs", type=int, default=22)
     parser.add_argument("--data")
+    parser.add_argument("--environment", nargs="+", help="render only these environments' jobs")
     parser.add_argument("--baseline", nargs="+", choices=BASELINES, default=BASELINES)
     parser.add_argument("--geometry", action="store_true")
     given = parser.parse_args()
     if not given.data:
         given.data = given.folder / "set"
-        failures = render_set(given.data, rejected_frames(given.jobs), 1, Progress()).failures
+        wanted = given.environment or default_rules()
+        frames = [frame for frame in rejected_frames(given.jobs) if frame.environment in wanted]
+        failures = render_set(given.data, frames, 1, Progress()).failures
         assert not failures, failures
     if given.geometry:
         on_geometry(given.data, given.jobs, given.baseline)
