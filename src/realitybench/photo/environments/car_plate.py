@@ -23,7 +23,7 @@ def stage(rng: Rng, variety: Variety) -> Stage:
     mount = car.plate_mount(is_front)
     work = car.prop() + licence.on(car)
     foot = mount.points([rng.uniform(-0.15, 0.15), 0, 0.24])
-    has_cone = chance(rng, 0.2) and foot[2] < 0.6
+    has_cone = chance(rng, 0.2) and foot[2] < 0.6 and not variety.is_cleared
     if has_cone:
         work += cone().at(*foot[:2])
     for side in (-1, 1):

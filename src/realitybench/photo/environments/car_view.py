@@ -58,12 +58,14 @@ def stage(rng: Rng, variety: Variety) -> Stage:
             )
     if is_obstructed := chance(rng, 0.14):
         for along in np.array([0.0] if is_end else [-0.5, 0.5]) + rng.uniform(-0.2, 0.2) * width:
-            work += obstacle(rng).at(rz=rng.uniform(0, 360)).at(*place.points([along, 0, 0.55])[:2])
+            standing = variety.in_the_way(obstacle(rng)).at(rz=rng.uniform(0, 360))
+            work += standing.at(*place.points([along, 0, 0.55])[:2])
     azimuth = np.degrees(np.arctan2(outward[1], outward[0]))
     scene = premises(rng, work, style.length, END_CLEAR if is_end else SIDE_CLEAR, azimuth, variety)
     # From straight ahead, nothing shows whether a low car has a trunk.
     body_style = None if face == "front" and style.kind in (SEDAN, HATCHBACK) else style.name
-    truth = {"face": face, "body_style": body_style, "defect": None if is_obstructed else defect}
+    is_hidden = is_obstructed and not variety.is_cleared
+    truth = {"face": face, "body_style": body_style, "defect": None if is_hidden else defect}
 
     def shoot(rng: Rng) -> Shot:
         # Never so far round that another face is the one seen square on.

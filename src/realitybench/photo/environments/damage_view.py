@@ -32,6 +32,7 @@ def stage(rng: Rng, variety: Variety) -> Stage:
     area, work, panel = damaged(rng, variety, car, kind, severity, side)
     foot = area.place.points([rng.uniform(-0.35, 0.35), 0, 0.45])
     in_the_way = obstacle(rng).at(*foot[:2]) if chance(rng, 0.1) else None
+    in_the_way = None if variety.is_cleared else in_the_way
     work += plate(rng, variety).on(car) + (in_the_way or Prop())
     azimuth = np.degrees(np.arctan2(area.place.normal[1], area.place.normal[0]))
     scene = premises(rng, work, car.style.length, CLEAR, azimuth, variety)

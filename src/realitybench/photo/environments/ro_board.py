@@ -32,7 +32,8 @@ def stage(rng: Rng, variety: Variety) -> Stage:
     spots = (_on_door, _on_hood, _on_windscreen)
     spot = _over_the_dash if on_dash else pick(rng, spots, (1, 1, 0 if is_tall else 2))
     place, support = spot(rng, car, size)
-    extras = order.prop + support + (_rag(rng, size) if chance(rng, 0.13) else Prop())
+    rag = _rag(rng, size) if chance(rng, 0.13) else Prop()
+    extras = order.prop + support + variety.in_the_way(rag)
     work = car.prop() + plate(rng, variety).on(car) + extras.within(place)
     area = order.art.panel(place)
     details = [

@@ -93,7 +93,9 @@ def _best_moves(moves: Array, good: Array, most: int) -> Sequence[str]:
         wanted = crew.move_of(advice)
         near = np.argsort(errors := crew.errors(moves, wanted))[:30]
         ends = [near[crew.errors(moves[near], wanted * size).argsort()[:3]] for size in _SIZES]
-        return float(good[ends].mean() - 0.002 * errors[good].min(initial=500) - 0.05 * len(advice))
+        # Advice must mean what it says, and not count on how the crew would miss it.
+        astray = errors[good].min(initial=500)
+        return float(good[ends].mean() - 0.05 * astray - 0.05 * len(advice))
 
     every = (one for n in range(most) for one in combinations_with_replacement(crew.MOVES, n + 1))
     return max(filter(_is_consistent, every), key=worth)
