@@ -24,10 +24,10 @@ from pathlib import Path
 
 import openpyxl
 import pyarrow
-from measure import cases
 from pyarrow import parquet
 
 import realitybench
+from benchmarks.measure import cases
 from realitybench.core.comparison import compare
 from realitybench.core.errors import InputError
 from realitybench.core.io.reasoning import imported_response

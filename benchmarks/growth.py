@@ -13,11 +13,11 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-from loopback import chat, model_replying
-from measure import cases, write_lines
 from PIL import Image
-from watching import Watched, watch
 
+from benchmarks.loopback import chat, model_replying
+from benchmarks.measure import cases, write_lines
+from benchmarks.watching import Watched, watch
 from realitybench.photo.grading.acceptability import default_rules, judge
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -15,9 +15,10 @@ from pathlib import Path
 
 import openpyxl
 import pyarrow
-from loopback import chat, model_replying
 from pyarrow import parquet
-from watching import watch
+
+from benchmarks.loopback import chat, model_replying
+from benchmarks.watching import watch
 
 MOST_SECONDS, MOST_MB = 30, 2048
 MB = 2**20

@@ -1,7 +1,7 @@
 """The photo sample against two servers that we did not write, both on loopback.
 
-    python benchmarks/other_servers.py llama LLAMA_SERVER MODEL.gguf MMPROJ.gguf
-    python benchmarks/other_servers.py litellm LITELLM
+    python -m benchmarks.other_servers llama LLAMA_SERVER MODEL.gguf MMPROJ.gguf
+    python -m benchmarks.other_servers litellm LITELLM
 
 The first needs llama.cpp and SmolVLM-256M-Instruct as GGUF. The second needs the `litellm` program
 of `litellm[proxy]`, in an environment of its own. Each exits with 1 if its claim does not hold.
@@ -21,11 +21,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1]))  # for the stand-in, which tests use too
-
 import httpx2
-from measure import command
 
+from benchmarks.measure import command
 from tests.support.server import Server, chat
 from tests.support.streams import chat_events, sse
 

@@ -1,6 +1,6 @@
 """Check the photo suite's labels against the original's shares and against the pixels.
 
-    python benchmarks/photo_labels.py CHECK FOLDER [ENVIRONMENT ...] [--seed S]
+    python -m benchmarks.photo_labels CHECK FOLDER [ENVIRONMENT ...] [--seed S]
 
 Frames are rendered into FOLDER as they are needed, so a second run resumes, and a full set of
 the seed leaves little to render. `ocr` needs `pip install rapidocr onnxruntime`.
@@ -14,9 +14,9 @@ from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
-from instruments import has_segments, read_gauge, read_tape
 from PIL import Image
 
+from benchmarks.instruments import has_segments, read_gauge, read_tape
 from realitybench.core.progress import Progress
 from realitybench.photo.briefs import built_in_briefs
 from realitybench.photo.environments.props.car.plate_designs import STATES

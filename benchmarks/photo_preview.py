@@ -1,7 +1,7 @@
 """Look at a few frames of one environment while working on its scene.
 
-python benchmarks/photo_preview.py ENVIRONMENT SHEET.png [--frames 4] [--kind acceptable] [--half]
-python benchmarks/photo_preview.py ENVIRONMENT --truths 20
+python -m benchmarks.photo_preview ENVIRONMENT SHEET.png [--frames 4] [--kind acceptable] [--half]
+python -m benchmarks.photo_preview ENVIRONMENT --truths 20
 
 Beside each frame is its subject, pixel for pixel. `--truths` renders nothing: it prints the truth
 of that many acceptable shots, and how long each took to find.

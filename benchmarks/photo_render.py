@@ -1,7 +1,7 @@
 """What a frame costs and how true it is, and how memory goes over 200 frames.
 
-python benchmarks/photo_render.py cost [ENVIRONMENT ...] [--against SAMPLES]
-python benchmarks/photo_render.py memory
+python -m benchmarks.photo_render cost [ENVIRONMENT ...] [--against SAMPLES]
+python -m benchmarks.photo_render memory
 
 `cost` compares with plain Cycles, which traces two paths through every pixel and denoises. SSIM is
 against many samples, on a crop about the subject at the photo's own density of pixels.

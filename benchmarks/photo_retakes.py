@@ -1,7 +1,7 @@
 """How many jobs good advice documents within four photos, against no advice and random advice.
 
-    python benchmarks/photo_retakes.py FOLDER [--jobs 22] [--data SET] [--baseline NAME ...]
-    python benchmarks/photo_retakes.py FOLDER --geometry
+    python -m benchmarks.photo_retakes FOLDER [--jobs 22] [--data SET] [--baseline NAME ...]
+    python -m benchmarks.photo_retakes FOLDER --geometry
 
 The jobs are frames of the field preset that are rejected, for each reason in turn, and are
 rendered into FOLDER. With `--data`, they are a sample of that set, whose first photos may be

@@ -20,7 +20,7 @@ WRITER, VIEWER = "HuggingFaceTB/SmolLM2-135M-Instruct", "HuggingFaceTB/SmolVLM-2
 
 
 def documented_flags() -> list[str]:
-    page = (Path(__file__).parents[1] / "docs" / "training.md").read_text("utf-8")
+    page = (Path(__file__).parents[1] / "docs/guides/train-on-a-reward.md").read_text("utf-8")
     command = re.search(r"verl\.trainer\.main_ppo(.*?)```", page, re.DOTALL)[1]
     words = shlex.split(re.sub(r"\$\(.*\)", rewards.__file__, command.replace("\\\n", " ")))
     return [word for word in words if "=" in word]

@@ -13,11 +13,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from loopback import chat, model_replying
 from PIL import Image
 from playwright.sync_api import Browser, sync_playwright
-from watching import watch
 
+from benchmarks.loopback import chat, model_replying
+from benchmarks.watching import watch
 from realitybench.photo.briefs import field_briefs
 from realitybench.web.browser.chromium import find_chromium
 

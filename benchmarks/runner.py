@@ -19,8 +19,7 @@ from contextlib import closing, suppress
 from http.client import HTTPConnection
 from pathlib import Path
 
-from measure import Measured, cases, command, write_lines
-
+from benchmarks.measure import Measured, cases, command, write_lines
 from realitybench.core.io.images import encode_png
 from realitybench.shapes.drawing import Figure, draw
 

@@ -1,7 +1,7 @@
 """Whether we send and read what the providers' own SDKs do, against the tests' stand-in.
 
     python -m venv sdks && sdks/bin/pip install openai anthropic google-genai openrouter
-    python benchmarks/sdks.py sdks/bin/python
+    python -m benchmarks.sdks sdks/bin/python
 
 It compares each route's path, key header and body, and what is read from the reply. Two
 differences are meant: we also send Anthropic's key as x-api-key, and ask Gemini's v1beta.
@@ -14,8 +14,6 @@ import sys
 import tempfile
 from pathlib import Path
 from typing import Any
-
-sys.path.insert(0, str(Path(__file__).parents[1]))  # for the stand-in, which tests use too
 
 from realitybench.core.settings import ModelOptions
 from realitybench.core.types import Item, Request

@@ -13,8 +13,8 @@ from itertools import combinations, islice
 from pathlib import Path
 
 import numpy as np
-from measure import command
 
+from benchmarks.measure import command
 from realitybench.core.io.images import as_rgb, encode_png
 from realitybench.core.types import Item
 from realitybench.rewards import vvr_score, vvr_sound_score

@@ -1,6 +1,6 @@
 """The sound rules against the published ones: cost, verdicts and ranking. Takes a few minutes.
 
-    python benchmarks/shapes_sound.py [SET] [--scenes N]
+    python -m benchmarks.shapes_sound [SET] [--scenes N]
 
 SET is a folder with cases.jsonl: by default tests/shapes/conformance. Verdicts are checked on the
 cases that have a `truth` and a `kind`.
@@ -9,17 +9,14 @@ cases that have a `truth` and a `kind`.
 import argparse
 import json
 import random
-import sys
 import time
 from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
-from measure import CONFORMANCE
 from PIL import Image
 
-sys.path.insert(0, str(Path(__file__).parents[1]))  # for the painter, which tests use too
-
+from benchmarks.measure import CONFORMANCE
 from realitybench.core.io.images import as_rgb
 from realitybench.shapes import verify
 from realitybench.shapes.rules.verdict import RULES

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from measure import CONFORMANCE, cases, command, write_lines
 from PIL import Image
 
+from benchmarks.measure import CONFORMANCE, cases, command, write_lines
 from realitybench import rewards
 from realitybench.core.io.images import as_rgb, encode_png
 from realitybench.shapes import verify

@@ -1,6 +1,6 @@
 """A real judge's raw and corrected scores, on drawn pictures whose truth is known.
 
-    python benchmarks/small_judge.py FOLDER COUNT LABELS --judge openai/NAME --judge-base-url URL
+    python -m benchmarks.small_judge FOLDER COUNT LABELS --judge openai/NAME --judge-base-url URL
 
 A painter of known skill draws each prompt. The truth stands in for a person's labels. The folder
 keeps the judge's replies, so the same command again resumes.
