@@ -1,4 +1,4 @@
-"""Teach a small language model to draw in SVG, with TRL. See docs/training.md."""
+"""Teach a small language model to draw in SVG, with TRL. See docs/measurements.md."""
 
 from datasets import Dataset
 from peft import LoraConfig, get_peft_model

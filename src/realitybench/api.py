@@ -58,10 +58,18 @@ def run(
 ) -> Summary:
     """Ask a model a suite's items, grade the answers, and keep all of it in a run folder.
 
-    `model` is a name such as "openai/gpt-6-luna", or a callable that takes a prompt (and a list of
-    image paths, where an item has images) and returns text or an image. A callable resumes an
-    earlier run only if it has a `name` or an `out`. A run that stops early returns too: see
-    `finished` and `stopped`. Another `label` is another run.
+    `model` is a name such as "openai/gpt-6-luna", or a callable, plain or async. The callable gets
+    the prompt, and a list of image paths if the item has images. It returns text, SVG for an image
+    suite, an image (Pillow's, an array, or a file's bytes or path), None for no answer, or a
+    `Response`. An exception marks the item as failed. Calls come one at a time unless you raise
+    `concurrency`.
+
+    A callable with a parameter named `conversation` can take several turns. It gets a list of
+    messages, each with a `role`, its text in `content`, and any `images`.
+
+    We cannot see which weights a callable holds, so it resumes an earlier run only if it has a
+    `name` or an `out`. Give each checkpoint its own. A run that stops early returns too: see
+    `finished` and `stopped`.
     """
     selection = selection_of(only, limit, repeats)
     planned = plan_run(suite, model, data, out, selection, variant, turns, name, label, **options)
@@ -79,7 +87,7 @@ def items(
     turns: int = 1,
     **options: Any,
 ) -> list[Item]:
-    """What a run with the same arguments would ask."""
+    """The `Item`s that a run with the same arguments would ask."""
     loaded = load_suite(suite, options)
     chosen = selection_of(only, limit).items(items_for(loaded, _text(data), turns))
     return [with_instruction(item, instruction(loaded, variant)) for item in chosen]
@@ -88,7 +96,11 @@ def items(
 def grade(
     suite: str | Suite, item: Item, answer: object, *, data: PathLike | None = None, **options: Any
 ) -> Grade:
-    """Grade anything that a callable model may return. For text, a path is a page or a site.
+    """Grade one answer in this process. Any thread may call it, and so may a notebook.
+
+    `answer` is anything that a callable model may return. For web it may also be the Path of a page
+    or a built folder. A non-answer's reward is 0. If the grader cannot decide, the reward is None
+    and `unscored` says why. Imagegen needs a `judge`, whose replies are not kept.
 
     Give the item's `data` where the set decides how it is graded, as a `vvr:` set does.
     """
@@ -117,7 +129,7 @@ def score(
     progress: Progress | None = None,
     **options: Any,
 ) -> Summary:
-    """Grade a folder or a table of answers made elsewhere, or grade a run again."""
+    """Grade a folder or a table of answers made elsewhere, or a run again. Gives a `Summary`."""
     loaded, models = suite_and_judges(suite, options)
     source, selection = Path(answers), selection_of(only, limit)
     how = _path(out), models, choose_workers(workers, ray, all_cores()), progress or Progress()
@@ -131,7 +143,10 @@ def score(
 
 
 def compare(a: PathLike, b: PathLike) -> comparison.Comparison | SweepComparison:
-    """Whether two runs, or two sweeps, really differ. For `no_worse`, `a` is the new one."""
+    """Whether two runs, or two sweeps, really differ. Each is given as its folder.
+
+    The result's `no_worse` says whether `a`, the new one, would pass `--fail-if-worse`.
+    """
     new, old = (None if is_run(Path(side)) else find_sweep(Path(side)) for side in (a, b))
     if new and old:
         return compare_sweeps(new, old)
@@ -143,7 +158,10 @@ def compare(a: PathLike, b: PathLike) -> comparison.Comparison | SweepComparison
 def generate(
     suite: str | Suite, out: PathLike, *, progress: Progress | None = None, **options: Any
 ) -> dict[str, Any]:
-    """Write a fresh item set, which `data=out` reads. Gives what the command's --json prints."""
+    """Write a fresh item set, which `data=out` reads. Gives what the command's --json prints.
+
+    It does not install Blender: for photos, run `realitybench install-blender` first.
+    """
     return load_suite(suite).generate(Path(out), progress or Progress(), **options)
 
 

@@ -1,4 +1,4 @@
-"""Rows and rewards, in the forms that TRL, verl and Flow-GRPO call. See docs/training.md.
+"""Rows and rewards, in the forms that TRL, verl and Flow-GRPO call.
 
 Every function is safe across threads, and none imports Torch.
 """
@@ -46,8 +46,12 @@ _rewards: dict[str, Reward] = {}
 def trl_reward(suite: str | Suite, **options: Any) -> Reward:
     """A TRL reward function over the columns of `training_rows`. Our own fault gives None.
 
-    `options` are the suite's own, such as imagegen's `judge`, and `workers` or `ray`.
-    Raises InputError at once if grading cannot work here, as without a browser.
+    So does another suite's row. `options` are `workers` or `ray`, and the suite's own, such as
+    `rules` or imagegen's `judge`. That judge's replies are not kept and its cost is not counted, so
+    set a limit on its key. Raises InputError at once if grading cannot work here, as without a
+    browser.
+
+    The function pickles. Its method `grades(ground_truths, answers)` gives whole `Grade`s.
     """
     reward = Reward(suite, options)
     reward.prepare()
@@ -57,14 +61,24 @@ def trl_reward(suite: str | Suite, **options: Any) -> Reward:
 def vvr_score(device: object = None, *, ray: str | None = None) -> Scorer:
     """Flow-GRPO's `fn(images, prompts, metadata)`, under the published rules. It runs on the CPU.
 
-    The function returns each image's reward from 0 to 1, and the reward's parts by name.
-    `ray` is the address of a Ray cluster that does the work.
+    Images are a tensor or an array, NCHW or NHWC, or a list of images of any size. A float tensor
+    runs from 0 to 1, and so does a float array with no value over 2. Others run to 255. An image's
+    metadata is its task, or a row that has it under `visual_spec`, `visual_spec_json`, `task` or
+    `spec`. Metadata without a task, or of another length than the batch, raises ValueError.
+
+    The function returns each image's reward from 0 to 1, and the reward's parts: `vvr_base` (the
+    dense score), `vvr_strict` (the verdict) and `vvr_gate_NAME`. An image with a NaN or infinite
+    pixel, or with an invalid task, scores 0 with a warning. `ray` is the address of a Ray cluster
+    that does the work.
     """
     return _scorer("vvr", "published", ray)
 
 
 def vvr_sound_score(device: object = None, *, ray: str | None = None) -> Scorer:
-    """As `vvr_score`, under the sound rules."""
+    """As `vvr_score`, under the sound rules. The parts' names start with `vvr_sound_`.
+
+    To use it beside other rewards, add it to the dictionary in the trainer's own `multi_score`.
+    """
     return _scorer("vvr_sound", "sound", ray)
 
 
@@ -77,7 +91,9 @@ def multi_score(
 ) -> Callable[..., tuple[Details, Any]]:
     """In place of Flow-GRPO's function of this name, for the rewards `vvr` and `vvr_sound`.
 
-    VVRBench's trainer always passes `mixed_sources`, which only its reward `mixed` reads.
+    `weights` is as in `{"vvr_sound": 1.0}`. The function's first result has the weighted sum under
+    `avg`, beside each reward and its details. Flow-GRPO takes no None, so our own fault raises.
+    VVRBench's `mixed_sources` and Flow-GRPO's `ref_images` are taken and ignored.
     """
     factories = {"vvr": vvr_score, "vvr_sound": vvr_sound_score}
     weighted = dict(weights.items())  # the trainer's configuration is not quite a dictionary
@@ -101,8 +117,13 @@ def compute_score(
 ) -> Scores:
     """verl's reward for one sample of the suite that `data_source` names, or else of shapes.
 
-    An image suite takes an image, or else a reply that holds an SVG document. A suite's own
-    options are keywords. Where the fault is ours the scores are None, on which verl stops,
+    It scores `solution_image` if there is one, and else `solution_str`. A shapes task may be in
+    `ground_truth` or `extra_info`. It returns `score`, `acc` (1 if the answer is wholly right),
+    `dense` and `sound_rules`. verl wants the same keys of every sample, so suites other than shapes
+    give their score as `dense`, and 0 as `sound_rules`.
+
+    The options of `trl_reward` are keywords. Keywords that verl adds are ignored, but a near miss
+    of ours raises ValueError. Where the fault is ours the scores are None, on which verl stops,
     unless `if_unscored` gives a number in their place.
     """
     _refuse_near_misses(ignored, "solution_image")

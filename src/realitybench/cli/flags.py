@@ -15,7 +15,7 @@ DryRun = Annotated[
 ]
 Data = Annotated[
     str | None,
-    typer.Option(help="The item set: a file, a folder, or a published set such as vvr:fast."),
+    typer.Option(help="The set of items: a file, a folder, or a name such as web:hard."),
 ]
 Variant = Annotated[
     str | None, typer.Option(help="A variant of the prompts; web has real-backend.")

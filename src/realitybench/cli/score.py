@@ -24,10 +24,10 @@ _SIGNATURE = b"RealityBench"  # after the picture's end, where viewers do not lo
 @takes_limits
 def score(
     suite: flags.SuiteName,
-    predictions: Annotated[
+    answers: Annotated[
         Path,
         typer.Argument(
-            metavar="PREDICTIONS",
+            metavar="ANSWERS",
             help="A folder of files named by id, a table of answers, or a run folder.",
         ),
     ],
@@ -60,12 +60,12 @@ def score(
 
     if explain is not None:
         loaded, models = api.suite_and_judges(suite, options)
-        explained = scoring.explain(loaded, predictions, data, out, explain, models)
+        explained = scoring.explain(loaded, answers, data, out, explain, models)
         _explain(*explained, out or Path(), as_json)
         return
     options |= {"only": read_filters(only), "limit": limit, "workers": workers, "ray": ray}
     with progress_bar() as bar:
-        summary = api.score(suite, predictions, data=data, out=out, progress=bar, **options)
+        summary = api.score(suite, answers, data=data, out=out, progress=bar, **options)
     show_summary(summary, load_suite(suite), as_json)
     if require_complete and summary.counts["missing"]:
         sys.exit(f"--require-complete: {summary.counts['missing']:,} missing")

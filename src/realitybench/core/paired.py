@@ -1,4 +1,4 @@
-"""The paired test of runs on one metric. See docs/statistics.md."""
+"""The paired test of runs on one metric. See docs/reference/statistics.md."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace

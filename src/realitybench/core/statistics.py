@@ -1,4 +1,7 @@
-"""95% intervals. They are seeded and ignore the order of their input. See docs/statistics.md."""
+"""95% intervals. They are seeded and ignore the order of their input.
+
+See docs/reference/statistics.md.
+"""
 
 import math
 from collections import defaultdict

@@ -46,24 +46,34 @@ class Proof(NamedTuple):
 
 
 class Suite(ABC):
-    name: str
-    medium: Medium  # what the model answers with
-    max_tokens: int  # the default limit on a reply
-    headline: tuple[str, ...]  # the metrics that runs are compared by
-    labels: Mapping[str, str]  # each metric's name in print
+    """The base class of a suite. A subclass gives the first five attributes, `items`, `grade` and
+    `summarize`.
+
+    `profile`, `needs` and `training` are written as "module:name". Keep them in modules that the
+    suite does not import, and editing them regrades nothing.
+    """
+
+    name: str  # The name of its entry point.
+    medium: Medium  # What the model answers with: "text" or "image".
+    max_tokens: int  # The default limit on a reply.
+    headline: tuple[str, ...]  # The metrics that runs are compared by.
+    labels: Mapping[str, str]  # Each metric's name in print.
+    # Functions that answer as `baseline/NAME`.
     baselines: Mapping[str, Callable[[Request], Response]] = {}
-    variants: Mapping[str, str] = {}  # by name, an instruction that is added to every prompt
-    formulas: Mapping[str, Formula] = {}  # for metrics that are not the mean of one score
-    percentages: tuple[str, ...] = ()  # other metrics that are printed as the headline is
+    variants: Mapping[str, str] = {}  # For `--variant`: instructions to add to every prompt.
+    formulas: Mapping[str, Formula] = {}  # Metrics that are not the mean of one score, such as F1.
+    percentages: tuple[str, ...] = ()  # Other metrics that are printed as the headline is.
+    # Functions that judge as `baseline/NAME`.
     judge_baselines: Mapping[str, Callable[[Request], Response]] = {}
-    no_judge = ""  # for a suite that needs judges: what to tell a user who has named none
-    takes_sites = False  # whether `grade` reads `Response.site`, which a program may leave
-    lower_is_better: tuple[str, ...] = ()  # the metrics that count faults
-    needs_all = False  # whether a headline over part of the items would mislead
-    # These three are "module:name" and not imports, so that editing them regrades nothing.
-    profile = ""  # a `core.profiles.Profile`, for reports
-    needs = ""  # a function that lists `core.needs.Need`s, for `realitybench doctor`
-    training = ""  # a subclass of `core.training.Training`, for trainers
+    no_judge = ""  # For a suite that needs judges: what to tell a user who has named none.
+    takes_sites = False  # Whether `grade` reads `Response.site`, which a program may leave.
+    # The metrics that `compare` must read as faults. A ranking always puts the highest first.
+    lower_is_better: tuple[str, ...] = ()
+    needs_all = False  # Whether a headline over part of the items would mislead.
+    profile = ""  # A `core.profiles.Profile`, for reports.
+    needs = ""  # A function that lists `core.needs.Need`s, for `realitybench doctor`.
+    # A subclass of `core.training.Training`. Without one, `training_rows` needs `data`.
+    training = ""
 
     # A frozen dataclass. Each field is `name: Annotated[type, "its help"] = default`, and
     # becomes a flag of the commands and a keyword of `realitybench.run`.
@@ -145,7 +155,8 @@ class Suite(ABC):
         call(self.prepare)
 
     @abstractmethod
-    def items(self, data: str | None) -> ItemSet: ...
+    def items(self, data: str | None) -> ItemSet:
+        """The set that `--data` names, or the default set."""
 
     @abstractmethod
     def grade(self, item: Item, response: Response) -> Grade:
@@ -190,7 +201,8 @@ class Suite(ABC):
         return dict.fromkeys(self.headline, 0.0) | dict.fromkeys(self.lower_is_better, 1.0)
 
     @abstractmethod
-    def summarize(self, scored: Sequence[Scored]) -> Figures: ...
+    def summarize(self, scored: Sequence[Scored]) -> Figures:
+        """Turn the answers' scores into figures. A non-answer comes with its `forfeit`."""
 
     def compared_by(self, metrics: Collection[str]) -> Sequence[str]:
         """What `compare` tests, given the metrics that both runs have."""

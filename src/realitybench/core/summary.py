@@ -33,6 +33,8 @@ class Spending(NamedTuple):
 
 @dataclass(frozen=True)
 class Summary:
+    """A run's result. `as_json` gives what `--json` prints, and what `summary.json` holds."""
+
     suite: str
     model: str
     data: str
@@ -88,6 +90,11 @@ class Summary:
         return None if self.metrics else f"It has no headline ({causes or 'nothing is measured'})."
 
     def as_json(self) -> dict[str, Any]:
+        """Each metric is at the top level, from 0 to 1, and is absent if nothing is scored.
+
+        The suite's tallies and the count of each status are there too. The breakdowns are under
+        `by`.
+        """
         return {
             "format": FORMAT,
             "suite": self.suite,

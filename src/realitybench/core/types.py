@@ -25,12 +25,15 @@ ITEMS_IN_MEMORY = 1_000  # of a set; the bulk of the others is on disk
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    id: str
-    prompt: str
-    truth: Any = None  # the suite's own; it must be JSON data or a dataclass of such
-    images: tuple[Path, ...] = ()
+    """One question."""
+
+    id: str  # It is unique within the set.
+    prompt: str  # What the model is asked.
+    truth: Any = None  # What the suite grades against. It is JSON data, or a dataclass of such.
+    images: tuple[Path, ...] = ()  # They are sent with the prompt.
+    # `--only` selects by them, and results are broken down by them.
     tags: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    cluster: str | None = None  # shared by items that are not independent of each other
+    cluster: str | None = None  # Items that are not independent of each other share one.
 
 
 class _ItemOnDisk(Item):
@@ -75,9 +78,11 @@ def kept_on_disk(items: Iterable[Item]) -> Iterator[Item]:
 
 @dataclass(frozen=True)
 class ItemSet:
-    source: str  # what `--data` takes to read the set again, from any directory
+    """What `Suite.items` gives."""
+
+    source: str  # What `--data` takes to read the set again, from any directory.
     items: Sequence[Item]
-    notes: tuple[str, ...] = ()  # what every result on the set must say
+    notes: tuple[str, ...] = ()  # What every result on the set must say.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "items", list(kept_on_disk(self.items)))
@@ -133,6 +138,8 @@ class Observation(NamedTuple):
 
 @dataclass(frozen=True)
 class Request:
+    """What a model or a baseline is asked. A baseline needs only its `item`."""
+
     item: Item
     repeat: int = 0
     # A provider that charges before it delivers hands out a receipt. A model keeps it at once,
@@ -152,23 +159,27 @@ class Request:
 
 
 class Outcome(StrEnum):
-    ANSWERED = "answered"
-    TRUNCATED = "truncated"
-    REFUSED = "refused"
-    EMPTY = "empty"
+    """How a call ended."""
+
+    ANSWERED = "answered"  # There is an answer to grade.
+    TRUNCATED = "truncated"  # The reply was cut off.
+    REFUSED = "refused"  # The model declined, or a filter blocked it.
+    EMPTY = "empty"  # The reply holds no answer.
     FAILED = "failed"  # no fault of the model, and asked again when the run resumes
     MISSING = "missing"  # of answers made elsewhere: no file, or one that cannot be read
 
 
 @dataclass(frozen=True, slots=True)
 class Response:
-    outcome: Outcome
-    text: str | None = None
+    """A model's reply. A callable model may return one, to state its cost or a refusal."""
+
+    outcome: Outcome  # How the call ended.
+    text: str | None = None  # The reply, without its reasoning.
     # An encoded image, or the file that holds it. A reward may also hand its suite an array.
     image: bytes | Path | None = None
     reasoning: str | None = None  # kept, and never graded
     detail: str | None = None  # why there is no answer
-    input_tokens: int | None = None
+    input_tokens: int | None = None  # Cached ones included.
     output_tokens: int | None = None  # reasoning included
     cost: float | None = None  # in US dollars, where the provider states it
     billed: bool = False  # of a failure: the provider has charged for it all the same
@@ -187,16 +198,25 @@ class Response:
 
 @dataclass(frozen=True)
 class Check:
-    name: str
-    passed: bool
-    expected: str
-    observed: str
-    evidence: Mapping[str, Any] = field(default_factory=dict)
-    picture: bytes | None = None
+    """One thing that a grader looked at.
+
+    A report reads four keys of its evidence. With `"decisive": False` the check fails no answer.
+    `"boxes"` lists regions of the model's image to outline, each as `[x0, y0, x1, y1]`. `"steps"`
+    are shown as numbered steps, and `"sentence"` as the prompt's sentence that was broken.
+    """
+
+    name: str  # It is the same for every answer to the item.
+    passed: bool  # Whether the answer meets it.
+    expected: str  # What should have been seen, in words.
+    observed: str  # What was seen.
+    evidence: Mapping[str, Any] = field(default_factory=dict)  # JSON data for the report.
+    picture: bytes | None = None  # An encoded image, such as a screenshot.
 
 
 @dataclass(frozen=True)
 class Grade:
+    """What a grader says of one answer."""
+
     scores: Mapping[str, float] = field(default_factory=dict)  # each from 0 to 1
     checks: Sequence[Check] = ()
     unscored: str | None = None  # why the grader could not decide
@@ -206,6 +226,8 @@ class Grade:
 
 
 class Scored(NamedTuple):
+    """An answer's scores, as `Suite.summarize` gets them."""
+
     item: Item
     scores: Mapping[str, float]
     repeat: int = 0
@@ -222,6 +244,8 @@ class Estimate(NamedTuple):
 
 @dataclass(frozen=True)
 class Figures:
+    """What `Suite.summarize` gives: metrics, their breakdowns, plain counts, and notes."""
+
     metrics: Mapping[str, Estimate]
     # By tag, then by the tag's value, then by metric.
     breakdowns: Mapping[str, Mapping[str, Mapping[str, Estimate]]] = field(default_factory=dict)

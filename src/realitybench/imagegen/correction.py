@@ -2,7 +2,7 @@
 
 This is prediction-powered inference. With yes-or-no verdicts, its most precise form takes the share
 of right images among the labelled passes and among the labelled fails, and weighs the two by the
-whole run's passes and fails. See docs/imagegen-labels.md.
+whole run's passes and fails. See docs/reference/imagegen.md.
 """
 
 import math

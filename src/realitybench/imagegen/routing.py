@@ -54,16 +54,23 @@ def _nested(entry: Any) -> Any:
 
 
 class Routing(BaseModel):
+    """Each list of judges names the preferred one, and then its fallbacks."""
+
     model_config = ConfigDict(extra="forbid")
 
-    default: Route | None = None
-    vlm_column: bool = True  # whether a judge that a row names in its file goes first
-    calibration: Path | None = None
+    default: Route | None = None  # The judges of every prompt that nothing else covers.
+    # Whether a judge that a prompt's `vlm` column names goes before the category's and the default.
+    vlm_column: bool = True
+    calibration: Path | None = None  # The judges' measured error, which results then state.
+    # The judges, by a name of your choice. Each has a `model`, and may have `base_url`,
+    # `api_key_env`, `headers`, `params`, `max_tokens`, `style`, `timeout`, `price_input`,
+    # `price_output` and `price_call`, as the `--judge-` flags do. `auth_scheme` is the word before
+    # the key. Two entries with the same model, address, parameters and token limit are one judge.
     judges: Annotated[
         dict[str, Annotated[RoutedJudge, BeforeValidator(_nested)]], Field(min_length=1)
     ]
-    categories: dict[str, Route] = {}
-    rows: dict[str, Route] = {}  # by the id of a prompt, or of a test
+    categories: dict[str, Route] = {}  # The judges of each category.
+    rows: dict[str, Route] = {}  # The judges of a prompt or a test, by its id. They go first.
 
     @model_validator(mode="after")
     def _names_its_own_judges(self) -> Self:

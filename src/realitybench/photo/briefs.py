@@ -29,28 +29,36 @@ _PLAIN_TYPES = {
 
 
 class _KeyTable(TypedDict, total=False):
+    """One thing to read from the photo. The key `adequate` is always asked, and has no table."""
+
+    # The answer's type.
     type: Required[Literal["boolean", "integer", "number", "text", "choice", "list"]]
-    question: Required[str]
-    choices: list[str]
-    tolerance: float
-    fields: dict[str, Literal["boolean", "integer", "text"]]  # the types that are compared exactly
-    scored: Literal["acceptable", "always", "never"]  # on which photos
+    question: Required[str]  # What the model is asked.
+    choices: list[str]  # For a choice: the words to choose from.
+    tolerance: float  # For a number: how far off a right answer may be. By default it is 0.
+    # For a list: the fields of each entry, as in `{ name = "text", amps = "integer" }`. Without
+    # them, the entries are text.
+    fields: dict[str, Literal["boolean", "integer", "text"]]
+    # The photos on which it is scored. By default they are the acceptable ones.
+    scored: Literal["acceptable", "always", "never"]
 
 
 class FaultTable(TypedDict, total=False):
-    means: Required[str]
-    values: list[bool | int | str]
-    below: float
-    above: float
+    """The readings of one key that mean faulty work."""
+
+    means: Required[str]  # The fault, in plain words.
+    values: list[bool | int | str]  # These readings are faults.
+    below: float  # So is a number under this.
+    above: float  # So is a number over this.
 
 
 class _BriefTable(TypedDict, total=False):
     __pydantic_config__ = {"extra": "forbid", "strict": True, "allow_inf_nan": False}  # type: ignore[misc]  # noqa: RUF012
-    domain: str
-    setting: str
-    requirement: Required[str]
-    keys: dict[str, _KeyTable]
-    faults: dict[str, FaultTable]
+    domain: str  # A tag to group results by, such as "solar".
+    setting: str  # A sentence that opens the prompt.
+    requirement: Required[str]  # What an acceptable photo shows.
+    keys: dict[str, _KeyTable]  # What to read from the photo, by name.
+    faults: dict[str, FaultTable]  # The readings that mean faulty work, by key.
 
 
 @dataclass(frozen=True)

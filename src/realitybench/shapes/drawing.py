@@ -25,6 +25,8 @@ PAINTS = {
 
 
 class Figure(NamedTuple):
+    """A circle, a square or a triangle. Its colour is a key of `PAINTS`, which gives the RGB."""
+
     colour: str
     shape: str
     x: float  # of the centre of its box
@@ -33,6 +35,7 @@ class Figure(NamedTuple):
 
 
 def draw(figures: Iterable[Figure], background: str = "white", side: int = 512) -> Image.Image:
+    """A square picture of the figures, later ones on top."""
     image = Image.new("RGB", (side, side), PAINTS[background])
     pen = ImageDraw.Draw(image)
     for colour, shape, x, y, size in figures:

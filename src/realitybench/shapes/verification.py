@@ -16,12 +16,20 @@ if TYPE_CHECKING:
 
 
 def verify(image: "ImageLike", task: Mapping[str, Any] | str, *, rules: Rules = "sound") -> Verdict:
-    """Decide whether an image shows what a task asks for.
+    """Decide whether an image shows what a task asks for. It is safe across threads.
 
-    `image` is a file's path or bytes, a Pillow image, or an array. `task` is a dictionary or JSON
-    text. `rules` are the "sound" ones of docs/shapes-sound.md, or VVRBench's "published" ones.
-    Raises InvalidTask, naming the rule that the task breaks, or another ValueError for an image
-    that cannot be read.
+    `image` is a file's path or bytes, a Pillow image, an array or a tensor. `task` is a dictionary
+    or JSON text. `rules` are our "sound" ones, or VVRBench's "published" ones. Raises InvalidTask,
+    naming the rule that the task breaks, or another ValueError for an image that cannot be read.
+
+    The sound rules see what a viewer shows: the first frame, upright, on white, and in sRGB if it
+    has an ICC profile. An array may have its channels first or last, and a fourth is transparency.
+    Floats run from 0 to 1 if none is over 2, and else to 255. 16-bit values are scaled, and wider
+    integers run to 255, to 65,535 or to their type's end, whichever they first fit within a factor
+    of two.
+
+    The published rules see what Pillow converts to RGB, so alpha, rotation and profiles are
+    ignored. They take an array as H×W×3, from 0 to 255.
     """
     check_rules(rules)
     if rules == "sound":
@@ -46,7 +54,10 @@ def score_image_spec(
     *,
     rules: Rules = "published",
 ) -> tuple[float, Details]:
-    """VVRBench's call of the same name: a score and its details. An invalid task scores 0."""
+    """VVRBench's call of the same name: a score and its details. An invalid task scores 0.
+
+    With `rules="sound"`, the details have one more key, `visual_logic_sound_rules`.
+    """
     try:
         verdict = verify(image, spec, rules=rules)
     except InvalidTask:

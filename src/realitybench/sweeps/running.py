@@ -96,7 +96,8 @@ def sweep(
 ) -> SweepResult:
     """Run every model of a sweep file on every suite that it can take. The same again resumes.
 
-    A pair that fails stops no other: see `finished`, and each pair's `error`.
+    The result has `label`, `folder`, `cost`, `finished` and `pairs`. A pair is one model on one
+    suite, with its `summary` or its `error`. One that fails stops no other.
     """
     read = read_sweep(Path(file))
     root = Path(out or RUNS / (safe_name(read.path.stem) or "sweep"))

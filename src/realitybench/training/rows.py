@@ -43,11 +43,19 @@ def training_rows(
     with_oracle: bool = False,
     **options: Any,
 ) -> list[Row]:
-    """Dictionaries for `datasets`: `id`, a chat `prompt`, any `images`, and what the reward needs.
+    """Dictionaries for `datasets`, with the prompts that evaluation sends.
 
-    Without `data`, the items are fresh ones that no test set has, by `count`, `seed` and `level`.
-    An image suite asks for SVG, as `--via svg` does, unless `svg` is false.
-    `with_oracle` adds a right reply as `completion`, for a supervised warm-up.
+    Each has `id`, a chat `prompt`, any `images`, and the `data_source` and `ground_truth` that the
+    reward needs. An image suite asks for SVG, as `--via svg` does, unless `svg` is false.
+    `with_oracle` adds a right reply as `completion`, which imagegen does not have.
+
+    Without `data`, the items are fresh ones that no test set has, chosen by `count`, `seed` and
+    `level`. By default they are 2,000 shapes tasks of the preset `easy`, 300 web apps, 900 imagegen
+    prompts, or 22 shipped photos, which only show that a set-up works. For photo, `count` renders
+    that many into the cache with Blender, and resumes if it is interrupted.
+
+    `data` is anything that `--data` takes. Items that the suite's test set also has are left out
+    with a warning. A test set itself is given whole, with a warning.
     """
     loaded = load_suite(suite, options)
     training = training_of(loaded)
@@ -103,7 +111,11 @@ def _as_sent(path: Path) -> Path:
 
 
 def export_verl(rows: Iterable[Mapping[str, Any]], path: PathLike) -> None:
-    """Write `training_rows`, of one suite or several, as verl's Parquet. It holds the images."""
+    """Write `training_rows`, of one suite or several, as verl's Parquet. It holds the images.
+
+    Each row's `ground_truth` goes under `reward_model`. An existing file is replaced only if it is
+    an earlier export.
+    """
     import pyarrow
     from pyarrow import list_, parquet, string, struct
 

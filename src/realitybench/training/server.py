@@ -1,6 +1,7 @@
-"""Rewards over HTTP, for a trainer in another environment. docs/training.md has the protocol.
+"""Rewards over HTTP, for a trainer in another environment.
 
 A request is JSON, and holds its tasks and answers whole. Nothing in it names a file.
+docs/reference/files.md has the protocol.
 """
 
 import hmac
@@ -40,19 +41,21 @@ SHORTEST_TOKEN = 16
 
 
 class _Answer(BaseModel):
+    """One answer, with either `text` or `image`."""
+
     model_config = ConfigDict(extra="forbid")
 
-    ground_truth: str = Field(max_length=MOST_TRUTH)
-    text: str | None = None
-    image: Base64Bytes | None = None
+    ground_truth: str = Field(max_length=MOST_TRUTH)  # That column of the answer's row.
+    text: str | None = None  # The model's reply.
+    image: Base64Bytes | None = None  # A PNG, JPEG or WebP file, in base64.
 
 
 class _Batch(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    data_source: str
-    answers: list[_Answer] = Field(max_length=MOST_ANSWERS)
-    options: dict[str, str] = {}
+    data_source: str  # The suite, such as "shapes" or "realitybench/web".
+    answers: list[_Answer] = Field(max_length=MOST_ANSWERS)  # The answers to grade.
+    options: dict[str, str] = {}  # The only one that a request may set is shapes' `rules`.
 
 
 class _Refused(Exception):

@@ -41,7 +41,7 @@ def imagegen(
         ),
     ] = None,
     data: Annotated[
-        str | None, typer.Option(help="The suite file that the runs or ids refer to.")
+        str | None, typer.Option(help="The set of prompts that the runs or ids refer to.")
     ] = None,
     count: Annotated[
         int | None,

@@ -25,7 +25,7 @@ def preference(
     save_reference: Annotated[
         Path | None, typer.Option(help="Write the runs' mean logits to this file.")
     ] = None,
-    data: Annotated[str | None, typer.Option(help="The runs' suite file, if it has moved.")] = None,
+    data: Annotated[str | None, typer.Option(help="The runs' set, if it has moved.")] = None,
     as_json: flags.Json = False,
     **options: Any,
 ) -> None:

@@ -43,7 +43,7 @@ def prompt(
 
 
 def baselines(workers: flags.Workers = None, as_json: flags.Json = False) -> None:
-    """Grade each web task's built-in naive and robust page, and show their gaps.
+    """Grade each web task's naive page and its oracle (the robust page), and show their gaps.
 
     Example: realitybench baselines
     """

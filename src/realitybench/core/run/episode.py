@@ -23,9 +23,12 @@ _AFTER_NON_ANSWERS = {
 
 
 class Episode:
-    """Up to `turns` answers to one item. Given each with its grade, it says what comes next.
+    """Up to `turns` answers to one item, for a trainer that plays the turns itself.
 
-    Grade each answer against `item`, whose truth changes where a message shows something new.
+    Until it is `done`, send its `conversation` to the model, grade the answer against its `item`,
+    and give both to `step`. The item's truth changes where a message shows something new, as a
+    retake does. Photo items for this come from `items(..., turns=N)`, and a message's images last
+    as long as the episode.
     """
 
     def __init__(self, suite: str | Suite, item: Item, turns: int = 1) -> None:

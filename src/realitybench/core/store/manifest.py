@@ -30,22 +30,26 @@ LIMITS = ("max_tokens", "timeout")  # of one answer; only a program has its time
 
 @dataclass
 class Manifest:
-    identity: dict[str, Any]  # suite, items, model, and all else that could change an answer
-    data: str  # where the items were last read from
+    # The suite, the items, the model, and all else that could change an answer.
+    identity: dict[str, Any]
+    data: str  # Where the items were last read from.
+    # Each attempt's limit, filters and repeats.
     selections: list[Selection] = field(default_factory=list)
-    prices: Prices = field(default_factory=Prices)
-    grading: Annotated[str, Field(pattern=r"^[^\W_]+$")] | None = None  # the latest
-    judge_prices: dict[str, Prices] = field(default_factory=dict)  # by the hash of an identity
-    summed_up: Count | None = None  # how many of the selections that grading's summary covers
-    questions: str | None = None  # the digest of the items without their truth
-    # Of answers made elsewhere: the items that have several, and how many.
+    prices: Prices = field(default_factory=Prices)  # The prices that the user gave.
+    # The id of the latest grading.
+    grading: Annotated[str, Field(pattern=r"^[^\W_]+$")] | None = None
+    # The judges' prices, by the hash of each judge's identity.
+    judge_prices: dict[str, Prices] = field(default_factory=dict)
+    summed_up: Count | None = None  # How many of the selections that grading's summary covers.
+    questions: str | None = None  # The digest of the items without their truth.
+    # For answers made elsewhere: the items that have several, and how many.
     repeats: dict[str, Count] = field(default_factory=dict)
-    # When the model's first and last answers came. Grading or copying them changes neither.
-    started: Time | None = None
-    ended: Time | None = None
-    version: str | None = None  # of the RealityBench that last asked the model
-    settings: dict[str, Any] = field(default_factory=dict)  # the flags, less the selection's
-    title: str | None = None  # the name that a sweep gives the model
+    started: Time | None = None  # When the model's first answer came. Grading does not change it.
+    ended: Time | None = None  # When its last answer came.
+    version: str | None = None  # The version of RealityBench that last asked the model.
+    # The flags that would make the run again, without secrets, folders or the selection.
+    settings: dict[str, Any] = field(default_factory=dict)
+    title: str | None = None  # The name that a sweep gives the model.
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":

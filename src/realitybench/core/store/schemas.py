@@ -25,15 +25,24 @@ class Identity(TypedDict):
 
 @with_config(ConfigDict(extra="allow"))
 class Line(TypedDict, total=False):
-    item: Required[str]
-    repeat: Required[Count]
-    turn: Count
-    call: Required[Annotated[str, Field(pattern="^[ -~]*$")]]
-    detail: str | None
+    item: Required[str]  # The item's id.
+    repeat: Required[Count]  # Which of the item's answers it is, from 0.
+    turn: Count  # The turn, from 0. It is absent for the first.
+    call: Required[Annotated[str, Field(pattern="^[ -~]*$")]]  # The id of the call.
+    detail: str | None  # Why there is no answer or no score.
 
 
 class ResponseLine(Line, total=False):
+    """One call. Of several lines with the same item, repeat, turn and role, the last counts.
+
+    A line is written before its thread makes another call, and is synced to the disk within a
+    second. A torn last line is dropped, and any other damaged line is passed over with a warning.
+    """
+
+    # `model`, or `judge:` and a hash of what the judge was sent. With `user`, the line is the
+    # message that opens a later turn, and has no text if the episode ended before that turn.
     role: Required[str]
+    # How the call ended. `pending` marks one that is paid for and not yet collected.
     outcome: Required[
         Literal["answered", "truncated", "refused", "empty", "failed", "missing", "pending"]
     ]
@@ -41,10 +50,12 @@ class ResponseLine(Line, total=False):
     reasoning: str | None
     served: str | None
     unscored: str | None
+    # The answer's picture, in `artifacts/`. It is asked for again if its size is no longer the
+    # line's `image_bytes`.
     image: str
-    images: list[str]
-    facts: dict[str, Any]
-    files: str
+    images: list[str]  # The photos that go with a retake's message.
+    facts: dict[str, Any]  # What the answer to that message is graded against.
+    files: str  # The folder of what a program left.
     files_bytes: Count
     site: str
     input_tokens: Count | Number | None
@@ -54,17 +65,20 @@ class ResponseLine(Line, total=False):
     cost: Number | None
     listed_cost: Number | None
     latency: Number | None
-    at: Annotated[int, Field(ge=0, lt=2**37)]
-    receipt: dict[str, Any]
+    at: Annotated[int, Field(ge=0, lt=2**37)]  # The Unix time of the reply.
+    receipt: dict[str, Any]  # What the provider gave, with which a pending call is collected.
     adjustments: dict[str, Any]
     first_token: dict[str, Annotated[float, Field(ge=0, le=1)]]
 
 
 class GradeLine(Line, total=False):
-    status: Required[str]
-    scores: Required[dict[str, Number]]
-    forfeit: dict[str, Number]
+    """One answer's grade, with its item's prompt, tags and cluster."""
+
+    status: Required[str]  # The answer's status, such as `scored` or `truncated`.
+    scores: Required[dict[str, Number]]  # Each is from 0 to 1.
+    forfeit: dict[str, Number]  # The scores that a non-answer counts with.
     cluster: Required[str]
     prompt: Required[str]
     tags: Required[dict[str, list[Any]]]
+    # Each has `name`, `passed`, `expected`, `observed`, `evidence` and `picture`.
     checks: Required[list[dict[str, Any]]]

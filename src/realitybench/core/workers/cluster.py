@@ -1,4 +1,4 @@
-"""Work as tasks of an existing Ray cluster (the `ray` extra). See docs/cluster.md."""
+"""Work as tasks of an existing Ray cluster (the `ray` extra). See docs/reference/cluster.md."""
 
 import itertools
 import logging

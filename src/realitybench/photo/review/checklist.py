@@ -22,16 +22,22 @@ SHIPPED = {
 
 
 class _PhotoTable(TypedDict, total=False):
-    environment: Required[str]
-    name: str
+    """A photo that each job must have. A rejected photo that is not listed holds up no job."""
+
+    environment: Required[str]  # Its environment.
+    name: str  # What messages call it, after the words "a photo of".
+    # How many different photos are needed, which is 1 by default. With 0 none is needed, but a
+    # rejected one must be retaken.
     count: Annotated[int, Field(ge=0)]
-    showing: dict[str, Any]
+    showing: dict[str, Any]  # The readings that it must have, as in `{ device = ["inverter"] }`.
 
 
 class _ChecklistTable(TypedDict, total=False):
     __pydantic_config__ = {"extra": "forbid", "strict": True, "allow_inf_nan": False}  # type: ignore[misc]  # noqa: RUF012
-    photos: list[_PhotoTable]
+    photos: list[_PhotoTable]  # The photos that each job must have.
+    # Faults as in a brief, under `[faults.ENVIRONMENT.KEY]`. The briefs' own count too.
     faults: dict[str, dict[str, FaultTable]]
+    # Switches a brief's faults off, as in `no_faults.rail_attachment = ["flashing"]`.
     no_faults: dict[str, list[str]]
 
 

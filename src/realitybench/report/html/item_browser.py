@@ -99,7 +99,7 @@ def non_answer(grade: Record) -> str | None:
 
 
 def _is_decisive(board: Leaderboard, check: Record) -> bool:
-    """Any suite can mark one check as an aside in its evidence, as docs/reports.md says."""
+    """Any suite can mark one check as an aside in its evidence, as `Check` says."""
     is_aside = check["name"] in board.profile.asides or check["evidence"].get("decisive") is False
     return not is_aside
 

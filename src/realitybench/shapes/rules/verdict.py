@@ -60,6 +60,8 @@ class Constraint:
 
 @dataclass(frozen=True)
 class Verdict:
+    """What `verify` gives."""
+
     passed: bool  # the strict verdict, of which accuracy is the mean
     constraints: tuple[Constraint, ...]
     _scores: "Scores" = field(repr=False)
@@ -81,5 +83,10 @@ class Verdict:
         return self._scores.training_reward
 
     def reward(self, mode: str = "default") -> float:
-        """The score in one of the modes default, gated, soft_gate and sparse."""
+        """The score in one of VVRBench's modes.
+
+        `default` is the dense score. `gated` and `soft_gate` scale it down for wrong counts,
+        extras, relations and forbidden colours. `sparse` is the dense score if all holds, and else
+        0.
+        """
         return self._scores.reward(mode)

@@ -7,7 +7,22 @@ from realitybench.shapes.task import vocabulary as words
 
 
 class InvalidTask(InputError):
-    """A task breaks a rule of the format. `rule` is the rule's name in docs/shapes-tasks.md."""
+    """A task breaks a rule of the format, which `rule` names.
+
+    `names`: a colour, shape, count mode, layout, zone, relation or modality is unknown. `groups`:
+    there is no group, or one has a missing or repeated id, a `size`, or no positive count.
+    `layouts`: there are no zones, a grid lacks rows or columns, or a cell is outside it.
+    `operands`: a relation lacks a group, names an unknown one, or names one twice.
+
+    `single objects`: a relation between single objects has a count other than 1. An extreme without
+    `references` is over all groups. `several objects`: a relation within one group has a count
+    under 2. `pairing`: `each_inside` or `each_contains` has a relative group, or more subjects than
+    objects.
+
+    `distances`: `max_distance_ratio` is not positive, or `min_margin_px` is negative. `nesting`:
+    containments form a circle. `sizes`: a group is under both `all_same_size` and
+    `not_all_same_size`. `types`: a value is of the wrong kind, such as a count of 1.5.
+    """
 
     def __init__(self, rule: str, cause: str) -> None:
         super().__init__(rule, cause)

@@ -1,4 +1,7 @@
-"""A task file: the prompt, the contract, and what a user does. docs/web-tasks.md describes it."""
+"""A task file: the prompt, the contract, and what a user does.
+
+The comments on the fields are the manual's text for each key.
+"""
 
 import re
 from collections.abc import Iterator
@@ -104,23 +107,32 @@ class Pattern(_Part):
 
 
 class Control(_Part):
+    """Something that a user works. It is found by its label, whatever widget the page uses."""
+
+    # What a user does with it.
     kind: Literal["text", "date", "number", "choice", "toggle", "file", "button"]
-    names: list[str] = Field(min_length=1)  # what it may be called, the likeliest first
-    avoid: list[str] = []
-    type: str | None = None  # an input type that marks it, such as email
-    submits: bool = False  # a button that may also be known by submitting the form
+    names: list[str] = Field(min_length=1)  # Words that its label may have, likeliest first.
+    avoid: list[str] = []  # Words that rule a label out.
+    type: str | None = None  # An input type that also marks it, such as `email`.
+    submits: bool = False  # Whether the button may also be known by submitting the form.
 
 
 class Step(_Part):
-    set: str | None = None
+    """One thing that the user does. It has exactly one of `set`, `press` and `key`."""
+
+    set: str | None = None  # The control to fill in.
+    # Text, a number, true or false, a date as YYYY-MM-DD, or a file as `{ name, bytes }`. For a
+    # choice it is a list of labels to try, which may include "(first)" and "(last)", or be empty to
+    # choose nothing.
     to: Value | None = None
-    press: str | None = None
-    key: Literal["Enter"] | None = None
-    near: str | None = None  # the text of the button's row
-    optional: bool = False
-    slowly: bool = False  # a key at a time
-    confirm: bool | None = None  # the answer, if the page asks "are you sure?"
-    notice: bool | None = None  # whether the scenario's notice stands after this step
+    press: str | None = None  # The button to press.
+    key: Literal["Enter"] | None = None  # The key to press.
+    near: str | None = None  # Text in the button's row, where several rows have that button.
+    optional: bool = False  # Whether the page may lack the control.
+    slowly: bool = False  # Whether the user types a key at a time.
+    # The answer if the page asks "are you sure?". At a journey's end it is yes by default.
+    confirm: bool | None = None
+    notice: bool | None = None  # Whether the scenario's `notice` must stand after this step.
 
     @model_validator(mode="after")
     def _does_one_thing(self) -> Self:
@@ -143,43 +155,56 @@ class Refusal(_Part):
 
 
 class ApiEndpoint(_Part):
-    route: str = Field(pattern=r"^[A-Z]+(\|[A-Z]+)* /\S*$")  # such as "DELETE /api/tasks/:id"
-    status: int = Field(200, ge=200, lt=300)
-    reply: JsonValue
+    """A request that the grader answers in the place of your server."""
+
+    # The methods and the path, as in "POST|PUT /api/settings" or "DELETE /api/tasks/:id".
+    route: str = Field(pattern=r"^[A-Z]+(\|[A-Z]+)* /\S*$")
+    status: int = Field(200, ge=200, lt=300)  # The good reply's status.
+    reply: JsonValue  # The good reply's body. The text "(null)" stands for null.
+    # Tables of `when`, which gives fields, and `reply`. The first that fits replaces the reply.
     cases: list[ReplyCase] = []
+    # The `status` and `error` of the 4xx that is tried, which is 401 by default. A `reply` in it
+    # replaces the body.
     refusal: Refusal = Refusal(status=401, error="Your session has expired")
-    idempotent: bool = False  # a page may repeat a failed POST to it unasked
-    api: Api | None = None  # in place of the task's
-    operation: Annotated[str, _shaped(r"[A-Za-z_]\w*", '"AddTask"')] | None = None  # of GraphQL
-    headers: Expected = {}  # that a request must carry, beside the task's
-    public: bool = False  # it needs no session, and so none of the task's headers
-    cookies: Cookies = {}  # that a good reply sets
+    idempotent: bool = False  # Whether a page may repeat a failed POST to it unasked.
+    api: Api | None = None  # Takes the place of the task's `api`.
+    # The GraphQL operation that it stands for.
+    operation: Annotated[str, _shaped(r"[A-Za-z_]\w*", '"AddTask"')] | None = None
+    headers: Expected = {}  # Further headers that it needs. A request without them gets a 400.
+    public: bool = False  # Whether it needs no session, and so has no 401 check.
+    cookies: Cookies = {}  # The cookies that its good reply sets.
 
 
 class Journey(_Part):
-    """A happy path that ends in one request. The standard scenarios are made from it."""
+    """A happy path that ends in one request. The grader makes the standard scenarios from it."""
 
-    id: Id
-    name: str
-    after: str | None = None  # a journey to make first
-    steps: list[Step] = []  # none, if the page makes the request as it loads
-    endpoint: str
-    sends: Expected = {}
-    uploads: bool = False
-    upload_field: str | None = None  # the multipart field that must hold the file
-    shows: list[Words] = []
-    hides: list[Words] = []
-    confirms: bool = True  # whether the page must also say that it worked
-    keeps: list[Words] = []  # what a failure must leave on the page
-    then: dict[str, JsonValue] = {}  # other endpoints' replies, once this has succeeded
-    empty: JsonValue = None  # a reply with nothing in it, which needs an empty state
-    empty_says: Words | None = None
-    shows_loading: bool = False  # the page must show that the request is under way
-    offers_retry: bool = False  # a failure must bring a button for trying again
+    id: Id  # The ids of its checks start with this.
+    name: str  # A verb phrase, such as "add a task".
+    after: str | None = None  # A journey to make first.
+    # What the user does. Without steps, the request is the one that the page makes as it loads.
+    # With `after`, it is the one that follows that journey, or else that of a reload.
+    steps: list[Step] = []
+    endpoint: str  # The endpoint that the request must go to.
+    sends: Expected = {}  # The fields that the request must have.
+    uploads: bool = False  # Whether the body must hold the chosen file.
+    upload_field: str | None = None  # The multipart field that must hold the file.
+    shows: list[Words] = []  # Text that the reply must bring onto the page.
+    hides: list[Words] = []  # Text that the reply must take away.
+    confirms: bool = True  # Whether the page must also say that it worked.
+    keeps: list[Words] = []  # Text that a failure must leave on the page.
+    then: dict[str, JsonValue] = {}  # Other endpoints' replies, once this has succeeded.
+    empty: JsonValue = None  # A reply with nothing in it, for which the page needs an empty state.
+    empty_says: Words | None = None  # The words of that empty state.
+    shows_loading: bool = False  # Whether the page must show that the request is under way.
+    offers_retry: bool = False  # Whether a failure must bring a button for trying again.
+    # The failures to try. "some" is "500" and "dropped". "all" leaves out only "unreadable", which
+    # is a 200 that is not JSON.
     failures: Literal["all", "some", "none"] | list[Failure] = "all"
-    double_click: bool = True
-    start: Route | None = None  # where it begins
-    signed_in: bool = True  # whether it begins with the task's session
+    double_click: bool = True  # Whether the double click is tried.
+    # The route under `base` where it begins, such as "/orders" or "/#/orders". By default it begins
+    # where `after` ended, or else at the URL.
+    start: Route | None = None
+    signed_in: bool = True  # Whether it begins with the task's session.
 
 
 class Login(_Part):
@@ -191,76 +216,98 @@ class Login(_Part):
 class Session(_Part):
     """How a visitor comes to be signed in, and where they land once they no longer are."""
 
-    cookies: Cookies = {}
-    storage_state: str | None = None  # a file of Playwright's
+    cookies: Cookies = {}  # Cookies to set for the app and its API.
+    # A file that Playwright saved, with its path from the task. One that was saved on localhost
+    # holds for the app at any port.
+    storage_state: str | None = None
+    # A `start` and `steps`, which are made once. A write must succeed, and any text in `shows` must
+    # appear. Each scenario then gets a copy of the cookies, the storage and IndexedDB.
     login: Login | None = None
+    # The route or URL that a 401 must lead to. With it, each journey that has failures gets the
+    # check JOURNEY.401, in the place of the check that a 401 is reported on the page.
     login_page: Annotated[str, _shaped(r"([/#]|https?://).*", '"/login"')] | None = None
 
 
 class _Extra(_Part):
-    id: Id
-    name: str
-    journey: str  # it earns nothing unless this one works
-    utc_offset: int = Field(0, ge=-12, le=14)  # the user's time zone, in hours
+    id: Id  # The check's id.
+    name: str  # The check's name in print.
+    journey: str  # The check earns nothing unless this journey works.
+    utc_offset: int = Field(0, ge=-12, le=14)  # The user's time zone, in hours.
 
 
 class Invalid(_Extra):
-    change: dict[str, Value]
-    corrected: Expected | None = None  # a request that may be sent in its place
+    """Bad input, for which the page must send no request."""
+
+    change: dict[str, Value]  # Other values for the journey's controls.
+    corrected: Expected | None = None  # The fields of a request that may be sent all the same.
 
 
 class Race(_Extra):
-    first: list[Step]
-    second: list[Step]
-    shows: list[Words]
-    hides: list[Words]
+    """Two requests whose replies arrive in the wrong order."""
+
+    first: list[Step]  # The steps whose reply comes last.
+    second: list[Step]  # The steps whose reply comes first.
+    shows: list[Words]  # Text that must be there in the end.
+    hides: list[Words]  # Text that must not.
 
 
 class Scenario(_Extra):
+    """Any further check. It repeats a journey with a change, and states what must then hold."""
+
+    # The category whose weight it shares.
     category: Literal[*DEMO, *REALITY] = "state_robustness"  # type: ignore[valid-type]
-    after: str | None = None  # by default what the journey comes after; "" for nothing
-    steps: list[Step] | None = None  # by default the journey's
-    change: dict[str, Value] = {}
-    reply: JsonValue = None  # in place of the endpoint's
-    fails: bool = False  # the endpoint answers with a 500
-    sends: Expected | None = None
-    most_requests: int | None = None
-    shows: list[Words] = []
-    hides: list[Words] = []
-    cells: list[Words] = []  # shown, and not just as a choice that a control offers
-    has: list[str] = []  # controls that must be there
-    has_picture: bool = False
-    as_text: list[Words] = []  # markup that, if it is shown at all, is shown as it is written
-    holds: dict[str, Value] = {}
-    says: bool = False  # some new text appears
-    notice: Pattern | None = None  # for the text that its steps speak of
-    shows_progress: bool = False  # something tells each press's step from the others
-    fits: bool = False  # nothing overflows sideways
-    in_view: str | None = None
-    masks: str | None = None
-    no_broken_pictures: bool = False
+    after: str | None = None  # By default this is the journey's `after`. "" means nothing.
+    steps: list[Step] | None = None  # By default these are the journey's.
+    change: dict[str, Value] = {}  # Other values for the controls.
+    reply: JsonValue = None  # Takes the place of the endpoint's reply.
+    fails: bool = False  # Whether the endpoint answers with a 500.
+    sends: Expected | None = None  # The fields that the request must have.
+    most_requests: int | None = None  # The most requests that the page may send.
+    shows: list[Words] = []  # Text that must be shown.
+    hides: list[Words] = []  # Text that must not be shown.
+    cells: list[Words] = []  # Text that must be shown, and not just as a button or an option.
+    has: list[str] = []  # Controls that must be there.
+    has_picture: bool = False  # Whether a picture must be shown.
+    as_text: list[Words] = []  # Markup that must be shown as it is written, if it is shown at all.
+    holds: dict[str, Value] = {}  # The values that controls must hold.
+    says: bool = False  # Whether some new text must appear.
+    notice: Pattern | None = None  # `{ like = 'pattern' }`, for the text that its steps speak of.
+    # Whether words, a row of steps or a bar must change at each press.
+    shows_progress: bool = False
+    fits: bool = False  # Whether nothing may overflow sideways.
+    in_view: str | None = None  # Text that must be visible without scrolling.
+    masks: str | None = None  # A control that must hide what is typed.
+    no_broken_pictures: bool = False  # Whether every picture must load.
 
 
 class WebTask(_Part):
-    format: int
-    id: Id
-    name: str
-    focus: str = ""
-    prompt: str = ""
+    format: int  # This is 1.
+    id: Id  # The task's name in commands.
+    name: str  # Its name in print.
+    focus: str = ""  # What it is meant to test, for the list of tasks.
+    prompt: str = ""  # What a model is asked. Only `run` needs it.
+    # Made-up data, by name. `#` is a digit, `~` a word, and `^` a word with a capital.
     values: dict[str, str] = {}
-    controls: dict[str, Control] = {}
-    endpoints: dict[str, ApiEndpoint]
-    journeys: list[Journey] = Field(min_length=1)
-    invalid: list[Invalid] = []
-    races: list[Race] = []
-    scenarios: list[Scenario] = []
-    base: Annotated[str, _shaped(_PATH, '"/shop/"')] | None = None  # the path that the app is under
-    api: Api | None = None  # what stands before each endpoint's path
-    origins: list[Origin] = []  # that reads are passed on to
-    pass_on: list[PassedOn] = []  # the writes that are
-    secrets: dict[str, str] = {}  # placeholders, each with its environment variable
-    headers: Expected = {}  # that a request to an endpoint must carry
-    session: Session = Session()
+    controls: dict[str, Control] = {}  # The controls, by name.
+    endpoints: dict[str, ApiEndpoint]  # The endpoints, by name.
+    journeys: list[Journey] = Field(min_length=1)  # The journeys.
+    invalid: list[Invalid] = []  # Checks of bad input.
+    races: list[Race] = []  # Checks of replies that overtake each other.
+    scenarios: list[Scenario] = []  # Any further checks.
+    # The path that the app is under. By default it is the URL's path up to its last slash.
+    base: Annotated[str, _shaped(_PATH, '"/shop/"')] | None = None
+    # What stands before each endpoint's path: an origin, a path or both. The grader does not
+    # connect to it unless it is also in `origins`.
+    api: Api | None = None
+    # Further servers that reads may reach, such as a CDN or your backend.
+    origins: list[Origin] = []
+    # The writes that may reach a real server, such as "POST /api/session" or "WS /live". Each is
+    # made again in every scenario that sends it.
+    pass_on: list[PassedOn] = []
+    secrets: dict[str, str] = {}  # Values that come from the environment, each with its variable.
+    # What a request to an endpoint must carry. A request without them gets a 401.
+    headers: Expected = {}
+    session: Session = Session()  # How the user signs in.
 
     @property
     def describes_an_app(self) -> bool:
