@@ -3,7 +3,7 @@ UV_VERSION := 0.13.15
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 BIN := .venv/bin
 
-.PHONY: blender verifier lint demo test install chromium browser pin
+.PHONY: blender verifier lint demo docs test install chromium browser pin
 
 # Without a browser, the demo says how to get one and runs the other suites.
 demo: install
@@ -13,6 +13,11 @@ demo: install
 test: install browser
 	$(MAKE) --no-print-directory -j3 blender verifier lint
 	$(BIN)/pytest -n auto --maxprocesses 8 --dist worksteal
+
+# The manual as a site, in build/docs. A broken link fails the build.
+docs: install
+	$(UV) pip install --quiet --python .venv --constraints requirements.txt --group docs
+	$(BIN)/zensical build --clean --strict
 
 blender: install
 	$(BIN)/realitybench install-blender

@@ -352,7 +352,9 @@ print(grading_pool(suite, 1).submit((slot, Response(Outcome.ANSWERED, "{}"))).re
 
 def test_the_manual_names_tasks_and_arguments_that_exist(monkeypatch):
     monkeypatch.chdir(ROOT)
-    commands = [words for words in command_lines("inspect.md", "inspect") if words[0] == "eval"]
+    commands = [
+        words for words in command_lines("reference/inspect.md", "inspect") if words[0] == "eval"
+    ]
     assert len(commands) >= 3
     for words in commands:
         given = parse_cli_args([words[at + 1] for at, word in enumerate(words) if word == "-T"])

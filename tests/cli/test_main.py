@@ -22,7 +22,7 @@ HEAVY = {"numpy", "numba", "PIL", "playwright", "pyarrow", "scipy", "loky", "jin
         ("install_blender", "did you mean 'install-blender'?"),
         ("shapes --model baseline/blank", "did you mean 'run shapes'?"),
         ("generate shaeps --out x", "did you mean 'shapes'?"),
-        ("generate web --out x", "choose from photo, shapes"),
+        ("generate music --out x", "choose from photo, web, shapes, imagegen"),
         ("run phto --environment tape_gap", "did you mean 'photo'?"),
         ("run --model baseline/blank wbe", "did you mean 'web'?"),
         ("run web --model opnai/gpt-5", "did you mean 'openai'?"),

@@ -1,28 +1,16 @@
 import json
-import shutil
 import sys
-import tomllib
 from pathlib import Path
 
 import pytest
 
-from tests.support.manual import ROOT, command_lines
+from tests.support.reader import follow, install_example_suite
 from tests.support.warm import run_here
-
-EXAMPLE = ROOT / "examples" / "suite"
 
 
 @pytest.fixture
 def installed(tmp_path, monkeypatch):
-    """What pip leaves for the example. Pip itself would download a build backend."""
-    project = tomllib.loads((EXAMPLE / "pyproject.toml").read_text())["project"]
-    ((group, entries),) = project["entry-points"].items()
-    site = tmp_path / "site-packages"
-    (info := site / f"{project['name']}-{project['version']}.dist-info").mkdir(parents=True)
-    (info / "METADATA").write_text(f"Name: {project['name']}\nVersion: {project['version']}\n")
-    lines = [f"[{group}]", *(f"{name} = {value}" for name, value in entries.items())]
-    (info / "entry_points.txt").write_text("\n".join(lines))
-    shutil.copy(EXAMPLE / "weekdays.py", site)
+    install_example_suite(site := tmp_path / "site-packages")
     monkeypatch.syspath_prepend(site)
     yield site
     sys.modules.pop("weekdays", None)
@@ -36,10 +24,8 @@ def cli(*words, status=0):
 
 
 def test_the_outside_suite_runs_as_the_manual_says(installed):
-    lines = [words for words in command_lines("extending.md") if "photo" not in words]
-    assert [words[0] for words in lines] == ["selfcheck", "run", "run", "report"]
-    for words in lines:
-        cli(*words)
+    shown = follow("guides/add-a-suite.md", quickly=True)
+    assert [one.block[2] for one in shown] == [one.renewed for one in shown] != []
     summaries = map(json.loads, map(Path.read_text, Path("runs").glob("*/gradings/*/summary.json")))
     accuracy = {summary["model"]: summary["accuracy"] for summary in summaries}
     assert accuracy["baseline/oracle"] == 1

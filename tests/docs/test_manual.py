@@ -1,7 +1,7 @@
 """The manual against the product: its commands, its Python, its links and its reference."""
 
+import csv
 import re
-import runpy
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -22,18 +22,19 @@ from realitybench.models.names import choose_model
 from realitybench.models.programs.program import CommandLine
 from realitybench.web.generator.sets import find_app
 from realitybench.web.tasks.catalogue import find_task
-from tests.support.manual import FENCE, PAGES, ROOT, blocks, command_lines
+from scripts import count_words, make_reference
+from tests.support.manual import DOCS, FENCE, GUIDES, PAGES, ROOT, blocks, command_lines, text_of
+from tests.support.reader import follow
 
 OUTSIDE = "weekdays"  # the suite that test_extending.py installs and runs
 
 # These need Blender, a key or a download, take more than a few seconds, or never end.
 ONLY_PARSED = re.compile(
     r"^(demo|serve|baselines|install-blender|generate|selfcheck|preference|calibrate imagegen) "
-    r"|--manifest|--tape|vvr:|hf/|relantic/|^score imagegen|^run web --model baseline/"
-    r"|^run photo .*--turns"
+    r"|--manifest|--ray|vvr:"
 )
 READS = (
-    "predictions",
+    "answers",
     "data",
     "file",
     "document",
@@ -65,7 +66,7 @@ def parse(words):
 
 
 def check_values(given):
-    if task := given.get("task"):
+    if (task := given.get("task")) and f"# {task}\n" not in text_of("guides/gate-an-app.md"):
         assert find_app(task) or find_task(task, ROOT)
     if given.get("suite") and (model := given.get("model")) and not model.startswith("hf/"):
         options = ModelOptions(base_url=given["base_url"], via=given["via"])
@@ -115,7 +116,7 @@ def test_every_command_parses_and_names_things_that_exist(page):
         "run shapes --model baseline/naive",
         "selfcheck web --only task=signup",
         "prompt signup",
-        "generate web --out tasks",
+        "generate web --out tasks --preset fast",
         "report runs/first",
     ],
 )
@@ -127,27 +128,42 @@ def test_a_wrong_command_would_be_caught(line):
     assert isinstance(e.value, InputError) or e.value.exit_code == 2
 
 
+@pytest.mark.usefixtures("warm")
+@pytest.mark.parametrize("page", [page for page in GUIDES if "add-a-suite" not in page])
+def test_a_reader_gets_what_the_page_shows(page):
+    shown = follow(page, quickly=True)
+    assert shown
+    for one in shown:
+        fresh = one.renewed
+        assert fresh == one.block[2] or not one.is_whole, f"python -m scripts.make_outputs {page}"
+
+
+@pytest.mark.usefixtures("warm")
+def test_the_readme_runs_every_suite():
+    follow("README.md", quickly=True)
+    rows = csv.DictReader(Path("site/leaderboard.csv").read_text("utf-8-sig").splitlines())
+    assert {row["suite"] for row in rows if row["rank"]} == {"photo", "web", "shapes", "imagegen"}
+
+
 @pytest.mark.usefixtures("warm", "in_checkout")
-def test_the_commands_that_need_nothing_more_run(cli):
+def test_the_commands_of_the_reference_run_if_they_need_nothing_more(cli):
     ran = []
-    for words in (w for page in PAGES for w in command_lines(page) if OUTSIDE not in w):
+    for words in (w for page in PAGES if "reference/" in page for w in command_lines(page)):
         line = " ".join(words) + " "
         words = [path for word in words for path in expanded(word)]
         given = parse(words)
         if line not in ran and not ONLY_PARSED.search(line) and has_its_inputs(given):
             assert cli(*cheap(words, given)).stdout, line
             ran.append(line)
-    commands = {line.split()[0] for line in ran}
-    assert commands >= {"doctor", "run", "score", "items", "tasks", "prompt", "grade", "report"}
+    assert {line.split()[0] for line in ran} >= {"doctor", "run", "sweep", "tasks", "prompt"}
 
 
-@pytest.mark.usefixtures("warm", "in_checkout")
+@pytest.mark.usefixtures("in_checkout")
 @pytest.mark.parametrize(
-    ("page", "printed"),
-    [("python.md", "12 "), ("shapes.md", "4"), ("shapes-sound.md", "sound False")],
+    ("page", "printed"), [("reference/shapes.md", "4"), ("reference/runs.md", "1.0 None")]
 )
-def test_the_python_examples_run(page, printed, capsys):
-    for block in blocks(page, "python")[: None if page == "python.md" else 1]:
+def test_the_python_of_the_reference_runs(page, printed, capsys):
+    for block in blocks(page, "python"):
         exec(block, {})
     assert printed in capsys.readouterr().out
 
@@ -167,15 +183,33 @@ def test_links_and_paths_lead_somewhere(page):
         target = path.parent / file if file else path
         if not target.exists() or (anchor and anchor not in anchors(target)):
             broken.append(link)
-    ours = re.findall(r"(?<![\w/.])(?:examples|benchmarks|docs|src|tests)/[\w/.*-]*[\w*]", text)
+    ours = re.findall(
+        r"(?<![\w/.])(?:examples|benchmarks|docs|scripts|src|tests)/[\w/.*-]*[\w*]", text
+    )
+    if page == "CHANGELOG.md":  # it names what is gone
+        ours = []
     assert broken + [name for name in ours if not any(ROOT.glob(name))] == []
 
 
-def test_the_readme_leads_to_every_page():
-    readme = PAGES["README.md"].read_text("utf-8")
-    assert [name for name in PAGES if name != "README.md" and f"(docs/{name}" not in readme] == []
+def test_the_index_and_the_site_lead_to_every_page():
+    pages = {name for name, path in PAGES.items() if DOCS in path.parents}
+    assert set(re.findall(r"\]\(([\w/-]+\.md)", text_of("index.md"))) == pages - {"index.md"}
+    assert set(re.findall(r'"([\w/-]+\.md)"', (ROOT / "zensical.toml").read_text())) == pages
 
 
-def test_the_command_reference_is_current():
-    fresh = runpy.run_path(ROOT / "docs" / "make_commands.py")["page"]()
-    assert PAGES["commands.md"].read_text("utf-8") == fresh, "run python docs/make_commands.py"
+def test_the_docs_hold_only_pages_and_the_pictures_that_those_show():
+    text = "".join(map(text_of, PAGES))
+    others = (path for path in DOCS.rglob("*") if path.is_file() and path.suffix != ".md")
+    assert [path for path in others if f"{path.relative_to(DOCS).as_posix()})" not in text] == []
+
+
+def test_the_pages_from_the_source_are_current():
+    for path, fresh in make_reference.pages().items():
+        assert path.read_text("utf-8") == fresh, "run python -m scripts.make_reference"
+
+
+def test_the_manual_stays_short():
+    assert count_words.words_in("| a | b |\n|---|---|\n[c](d e) f\n```sh\ng\n```\n") == 4
+    found = count_words.counts()
+    assert sum(map(found.get, GUIDES)) < count_words.MOST_IN_GUIDES
+    assert sum(found.values()) < count_words.MOST_IN_ALL

@@ -1,4 +1,4 @@
-"""Scenes on which the two sets of rules disagree. docs/shapes-sound.md shows them."""
+"""Scenes on which the two sets of rules disagree. docs/reference/shapes.md shows them."""
 
 from typing import NamedTuple
 
