@@ -220,6 +220,11 @@ def test_web_has_our_scores_and_explains_a_failed_check(both):
     assert all(word in explanation for word in ("Failed `", "expected: ", "observed: ", "POST"))
 
 
+def test_generated_apps_are_ranked_by_solved(both):
+    log = both("web", [["<!doctype html>"]], data="web:hard", limit=1)
+    assert (log.results.headline.metric, figures(log)["solved"]) == ("solved", 0)
+
+
 def test_an_unfinished_web_run_has_no_headline(both):
     log = both("web", [[FAILS], [("<html>", "length")]], limit=2)
     assert math.isnan(figures(log)["reality_score"])

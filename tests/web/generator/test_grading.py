@@ -13,6 +13,7 @@ from realitybench.web.generator.oracle import naive_page, oracle_page, settings_
 from realitybench.web.generator.sets import app_item, find_app
 from realitybench.web.grading.shared_browser import BROWSER
 from realitybench.web.submission import Site
+from tests.support.server import chat
 
 SMALL, LARGE = find_app("l1-repairs-bl-5d602310"), "l5-shifts-bcdloqrv-a24a2666"
 PESSIMISTIC = Path(__file__).with_name("pessimistic.html").read_text("utf-8")
@@ -63,6 +64,8 @@ def test_a_failed_schedule_is_shrunk_and_told_without_its_values(tmp_path):
         ("l2-inspections-cdo-c7b41557", ("conflict", "lost", "schedules.1")),
         ("l2-episodes-hls-21ae4e39", ("session.s", "live.focus", "history.deep", "schedules.1")),
         ("l2-candidates-bpv-237ec6d5", ("bulk.partial", "paging.place", "values.money")),
+        ("l1-loans-pq-c067f560", ("offline",)),
+        ("l1-pledges-hr-6ce20bdf", ("limits.retry-after", "limits.bad-body")),
     ],
 )
 def test_a_pessimistic_page_passes_too(name, groups):
@@ -90,3 +93,13 @@ def test_a_blank_page_earns_nothing():
     grade = realitybench.grade("web", app_item(SMALL), "<!doctype html>")
     assert grade.reward == 0
     assert not any(check.passed for check in grade.checks)
+
+
+def test_each_repeat_gets_its_own_second_turn(cli, server, warm):
+    mended = [oracle_page(SMALL), "<!doctype html>"]
+    server.answer = lambda call: chat(mended.pop() if call.body["messages"][1:] else "<p>To do")
+    model = ["--model", "openai/m", "--base-url", server.url, "--workers", 1]
+    chosen = ["--data", "web:hard", "--only", f"id={SMALL.id}", "--turns", 2, "--repeats", 2]
+    assert cli.json("run", "web", *model, *chosen)["solved"] == 0.5
+    told = [m["content"] for call in server.calls for m in call.body["messages"][2:]]
+    assert len(told) == 2 and all(f"table named “{SMALL.names.list}”" in text for text in told)
