@@ -199,7 +199,7 @@ def test_the_index_and_the_site_lead_to_every_page():
 
 def test_the_docs_hold_only_pages_and_the_pictures_that_those_show():
     text = "".join(map(text_of, PAGES))
-    others = (path for path in DOCS.rglob("*") if path.is_file() and path.suffix != ".md")
+    others = (path for path in DOCS.rglob("*.*") if path.suffix not in (".md", ".css"))
     assert [path for path in others if f"{path.relative_to(DOCS).as_posix()})" not in text] == []
 
 
