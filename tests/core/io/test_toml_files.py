@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from realitybench import InputError
 from realitybench.imagegen.routing import read_routing
 from realitybench.photo.briefs import read_brief
-from realitybench.photo.grading.acceptability import BUILT_IN, rules_in
+from realitybench.photo.grading.acceptability import FIELD, rules_in
 from realitybench.web.tasks.catalogue import read_task
 from realitybench.web.tasks.check_plan import plan_checks
 from tests.support.junk import nested, spoilt
@@ -19,8 +19,8 @@ from tests.support.manual import ROOT
 
 FILE = Path("own.toml")
 KINDS = {
-    "rules": (BUILT_IN / "tape_gap.rules.toml", rules_in),
-    "brief": (BUILT_IN / "breaker_label.toml", lambda path: read_brief(path).prompt),
+    "rules": (FIELD / "tape_gap.rules.toml", rules_in),
+    "brief": (FIELD / "breaker_label.toml", lambda path: read_brief(path).prompt),
     "routing": (ROOT / "examples/imagegen/imagebench-routing.toml", read_routing),
     "task": (ROOT / "examples/web/newsletter.toml", lambda path: plan_checks(read_task(path))),
 }
