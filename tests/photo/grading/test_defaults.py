@@ -10,11 +10,13 @@ from PIL import ExifTags, Image
 
 from realitybench.core.errors import InputError
 from realitybench.core.types import Item, Outcome, Response, Scored
+from realitybench.photo.briefs import field_briefs
 from realitybench.photo.grading.acceptability import Limit, default_rules, rules_in, write_fitted
 from realitybench.photo.grading.truth import Truth
 from realitybench.photo.rendering.frames import FrameSpec
 from realitybench.photo.review.survey import find_photos
 from realitybench.photo.sets import generator
+from realitybench.photo.sets.own_benchmark import own_briefs
 from realitybench.photo.sets.set_folder import PARQUET
 from realitybench.photo.suite import Photo
 from tests.photo.raters.test_raters import rated_set
@@ -119,14 +121,15 @@ def test_words_in_the_folders_own_name_choose_no_environment():
     (folder / "truth.csv").write_text("photo,adequate\na.png,yes\nC:\\Users\\ann\\c.png,no")
 
     def reviewed_as(chosen=None):
-        return {photo.brief.name for photo in find_photos(folder, None, None, chosen)}
+        own = own_briefs(folder, None)
+        found = find_photos(folder, {**field_briefs(), **own}, list(own), None, chosen)
+        return {photo.environment for photo in found.photos}
 
     items = Photo().items(str(folder))
     assert (items.items[0].truth.environment, items.notes[0][-7:]) == ("meter", ": c.png")
     assert (reviewed_as(), reviewed_as("tape_gap")) == ({"meter"}, {"tape_gap"})
     (folder / "meter.toml").unlink()
-    with pytest.raises(InputError, match="has an environment"):
-        reviewed_as()
+    assert reviewed_as() == {None}  # left for the model to sort
     folder = folder.rename("Horizon Peak")
     assert reviewed_as() == {"horizon_peak"}
 
