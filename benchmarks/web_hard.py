@@ -10,9 +10,10 @@ from contextlib import suppress
 from functools import partial
 
 import psutil
+from playwright.async_api import async_playwright
 
 import realitybench
-from realitybench.web.browser.chromium import Chromium
+from realitybench.web.browser.flags import FLAGS
 from realitybench.web.generator.grading.grader import grade_web_app
 from realitybench.web.generator.oracle import oracle_page
 from realitybench.web.generator.sets import find_app
@@ -49,14 +50,16 @@ def grade() -> None:
     app = find_app(LARGE)
     site = Site(oracle_page(app))
 
-    async def fresh_contexts(chromium: Chromium) -> None:
+    async def fresh_contexts() -> None:
         for _ in range(CONTEXTS):
-            context = await chromium.browser.new_context()
+            context = await browser.new_context()
             await (await context.new_page()).set_content(site.document)
             await context.close()
 
-    BROWSER.start()
-    yardstick = cost(partial(BROWSER.use, fresh_contexts)) / CONTEXTS
+    program, playwright = BROWSER.start().program, BROWSER.run(async_playwright().start())
+    browser = BROWSER.run(playwright.chromium.launch(executable_path=program, args=FLAGS))
+    yardstick = cost(lambda: BROWSER.run(fresh_contexts())) / CONTEXTS
+    BROWSER.run(playwright.stop())
     seconds = cost(partial(BROWSER.use, partial(grade_web_app, app=app, site=site)))
     print(
         f"A level 5 oracle takes {seconds:.1f} CPU seconds, which is {seconds / yardstick:.0f} "

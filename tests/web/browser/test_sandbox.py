@@ -11,6 +11,7 @@ from realitybench.core.errors import InputError
 from realitybench.core.types import Outcome, Request, Response
 from realitybench.web import baselines
 from realitybench.web.browser.sandbox import NOBODY, as_nobody
+from realitybench.web.browser.tab import Tab
 from realitybench.web.grading.shared_browser import BROWSER, BrowserLost, Installed, require_browser
 from realitybench.web.options import ALLOW_NO_SANDBOX
 from realitybench.web.suite import Web
@@ -46,14 +47,14 @@ def test_the_renderers_are_confined_wherever_a_user_can_make_a_namespace():
         pytest.skip("user namespaces are forbidden here")
     BROWSER.start()
     run = BROWSER.run
-    page = run(BROWSER.chromium.browser.new_page())
+    tab = run(Tab(BROWSER.chromium).start())
     renderers = list(map(psutil.Process, run(BROWSER.chromium._renderers())))
     assert renderers
     for renderer in renderers:
         assert 0 not in renderer.uids()
         assert "--no-sandbox" not in " ".join(renderer.cmdline())
         assert "Seccomp:\t2" in Path(f"/proc/{renderer.pid}/status").read_text()
-    run(page.close())
+    run(tab.close())
     assert BROWSER.chromium.sandboxed
 
 
@@ -101,8 +102,8 @@ def test_a_baseline_is_known_by_its_page_and_not_by_its_name(monkeypatch):
 
 
 def test_the_grader_is_named_after_the_browser_that_grades():
-    BROWSER.start()
-    assert Web().grader["chromium"] == BROWSER.chromium.browser.version.split(".")[0]
+    version = subprocess.check_output([BROWSER.start().program, "--version"], text=True)
+    assert f" {Web().grader['chromium']}." in version
     suite = Web()
     suite.prepare_for("", lambda _: Installed("on a node", "99", True))
     assert suite.grader["chromium"] == "99"

@@ -70,6 +70,15 @@ def test_a_page_reaches_no_other_server_and_no_file(grade, server, tmp_path):
     assert f"{server.url}/script" in report.checks[0].evidence["blocked_code"]
 
 
+def test_what_a_worker_asks_for_is_reported(grade, server):
+    worker = f"fetch('{server.url}/worker').finally(() => postMessage(0))"
+    script = f"""const worker = new Worker(URL.createObjectURL(new Blob([`{worker}`])));
+        const reader = new ReadableStream({{ start: (c) => worker.onmessage = () => c.close() }});
+        reader.getReader().read()"""
+    evidence = grade(script=script, only="masked").checks[0].evidence
+    assert evidence["blocked"] == [f"{server.url}/worker"]
+
+
 def test_a_built_folder_serves_nothing_outside_itself(tmp_path):
     (folder := tmp_path / "dist").mkdir()
     for file in (folder / "index.html", folder / "app.js", folder / ".env", tmp_path / "secret"):
@@ -95,7 +104,7 @@ def test_a_lost_browser_is_our_fault_and_costs_the_page_nothing(grade, monkeypat
     async def lose_it_once(tab, *args):
         visits.append(tab)
         if len(visits) == 3:
-            await BROWSER.chromium.browser.close()
+            BROWSER.chromium.connection.browser.send("Browser.close")
         await visit(tab, *args)
 
     monkeypatch.setattr(Tab, "visit", lose_it_once)

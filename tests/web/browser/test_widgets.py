@@ -35,6 +35,38 @@ def test_what_runs_beside_the_page_costs_it_nothing(grade, script):
     assert grade("checkout", script=script, quick=True).failed == {}
 
 
+@pytest.mark.parametrize(
+    "start",
+    [
+        "new IntersectionObserver(go).observe(box)",
+        "box.animate({opacity: [0, 1]}, 200).onfinish = go",
+        "box.ontransitionend = go; box.offsetTop; box.style.opacity = 0.5",
+        "box.onscroll = go; box.scrollTop = 5",
+        "box.innerHTML = '<img alt loading=lazy src=/none.png onerror=go()>'",
+        "box.style.contentVisibility = 'auto'; box.oncontentvisibilityautostatechange = go",
+    ],
+    ids=lambda start: start[:32],
+)
+def test_a_page_that_makes_use_of_frames_is_graded_with_them(grade, monkeypatch, start):
+    visit, tabs = Tab.visit, []
+    monkeypatch.setattr(Tab, "visit", lambda tab, *args: tabs.append(tab) or visit(tab, *args))
+    script = f"""const box = document.body.appendChild(make('div', 'Tall')), go = () => {{}};
+        box.style = 'height: 8px; overflow: auto; transition: 0.2s'; {start}"""
+    assert grade(script=script, only="masked").failed == {}
+    assert tabs
+    assert not any(tab.is_still for tab in tabs)
+
+
+def test_a_failure_without_frames_does_not_count(grade, monkeypatch):
+    ask = Tab.ask
+
+    async def find_nothing_if_still(tab, method, *args):
+        return None if tab.is_still and method == "field" else await ask(tab, method, *args)
+
+    monkeypatch.setattr(Tab, "ask", find_nothing_if_still)
+    assert grade(only="masked").failed == {}
+
+
 def test_a_router_may_be_reloaded(grade):
     script = """history.replaceState(null, '', '/tasks'); const real = say;
         say = (text, tone) => { real(text, tone); if (tone) $('note').after(

@@ -76,14 +76,17 @@ class _AppPool(TabPool):
                 self.keep(visited.result.session)
 
     async def play(
-        self, scenario: Callable[[Visit], Awaitable[T]], screenshots: bool = False
+        self,
+        scenario: Callable[[Visit], Awaitable[T]],
+        screenshots: bool = False,
+        frames: bool = True,
     ) -> Visited[T]:
         if failed := self._failed_login:
             return Visited(f"could not sign in: {failed.result}", failed.evidence)
-        return await super().play(scenario, screenshots)
+        return await super().play(scenario, screenshots, frames)
 
     @asynccontextmanager
-    async def _fresh_visit(self) -> AsyncIterator[Visit]:
+    async def _fresh_visit(self, is_still: bool) -> AsyncIterator[Visit]:
         addresses = self.addresses
         backend = AppBackend(self._task, self._site, addresses, self._upstream)
         may_talk = partial(backend.passes_on, "WS")

@@ -1,18 +1,17 @@
 """One tab, which visits one origin after another and ends a page that misbehaves."""
 
 import asyncio
+import base64
 import json
 import secrets
 import time
 from collections.abc import Awaitable
-from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NoReturn, Self, TypeVar
 
-from playwright.async_api import BrowserContext, Dialog, Error, Request
-
-from realitybench.web.browser.chromium import MAX_PAGE_BYTES, Chromium
+from realitybench.web.browser.chromium import MAX_PAGE_BYTES, Chromium, Context
+from realitybench.web.browser.devtools import BrowserError, Message, Session
 
 T = TypeVar("T")
 
@@ -29,6 +28,12 @@ MAY_BE_OURS = (_OUT_OF_MEMORY, _FROZEN, TOO_SLOW)  # a killed or suspended proce
 
 WORLD = "realitybench"
 _SCRIPTS = Path(__file__).with_name("scripts")
+_PREFERENCES = {  # whatever the system's are
+    "prefers-color-scheme": "light",
+    "prefers-reduced-motion": "no-preference",
+    "prefers-contrast": "no-preference",
+    "forced-colors": "none",
+}
 
 
 class Misbehaved(Exception):
@@ -36,13 +41,18 @@ class Misbehaved(Exception):
 
 
 class Tab:
-    def __init__(self, chromium: Chromium) -> None:
-        self._chromium = chromium
+    def __init__(self, chromium: Chromium, is_still: bool = False) -> None:
+        """A still tab draws no frames, and so has no picture."""
+        self._chromium, self.is_still = chromium, is_still
         self.visits = 0
         self.utc_offset = 0  # in hours, of the next load
-        self._zone: str | None = None  # as last set, unless the context fixes it
+        self.location = "about:blank"
+        self._fixed_zone: str | None = None
+        self._zone = ""  # as last set
         self._size = DESKTOP
         self._loaded = asyncio.Event()
+        self._awaits_document = self._is_loading = False  # for a load of the grader's own
+        self._has_crashed = False
         self._world: int | None = None
         self._frame = ""
         self._files_received = 0  # counted only for an app
@@ -55,52 +65,65 @@ class Tab:
         self.blocked: dict[str, str] = {}  # address to kind of resource
         self.errors: list[str] = []  # those that the page's scripts did not catch
         self.chooser: int | None = None  # the input that has asked for a file
-        self.fault: str | None = None
+        self.fault = _OUT_OF_MEMORY if self._has_crashed else None
         self._counts = {"requests": 0, "dialogs": 0, "loads": 0}
 
-    async def start(self, time_zone: str | None = "UTC", **options: Any) -> Self:
-        """The options are those of a browser context. Without a zone, `utc_offset` gives it."""
-        self._zone = None if time_zone else ""
-        context = await self._chromium.browser.new_context(
-            viewport={"width": DESKTOP[0], "height": DESKTOP[1]},
-            locale="en-US",
-            timezone_id=time_zone,
-            accept_downloads=False,
-            service_workers="block",
-            **options,
-        )
-        return await self.start_in(context)
+    async def start(self, time_zone: str | None = "UTC") -> Self:
+        """In a context of its own. Without a zone, `utc_offset` gives it."""
+        return await self.start_in(await self._chromium.new_context(), time_zone)
 
-    async def start_in(self, context: BrowserContext) -> Self:
-        """Tabs in one context share their storage, as those of one window do."""
-        self._world, self._context = None, context
-        self._page = page = await self._context.new_page()
-        self._session = session = await self._context.new_cdp_session(page)
-        page.on("dialog", self._on_dialog)
-        page.on("crash", lambda _: self.end(_OUT_OF_MEMORY))
-        page.on("pageerror", lambda error: self.errors.append(f"{error.name}: {error.message}"))
-        page.on("download", lambda _: self.end("the page started a download"))
-        page.on("websocket", lambda socket: self._on_request(socket.url, "websocket"))
-        page.on("request", self._on_page_request)
-        session.on("Page.windowOpen", lambda _: self.end("the page opened a new window"))
-        session.on("Page.fileChooserOpened", self._on_chooser)
-        session.on("Page.frameRequestedNavigation", self._on_leaving)
-        for event in ("Page.frameStoppedLoading", "Page.navigatedWithinDocument"):
-            session.on(event, lambda e: self._loaded.set() if e["frameId"] == self._frame else None)
-        self._frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
-
+    async def start_in(self, context: Context, time_zone: str | None) -> Self:
+        self._world, self._context, self._fixed_zone, self._zone = None, context, time_zone, ""
+        self._session = session = await context.new_tab(self.is_still)
+        for event, listener in {
+            "Browser.downloadWillBegin": lambda _: self.end("the page started a download"),
+            "Inspector.targetCrashed": self._on_crash,
+            "Page.fileChooserOpened": self._on_chooser,
+            "Page.frameNavigated": self._on_document,
+            "Page.frameRequestedNavigation": self._on_leaving,
+            "Page.frameStoppedLoading": self._on_loaded,
+            "Page.javascriptDialogOpening": self._on_dialog,
+            "Page.navigatedWithinDocument": self._on_route,
+            "Page.windowOpen": lambda _: self.end("the page opened a new window"),
+            "Runtime.exceptionThrown": self._on_error,
+            "Runtime.executionContextCreated": self._on_world,
+        }.items():
+            session.on(event, listener)
         channel = json.dumps(secrets.token_hex(8))
         stage, parts = self._sources(channel)
         agent = f"if (window === top) (() => {{ const CHANNEL = {channel};\n{parts}\n}})()"
-        await asyncio.gather(
-            session.send("Page.enable"),
-            page.add_init_script(stage),
-            session.send(
-                "Page.addScriptToEvaluateOnNewDocument", {"source": agent, "worldName": WORLD}
-            ),
-            session.send("Page.setInterceptFileChooserDialog", {"enabled": True}),
+        features = [{"name": name, "value": value} for name, value in _PREFERENCES.items()]
+        refusal = {"behavior": "deny", "browserContextId": context.name, "eventsEnabled": True}
+        self._watch_requests(session)
+        tree, *_ = await self.send(
+            ("Page.getFrameTree", {}),
+            ("Page.enable", {}),
+            ("Runtime.enable", {}),
+            ("Page.addScriptToEvaluateOnNewDocument", {"source": stage}),
+            ("Page.addScriptToEvaluateOnNewDocument", {"source": agent, "worldName": WORLD}),
+            ("Page.setInterceptFileChooserDialog", {"enabled": True}),
+            ("Browser.setDownloadBehavior", refusal),
+            ("Emulation.setFocusEmulationEnabled", {"enabled": True}),
+            ("Emulation.setEmulatedMedia", {"features": features}),
+            ("Emulation.setLocaleOverride", {"locale": "en-US"}),
         )
+        self._frame = tree["frameTree"]["frame"]["id"]
+        await self._resize(self._size)
         return self
+
+    def _watch_requests(self, session: Session) -> None:
+        """Those of the page, or of a worker, which waits for this before it runs."""
+        session.on("Network.requestWillBeSent", self._on_sending)
+        session.on("Network.webSocketCreated", lambda e: self._on_request(e["url"], "websocket"))
+        worker = self._chromium.connection.session
+        session.on(
+            "Target.attachedToTarget", lambda e: self._watch_requests(worker(e["sessionId"]))
+        )
+        session.send("Network.enable", maxTotalBufferSize=1, maxPostDataSize=1)
+        session.send(
+            "Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True, flatten=True
+        )
+        session.send("Runtime.runIfWaitingForDebugger")
 
     def _sources(self, channel: str) -> tuple[str, str]:
         """What runs before a page's scripts: in its own world, and in the agent's."""
@@ -109,26 +132,53 @@ class Tab:
         return stage, "\n".join(map(script, ("sight", "controls", "focus", "progress", "agent")))
 
     async def close(self) -> None:
-        with suppress(Error, TimeoutError):
-            await asyncio.wait_for(self._context.close(), 5)
+        await self._context.close()
 
     async def visit(self, origin: str, size: tuple[int, int]) -> None:
         self._begin(origin)
         self.visits += 1
         if size != self._size:
-            self._size = size
-            await self._guarded(self._page.set_viewport_size({"width": size[0], "height": size[1]}))
+            await self._resize(size)
         await self.send(("Network.clearBrowserCookies", {}))
         await self.load()
 
     async def load(self, url: str | None = None) -> None:
-        self._world = None
-        zone = f"Etc/GMT{-self.utc_offset:+}" if self.utc_offset else "UTC"
-        if self._zone not in (None, zone):
+        zone = self._fixed_zone or (f"Etc/GMT{-self.utc_offset:+}" if self.utc_offset else "UTC")
+        if self._zone != zone:
             self._zone = zone
             await self.send(("Emulation.setTimezoneOverride", {"timezoneId": zone}))
-        await self._guarded(self._page.goto(url or self.origin + "/", timeout=0))
-        self._loaded.set()
+        await self._navigate("Page.navigate", {"url": url or self.origin + "/"})
+
+    async def reload(self) -> None:
+        await self._navigate("Page.reload", {})
+
+    async def picture(self) -> bytes:
+        """A JPEG of the window."""
+        await self.send(_draw(*self._size))
+        options = {"format": "jpeg", "quality": 60, "optimizeForSpeed": True}
+        (shot,) = await self.send(("Page.captureScreenshot", options))
+        await self.send(_draw(1, 1))
+        return base64.b64decode(shot["data"])
+
+    async def _resize(self, size: tuple[int, int]) -> None:
+        self._size = width, height = size
+        window = {"width": width, "height": height, "screenWidth": width, "screenHeight": height}
+        fixed = {"deviceScaleFactor": 1, "mobile": False, "dontSetVisibleSize": True}
+        await self.send(("Emulation.setDeviceMetricsOverride", window | fixed), _draw(1, 1))
+
+    async def _navigate(self, method: str, params: Message) -> None:
+        """Until the new document has loaded."""
+        self._loaded.clear()
+        self._awaits_document = self._is_loading = True
+        try:
+            (reply,) = await self.send((method, params))
+            if error := reply.get("errorText"):
+                raise BrowserError(f"{error} at {params['url']}")
+            if "frameId" not in reply or "loaderId" in reply:  # or it has only scrolled
+                await self._guarded(self._loaded.wait())
+        finally:
+            self._awaits_document = self._is_loading = False
+            self._loaded.set()
 
     async def ask(self, method: str, *args: object) -> Any:
         """Call the agent. If the page loads a document meanwhile, call that one's."""
@@ -139,7 +189,7 @@ class Tab:
                 (reply,) = await self.send(
                     ("Runtime.evaluate", {**call, "contextId": await self._agents_world()})
                 )
-            except Error as error:
+            except BrowserError as error:
                 if not any(word in str(error) for word in ("context", "navigated")):
                     raise
                 self._world = None
@@ -162,10 +212,10 @@ class Tab:
 
     async def send(self, *commands: tuple[str, dict[str, Any]]) -> list[Any]:
         """In order, without waiting for each."""
-        if len(commands) == 1:
-            return [await self._guarded(self._session.send(*commands[0]))]
-        sent = asyncio.gather(*(self._session.send(*command) for command in commands))
-        return list(await self._guarded(sent))
+        sent = [self._session.send(method, **params) for method, params in commands]
+        if len(sent) == 1:
+            return [await self._guarded(sent[0])]
+        return list(await self._guarded(asyncio.gather(*sent)))
 
     def end(self, cause: str) -> None:
         """End the visit. The next thing that is asked of the tab raises Misbehaved."""
@@ -178,7 +228,6 @@ class Tab:
 
     async def _agents_world(self) -> int:
         if not self._loaded.is_set():
-            self._world = None
             await self._guarded(self._loaded.wait())
         if self._world is None:
             (made,) = await self.send(
@@ -211,7 +260,37 @@ class Tab:
         if self._counts[what] > most:
             self.end(cause)
 
-    def _on_leaving(self, event: dict[str, Any]) -> None:
+    def _on_crash(self, _: Message) -> None:
+        self._has_crashed = True
+        self.end(_OUT_OF_MEMORY)
+
+    def _on_document(self, event: Message) -> None:
+        if (frame := event["frame"])["id"] == self._frame:
+            self._awaits_document = False
+            self.location = frame["url"] + frame.get("urlFragment", "")
+
+    def _on_loaded(self, event: Message) -> None:
+        if event["frameId"] == self._frame and not self._awaits_document:
+            self._loaded.set()
+
+    def _on_route(self, event: Message) -> None:
+        if event["frameId"] == self._frame:
+            self.location = event["url"]
+            if not self._is_loading:
+                self._loaded.set()
+
+    def _on_world(self, event: Message) -> None:
+        world = event["context"]
+        if (world["name"], world["auxData"]["frameId"]) == (WORLD, self._frame):
+            self._world = world["id"]
+
+    def _on_error(self, event: Message) -> None:
+        details = event["exceptionDetails"]
+        thrown = details.get("exception", {})
+        said = thrown.get("description") or str(thrown.get("value", details["text"]))
+        self.errors.append(said.partition("\n    at ")[0])
+
+    def _on_leaving(self, event: Message) -> None:
         if event["disposition"] != "currentTab":
             self.end("the page opened a new window")
         elif event["frameId"] != self._frame or event["url"].startswith("javascript:"):
@@ -228,25 +307,34 @@ class Tab:
     def _is_own(self, url: str) -> bool:
         return ".app.localhost:" in url.split("/")[2] if "://" in url else False
 
-    def _on_page_request(self, request: Request) -> None:
-        self._on_request(request.url, request.resource_type)
+    def _on_sending(self, event: Message) -> None:
+        url, kind = event["request"]["url"], event.get("type", "other").lower()
+        if event["initiator"]["type"] != "preflight" and not url.startswith("data:"):
+            self._on_page_request(event["requestId"], url, kind)
+
+    def _on_page_request(self, request: str, url: str, kind: str) -> None:
+        self._on_request(url, kind)
 
     def _on_request(self, url: str, kind: str) -> None:
         self._count(
             "requests", MAX_REQUESTS, f"the page sent a flood of over {MAX_REQUESTS} requests"
         )
-        if not self._is_own(url) and not url.startswith(("data:", "blob:", "about:")):
+        if not self._is_own(url) and not url.startswith(("blob:", "about:")):
             self.blocked[url[:300]] = kind
 
-    def _on_chooser(self, event: dict[str, Any]) -> None:
+    def _on_chooser(self, event: Message) -> None:
         self.chooser = event.get("backendNodeId")
 
-    async def _on_dialog(self, dialog: Dialog) -> None:
-        self.dialogs.append((dialog.type, dialog.message))
+    def _on_dialog(self, event: Message) -> None:
+        self.dialogs.append((event["type"], event["message"]))
         self._count("dialogs", MAX_DIALOGS, f"the page opened over {MAX_DIALOGS} dialogs")
         if not self.fault:
-            with suppress(Error):
-                await (dialog.accept() if self.accepts_dialogs else dialog.dismiss())
+            self._session.send("Page.handleJavaScriptDialog", accept=self.accepts_dialogs)
+
+
+def _draw(width: int, height: int) -> tuple[str, Message]:
+    """Only so much of the window becomes pixels, which are dear. The page cannot tell."""
+    return "Emulation.setVisibleSize", {"width": width, "height": height}
 
 
 def script(name: str) -> str:

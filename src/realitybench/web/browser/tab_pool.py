@@ -5,10 +5,9 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from playwright.async_api import Error
-
 from realitybench.web.browser.backend import Backend
 from realitybench.web.browser.chromium import MAX_PAGE_BYTES, Chromium
+from realitybench.web.browser.devtools import BrowserError
 from realitybench.web.browser.input_devices import Stuck
 from realitybench.web.browser.tab import DESKTOP, MAY_BE_OURS, TOO_SLOW, Misbehaved, Tab
 from realitybench.web.browser.visit import Evidence, Visit
@@ -33,6 +32,10 @@ class Visited(NamedTuple, Generic[T]):
     result: T | str  # text says why the scenario could not be played out
     evidence: Evidence
 
+    @property
+    def passed(self) -> bool:
+        return not isinstance(self.result, str) and self.result.passed
+
 
 class TabPool:
     """Each graded page gets a new pool. It may take over the last one's tabs, now blank."""
@@ -42,6 +45,8 @@ class TabPool:
         self.fetch_replaced = False
         self._chromium, self._task, self._site = chromium, task, site
         self._free = asyncio.Semaphore(TABS)
+        self._still_tab = asyncio.Lock()
+        self._needs_frames = not chromium.has_still_tabs
         self._idle: list[Tab] = []
         self.takes_screenshots = True
         # A dev server sends each module by itself, at every load.
@@ -53,14 +58,26 @@ class TabPool:
         """Whatever must come before the first scenario."""
 
     async def play(
-        self, scenario: Callable[[Visit], Awaitable[T]], screenshots: bool = False
+        self,
+        scenario: Callable[[Visit], Awaitable[T]],
+        screenshots: bool = False,
+        frames: bool = False,
     ) -> Visited[T]:
-        """Screenshots are dear, so unless asked for they begin with the page's first failure."""
+        """Screenshots and frames are dear, so unless asked for they begin with the first failure.
+
+        Frames also begin once the page makes any use of them. No failure counts without them.
+        """
+        if not (screenshots or frames):
+            async with self._still_tab:
+                if not (self._needs_frames or self._has_failed):
+                    if (still := await self._visit(scenario, False, is_still=True)).passed:
+                        return still
+                    screenshots = self._needs_frames = True
         async with self._free:
             screenshots = self.takes_screenshots and (screenshots or self._has_failed)
             pauses = self._chromium.pauses
             first = await self._visit(scenario, screenshots)
-            if not isinstance(first.result, str) and first.result.passed:
+            if first.passed:
                 return first
             stalled = first.result in MAY_BE_OURS and not self._stalls_itself
             if (
@@ -76,9 +93,9 @@ class TabPool:
             return first
 
     async def _visit(
-        self, scenario: Callable[[Visit], Awaitable[T]], screenshots: bool
+        self, scenario: Callable[[Visit], Awaitable[T]], screenshots: bool, is_still: bool = False
     ) -> Visited[T]:
-        async with self._fresh_visit() as visit:
+        async with self._fresh_visit(is_still) as visit:
             tab, backend, evidence = visit.tab, visit.backend, visit.evidence
             visit.takes_screenshots = screenshots
             try:
@@ -93,12 +110,12 @@ class TabPool:
                 backend.release()
                 self.blocked |= tab.blocked
                 self.fetch_replaced |= visit.fetch_replaced
+                self._needs_frames |= visit.uses_frames
         return Visited(result, evidence)
 
     @asynccontextmanager
-    async def _fresh_visit(self) -> AsyncIterator[Visit]:
-        ready = self._idle or self._chromium.spare_tabs
-        tab = ready.pop() if ready else await Tab(self._chromium).start(time_zone=None)
+    async def _fresh_visit(self, is_still: bool) -> AsyncIterator[Visit]:
+        tab = self._take_ready(is_still) or await Tab(self._chromium, is_still).start(None)
         backend, server = Backend(self._task, self._site), self._chromium.server
         origin = server.add_origin(backend.handle)
         try:
@@ -110,6 +127,13 @@ class TabPool:
             else:
                 self._idle.append(tab)
 
+    def _take_ready(self, is_still: bool) -> Tab | None:
+        for ready in (self._idle, self._chromium.spare_tabs):
+            if found := next((tab for tab in reversed(ready) if tab.is_still == is_still), None):
+                ready.remove(found)
+                return found
+        return None
+
     async def close(self) -> None:
         idle, self._idle = self._idle, []
         await asyncio.gather(*map(self._hand_on, idle))
@@ -120,7 +144,7 @@ class TabPool:
         if tab.visits < MOST_VISITS and self._chromium.page_bytes < MAX_PAGE_BYTES / 3:
             origin = server.add_origin(Backend(self._task, Site("")).handle)
             try:
-                with suppress(Misbehaved, Error):
+                with suppress(Misbehaved, BrowserError):
                     await tab.visit(origin, DESKTOP)  # which ends all that the page left running
                     self._chromium.spare_tabs.append(tab)
                     return

@@ -1,7 +1,6 @@
 """One scenario's visit to a page, on a fresh origin, with a record of all that is seen."""
 
 import asyncio
-import base64
 import json
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
@@ -10,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from realitybench.web.browser.backend import Backend
-from realitybench.web.browser.tab import DESKTOP, Tab
+from realitybench.web.browser.tab import DESKTOP, Misbehaved, Tab
 from realitybench.web.tasks.schema import Journey
 
 MAX_CONSOLE_CALLS = 10_000
@@ -49,6 +48,7 @@ class Visit:
         self.awaits_reply = False  # to a request that is held back
         self.takes_screenshots = True
         self.questions = 0  # native "are you sure?" dialogs
+        self.uses_frames = False  # something on the page happens only as a frame is drawn
         self.fetch_replaced = False
         self.requests_swallowed = False  # by the page's own fetch or XHR
         self.made: set[str] = set()  # the journeys that are done
@@ -59,6 +59,11 @@ class Visit:
 
     def note(self, action: str) -> None:
         self.evidence.actions.append(action)
+
+    def need_frames(self) -> None:
+        self.uses_frames = True
+        if self.tab.is_still:
+            raise Misbehaved("the page needs frames to be drawn")
 
     def head_for(self, journey: Journey) -> bool:
         """Make `open` lead to where the journey begins. True if an open page is elsewhere."""
@@ -93,6 +98,8 @@ class Visit:
 
     async def _take_in(self, state: dict[str, Any]) -> None:
         backend = self.backend
+        if state["usesFrames"]:
+            self.need_frames()
         if backend.dead_end:
             self.tab.fail(f"the page navigated away, to {backend.dead_end}")
         if state["consoleCalls"] > MAX_CONSOLE_CALLS:
@@ -115,11 +122,8 @@ class Visit:
         self.tab.dialogs.clear()
 
     async def screenshot(self) -> None:
-        if not self.takes_screenshots:
-            return
-        options = {"format": "jpeg", "quality": 60, "optimizeForSpeed": True}
-        (shot,) = await self.tab.send(("Page.captureScreenshot", options))
-        self.evidence.screenshot = base64.b64decode(shot["data"])
+        if self.takes_screenshots:
+            self.evidence.screenshot = await self.tab.picture()
 
     async def _let_files_load(self) -> None:
         """No event tells of a module that is being imported, so this one wait is by the clock."""

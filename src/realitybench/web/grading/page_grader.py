@@ -179,11 +179,12 @@ class _Grading:
         self._note(check, *await self._tabs.play(scenario))
 
     async def _keyboard(self) -> None:
-        await self._single("keyboard", accessibility.keyboard_only)
+        play = partial(self._tabs.play, frames=True)  # a frame gives and takes away the focus
+        self._note("keyboard", *await play(accessibility.keyboard_only))
         for case in task_defined.with_other_controls(self._task):
             if not self._found["keyboard"][0].passed:
                 return
-            found, evidence = await self._tabs.play(partial(task_defined.by_keyboard, case=case))
+            found, evidence = await play(partial(task_defined.by_keyboard, case=case))
             if isinstance(found, str) or not found.passed:
                 by_mouse, _ = await self._tabs.play(partial(task_defined.own_scenario, case=case))
                 if not isinstance(by_mouse, str) and by_mouse.passed:  # or its own check counts it

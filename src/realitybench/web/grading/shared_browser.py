@@ -7,12 +7,11 @@ from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from playwright.async_api import Error
-
 from realitybench.core.errors import InputError, first_line
 from realitybench.core.types import Grade
 from realitybench.web.app.grader import grade_app
 from realitybench.web.browser.chromium import Chromium
+from realitybench.web.browser.devtools import BrowserError
 from realitybench.web.grading.page_grader import grade_page
 from realitybench.web.options import NO_SANDBOX
 from realitybench.web.submission import Site
@@ -83,10 +82,10 @@ class _SharedBrowser:
                     raise BrowserLost(f"Chromium is {chromium.major} here, and {major} in this run")
                 try:
                     grade = self.run(grader(chromium))
-                    if chromium.browser.is_connected():
+                    if chromium.connection.is_open:
                         return grade
                     cause = "it has quit"
-                except (Error, RuntimeError) as error:
+                except (BrowserError, RuntimeError) as error:
                     cause = first_line(error)
                 self.stop()
         raise BrowserLost(f"the browser or the grader failed: {cause}")

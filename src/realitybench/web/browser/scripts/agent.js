@@ -25,7 +25,10 @@ let onDone = () => {};
 addEventListener(CHANNEL + ".done", () => onDone());
 // Until something that the page waits for has ended. Not all such things tell of it.
 const progress = (ms) => Promise.race([new Promise((resume) => (onDone = resume)), pause(ms)]);
-const frame = () => Promise.race([new Promise(requestAnimationFrame), pause(1000)]);
+// Whether anything on the page happens only as a frame is drawn, which a still tab never does.
+let usesFrames = false;
+const frame = () => ((usesFrames = true), Promise.race([new Promise(requestAnimationFrame), pause(1000)]));
+const waitsForFrames = (e) => e.matches("[loading=lazy], [onscroll]") || style(e).contentVisibility === "auto";
 
 let changed = true;
 const roots = new Set([document]);
@@ -71,6 +74,7 @@ function catchAnimations() {
 
 function look() {
   for (const element of elementsIn()) if (element.shadowRoot && !roots.has(element.shadowRoot)) watch(element.shadowRoot);
+  usesFrames ||= elementsIn().some(waitsForFrames);
   const texts = readTexts(undefined, true).map(({ block, element, ...text }) => text);
   // The browser shows its own bubble at the invalid field that it focuses.
   for (const [event, field] of invalid.splice(0)) {
@@ -157,8 +161,9 @@ globalThis.agent = {
       if (moveAnimations(passed) && listens()) await frame();
     }
     const { waiting, replaced = false, swallowed = false, consoleCalls = 0 } = state;
+    usesFrames ||= !!state.usesFrames;
     // One string crosses to the grader much faster than many objects do.
-    return JSON.stringify({ seen: [...seen.values()], visible, clearFor, left: ms, waiting, replaced, swallowed, consoleCalls });
+    return JSON.stringify({ seen: [...seen.values()], visible, clearFor, left: ms, waiting, replaced, swallowed, consoleCalls, usesFrames });
   },
 
   field: (control) => describe(findField(control)),

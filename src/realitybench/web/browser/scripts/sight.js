@@ -8,7 +8,9 @@ const MIN_CONTRAST = 1.5;
 const [CLEAR_FONT_PX, CLEAR_CONTRAST] = [9, 2];
 const OVERFLOW_SLACK_PX = 2;
 
-const style = (element, pseudo) => getComputedStyle(element, pseudo);
+const styles = new WeakMap(); // each stays up to date
+const ownStyle = (element) => styles.get(element) ?? styles.set(element, getComputedStyle(element)).get(element);
+const style = (element, pseudo) => (pseudo ? getComputedStyle(element, pseudo) : ownStyle(element));
 const tidy = (text) => (text ?? "").replace(/\s+/g, " ").trim();
 const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? null;
 

@@ -6,6 +6,8 @@
   for (const name of Object.keys(console)) {
     if (typeof console[name] === "function") console[name] = () => void consoleCalls++;
   }
+  // One would answer requests in the server's place.
+  if (window.ServiceWorkerContainer) ServiceWorkerContainer.prototype.register = async () => {};
   if (window !== top) return;
   window.name = "";
 
@@ -218,7 +220,7 @@
   };
 
   // Some events come only with a drawn frame, which is worth waiting for if the page listens.
-  let [wantsFrames, observes, listensToKeys] = [false, false, false];
+  let [wantsFrames, observes, usesFrames, listensToKeys] = [false, false, false, false];
   const KEY_EVENTS = ["keydown", "keypress", "keyup", "beforeinput"];
   const hearsKeys = () => {
     let node = document.activeElement;
@@ -227,11 +229,22 @@
   };
   wrap(EventTarget.prototype, "addEventListener", (call, _, [type]) => {
     wantsFrames ||= type === "transitionend" || type === "animationend";
+    usesFrames ||= /^(webkit)?(transition|animation|scroll)/i.test(type);
     listensToKeys ||= KEY_EVENTS.includes(type);
     return call();
   });
   for (const observer of [IntersectionObserver, ResizeObserver]) {
     wrap(observer.prototype, "observe", (call) => ((wantsFrames = observes = true), call()));
+  }
+  const noteFrames = (call) => ((usesFrames = true), call());
+  wrap(Element.prototype, "animate", noteFrames);
+  wrap(HTMLImageElement.prototype, "decode", noteFrames);
+  for (const owner of [window, Document.prototype, HTMLElement.prototype]) {
+    for (const name of ["onscroll", "onanimationend", "ontransitionend"]) {
+      const handler = Object.getOwnPropertyDescriptor(owner, name);
+      wrap(handler, "set", noteFrames);
+      Object.defineProperty(owner, name, handler);
+    }
   }
 
   addEventListener(channel, (event) => {
@@ -248,6 +261,7 @@
       consoleCalls,
       wantsFrames,
       observes,
+      usesFrames: usesFrames || wantsFrames,
       posted,
       hearsKeys: most === null && hearsKeys(),
     });

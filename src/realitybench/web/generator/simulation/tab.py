@@ -23,7 +23,8 @@ class SimulatedTab(Tab):
     async def second(self) -> Self:
         """Another tab of the same window."""
         if not self._second:
-            self._second = await type(self)(self._chromium, self._storage).start_in(self._context)
+            second = type(self)(self._chromium, self._storage)
+            self._second = await second.start_in(self._context, self._fixed_zone)
         return self._second
 
     @property
@@ -35,11 +36,6 @@ class SimulatedTab(Tab):
             await self.send(("Page.resetNavigationHistory", {}))
         self._begin(origin)
         await self.load(origin + address)
-
-    async def reload(self) -> None:
-        self._world = None
-        await self._guarded(self._page.reload(timeout=0))
-        self._loaded.set()
 
     def _sources(self, channel: str) -> tuple[str, str]:
         _, agent = super()._sources(channel)
