@@ -5,13 +5,14 @@ import pytest
 
 import realitybench
 from realitybench.web.generator.fields import TOKEN
+from realitybench.web.generator.grading import grader
 from realitybench.web.generator.grading.feedback import write_feedback
 from realitybench.web.generator.grading.grader import try_checks
 from realitybench.web.generator.grading.plan import DEMO, plan_app_checks
 from realitybench.web.generator.grading.selfcheck import prove_app
 from realitybench.web.generator.oracle import naive_page, oracle_page, settings_of
 from realitybench.web.generator.sets import app_item, find_app
-from realitybench.web.grading.shared_browser import BROWSER
+from realitybench.web.grading.shared_browser import BROWSER, BrowserLost
 from realitybench.web.submission import Site
 from tests.support.server import chat
 
@@ -87,6 +88,19 @@ def test_back_works_in_a_tab_that_has_a_long_history():
 def test_the_naive_page_works_in_the_demo_only():
     demo = [check.id for check in plan_app_checks(SMALL) if check.category == DEMO]
     assert set(failures(SMALL, naive_page(SMALL), *demo, "live.gap")) == {"live.gap"}
+
+
+def test_a_slow_machine_gives_no_verdict(monkeypatch):
+    monkeypatch.setattr(grader, "MAX_VISIT_SECONDS", 0)
+    with pytest.raises(BrowserLost, match="too busy"):
+        failures(SMALL, oracle_page(SMALL), "basics.listing")
+
+
+def test_a_page_that_uses_too_much_cpu_fails(monkeypatch):
+    monkeypatch.setattr(grader, "MAX_VISIT_CPU_SECONDS", 0.2)
+    toils = "<script>setInterval(() => { for (let n = 0; n < 1e8; n++); }, 60)</script>"
+    found = failures(SMALL, oracle_page(SMALL) + toils, "basics.listing")
+    assert found == {"basics.listing": "The page took too long."}
 
 
 def test_a_blank_page_earns_nothing():

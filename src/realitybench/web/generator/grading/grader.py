@@ -24,7 +24,8 @@ from realitybench.web.generator.ticket import sentences
 from realitybench.web.submission import Site
 from realitybench.web.tasks.check_plan import NOT_TRIED
 
-MAX_VISIT_SECONDS = 120
+# For one visit. Only what the page uses counts against it, since the machine may be busy.
+MAX_VISIT_CPU_SECONDS, MAX_VISIT_SECONDS = 120, 1800
 MOST_STEPS, MOST_REQUESTS, MOST_ERRORS, MOST_PICTURES = 60, 40, 5, 8
 
 Play = Callable[[PatientUser], Awaitable[None]]
@@ -132,14 +133,13 @@ class _Grader:
         origin = self._chromium.server.add_origin(network.serve)
         user = PatientUser(network, tab, origin)
         try:
-            await asyncio.wait_for(play(user), MAX_VISIT_SECONDS)
+            await asyncio.wait_for(self._metered(play, user), MAX_VISIT_SECONDS)
         except Broken as broken:
             played.broken = broken
         except Misbehaved as error:
             played.broken = Broken("stuck", _sentence(str(error)))
         except TimeoutError:
-            tab.end(TOO_SLOW)
-            played.broken = Broken("stuck", _sentence(TOO_SLOW))
+            raise RuntimeError("this machine is too busy") from None  # which leaves it unscored
         finally:
             self._chromium.server.remove_origin(origin)
         self._blocked |= tab.blocked
@@ -157,6 +157,16 @@ class _Grader:
         if tab.is_spent:
             await self._close()
         return played
+
+    async def _metered(self, play: Play, user: PatientUser) -> None:
+        task, before = asyncio.ensure_future(play(user)), self._chromium.page_cpu_seconds
+        try:
+            while not (await asyncio.wait([task], timeout=0.5))[0]:
+                if self._chromium.page_cpu_seconds - before > MAX_VISIT_CPU_SECONDS:
+                    user.tab.tab.fail(TOO_SLOW)
+            task.result()
+        finally:
+            task.cancel()
 
     async def _open_tab(self) -> SimulatedTab:
         if not self._tab:

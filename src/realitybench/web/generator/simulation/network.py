@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from realitybench.core.io.json_text import parse_json
 from realitybench.web.browser.server import HttpReply, HttpRequest
+from realitybench.web.browser.tab import TOO_SLOW
 from realitybench.web.generator.feature import require
 from realitybench.web.generator.simulation.calls import DROPPED, ApiCall
 from realitybench.web.generator.simulation.server import ApiServer
@@ -17,6 +18,7 @@ from realitybench.web.generator.simulation.tab import COOKIE, SimulatedTab
 from realitybench.web.submission import Site
 
 MAX_CALLS, MAX_CONSOLE_CALLS = 1000, 10_000  # for one visit
+MAX_STALLS = 20  # waits in vain for a file or a database, which take time and no CPU
 MOST_ECHOES = 20  # of two tabs that answer each other with no time passing
 
 
@@ -128,6 +130,8 @@ class Network:
             tab.tab.fail("the page navigated away")
         if state["consoleCalls"] > MAX_CONSOLE_CALLS:
             tab.tab.fail("the page flooded the console")
+        if state["stalls"] > MAX_STALLS:
+            tab.tab.fail(TOO_SLOW)
         if state["load"] != tab.load:
             self.end_calls(tab.load)
             tab.load, due = state["load"], []

@@ -14,11 +14,12 @@ function network(packet = null) {
 }
 
 // Like `settle`, and it also waits for bodies that are being read and locks that are being granted.
-let sharedBefore = 0;
+let [sharedBefore, stalls] = [0, 0];
 async function quiet() {
   for (let rounds = 0; ; rounds++) {
-    const before = network().activity;
+    const [before, start] = [network().activity, performance.now()];
     const state = await settle(() => false);
+    if (performance.now() - start >= LOCAL_WORK_MS && stage(null).waiting.length) stalls++;
     const { working, activity, shared, locking } = network();
     let isBusy = working > 0 || activity !== before;
     if (locking || shared !== sharedBefore) {
@@ -206,7 +207,7 @@ Object.assign(agent, {
     }
     const hasShared = (marks.shared = network().shared ?? 0) !== sharedAtStart;
     if (mark && hasShared) sendMark(mark);
-    const result = { ...traffic, load, clock, delivered, heard, hasShared, nextTimer: state.nextTimer ?? null, consoleCalls: state.consoleCalls ?? 0 };
+    const result = { ...traffic, load, clock, delivered, heard, hasShared, stalls, nextTimer: state.nextTimer ?? null, consoleCalls: state.consoleCalls ?? 0 };
     traffic = { sent: [], aborted: [] };
     return JSON.stringify(result);
   },
