@@ -31,6 +31,7 @@ def failures(app, page, *checks):
     ("name", "checks"),
     [
         (LARGE, "lost.add conflict.keep-mine limits.retry-at offline.two-tabs values.clocks"),
+        (LARGE, "lost.then-deleted conflict.later-edit overlap.late-reply live.overtaken"),
         (
             "l5-loans-chlopqsv-9c9a4c60",
             "overlap.last-wins session.several history.back paging.shifting",

@@ -1,9 +1,10 @@
 """Someone else edits a record, and an edit of the older version gets 412."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from realitybench.web.generator.feature import AppFeature, require, scenario
+from realitybench.web.generator.feature import AppFeature, Broken, require, scenario
 from realitybench.web.generator.fields import Record, has_words
 from realitybench.web.generator.simulation import faults
 from realitybench.web.generator.simulation.calls import ApiCall, ApiReply, Write
@@ -169,13 +170,45 @@ class Conflict(AppFeature):
         await user.rest()
 
     @scenario(
-        "A change that has waited meets its conflict", "conflict.ask", "overwrites", "offline"
+        "An edit that has waited meets its conflict, and neither overtakes nor fails with the next",
+        "conflict.choice",
+        "choice-goes-last",
+        "offline",
     )
-    async def queued(self, user: "PatientUser") -> None:
+    async def later_edit(self, user: "PatientUser") -> None:
+        await self._choose_amid_edit(user, self.server.title_at(1), is_refused=False)
+        await self._choose_amid_edit(user, self.server.title_at(2), is_refused=True)
+
+    async def _choose_amid_edit(self, user: "PatientUser", title: str, is_refused: bool) -> None:
+        """The first edit is in conflict over its note, and the second changes its person again."""
+        person, note = self.app.person, self.app.note
         await user.set_online(False)
-        intent = await user.edit(title := self.server.title_at(1))
-        theirs = user.colleague.edit(title, self.app.note)
+        first = await user.edit(title, person, note)
+        edit, meant = first.write, first.write.values[person.key]
+        first.write, noted = (edit._replace(values={k: v}) for k, v in edit.values.items())
+        user.ledger.mean(noted, form=EDITOR, typed={note.label: first.typed.pop(note.label)})
+        second = (await user.edit(title, person)).write
+        theirs = user.colleague.edit(title, note)
         await user.reload()
+
+        def is_second(call: ApiCall) -> bool:
+            record = self.server.find(title) or {}
+            is_current = not self._check_version(call, record)
+            return is_current and any(write.covers(second) for write in call.writes)
+
+        refusal = replace(faults.refusal(self.server, 4500), meets=is_second)
+        self.server.arm(refusal if is_refused else faults.slow_reply(is_second, 4500))
         await user.set_online(True)
         await self._is_asked(user, title, theirs)
-        await self._keep_mine(user, intent.write)
+        try:
+            await self._keep_mine(user, noted)
+        except Broken as broken:
+            if (self.server.find(title) or {})[person.key] == meant and not is_refused:
+                raise Broken("offline.order", broken.seen) from None
+            raise
+        has = (self.server.find(title) or {})[person.key]
+        seen = (
+            f"The first edit set {person.label} of “{title}” to “{meant}”, and only the second "
+            f"was refused. Yet the server still has “{has}”."
+        )
+        require(has == meant or not is_refused, "conflict.choice", seen)

@@ -4,14 +4,16 @@ import json
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from realitybench.web.generator.feature import AppFeature, move, require, scenario
-from realitybench.web.generator.fields import Record, has_words
+from realitybench.web.generator.feature import AppFeature, Broken, move, require, scenario
+from realitybench.web.generator.features.conflict import MINE
+from realitybench.web.generator.fields import Field, Record, has_words
 from realitybench.web.generator.simulation import faults
 from realitybench.web.generator.simulation.calls import ApiCall, ApiReply
-from realitybench.web.generator.simulation.screen import EDITOR, NamedControl
-from realitybench.web.generator.simulation.server import LATENCY_MS, Commit, Route
+from realitybench.web.generator.simulation.screen import EDITOR, NamedControl, named
+from realitybench.web.generator.simulation.server import LATENCY_MS, ApiServer, Commit, Route
 
 if TYPE_CHECKING:
+    from realitybench.web.generator.simulation.ledger import Intent
     from realitybench.web.generator.simulation.user import PatientUser
 
 FIRST_SEQ = 100
@@ -19,6 +21,15 @@ FIRST_SEQ = 100
 
 def _streams(call: ApiCall) -> bool:
     return call.kind == "stream"
+
+
+def cut_stream(server: ApiServer, lasts: float) -> None:
+    """If the app has one."""
+    if server.app.has("live"):
+        server.story.append("The stream closed.")
+        server.troubled_at = server.now
+        server.end_streams()
+        server.arm(*[faults.unavailable(_streams, lasts)] * bool(lasts))
 
 
 class Live(AppFeature):
@@ -124,12 +135,6 @@ class Live(AppFeature):
         for event in self._events[:count]:
             self._send(event)
 
-    def _cut(self, lasts: float) -> None:
-        self.server.story.append("The stream closed.")
-        self.server.troubled_at = self.server.now
-        self.server.end_streams()
-        self.server.arm(*[faults.unavailable(_streams, lasts)] * bool(lasts))
-
     async def _appears(self, user: "PatientUser") -> None:
         title = user.colleague.add()
         await user.wait(2200)
@@ -164,7 +169,7 @@ class Live(AppFeature):
 
     @scenario("The stream is taken up again after an outage", "live.true", "never-reconnects")
     async def outage(self, user: "PatientUser") -> None:
-        self._cut(8000)
+        cut_stream(self.server, 8000)
         user.colleague.delete(self.server.title_at(1))
         await user.wait(30_000)
         await user.rest()
@@ -228,6 +233,54 @@ class Live(AppFeature):
         user.colleague.edit(self.server.title_at(0), self.app.person)
         await user.rest()
 
+    @scenario(
+        "A change whose reply is lost neither hides nor undoes a later one",
+        "live.true",
+        "waits-for-the-reply",
+        "lost",
+    )
+    async def overtaken(self, user: "PatientUser") -> None:
+        """The stream tells of both changes in their order, so the page can know of them."""
+        note, flag = self.app.note, self.app.flag
+        self.server.arm(faults.lost_reply(faults.writes, lasts=7000))
+        edit = await user.edit(self.server.title_at(1))
+        theirs = await self._overtake(user, edit, note, None)
+        screen = await user.look()
+        await user.retry(edit)
+        if (self.server.find(edit.title) or {})[note.key] != theirs:
+            seen = f"A retry made the edit a second time, over the other person's “{theirs}”."
+            raise Broken("lost.once", seen, "a write made twice")
+        # An editor that is still open may have the row's place.
+        is_shown = EDITOR in screen.forms or has_words(screen.text, theirs)
+        require(is_shown, "live.true", f"6 s after those events, it did not show “{theirs}”.")
+        screen = await user.look()
+        if screen.has_button(MINE) or EDITOR in screen.forms:  # to ask is safe, and may block all
+            return
+
+        # A tick may be made again, as nothing in an event says whose tick it was.
+        self.server.arm(faults.lost_reply(faults.writes, lasts=7000))
+        tick = await user.tick(title := self.server.title_at(2))
+        theirs = await self._overtake(user, tick, flag, not tick.write.values[flag.key])
+        row = (screen := await user.look()).row(title)
+        is_shown = bool(row and named(row.boxes, flag.label) == theirs) or screen.has_button(MINE)
+        is_undone = (self.server.find(title) or {})[flag.key] != theirs
+        seen = (
+            f"6 s after those events, {flag.label} of “{title}” was still {flag.typed(not theirs)}"
+            ", and the server has the opposite."
+        )
+        require(is_shown or is_undone, "live.true", seen)
+
+    async def _overtake(
+        self, user: "PatientUser", intent: "Intent", field: Field, value: Any
+    ) -> Any:
+        await user.until_made(intent)
+        theirs = user.colleague.edit(intent.title, field, value)
+        self.server.story.append(
+            "The stream worked, and sent the page the user's own change and then that later one."
+        )
+        await user.wait(6000)
+        return theirs
+
     @move("event", 5)
     async def misbehave(self, user: "PatientUser", number: int) -> None:
         if number % 3 == 0:
@@ -235,5 +288,5 @@ class Live(AppFeature):
         elif number % 3 == 1:
             self._repeat(1 + number % 4)
         else:
-            self._cut(5000 * (number % 2))
+            cut_stream(self.server, 5000 * (number % 2))
         await user.wait(100)

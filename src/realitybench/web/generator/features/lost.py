@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from realitybench.web.generator.feature import AppFeature, move, scenario
+from realitybench.web.generator.feature import AppFeature, move, require, scenario
+from realitybench.web.generator.features.live import cut_stream
 from realitybench.web.generator.simulation import faults
 from realitybench.web.generator.simulation.calls import ApiReply
 from realitybench.web.generator.simulation.faults import NetworkFault, lost_reply, writes
@@ -73,6 +74,21 @@ class Lost(AppFeature):
         self.server.arm(faults.lost_request(writes), faults.unavailable(writes))
         await user.tick(self.server.title_at(0))
         await user.rest()
+
+    @scenario(
+        "An edit that was made is not taken for refused once its record is gone",
+        "honest",
+        "forgets-the-doubt",
+    )
+    async def then_deleted(self, user: "PatientUser") -> None:
+        cut_stream(self.server, 5000)
+        self.server.arm(lost_reply(writes, lasts=1500))
+        intent, rejected = await user.edit(self.server.title_at(1)), self.app.names.rejected
+        await user.until_made(intent)
+        user.colleague.delete(intent.title)
+        await user.retry(intent)
+        seen = f"It said “{rejected}: {intent.title}” of a change that was made."
+        require(rejected not in intent.messages, "honest", seen)
 
     @scenario("A repeated reply does not bring back the past", "true", "trusts-replies", "live")
     async def old_reply(self, user: "PatientUser") -> None:

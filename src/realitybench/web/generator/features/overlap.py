@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from realitybench.web.generator.feature import AppFeature, move, scenario
+from realitybench.web.generator.feature import AppFeature, move, require, scenario
+from realitybench.web.generator.features.live import cut_stream
 from realitybench.web.generator.simulation import faults
 from realitybench.web.generator.simulation.faults import reads, writes
 from realitybench.web.generator.simulation.invariants import check_typed
@@ -75,6 +76,26 @@ class Overlap(AppFeature):
         await user.tick(first)
         await user.delete(second)
         await user.add()
+        await user.rest()
+
+    @scenario("A late reply does not bring back a deleted record", "overlap.late", "revives-rows")
+    async def late_reply(self, user: "PatientUser") -> None:
+        cut_stream(self.server, 10_000)
+        self.server.arm(faults.slow_reply(writes, 4500))
+        await user.until_made(await user.tick(title := self.server.title_at(1)))
+        replied_at = self.server.now + 4500
+        user.colleague.delete(title)
+        await user.try_press(user.refresh_button)
+        await user.wait(1500)
+        if not (await user.look()).row(title):  # a page may keep a row that it is still saving
+            self.server.story.append(f"The list no longer showed “{title}”.")
+            self.server.arm(faults.slow_reply(reads, 4500, lasts=4000))
+            await user.wait(replied_at + 2000 - self.server.now)
+            seen = (
+                f"The deleted “{title}” had left the list. The late reply to the earlier change "
+                "brought it back, and 2 s later it is still there."
+            )
+            require(not (await user.look()).row(title), "overlap.late", seen)
         await user.rest()
 
     @move("fault", 3)

@@ -175,6 +175,10 @@ class PatientUser(Browsing):
         invariants.check_typed(self, screen)
         raise Broken(sentence, seen)
 
+    async def until_made(self, intent: Intent) -> None:
+        seen = f"The change to “{intent.title}” never took effect on the server."
+        await self.until(lambda _: self.ledger.is_made(intent), "stuck", seen)
+
     async def rest(self) -> Screen:
         """Let things settle, with the user's help where the page wants it, and check the result."""
         self.network.set_online(True)
@@ -258,6 +262,13 @@ class PatientUser(Browsing):
         """Press its form's button again, if the page has left the change there."""
         is_there = self._may_resubmit(intent, await self.look())
         return is_there and await self.try_press(self.button_of(intent.form))
+
+    async def retry(self, intent: Intent) -> None:
+        """In whichever way the page offers, for a change whose outcome it may never learn."""
+        await self.wait(2000)
+        if not await self.try_press(NamedControl(self.app.names.retry)):
+            await self.resubmit(intent)
+        await self.wait(NOTICE_MS)
 
     def _may_resubmit(self, intent: Intent, screen: Screen) -> bool:
         is_over = intent.is_dropped or self.ledger.refusal(intent) or intent.form in self.drafts

@@ -64,6 +64,8 @@ const page = {
     heardAt.set(record.id, ++moment);
     page.take(record);
   },
+  // A reply to a change may be older than a list that no longer has the record.
+  confirm: (record) => (known.has(record.id) || fault("revives-rows") ? page.hear(record) : page.load()),
   drop(id) {
     deleted.add(id);
     known.delete(id);
@@ -121,7 +123,7 @@ const page = {
         else await sleep(backoff(tries++));
       }
     }),
-  keyOf: (change) => (fault("new-keys") ? crypto.randomUUID() : change.key),
+  keyOf: (change) => (fault("new-keys") || fault("forgets-the-doubt") ? crypto.randomUUID() : change.key),
   request: ({ kind, id, values }) =>
     kind === "add" ? ["POST", contract.path, values] : [kind === "edit" ? contract.edit_method : "DELETE", `${contract.path}/${id}`, values],
   send(change, headers) {
@@ -136,7 +138,11 @@ const page = {
     const reply = await page.send(change, {});
     const isGone = reply.status === 404 && change.kind === "delete";
     if (reply.isParked) return true;
-    if (page.isRefusal(change, reply, wasInDoubt)) page.refuse(change, page.message(reply) || "No reason was given.");
+    // Without a key, an earlier attempt at an edit may have been made before the record went.
+    const isKeyed = contract.keyed_methods.includes(contract.edit_method);
+    if (reply.status === 404 && change.kind === "edit" && wasInDoubt && !isKeyed && !fault("forgets-the-doubt")) {
+      page.update(change, { error: "It has since been deleted.", isUnknown: true });
+    } else if (page.isRefusal(change, reply, wasInDoubt)) page.refuse(change, page.message(reply) || "No reason was given.");
     else if (isGone || (reply.status >= 200 && reply.status < 300)) {
       page.finish(change, reply);
       page.remove(change);
@@ -153,7 +159,7 @@ const page = {
   },
   finish(change, reply) {
     if (change.kind === "delete") page.drop(change.id);
-    else page.hear(page.unwrap(reply.body));
+    else (change.kind === "add" ? page.hear : page.confirm)(page.unwrap(reply.body));
     ui.status.textContent = `${names.saved}: ${change.title}`;
     if (change.kind === "add" && fault("form-waits")) ui.adder.reset();
   },
@@ -208,7 +214,7 @@ const page = {
   },
   // Each is a text, and then its buttons as pairs of a name and an action.
   notice(change) {
-    const text = [`${names.rejected}: ${change.title}.`, change.error, ...(change.typed ?? [])].join(" ");
+    const text = [`${change.isUnknown ? names.unconfirmed : names.rejected}: ${change.title}.`, change.error, ...(change.typed ?? [])].join(" ");
     if (change.error) return [text, [names.discard, () => page.remove(change)]];
     return change.isUnanswered ? [`${names.unconfirmed}: ${change.title}`] : [];
   },

@@ -34,7 +34,7 @@ around("finish", (inner, change, reply) => {
   for (const { id, ok, record, message } of results) {
     const title = change.titles[change.ids.indexOf(id)];
     if (!ok) turnedDown.set(id, `${names.rejected}: ${title}. ${message}`);
-    else page.hear(record), saved.push(`${names.saved}: ${title}.`);
+    else page.confirm(record), saved.push(`${names.saved}: ${title}.`);
     if (fault("all-or-nothing") ? results.every((result) => result.ok) : ok) selected.delete(id);
   }
   ui.status.textContent = saved.join(" ");

@@ -36,7 +36,11 @@ page.next = () => {
 };
 around("notice", (inner, change) => {
   if (!change.theirs) return inner(change);
-  const choose = (more) => () => (page.update(change, { theirs: null, ...more }), page.pump());
+  const choose = (more) => () => {
+    page.update(change, { theirs: null, ...more });
+    if (fault("choice-goes-last")) page.store([...page.changes().filter(({ key }) => key !== change.key), change]);
+    page.pump();
+  };
   const rest = Object.entries(change.values).filter(([key]) => !(key in change.theirs) && !fault("drops-the-rest"));
   const values = EDITABLE.filter(({ key }) => key in change.theirs).map((field) => `${field.label} to ${shown(field, change.theirs)}`);
   return [

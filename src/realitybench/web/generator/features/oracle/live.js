@@ -16,16 +16,34 @@ around("loaded", (inner, list) => {
   inner(list);
 });
 
+// An edit that the stream has shown to be made is not sent again, and hides no later change.
+const made = new Set();
+function noteMade(record) {
+  const change = page.pending(record.id)[0];
+  const isMade = change?.inDoubt && Object.entries(change.values).every(([key, value]) => record[key] === value);
+  if (isMade && !fault("waits-for-the-reply")) made.add(change.key);
+}
+around("pending", (inner, id) => inner(id).filter(({ key }) => !made.has(key)));
+if (fault("waits-for-the-reply")) around("fillRow", (inner, row, record) => inner(row, page.expected(record)));
+around("attempt", (inner, change) => {
+  if (!made.has(change.key)) return inner(change);
+  ui.status.textContent = `${names.saved}: ${change.title}`;
+  page.remove(change);
+  return true;
+});
+
 function listen() {
   const token = page.tokens ? `?token=${page.tokens()[APP.session.access]}` : "";
   const stream = new EventSource(APP.live.path + token);
   stream.addEventListener(APP.live.event, ({ data }) => {
     const { seq, type, record, id } = page.parse(data);
+    const isNew = seq > latest;
     latest = Math.max(latest, seq);
     if (type !== "ready") seen.add(seq);
     if (type === "delete") page.drop(id);
     else if (record && fault("trusts-events")) known.set(record.id, record);
     else if (record && !(seq <= complete)) page.hear(record);
+    if (record && isNew) noteMade(record);
     page.render();
     closeGap();
   });
