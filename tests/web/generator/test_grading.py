@@ -86,6 +86,12 @@ def test_back_works_in_a_tab_that_has_a_long_history():
     assert [check.passed for check in found] == [True, True]
 
 
+def test_a_reply_arrives_whatever_fraction_the_clock_shows():
+    assert round(1.096 + 40, 3) < 1.096 + 40
+    page = oracle_page(SMALL).replace("page.start();", "setTimeout(page.start, 1.096);")
+    assert failures(SMALL, page, "basics.listing") == {}
+
+
 def test_the_naive_page_works_in_the_demo_only():
     demo = [check.id for check in plan_app_checks(SMALL) if check.category == DEMO]
     assert set(failures(SMALL, naive_page(SMALL), *demo, "live.gap")) == {"live.gap"}

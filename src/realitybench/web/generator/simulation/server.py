@@ -146,7 +146,7 @@ class ApiServer:
             self.faults.remove(fault)
         fault.has_happened, self.troubled_at = True, self.now
         if fault.arrives_after:
-            return self.delayed.append((self.now + fault.arrives_after, call, fault))
+            return self.delayed.append((self._in(fault.arrives_after), call, fault))
         return self.arrive(call, fault)
 
     def arrive(self, call: ApiCall, fault: NetworkFault) -> None:
@@ -164,8 +164,12 @@ class ApiServer:
 
     def push(self, call: ApiCall, after: float, **content: Any) -> None:
         """What belongs to one reply never overtakes itself."""
-        at = max([self.now + after, *(p.at for p in self.packets if p.call is call)])
+        at = max([self._in(after), *(p.at for p in self.packets if p.call is call)])
         self.packets.append(Packet(at, call, content))
+
+    def _in(self, ms: float) -> float:
+        """A page's clock counts whole microseconds, and would never reach a time between two."""
+        return round(self.now + ms, 3)
 
     def streams(self) -> list[ApiCall]:
         """Those that are open."""
