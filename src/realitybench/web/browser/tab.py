@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NoReturn, Self, TypeVar
 
 from realitybench.web.browser.chromium import MAX_PAGE_BYTES, Chromium, Context
+from realitybench.web.browser.deadlines import fair_seconds_since
 from realitybench.web.browser.devtools import BrowserError, Message, Session
 
 T = TypeVar("T")
@@ -246,7 +247,7 @@ class Tab:
                 files = self._files_received
                 start, start_cpu = time.monotonic(), self._chromium.page_cpu_seconds
             cpu = self._chromium.page_cpu_seconds - start_cpu
-            if cpu > MAX_CPU_SECONDS or time.monotonic() - start > MAX_SECONDS:
+            if cpu > MAX_CPU_SECONDS or fair_seconds_since(start) > MAX_SECONDS:
                 is_hog = self._chromium.page_bytes > MAX_PAGE_BYTES / 2
                 self.end(_OUT_OF_MEMORY if is_hog else _FROZEN)
         if self.fault:

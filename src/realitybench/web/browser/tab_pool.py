@@ -7,6 +7,7 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from realitybench.web.browser.backend import Backend
 from realitybench.web.browser.chromium import MAX_PAGE_BYTES, Chromium
+from realitybench.web.browser.deadlines import within
 from realitybench.web.browser.devtools import BrowserError
 from realitybench.web.browser.input_devices import Stuck
 from realitybench.web.browser.tab import DESKTOP, MAY_BE_OURS, TOO_SLOW, Misbehaved, Tab
@@ -160,7 +161,7 @@ class TabPool:
     async def _play(self, scenario: Callable[[Visit], Awaitable[T]], visit: Visit) -> T | str:
         result: T | str
         try:
-            result = await asyncio.wait_for(scenario(visit), self._most_seconds)
+            result = await within(self._most_seconds, scenario(visit))
         except (Stuck, Misbehaved) as error:
             result = str(error)
         except TimeoutError:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from realitybench.web.browser.backend import Backend
+from realitybench.web.browser.deadlines import within
 from realitybench.web.browser.tab import DESKTOP, Misbehaved, Tab
 from realitybench.web.tasks.schema import Journey
 
@@ -106,7 +107,7 @@ class Visit:
             self.tab.fail("the page flooded the console")
         if state["waiting"]:
             with suppress(TimeoutError):  # the page may have lied about what it sent
-                await asyncio.wait_for(backend.await_held(state["waiting"]), 10)
+                await within(10, backend.await_held(state["waiting"]))
         self.awaits_reply = bool(state["waiting"])
         self.fetch_replaced |= state["replaced"]
         self.requests_swallowed = state["swallowed"]

@@ -1,7 +1,6 @@
 """Grade one page of a generated app: each check is a visit of its own, on a fresh origin."""
 
 import asyncio
-import base64
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
@@ -145,9 +144,7 @@ class _Grader:
         self._blocked |= tab.blocked
         if self._pictures_left > 0 and (played.broken or pictures):
             with suppress(Misbehaved):
-                options = {"format": "jpeg", "quality": 60, "optimizeForSpeed": True}
-                (shot,) = await user.tab.tab.send(("Page.captureScreenshot", options))
-                played.picture = base64.b64decode(shot["data"])
+                played.picture = await user.tab.tab.picture()
         if played.broken:
             played.steps = _shortened(_told_once(server.story), MOST_STEPS)
             played.requests = _shortened([str(call) for call in server.calls], MOST_REQUESTS)
