@@ -1,7 +1,9 @@
 import re
+from io import BytesIO
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 import realitybench
 from realitybench.web.generator.fields import TOKEN
@@ -32,6 +34,7 @@ def failures(app, page, *checks):
     [
         (LARGE, "lost.add conflict.keep-mine limits.retry-at offline.two-tabs values.clocks"),
         (LARGE, "lost.then-deleted conflict.later-edit overlap.late-reply live.overtaken"),
+        (LARGE, "conflict.lost-reply"),  # where an edit may carry a key
         (
             "l5-loans-chlopqsv-9c9a4c60",
             "overlap.last-wins session.several history.back paging.shifting",
@@ -51,6 +54,7 @@ def test_a_failed_schedule_is_shrunk_and_told_without_its_values(tmp_path):
     assert (grade.scores["solved"], grade.scores["demo_score"]) == (0, 1)
     assert 0.6 < grade.reward < 0.8
     evidence = failed["schedules.1"].evidence
+    assert Image.open(BytesIO(failed["schedules.1"].picture)).size == (1280, 800)
     assert [step.split()[2] for step in evidence["steps"]] == ["opened", "typed", "waited"]
     assert evidence["sentence"].startswith("Nothing that the user has typed is lost")
     assert evidence["sentence"] in item.prompt
@@ -124,3 +128,22 @@ def test_each_repeat_gets_its_own_second_turn(cli, server, warm):
     assert cli.json("run", "web", *model, *chosen)["solved"] == 0.5
     told = [m["content"] for call in server.calls for m in call.body["messages"][2:]]
     assert len(told) == 2 and all(f"table named “{SMALL.names.list}”" in text for text in told)
+
+
+def test_a_page_that_waits_for_drawn_frames_gets_them():
+    reveals = """<style>tr:not(.seen) { visibility: hidden }</style><script>
+      const io = new IntersectionObserver((all) => all.forEach((e) => e.target.className = "seen"));
+      new MutationObserver(() => [...ui.list.rows].forEach((row) => io.observe(row)))
+        .observe(ui.list, { childList: true });
+    </script>"""
+    assert failures(SMALL, oracle_page(SMALL) + reveals, "basics.adding") == {}
+
+
+def test_a_control_that_is_disabled_for_a_moment_loses_the_focus():
+    blinks = """<script>around("take", (inner, record) => {
+      const at = document.activeElement;
+      at.disabled = true;
+      setTimeout(() => (at.disabled = false), 100);
+      inner(record);
+    })</script>"""
+    assert set(failures(SMALL, oracle_page(SMALL) + blinks, "live.focus")) == {"live.focus"}

@@ -58,6 +58,7 @@ class _Grader:
         self.is_faked = False
         self._chromium, self._app = chromium, app
         self._tab: SimulatedTab | None = None
+        self._needs_frames = not chromium.has_still_tabs
         self._sentences = sentences(app)
         self._blocked: dict[str, str] = {}
         self._pictures_left, self._explains = MOST_PICTURES * explains, explains
@@ -85,7 +86,8 @@ class _Grader:
             return Played(Broken(check.sentence, f"{NOT_TRIED}: {self._hopeless.seen}"))
         if check.scenario:
             is_first = not found
-            played = await self._play(check.id, partial(_play_scenario, check), is_first)
+            scenario = partial(_play_scenario, check)
+            played = await self._play(check.id, scenario, is_first and self._explains)
             if is_first and check.category == DEMO:  # without a list, nothing else can work
                 self._hopeless = played.broken
             self.is_faked |= played.is_faked and check.category == DEMO
@@ -116,7 +118,12 @@ class _Grader:
         return await schedules.shrink(list(begun), first, replay)
 
     async def _play(self, seed: str, play: Play, pictures: bool = False) -> Played:
-        """A suspended machine looks like a frozen page, which is blamed only the second time."""
+        """Frames are dear, so they begin with the first failure. None counts without them."""
+        if not (pictures or self._needs_frames):
+            if not (played := await self._visit(seed, play, False, is_still=True)).broken:
+                return played
+            self._needs_frames = True
+        # A suspended machine looks like a frozen page, which is blamed only the second time.
         pauses = self._chromium.pauses
         played = await self._visit(seed, play, pictures)
         if played.broken and (played.broken.seen in _STALLS or pauses != self._chromium.pauses):
@@ -126,9 +133,9 @@ class _Grader:
                 self._hopeless = played.broken
         return played
 
-    async def _visit(self, seed: str, play: Play, pictures: bool) -> Played:
+    async def _visit(self, seed: str, play: Play, pictures: bool, is_still: bool = False) -> Played:
         server = ApiServer(self._app, f"{self._site.seed} {seed}")
-        network, tab, played = Network(server, self._site), await self._open_tab(), Played()
+        network, tab, played = Network(server, self._site), await self._open_tab(is_still), Played()
         origin = self._chromium.server.add_origin(network.serve)
         user = PatientUser(network, tab, origin)
         try:
@@ -142,10 +149,10 @@ class _Grader:
         finally:
             self._chromium.server.remove_origin(origin)
         self._blocked |= tab.blocked
-        if self._pictures_left > 0 and (played.broken or pictures):
+        if self._pictures_left > 0 and not is_still and (played.broken or pictures):
             with suppress(Misbehaved):
                 played.picture = await user.tab.tab.picture()
-        if played.broken:
+        if played.broken and not is_still:
             played.steps = _shortened(_told_once(server.story), MOST_STEPS)
             played.requests = _shortened([str(call) for call in server.calls], MOST_REQUESTS)
             played.errors = list(dict.fromkeys(error[:300] for error in tab.errors))[:MOST_ERRORS]
@@ -165,12 +172,14 @@ class _Grader:
         finally:
             task.cancel()
 
-    async def _open_tab(self) -> SimulatedTab:
+    async def _open_tab(self, is_still: bool) -> SimulatedTab:
+        if self._tab and self._tab.is_still != is_still:
+            await self._close()
         if not self._tab:
             features = self._app.features
             storage = {key: value for f in features for key, value in f.storage().items()}
             zone = next(filter(None, (feature.time_zone() for feature in features)), "UTC")
-            self._tab = await SimulatedTab(self._chromium, storage).start(zone)
+            self._tab = await SimulatedTab(self._chromium, storage, is_still).start(zone)
         return self._tab
 
     async def _close(self) -> None:

@@ -130,6 +130,8 @@ class Network:
             tab.tab.fail("the page navigated away")
         if state["consoleCalls"] > MAX_CONSOLE_CALLS:
             tab.tab.fail("the page flooded the console")
+        if state["usesFrames"] and tab.tab.is_still:
+            tab.tab.fail("the page needs drawn frames")  # and is played again with them
         if state["stalls"] > MAX_STALLS:
             tab.tab.fail(TOO_SLOW)
         if state["load"] != tab.load:

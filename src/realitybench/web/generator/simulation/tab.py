@@ -15,15 +15,15 @@ _SCRIPTS = Path(__file__).with_name("scripts")
 
 
 class SimulatedTab(Tab):
-    def __init__(self, chromium: Chromium, storage: Mapping[str, str]) -> None:
-        super().__init__(chromium)
+    def __init__(self, chromium: Chromium, storage: Mapping[str, str], is_still: bool) -> None:
+        super().__init__(chromium, is_still)
         self._storage = storage
         self._second: Self | None = None
 
     async def second(self) -> Self:
         """Another tab of the same window."""
         if not self._second:
-            second = type(self)(self._chromium, self._storage)
+            second = type(self)(self._chromium, self._storage, self.is_still)
             self._second = await second.start_in(self._context, self._fixed_zone)
         return self._second
 

@@ -59,12 +59,14 @@ function findShadowRoots() {
 }
 
 // The rendered text, with a space wherever an element begins or ends.
-function textOf(root, skipped = () => false) {
-  if (root.nodeType === Node.TEXT_NODE) return root.data;
-  if (root.nodeType !== Node.ELEMENT_NODE || skipped(root) || root.matches("select, textarea")) return "";
-  const { display, visibility, opacity } = style(root);
-  if (display === "none" || visibility !== "visible" || opacity === "0") return "";
-  return ` ${[...childrenOf(root)].map((child) => textOf(child, skipped)).join("")} `;
+const textOf = remembered((root) => readText(root, textOf));
+const textWithout = (root, skipped) => (skipped.includes(root) ? "" : skipped.some((e) => within(e, root)) ? readText(root, (child) => textWithout(child, skipped)) : textOf(root));
+function readText(root, readChild) {
+  if (root instanceof Text) return root.data;
+  if (!(root instanceof Element) || root.matches("select, textarea") || displayOf(root) === "none") return "";
+  const { visibility, opacity } = style(root);
+  if (visibility !== "visible" || opacity === "0") return "";
+  return ` ${Array.from(childrenOf(root), readChild).join("")} `;
 }
 
 const ALERTS = "[role=alert], [role=alertdialog]";
@@ -77,16 +79,17 @@ function messages(selector) {
   return all.filter(([element, words]) => words && (isSeen(element) || isLegible(words))).map(([, words]) => words);
 }
 
+const [labelOf, plainOf] = [remembered(nameOf), remembered(plain)];
 // 3 for the very name, 2 for one that goes on, and 1 for one that holds it somewhere.
 function fit(name, wanted) {
-  const [has, wants] = [plain(name), plain(wanted)];
+  const [has, wants] = [plainOf(name), plainOf(wanted)];
   return has === wants ? 3 : has.startsWith(wants) ? 2 : +has.includes(wants);
 }
-const byName = (candidates, wanted, least = 2, name = nameOf) =>
+const byName = (candidates, wanted, least = 2, name = labelOf) =>
   best(candidates, (element) => ((score) => (score >= least ? score : 0))(fit(name(element), wanted)));
 const groupName = (element) =>
   element.ariaLabelledByElements?.map((e) => e.textContent).join(" ") || element.ariaLabel || element.querySelector(":scope > caption, :scope > legend")?.textContent || "";
-const groups = () => everything("[aria-label], [aria-labelledby], table, fieldset").filter((e) => !e.matches(CONTROLS) && rendered(e));
+const groups = remembered(() => everything("[aria-label], [aria-labelledby], table, fieldset").filter((e) => !e.matches(CONTROLS) && rendered(e)));
 
 const KINDS = { button: BUTTONS, box: TOGGLES, field: FIELDS };
 const controlsIn = (root, kind) => elementsIn(root).filter((e) => e.matches(KINDS[kind]) && [e, ...(e.labels ?? [])].some(rendered));
@@ -96,7 +99,7 @@ function findForm({ name, button, field }) {
   const hasField = (element) => byName(controlsIn(element, "field"), field);
   const named = groups().filter((e) => fit(groupName(e), name) >= 2 && hasField(e) && isShown(e));
   if (named.length) return named.findLast((e) => byName(controlsIn(e, "button"), button)) ?? named[0];
-  const own = everything(BUTTONS).find((e) => rendered(e) && fit(nameOf(e), button) === 3 && isShown(e));
+  const own = everything(BUTTONS).find((e) => rendered(e) && fit(labelOf(e), button) === 3 && isShown(e));
   return (own && lineage(own).find(hasField)) ?? null;
 }
 
@@ -107,10 +110,12 @@ function findRows(layout, editor) {
   const ROWS = "li, tr, [role=listitem], [role=row]";
   const isOuter = (e) => !lineage(parentOf(e)).some((outer) => outer !== list && within(outer, list) && outer.matches(ROWS));
   const titles = layout.titles.map((title) => [squashed(title), title]);
+  const asides = [editor, ...everything(`${ALERTS}, ${STATUSES}`)].filter(Boolean);
   return (list ? elementsIn(list) : []).flatMap((element) => {
     if (!element.matches(ROWS) || !isOuter(element)) return [];
-    const text = tidy(textOf(element, (e) => e === editor || e.matches(`${ALERTS}, ${STATUSES}`)));
-    const title = titles.find(([words]) => squashed(text).includes(words))?.[1];
+    const text = tidy(textWithout(element, asides));
+    const letters = squashed(text);
+    const title = titles.find(([words]) => letters.includes(words))?.[1];
     return title && (isShown(element) || style(element).display === "contents") ? [{ element, title, text }] : [];
   });
 }
@@ -128,7 +133,7 @@ function findControls(layout, { form, row, kind, name }) {
   let root = form ? findForm(layout.forms[form]) : document.documentElement;
   if (row) root = findRows(layout, findForm(layout.forms.editor)).find(({ title }) => title === row)?.element;
   if (!root) return row ? "its row is not in the list" : "its form is not on the screen";
-  const scored = controlsIn(root, kind).map((element) => [fit(nameOf(element), name), element]);
+  const scored = controlsIn(root, kind).map((element) => [fit(labelOf(element), name), element]);
   const least = row && scored.every(([score]) => score < 2) ? 1 : 2;
   const fitting = scored.filter(([score]) => score >= least).sort((a, b) => b[0] - a[0]);
   return fitting.length ? fitting.map(([, element]) => element) : "there is none of that name";
@@ -151,7 +156,7 @@ function approach(element) {
 // The title of the record that a control belongs to, by the nearest text that has one.
 function titlesNear(element, titles) {
   for (const holder of lineage(element)) {
-    const text = squashed(holder === element ? nameOf(element) : textOf(holder));
+    const text = squashed(holder === element ? labelOf(element) : textOf(holder));
     const found = titles.filter((title) => text.includes(squashed(title)));
     if (found.length) return found;
   }
@@ -166,6 +171,14 @@ async function click(element, { x = 0, y = 0 }) {
   if (send("mousedown")) element.focus({ preventScroll: true });
   await null;
   for (const type of ["pointerup", "mouseup", "click"]) send(type);
+}
+
+// As the browser does with its next frame, which may come late or never.
+function dropsFocus() {
+  const at = focused();
+  if (!at || (!at.matches(":disabled") && rendered(at))) return false;
+  at.blur();
+  return focused() !== at;
 }
 
 let said = "";
@@ -197,6 +210,7 @@ Object.assign(agent, {
       const left = Math.min(until, next?.at ?? until) - clock;
       const timer = state.nextTimer ?? Infinity;
       if (left <= 0 && timer > 0) break;
+      if (Math.min(left, timer) > 1 && dropsFocus()) continue;
       const most = Math.max(0, animating ? Math.min(left, 2 * FRAME_MS) : left);
       state = stage(most);
       clock = left - state.passed < 1e-6 ? clock + Math.max(left, 0) : clock + state.passed;
@@ -207,7 +221,8 @@ Object.assign(agent, {
     }
     const hasShared = (marks.shared = network().shared ?? 0) !== sharedAtStart;
     if (mark && hasShared) sendMark(mark);
-    const result = { ...traffic, load, clock, delivered, heard, hasShared, stalls, nextTimer: state.nextTimer ?? null, consoleCalls: state.consoleCalls ?? 0 };
+    usesFrames ||= !!state.usesFrames;
+    const result = { ...traffic, load, clock, delivered, heard, hasShared, stalls, usesFrames, nextTimer: state.nextTimer ?? null, consoleCalls: state.consoleCalls ?? 0 };
     traffic = { sent: [], aborted: [] };
     return JSON.stringify(result);
   },
@@ -216,23 +231,23 @@ Object.assign(agent, {
     findShadowRoots();
     const forms = Object.entries(layout.forms).map(([key, form]) => [key, findForm(form)]).filter(([, form]) => form);
     const rows = findRows(layout, new Map(forms).get("editor"));
-    const buttons = everything(BUTTONS).filter(rendered).map((element) => [element, nameOf(element)]);
+    const buttons = everything(BUTTONS).filter(rendered).map((element) => [element, labelOf(element)]);
     const isOwn = (element) => !forms.some(([, form]) => within(element, form)) || element.type === "password";
     const at = focused();
     return JSON.stringify({
       rows: rows.map(({ element, title, text }) => ({
         title,
         text,
-        boxes: Object.fromEntries(controlsIn(element, "box").map((box) => [nameOf(box), !!isChecked(box)])),
+        boxes: Object.fromEntries(controlsIn(element, "box").map((box) => [labelOf(box), !!isChecked(box)])),
       })),
       forms: Object.fromEntries(forms.map(([key, form]) => [key, valuesIn(form, layout.labels)])),
-      fields: Object.fromEntries(everything(FIELDS).filter((e) => rendered(e) && isOwn(e)).map((e) => [nameOf(e), valueOf(e)])),
+      fields: Object.fromEntries(everything(FIELDS).filter((e) => rendered(e) && isOwn(e)).map((e) => [labelOf(e), valueOf(e)])),
       buttons: buttons.map(([element, name]) => [name, fit(name, layout.discard) >= 2 ? titlesNear(element, layout.titles) : []]),
       regions: Object.fromEntries(groups().filter((e) => layout.regions.some((name) => fit(groupName(e), name) >= 2) && isShown(e)).map((e) => [groupName(e), tidy(textOf(e))])),
       alerts: messages(ALERTS),
       text: tidy([textOf(document.body ?? document.documentElement), ...everything(FIELDS).filter(rendered).map(valueOf)].join(" ")),
       address: location.pathname + location.search + location.hash,
-      focus: at?.matches(CONTROLS) ? [nameOf(at), rows.find(({ element }) => within(at, element))?.title ?? ""] : ["", ""],
+      focus: at?.matches(CONTROLS) ? [labelOf(at), rows.find(({ element }) => within(at, element))?.title ?? ""] : ["", ""],
     });
   },
   hasComplained: () => invalid.length > 0, // with the browser's own bubble
