@@ -28,6 +28,8 @@ around("send", async (inner, change, headers) => {
   }
 });
 if (fault("overwrites")) around("send", (inner, change, headers) => (change.kind === "edit" && (change.original ??= change.record), inner(change, headers)));
+// Under its old key a retry would only get a copy of the first reply, and overwrite nothing.
+if (fault("overwrites")) around("keyOf", (inner, change) => (change.kind === "edit" ? crypto.randomUUID() : inner(change)));
 
 // A conflict holds up only its own record.
 page.next = () => {
