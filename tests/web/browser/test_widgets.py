@@ -1,12 +1,16 @@
 """Correct pages whose widgets and timing are not the plain ones."""
 
+import asyncio
 from pathlib import Path
 
 import psutil
 import pytest
 
+from realitybench.web.browser.backend import Backend
 from realitybench.web.browser.tab import Tab
 from realitybench.web.grading.shared_browser import BROWSER
+from realitybench.web.submission import Site
+from realitybench.web.tasks.catalogue import find_task, oracle_page
 
 
 def test_a_pop_up_calendar_and_list_are_worked_by_mouse_and_keyboard(grade):
@@ -65,6 +69,23 @@ def test_a_failure_without_frames_does_not_count(grade, monkeypatch):
 
     monkeypatch.setattr(Tab, "ask", find_nothing_if_still)
     assert grade(only="masked").failed == {}
+
+
+def test_a_lazy_module_of_a_built_folder_is_waited_for(tmp_path, monkeypatch):
+    handle = Backend.handle
+
+    async def slowly(backend, request):
+        await asyncio.sleep(request.target == "/late.js")
+        return await handle(backend, request)
+
+    monkeypatch.setattr(Backend, "handle", slowly)
+    (tmp_path / "late.js").write_text("export const run = (done, data) => done(data)")
+    (tmp_path / "worker.js").write_text("")
+    script = """const real = request; new Worker('/worker.js');
+        request = (name, how) => real(name, {...how,
+          done: (data) => import('/late.js').then((late) => late.run(how.done, data))})"""
+    site = Site(f"{oracle_page('login').document}<script>{script}</script>", tmp_path.resolve())
+    assert all(c.passed for c in BROWSER.grade(find_task("login"), site, only="masked").checks)
 
 
 def test_a_router_may_be_reloaded(grade):

@@ -1,6 +1,5 @@
 """A tab at an app's own origin. It serves one visit, since that origin keeps what a page stores."""
 
-import asyncio
 import json
 from pathlib import Path
 from typing import NamedTuple
@@ -9,12 +8,9 @@ from realitybench.web.app.addresses import Addresses
 from realitybench.web.app.credentials import State
 from realitybench.web.app.storage import read_state, write_state
 from realitybench.web.browser.chromium import Chromium
-from realitybench.web.browser.devtools import BrowserError, Message, Session
+from realitybench.web.browser.devtools import BrowserError
 from realitybench.web.browser.tab import WORLD, Tab
 from realitybench.web.tasks.routes import origin_of
-
-QUIET_SECONDS = 0.06  # after a module has come, for its own imports to be asked for
-_CODE = ("script", "stylesheet")
 
 
 class Storage(NamedTuple):
@@ -28,8 +24,6 @@ class AppTab(Tab):
         self.url = addresses.url(None)  # of the next load
         self.storage: Storage | None = None  # of the next visit
         self._addresses, self._proxy = addresses, proxy
-        self._loading: set[str] = set()
-        self._code_requests = self._code_settled = 0
         self._is_started = False
 
     async def visit(self, origin: str, size: tuple[int, int]) -> None:
@@ -75,43 +69,13 @@ class AppTab(Tab):
         )
         return Storage(state, reply["result"].get("value", {}))
 
-    async def let_code_load(self) -> bool:
-        """Whether any has been asked for since the last call."""
-        before = self._code_settled
-        await self._guarded(self._until_quiet())
-        return self._code_settled > before
-
-    async def _until_quiet(self) -> None:
-        while not self.fault and (self._loading or self._code_settled < self._code_requests):
-            was_quiet = not self._loading
-            asked = self._code_requests
-            await asyncio.sleep(QUIET_SECONDS if was_quiet else 0.01)
-            self._code_settled = asked if was_quiet else self._code_settled
-
-    def _watch_requests(self, session: Session) -> None:
-        session.on("Network.loadingFinished", self._on_finished)
-        session.on("Network.loadingFailed", self._on_finished)
-        super()._watch_requests(session)
-
-    def _on_document(self, event: Message) -> None:
-        super()._on_document(event)
-        if event["frame"]["id"] == self._frame:
-            self._loading.clear()
-
-    def _on_finished(self, event: Message) -> None:
-        self._files_received += event["requestId"] in self._loading
-        self._loading.discard(event["requestId"])
-
     def _is_own(self, url: str) -> bool:
         return origin_of(url) in self._addresses.known
 
     def _may_go_to(self, url: str) -> bool:
         return self._is_own(url)
 
-    def _on_page_request(self, request: str, url: str, kind: str) -> None:
-        if kind in _CODE and self._is_own(url):
-            self._loading.add(request)
-            self._code_requests += 1
+    def _on_request(self, url: str, kind: str) -> None:
         # A dev server sends each module, icon and font by itself, which is no flood.
-        if kind in ("fetch", "xhr") or not self._is_own(url):
-            self._on_request(url, kind)
+        if kind in ("fetch", "xhr", "websocket") or not self._is_own(url):
+            super()._on_request(url, kind)

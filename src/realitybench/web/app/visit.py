@@ -1,6 +1,5 @@
 """A visit to an app, whose journeys begin at routes of their own, signed in or not."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from urllib.parse import urlsplit
 
@@ -12,9 +11,6 @@ from realitybench.web.browser.tab import Misbehaved
 from realitybench.web.browser.visit import Visit
 from realitybench.web.tasks.routes import origin_of
 from realitybench.web.tasks.schema import Journey
-
-AFTER_CODE_MS = 1000  # of the page's time, for a route that has just been loaded to draw itself
-MOST_ROUNDS_OF_CODE = 10
 
 
 class AppVisit(Visit):
@@ -30,7 +26,6 @@ class AppVisit(Visit):
         masker: Masker,
     ) -> None:
         super().__init__(tab, addresses.origin, backend)
-        self._has_files = False  # the tab knows when code is on its way
         self._addresses, self._session, self._masker = addresses, session, masker
         self._next: str | None = addresses.url(None)  # without one, `open` reloads
         tab.storage = session
@@ -62,18 +57,6 @@ class AppVisit(Visit):
     def is_at(self, route: str) -> bool:
         """Whatever the query, which may say where to return to."""
         return _place(self.tab.location) == _place(self._addresses.url(route))
-
-    async def wait(
-        self, ms: float, until_request: bool = False, first: Sequence[object] = ()
-    ) -> bool:
-        await self.tab.let_code_load()
-        if not await super().wait(ms, until_request, first):
-            return False
-        for _ in range(MOST_ROUNDS_OF_CODE):
-            if not await self.tab.let_code_load():
-                break
-            await super().wait(min(ms, AFTER_CODE_MS), until_request)
-        return True
 
     async def screenshot(self) -> None:
         if not (self.is_open and self.takes_screenshots):

@@ -61,7 +61,6 @@ class Backend:
         self.failing: dict[str, Failure] = {}
         self.holding: str | None = None
         self.session_ends_at: str | None = None  # from this endpoint's next call, all get a 401
-        self.files_served = 0
         self.dead_end: str | None = None  # where the page went and found nothing
         self.task, self.site = task, site
         self._arrived = asyncio.Event()
@@ -100,7 +99,6 @@ class Backend:
             if request.is_navigation and request.headers.get("cache-control") == "max-age=0":
                 file = file or self.site.file("/")  # a reload, at an address that a router has set
             if request.method == "GET" and file:
-                self.files_served += 1
                 return HttpReply(200, *file, {"origin-agent-cluster": "?0"})
             if request.is_navigation and any(c.typed and c.outcome[0] == "2" for c in self.calls):
                 return HttpReply(204)  # a redirect after a success is fine; 204 keeps the page open

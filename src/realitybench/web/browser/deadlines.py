@@ -12,10 +12,13 @@ T = TypeVar("T")
 _CORES = psutil.cpu_count() or 1
 
 
-def fair_seconds_since(start: float) -> float:
+def slowdown() -> float:
     """With ten processes for each core, ten seconds count as one."""
-    per_core = psutil.getloadavg()[0] / _CORES
-    return (time.monotonic() - start) / max(per_core, 1)
+    return max(float(psutil.getloadavg()[0]) / _CORES, 1)
+
+
+def fair_seconds_since(start: float) -> float:
+    return (time.monotonic() - start) / slowdown()
 
 
 async def within(seconds: float, work: Awaitable[T]) -> T:

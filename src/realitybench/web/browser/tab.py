@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NoReturn, Self, TypeVar
 
 from realitybench.web.browser.chromium import MAX_PAGE_BYTES, Chromium, Context
+from realitybench.web.browser.code_requests import CodeRequests
 from realitybench.web.browser.deadlines import fair_seconds_since
 from realitybench.web.browser.devtools import BrowserError, Message, Session
 
@@ -56,7 +57,7 @@ class Tab:
         self._has_crashed = False
         self._world: int | None = None
         self._frame = ""
-        self._files_received = 0  # counted only for an app
+        self._code = CodeRequests()
         self._begin("")
 
     def _begin(self, origin: str) -> None:
@@ -115,6 +116,8 @@ class Tab:
     def _watch_requests(self, session: Session) -> None:
         """Those of the page, or of a worker, which waits for this before it runs."""
         session.on("Network.requestWillBeSent", self._on_sending)
+        session.on("Network.loadingFinished", self._code.end)
+        session.on("Network.loadingFailed", self._code.end)
         session.on("Network.webSocketCreated", lambda e: self._on_request(e["url"], "websocket"))
         worker = self._chromium.connection.session
         session.on(
@@ -133,6 +136,7 @@ class Tab:
         return stage, "\n".join(map(script, ("sight", "controls", "focus", "progress", "agent")))
 
     async def close(self) -> None:
+        self._code.abandon()
         await self._context.close()
 
     async def visit(self, origin: str, size: tuple[int, int]) -> None:
@@ -152,6 +156,12 @@ class Tab:
 
     async def reload(self) -> None:
         await self._navigate("Page.reload", {})
+
+    async def let_code_load(self) -> bool:
+        """Whether any has been asked for since the last call."""
+        if is_new := not self._code.are_settled:
+            await self._guarded(self._code.settle())
+        return is_new
 
     async def picture(self) -> bytes:
         """A JPEG of the window."""
@@ -241,10 +251,10 @@ class Tab:
         task = asyncio.ensure_future(work)
         task.add_done_callback(lambda done: done.cancelled() or done.exception())
         start, start_cpu = time.monotonic(), self._chromium.page_cpu_seconds
-        files = self._files_received
+        files = self._code.received
         while not self.fault and not (await asyncio.wait([task], timeout=0.1))[0]:
-            if files != self._files_received:  # a page that is still being sent has not frozen
-                files = self._files_received
+            if files != self._code.received:  # a page that is still being sent has not frozen
+                files = self._code.received
                 start, start_cpu = time.monotonic(), self._chromium.page_cpu_seconds
             cpu = self._chromium.page_cpu_seconds - start_cpu
             if cpu > MAX_CPU_SECONDS or fair_seconds_since(start) > MAX_SECONDS:
@@ -268,6 +278,7 @@ class Tab:
     def _on_document(self, event: Message) -> None:
         if (frame := event["frame"])["id"] == self._frame:
             self._awaits_document = False
+            self._code.abandon()
             self.location = frame["url"] + frame.get("urlFragment", "")
 
     def _on_loaded(self, event: Message) -> None:
@@ -310,11 +321,10 @@ class Tab:
 
     def _on_sending(self, event: Message) -> None:
         url, kind = event["request"]["url"], event.get("type", "other").lower()
+        if kind in ("script", "stylesheet") and self._is_own(url):
+            self._code.begin(event["requestId"])
         if event["initiator"]["type"] != "preflight" and not url.startswith("data:"):
-            self._on_page_request(event["requestId"], url, kind)
-
-    def _on_page_request(self, request: str, url: str, kind: str) -> None:
-        self._on_request(url, kind)
+            self._on_request(url, kind)
 
     def _on_request(self, url: str, kind: str) -> None:
         self._count(

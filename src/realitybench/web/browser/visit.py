@@ -1,6 +1,5 @@
 """One scenario's visit to a page, on a fresh origin, with a record of all that is seen."""
 
-import asyncio
 import json
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
@@ -16,6 +15,8 @@ from realitybench.web.tasks.schema import Journey
 MAX_CONSOLE_CALLS = 10_000
 ALERT_MS = 5000  # an alert stays until it has been read
 FIRST_LOOK_MS = 1500  # of the page's time, for splash screens and entrance animations
+AFTER_CODE_MS = 1000  # for a route that has just been loaded to draw itself
+MOST_ROUNDS_OF_CODE = 10
 
 
 class Text(NamedTuple):
@@ -55,8 +56,7 @@ class Visit:
         self.made: set[str] = set()  # the journeys that are done
         self.after_each_step: Callable[[], Awaitable[None]] | None = None
         self.is_open = False
-        self._files_loaded = 0
-        self._origin, self._has_files = origin, backend.site.folder is not None
+        self._origin = origin
 
     def note(self, action: str) -> None:
         self.evidence.actions.append(action)
@@ -85,17 +85,23 @@ class Visit:
         `first` is a call of the agent to make in the same round trip. If that gives false, so does
         this, and no time passes.
         """
-        backend, soon = self.backend, 200 if until_request else None
-        while True:
-            files = backend.files_served
-            if self._has_files and files != self._files_loaded:
-                await self._let_files_load()
-            if not (reply := await self.tab.ask("pass", ms, backend.parked, soon, first)):
-                return False
+        await self.tab.let_code_load()
+        if not await self._pass(ms, until_request, first):
+            return False
+        for _ in range(MOST_ROUNDS_OF_CODE):
+            if not await self.tab.let_code_load():
+                break
+            await self._pass(min(ms, AFTER_CODE_MS), until_request)
+        return True
+
+    async def _pass(self, ms: float, until_request: bool, first: Sequence[object] = ()) -> bool:
+        soon = 200 if until_request else None
+        while reply := await self.tab.ask("pass", ms, self.backend.parked, soon, first):
             await self._take_in(state := json.loads(reply))
-            ms, first = max(state["left"], 0), ()
-            if not ms and not (self._has_files and files < backend.files_served < 200):
+            if (ms := state["left"]) <= 0:
                 return True
+            first = ()
+        return False
 
     async def _take_in(self, state: dict[str, Any]) -> None:
         backend = self.backend
@@ -125,14 +131,6 @@ class Visit:
     async def screenshot(self) -> None:
         if self.takes_screenshots:
             self.evidence.screenshot = await self.tab.picture()
-
-    async def _let_files_load(self) -> None:
-        """No event tells of a module that is being imported, so this one wait is by the clock."""
-        served = -1
-        while served != self.backend.files_served and served < 200:
-            served = self.backend.files_served
-            await asyncio.sleep(0.03)
-        self._files_loaded = served
 
 
 def _texts(found: list[dict[str, Any]]) -> list[Text]:
