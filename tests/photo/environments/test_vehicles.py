@@ -2,9 +2,17 @@ import re
 
 import numpy as np
 import pytest
+from scipy import ndimage
 
 from realitybench.photo.environments import car_view, damage_view
-from realitybench.photo.environments.props.car import finishes, plate_designs, plates, vins
+from realitybench.photo.environments.props.car import (
+    finishes,
+    inspection_tags,
+    plate_designs,
+    plates,
+    vins,
+    wheels,
+)
 from realitybench.photo.environments.props.car.assembly import PAINTS, Car
 from realitybench.photo.environments.props.car.damage import bodywork, defects, marks, zones
 from realitybench.photo.environments.props.car.skin import Skin, rectangle
@@ -114,12 +122,12 @@ def test_the_headlamps_are_where_the_face_says():
 def test_dents_are_in_the_metal_and_deepen_with_severity():
     car, depths = Car(HATCHBACK, 0, PAINTS[0], 0.1), []
     for severity in marks.SEVERITIES:
-        area, dented, _ = bodywork.damaged(seeded(1), Variety(0), car, bodywork.DENT, severity, 1)
-        eye, points = area.place.points([0, 0, 1]), area.grid(7, 7).reshape(-1, 3)
+        area, dented, *_ = bodywork.damaged(seeded(1), Variety(0), car, bodywork.DENT, severity, 1)
+        eye, points = area.place.points([0, 0, 1]), area.grid(25, 15).reshape(-1, 3)
         within = eye + 1.2 * (points - eye)
         depths.append(1.2 * (first_hits(dented, eye, within) - first_hits(car.prop(), eye, within)))
     light, moderate, severe = np.max(depths, axis=1)
-    assert 0.005 < light < 0.02 < moderate < severe < 0.08
+    assert 0.001 < light < 0.005 < 0.02 < moderate < severe < 0.08
 
 
 def test_a_photo_without_the_damage_is_not_documented():
@@ -129,3 +137,33 @@ def test_a_photo_without_the_damage_is_not_documented():
     for shot in shots:
         room[shot.documented].append(measure_framing(shot)["in_frame"])
     assert max(room[False]) < 0 < np.median(room[True])
+
+
+def test_a_tag_has_a_separate_hole_for_each_inspection():
+    for seed in range(10):
+        tag = inspection_tags.inspection_tag(seeded(seed), Variety())
+        boxes = tag.art.image.convert("L").crop(tuple(4 * np.array(inspection_tags.MONTHS_BOX)))
+        assert ndimage.label(np.asarray(boxes) < 75)[1] == tag.checks
+        assert re.fullmatch(r"[A-Z]\d{12,14}", tag.serial)
+
+
+def test_each_wheel_has_its_own_number_of_spokes():
+    form = Car(HATCHBACK, 0, PAINTS[0], 0.1).form
+    middles = [mesh.vertices[:, 0].mean() for mesh in wheels.spokes(form, (9, 14), False).meshes]
+    assert np.bincount(np.array(middles) > HATCHBACK.length / 2).tolist() == [9, 14]
+
+
+def test_light_damage_shows_as_many_separate_marks_as_are_counted():
+    size = np.array([0.3, 0.16])
+    for seed in range(10):
+        rng = seeded(seed)
+        nicks, spots = (
+            marks.scattered(rng, size, 20, bodywork.APART[kind])
+            for kind in (bodywork.SCRATCH, bodywork.RUST)
+        )
+        for places, picture in (
+            (nicks, marks.nicks(rng, size, nicks, True)),
+            (spots, marks.rust(rng, marks.LIGHT, size, spots)),
+        ):
+            is_marked = np.asarray(picture.getchannel("A")) > 150
+            assert ndimage.label(ndimage.binary_dilation(is_marked))[1] == len(places) > 8

@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from realitybench.photo.environments.props.car import inspection_tags
 from realitybench.photo.environments.props.car.assembly import Car
 from realitybench.photo.environments.props.car.plates import NAME_HEIGHT, STICKER_HEIGHT, plate
 from realitybench.photo.environments.props.repair_shop.garage import neighbour, premises
 from realitybench.photo.environments.props.repair_shop.garage_equipment import cone
-from realitybench.photo.rendering.scene.place import Array, Rng
+from realitybench.photo.rendering.scene.place import Array, Rng, at
 from realitybench.photo.rendering.scene.pose import Grip, hand_held
-from realitybench.photo.rendering.scene.sampling import chance
+from realitybench.photo.rendering.scene.sampling import chance, pick
 from realitybench.photo.rendering.scene.stage import Detail, Shot, Stage, Subject
 from realitybench.photo.rendering.scene.variety import Variety
 
@@ -21,7 +22,11 @@ CLEAR = (6.0, 4.6)
 def stage(rng: Rng, variety: Variety) -> Stage:
     car, licence, is_front = Car.sample(rng, variety), plate(rng, variety, 3), chance(rng, 0.1)
     mount = car.plate_mount(is_front)
-    work = car.prop() + licence.on(car)
+    tag, beside = (
+        inspection_tags.inspection_tag(rng, variety),
+        mount @ at(pick(rng, (-0.212, 0.212))),
+    )
+    work = car.prop() + licence.on(car) + tag.at(beside)
     foot = mount.points([rng.uniform(-0.15, 0.15), 0, 0.24])
     has_cone = chance(rng, 0.2) and foot[2] < 0.6 and not variety.is_cleared
     if has_cone:
@@ -36,14 +41,20 @@ def stage(rng: Rng, variety: Variety) -> Stage:
     others = (
         Detail(panel(mount, licence.number_box), NUMBER_HEIGHT),
         *(Detail(panel(mount, box), STICKER_HEIGHT) for box in dates),
+        *(
+            Detail(tag.art.panel(beside, box), inspection_tags.SERIAL_HEIGHT)
+            for box in (inspection_tags.SERIAL_BOX, inspection_tags.MONTHS_BOX)
+        ),
     )
-    subject = Subject(
-        panel(mount), panel(mount, licence.name_box), NAME_HEIGHT, relief=0.008, others=others
-    )
+    outline = np.vstack([panel(mount).grid(), tag.art.panel(beside).grid()]).reshape(-1, 3)
+    name = panel(mount, licence.name_box)
+    subject = Subject(panel(mount), name, NAME_HEIGHT, relief=0.008, outline=outline, others=others)
     truth = {
         "plate": licence.number,
         "state": licence.state.code,
         "expires": None if is_front else licence.expires,
+        "inspection_serial": tag.serial,
+        "inspections": tag.checks,
     }
 
     def has_room(position: Array) -> bool:

@@ -1,5 +1,6 @@
 """One face of a car at check-in."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -12,25 +13,32 @@ from realitybench.photo.environments.props.car.damage.defects import (
 from realitybench.photo.environments.props.car.panels import shell
 from realitybench.photo.environments.props.car.plates import plate
 from realitybench.photo.environments.props.car.styles import HATCHBACK, SEDAN, Style
+from realitybench.photo.environments.props.car.wheels import sidewall
 from realitybench.photo.environments.props.repair_shop.garage import neighbour, premises
 from realitybench.photo.environments.props.repair_shop.garage_equipment import obstacle
 from realitybench.photo.rendering.scene.place import Array, Rect, Rng, degrees_between, facing
 from realitybench.photo.rendering.scene.pose import Grip, Pose, unsteady
 from realitybench.photo.rendering.scene.sampling import chance, pick, spread
-from realitybench.photo.rendering.scene.stage import Shot, Stage, Subject
+from realitybench.photo.rendering.scene.stage import Detail, Shot, Stage, Subject
 from realitybench.photo.rendering.scene.variety import Variety
 
 FACES = {"front": (-1, 0, 0), "rear": (1, 0, 0), "driver": (0, -1, 0), "passenger": (0, 1, 0)}
 END_GRIP = Grip((2.5, 5.6), sideways=19, wander=6, roll=3, portrait=0.3)
-SIDE_GRIP = Grip((3.4, 6.8), sideways=21, wander=4, roll=3, portrait=0.12)
+SIDE_GRIP = Grip((4.2, 6.8), sideways=21, wander=4, roll=3, portrait=0.12)
 END_CLEAR, SIDE_CLEAR = (7.0, 4.4), (5.6, 6.6)
 SIDES = {-1: "driver", 1: "passenger"}  # by the sign of y
 FAULTY = 0.5
-DETAILS_ACROSS = 32  # so 10 pixels each when a face spans a quarter of the photo's longer side
+# So 10 pixels each when an end spans a quarter of the photo's longer side, or a side half of it.
+DETAILS_ACROSS_END, DETAILS_ACROSS_SIDE = 32, 64
+SPOKES = range(9, 17)
+ODD_WHEEL = 0.5  # the share of cars whose front and rear wheels differ
 
 
 def stage(rng: Rng, variety: Variety) -> Stage:
-    car, face = Car.sample(rng, variety), pick(rng, tuple(FACES))
+    car, face = Car.sample(rng, variety), pick(rng, tuple(FACES), (2, 2, 3, 3))
+    front = pick(rng, SPOKES)
+    rear = pick(rng, SPOKES) if variety.chance(rng, ODD_WHEEL) else front
+    car = replace(car, spokes=(front, rear))
     style, outward = car.style, np.array(FACES[face], float)
     is_end = face in ("front", "rear")
     width, grip = (style.width, END_GRIP) if is_end else (style.length, SIDE_GRIP)
@@ -38,7 +46,9 @@ def stage(rng: Rng, variety: Variety) -> Stage:
     middle = np.array([style.length / 2, 0, (style.hood + style.sill) / 2])
     place = facing(middle + outward * [style.length / 2, style.width / 2, 0], outward)
     area = Rect(place, width, style.hood - style.sill)
-    subject = Subject(area, area, width / DETAILS_ACROSS, printed=False, relief=0.1)
+    detail = width / (DETAILS_ACROSS_END if is_end else DETAILS_ACROSS_SIDE)
+    wheels = () if is_end else tuple(Detail(w, detail, False) for w in _wheels(style, outward))
+    subject = Subject(area, area, detail, printed=False, relief=0.1, others=wheels)
 
     work, defect = car.prop() + plate(rng, variety).on(car), "none"
     if chance(rng, FAULTY):
@@ -65,7 +75,13 @@ def stage(rng: Rng, variety: Variety) -> Stage:
     # From straight ahead, nothing shows whether a low car has a trunk.
     body_style = None if face == "front" and style.kind in (SEDAN, HATCHBACK) else style.name
     is_hidden = is_obstructed and not variety.is_cleared
-    truth = {"face": face, "body_style": body_style, "defect": None if is_hidden else defect}
+    truth = {
+        "face": face,
+        "body_style": body_style,
+        "defect": None if is_hidden else defect,
+        "front_spokes": None if is_end else front,
+        "rear_spokes": None if is_end else rear,
+    }
 
     def shoot(rng: Rng) -> Shot:
         # Never so far round that another face is the one seen square on.
@@ -86,6 +102,12 @@ def stage(rng: Rng, variety: Variety) -> Stage:
         return Shot(pose, subject, truth, measured)
 
     return Stage(scene, shoot)
+
+
+def _wheels(style: Style, outward: Array) -> list[Rect]:
+    """A square within each rim on that side."""
+    side, y = 1.4 * (style.tyre - sidewall(style)), outward[1] * style.width / 2
+    return [Rect(facing((axle, y, style.tyre), outward), side, side) for axle in style.axles]
 
 
 @cache

@@ -4,7 +4,7 @@ import numpy as np
 
 from realitybench.photo.environments.props.car.assembly import Car
 from realitybench.photo.environments.props.car.damage.bodywork import DENT, KINDS, damaged
-from realitybench.photo.environments.props.car.damage.marks import SEVERE, SEVERITIES
+from realitybench.photo.environments.props.car.damage.marks import MODERATE, SEVERITIES
 from realitybench.photo.environments.props.car.plates import plate
 from realitybench.photo.environments.props.repair_shop.garage import premises
 from realitybench.photo.environments.props.repair_shop.garage_equipment import obstacle
@@ -17,19 +17,23 @@ from realitybench.photo.rendering.scene.sampling import chance, pick
 from realitybench.photo.rendering.scene.stage import Shot, Stage, Subject
 from realitybench.photo.rendering.scene.variety import Variety
 
-GRIP = Grip((1.0, 3.2), sideways=25, above=11, above_bias=17, wander=9, portrait=0.3)
-CLEAR = (5.8, 3.9)
+GRIP = Grip((1.25, 4.4), sideways=27, above=11, above_bias=17, wander=9, portrait=0.3)
+CLEAR = (6.8, 5.4)
 DETAIL = 0.01  # such as a spot of rust
 DARKEST_PAINT = 0.08  # on darker paint, a ding can vanish in flat light
 ASTRAY = 0.1  # the share of photos that are of another part of the car
 
 
 def stage(rng: Rng, variety: Variety) -> Stage:
-    kind, severity, side = pick(rng, KINDS), pick(rng, SEVERITIES, (3, 2, 3)), pick(rng, (-1, 1))
+    kind, severity, side = (
+        pick(rng, KINDS),
+        pick(rng, SEVERITIES, (6, 1.5, 2.5)),
+        pick(rng, (-1, 1)),
+    )
     car = Car.sample(rng, variety)
     while max(colour(car.paint[0])) < DARKEST_PAINT:
         car = Car.sample(rng, variety)
-    area, work, panel = damaged(rng, variety, car, kind, severity, side)
+    area, work, panel, count = damaged(rng, variety, car, kind, severity, side)
     foot = area.place.points([rng.uniform(-0.35, 0.35), 0, 0.45])
     in_the_way = obstacle(rng).at(*foot[:2]) if chance(rng, 0.1) else None
     in_the_way = None if variety.is_cleared else in_the_way
@@ -37,16 +41,17 @@ def stage(rng: Rng, variety: Variety) -> Stage:
     azimuth = np.degrees(np.arctan2(area.place.normal[1], area.place.normal[0]))
     scene = premises(rng, work, car.style.length, CLEAR, azimuth, variety)
     # A smooth dent has no edge to show blur, so the gaps and trim near it are measured with it.
-    is_smooth = kind == DENT and severity != SEVERE
+    is_smooth = kind == DENT and severity == MODERATE
     patch = Rect(area.place, 0.7, 0.4) if is_smooth and not in_the_way else area
     subject = Subject(area, patch, DETAIL, printed=False, relief=0.08)
     landmarks = [points * [1, side, 1] for points in _landmarks(car)]
 
-    def truth(pose: Pose) -> dict[str, str | None]:
+    def truth(pose: Pose) -> dict[str, str | int | None]:
         is_placed = any(_in_view(pose, points, 25) for points in landmarks)
         return {
             "kind": kind,
             "severity": severity,
+            "marks": count,
             "panel": panel if is_placed else None,
             "side": ("passenger" if side > 0 else "driver") if is_placed else None,
         }

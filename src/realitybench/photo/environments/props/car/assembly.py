@@ -10,7 +10,7 @@ from realitybench.photo.environments.props.car import faces, fittings, panels
 from realitybench.photo.environments.props.car.finishes import ALLOY, CLADDING, PAINT
 from realitybench.photo.environments.props.car.form import CarShape
 from realitybench.photo.environments.props.car.styles import BODIES, STYLES, VAN, Style
-from realitybench.photo.environments.props.car.wheels import running_gear
+from realitybench.photo.environments.props.car.wheels import running_gear, spokes
 from realitybench.photo.rendering.scene.material import Material, colour
 from realitybench.photo.rendering.scene.mesh import Mesh, Prop
 from realitybench.photo.rendering.scene.place import Array, Place, Rng, facing
@@ -32,6 +32,7 @@ PAINTS = (
     ("#7494ad", 0.55),
     ("#5a1a22", 0.45),
 )
+_SPOKES = (5, 6, 10)  # by design
 _DUST = np.array(colour("#7d7262"))
 
 
@@ -41,6 +42,7 @@ class Car:
     design: int
     paint: tuple[str, float]
     grime: float
+    spokes: tuple[int, int] | None = None  # of a front and a rear wheel, if not the design's own
 
     @classmethod
     def sample(cls, rng: Rng, variety: Variety) -> "Car":
@@ -56,11 +58,14 @@ class Car:
     def prop(self, panelwork: Prop | None = None) -> Prop:
         """`panelwork` takes the place of the undamaged lower body."""
         body = panelwork or _lower_body(self.style, False)
-        return self._painted(body + _parts(self.style, self.design, False))
+        counts = self.spokes or (_SPOKES[self.design],) * 2
+        wheels = _spokes(self.style, counts, False)
+        return self._painted(body + _parts(self.style, self.design, False) + wheels)
 
     def coarse(self) -> Prop:
         """For the background. It carries no plates."""
-        return self._painted(_lower_body(self.style, True) + _parts(self.style, 0, True))
+        body = _lower_body(self.style, True) + _parts(self.style, 0, True)
+        return self._painted(body + _spokes(self.style, (5, 5), True))
 
     def plate_mount(self, is_front: bool) -> Place:
         return _plate_mount(self.style, is_front)
@@ -84,7 +89,7 @@ class Car:
             dirt_colour=colour("#7d7262"),
             stretch=(1, 1, 3),
         )
-        rims = ALLOY.but(colour=colour("#64666a")) if self.design == 2 else ALLOY
+        rims = ALLOY.but(colour=colour("#8c8e92")) if self.design == 2 else ALLOY
 
         def finished(mesh: Mesh) -> Mesh:
             if mesh.material is not PAINT:
@@ -114,8 +119,13 @@ def _lower_body(style: Style, is_coarse: bool) -> Prop:
 def _parts(style: Style, design: int, is_coarse: bool) -> Prop:
     half = panels.shell(style, is_coarse)
     paired = faces.nose(half, design) + faces.tail(half, design)
-    paired += running_gear(half.form, design, is_coarse)
+    paired += running_gear(half.form, is_coarse)
     return _merged(_both(paired) + _common_parts(style, is_coarse))
+
+
+@cache
+def _spokes(style: Style, counts: tuple[int, int], is_coarse: bool) -> Prop:
+    return _merged(_both(spokes(_form(style), counts, is_coarse)))
 
 
 @cache

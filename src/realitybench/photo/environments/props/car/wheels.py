@@ -13,14 +13,14 @@ _BRAKE = Material(colour("#56524e"), 0.45, metallic=0.6)
 _WELL = Material(colour("#131313"), 0.9, specular=0.1)
 
 
-def running_gear(form: CarShape, design: int, is_coarse: bool) -> Prop:
-    """The passenger's half."""
+def running_gear(form: CarShape, is_coarse: bool) -> Prop:
+    """The passenger's half, without its spokes."""
     style = form.style
-    wheel = _wheel(style, design, is_coarse)
+    wheel = _wheel(style, is_coarse)
     parts = Prop()
     for axle in style.axles:
-        well, lip = _well(form, axle, 9 if is_coarse else 31)
-        parts += well + wheel.at(rz=97 * axle).at(axle, lip - 0.012, style.tyre - 0.008, rx=-90)
+        well, lip = _well(form, axle, is_coarse)
+        parts += well + _mounted(wheel, style, axle, lip)
     top = style.tyre + form.arch_radius - 0.06
     floor = box(style.length - 0.85, form.half - 0.33, top - style.sill, _WELL)
     between = box(style.axles[1] - style.axles[0] - 1, form.half - 0.12, 0.06, _WELL)
@@ -31,14 +31,33 @@ def running_gear(form: CarShape, design: int, is_coarse: bool) -> Prop:
     )
 
 
+def spokes(form: CarShape, counts: tuple[int, int], is_coarse: bool) -> Prop:
+    """Of the passenger's front and rear wheels."""
+    style, parts = form.style, Prop()
+    rim = style.tyre - sidewall(style)
+    reach, face = np.array([0.05, 0.6 * rim, rim - 0.008]), np.array([-0.016, -0.002, -0.009])
+    depth = face - np.array([0.025, 0, 0, 0.025])[:, None]
+    for axle, count in zip(style.axles, counts, strict=True):
+        across = np.array([1, 0.7, -0.7, -1])[:, None] * 0.65 * rim / count
+        ribs = np.dstack(np.broadcast_arrays(reach, across * [1, 0.95, 1.1], depth))
+        spoke = surface(ribs[::-1], ALLOY)
+        star = together(spoke.at(rz=360 * n / count) for n in range(count))
+        parts += _mounted(star, style, axle, _well(form, axle, is_coarse)[1])
+    return parts
+
+
+def _mounted(wheel: Prop, style: Style, axle: float, lip: float) -> Prop:
+    return wheel.at(rz=97 * axle).at(axle, lip - 0.012, style.tyre - 0.008, rx=-90)
+
+
 def sidewall(style: Style) -> float:
     """How high the tyre stands beyond the rim."""
     return style.tyre * {PICKUP: 0.4, VAN: 0.38, SUV: 0.34}.get(style.kind, 0.3)
 
 
-def _well(form: CarShape, axle: float, steps: int) -> tuple[Prop, float]:
+def _well(form: CarShape, axle: float, is_coarse: bool) -> tuple[Prop, float]:
     """Also how far out the arch's lip is."""
-    style, turn = form.style, np.linspace(0, np.pi, steps)
+    style, turn = form.style, np.linspace(0, np.pi, 9 if is_coarse else 31)
     along, up = (
         np.sign(v) * np.abs(v) ** (2 / form.squareness) for v in (np.cos(turn), np.sin(turn))
     )
@@ -50,7 +69,7 @@ def _well(form: CarShape, axle: float, steps: int) -> tuple[Prop, float]:
     return lip + surface([inner * [1, 0, 1], inner], _WELL), float(np.median(rim[:, 1]))
 
 
-def _wheel(style: Style, design: int, is_coarse: bool) -> Prop:
+def _wheel(style: Style, is_coarse: bool) -> Prop:
     """Its outer face is at z = 0."""
     outer, sides = style.tyre, 22 if is_coarse else 56
     wall = sidewall(style)
@@ -78,16 +97,6 @@ def _wheel(style: Style, design: int, is_coarse: bool) -> Prop:
         ALLOY,
         sides // 2,
     )
-    count, width, forks = ((5, 0.026, (-7, 7)), (6, 0.05, (0,)), (10, 0.022, (0,)))[design]
-    if style.kind is VAN or is_coarse:
-        count, width, forks = (8, 0.095, (0,)) if style.kind is VAN else (5, 0.06, (0,))
-    across = np.array([1, 0.7, -0.7, -1])[:, None] * width / 2
-    reach, face = np.array([0.05, 0.6 * rim, rim - 0.008]), np.array([-0.016, -0.002, -0.009])
-    depth = face - np.array([0.025, 0, 0, 0.025])[:, None]
-    spoke = surface(
-        np.dstack(np.broadcast_arrays(reach, across * [1.1, 0.9, 1], depth))[::-1], ALLOY
-    )
-    spokes = together(spoke.at(rz=360 * n / count + fork) for n in range(count) for fork in forks)
     nut = lathe([(0.009, -0.0115), (0, -0.0115)], GAP, 6).at(0.052)
     nuts = together(nut.at(rz=72 * n) for n in range(0 if is_coarse else 5))
-    return tyre + lathe(lip, ALLOY, sides) + barrel + disc + hub + spokes + nuts
+    return tyre + lathe(lip, ALLOY, sides) + barrel + disc + hub + nuts

@@ -31,17 +31,20 @@ KINDS = DENT, SCRATCH, RUST = ("dent", "scratch", "rust")
 # By severity, the least and the greatest width and height of what is damaged.
 _SIZES = {
     DENT: (
-        ((0.065, 0.06), (0.08, 0.075)),
+        ((0.34, 0.14), (0.46, 0.28)),
         ((0.28, 0.14), (0.48, 0.3)),
         ((0.25, 0.13), (0.5, 0.32)),
     ),
     SCRATCH: (
-        ((0.14, 0.05), (0.34, 0.1)),
+        ((0.34, 0.13), (0.46, 0.26)),
         ((0.16, 0.07), (0.42, 0.14)),
         ((0.2, 0.09), (0.46, 0.16)),
     ),
-    RUST: (((0.13, 0.06), (0.22, 0.11)), ((0.14, 0.07), (0.32, 0.15)), ((0.22, 0.1), (0.38, 0.18))),
+    RUST: (((0.22, 0.1), (0.32, 0.16)), ((0.14, 0.07), (0.32, 0.15)), ((0.22, 0.1), (0.38, 0.18))),
 }
+# Light damage is many small marks. Their middles are this far apart, so that no two touch.
+APART = {DENT: 0.035, SCRATCH: 0.033, RUST: 0.021}
+_FEWEST, _MOST = (3, 28), (6, 52)  # in a tidy scene and in the field
 
 Depth = Callable[[Array, Array], Array]  # of a place on the zone's chart
 
@@ -50,6 +53,7 @@ class Damage(NamedTuple):
     area: Rect
     car: Prop
     panel: str
+    marks: int
 
 
 def damaged(rng: Rng, variety: Variety, car: Car, kind: str, severity: str, side: int) -> Damage:
@@ -60,6 +64,10 @@ def damaged(rng: Rng, variety: Variety, car: Car, kind: str, severity: str, side
     size = np.minimum(greatest + (least - greatest) * variety.mess * rng.random(), zone.room)
     rise = rng.uniform(0, 0.35) if kind == RUST else rng.uniform(0.3, 1)
     centre = zone.low + size / 2 + (zone.room - size) * [rng.random(), rise]
+    count = round(rng.uniform(variety.between(*_FEWEST), variety.between(*_MOST)))
+    places = (
+        marks.scattered(rng, size, count, APART[kind]) if severity == LIGHT else np.zeros((1, 2))
+    )
 
     along, out = (1, 0) if zone.is_on_tail else (0, 1)
     body = faces.opened(shell(car.style, False))
@@ -77,12 +85,17 @@ def damaged(rng: Rng, variety: Variety, car: Car, kind: str, severity: str, side
 
     is_pale, picture = bool(np.dot(colour(car.paint[0]), (0.2, 0.7, 0.1)) > 0.22), None
     if kind == DENT:
-        depth, picture = _dent(rng, severity, centre, size)
+        if severity == LIGHT:
+            depth = _dings(rng, centre + places)
+        else:
+            depth, picture = _dent(rng, severity, centre, size)
         near = near.finer().finer()
         near = _pressed(near.finer() if severity == LIGHT else near, depth, along)
         panel = _shaded(near.prop(PAINT), depth, along)
     elif kind == RUST:
-        panel, picture = near.prop(PAINT), marks.rust(rng, severity, size)
+        panel, picture = near.prop(PAINT), marks.rust(rng, severity, size, places)
+    elif severity == LIGHT:
+        panel, picture = near.prop(PAINT), marks.nicks(rng, size, places, is_pale)
     else:
         panel, picture = near.prop(PAINT), marks.scratches(rng, severity, size, is_pale)
     corners = np.array([centre - size / 2, centre + size / 2])
@@ -91,14 +104,15 @@ def damaged(rng: Rng, variety: Variety, car: Car, kind: str, severity: str, side
     if variety.chance(rng, 0.9):
         low = np.array([centre[0] - 0.8, car.style.sill])
         high = np.array([centre[0] + 0.8, float(car.form.belt(car.style.doors[1])) - 0.05])
-        splashed = marks.dirt(rng, high - low, rng.uniform(0.5, 1), corners - low)
+        clear = corners - low + [[-0.025], [0.025]]  # so that no splash is counted as a mark
+        splashed = marks.dirt(rng, high - low, rng.uniform(0.5, 1), clear)
         panel += overlay(near + around, low, high, splashed, 0.35)
 
     panel += Skin(body.corners[~is_near]).prop(PAINT) + body.prop(PAINT).scaled(1, -1, 1)
     middle = _on_body(car, zone, centre)
     normal = gradient(car.form.body, middle)[0] * [1, side, 0]
     area = Rect(facing(middle[0] * [1, side, 1], normal), *size.tolist())
-    return Damage(area, car.prop(panel.scaled(1, side, 1)), zone.panel)
+    return Damage(area, car.prop(panel.scaled(1, side, 1)), zone.panel, len(places))
 
 
 def _on_body(car: Car, zone: Zone, centre: Array) -> Array:
@@ -107,9 +121,22 @@ def _on_body(car: Car, zone: Zone, centre: Array) -> Array:
     return car.form.on_side(*centre)
 
 
+def _dings(rng: Rng, places: Array) -> Depth:
+    radii = rng.uniform(0.012, 0.016, len(places))
+
+    def depth(along: Array, up: Array) -> Array:
+        pushed = np.zeros(np.shape(along))
+        for (x, y), radius in zip(places, radii, strict=True):
+            bowl = np.maximum(1 - ((along - x) ** 2 + (up - y) ** 2) / radius**2, 0)
+            pushed += 0.15 * radius * bowl**2
+        return pushed
+
+    return depth
+
+
 def _dent(rng: Rng, severity: str, centre: Array, size: Array) -> tuple[Depth, Image.Image | None]:
     """How far the metal is pushed in, and where its paint has cracked off."""
-    deepest = size[1] * {LIGHT: 0.1, MODERATE: 0.11, SEVERE: 0.14}[severity]
+    deepest = size[1] * {MODERATE: 0.11, SEVERE: 0.14}[severity]
     skew, lopsided = rng.uniform(-0.5, 0.5), rng.uniform(-0.5, 0.5)
     turns = rng.uniform(0, np.pi) + np.arange(4) * 0.8 + rng.normal(0, 0.15, 4)
     folds = np.column_stack([np.cos(turns), np.sin(turns), rng.uniform(-0.35, 0.35, 4)])

@@ -30,16 +30,16 @@ def _smashed(rng: Rng, lens: Material) -> Material:
     """A jagged hole with shards in it, and cracks that run out from it."""
     assert lens.picture
     art = Artwork(300, 150, tuple(np.asarray(lens.picture)[0, 0].tolist()), 1)
-    middle = np.array([rng.uniform(85, 120), 75])
+    middle = np.array([rng.uniform(70, 130), 80])
     turn = np.linspace(0, 2 * np.pi, 13, endpoint=False) + rng.normal(0, 0.14, 13)
-    rim = np.column_stack([np.cos(turn), np.sin(turn)]) * rng.uniform(0.6, 1.15, (13, 1)) * (56, 56)
+    rim = np.column_stack([np.cos(turn), np.sin(turn)]) * rng.uniform(0.6, 1.15, (13, 1)) * (17, 27)
     rim[:, 0] += rng.uniform(-0.4, 0.4) * rim[:, 1]
     for tip in rim[::2]:
         crack = middle + tip * [[1], [1.5], [2.2]] + rng.normal(0, 6, (3, 2))
         art.line(*crack.ravel(), ink="#c4c0bc", width=2)
-    art.polygon(*(middle + 1.1 * rim + rng.normal(0, 3, rim.shape)).ravel(), fill="#b9b5b1")
+    art.polygon(*(middle + 1.1 * rim + rng.normal(0, 2, rim.shape)).ravel(), fill="#b9b5b1")
     art.polygon(*(middle + rim).ravel(), fill="#0e0e0f")
-    for shard in middle + rng.normal(0, 14, (5, 1, 2)) + rng.normal(0, 8, (5, 3, 2)):
+    for shard in middle + rng.normal(0, 5, (5, 1, 2)) + rng.normal(0, 3, (5, 3, 2)):
         art.polygon(*shard.ravel(), fill="#4c4d50")
     return Material(roughness=0.5, specular=0.15, picture=art.image)
 

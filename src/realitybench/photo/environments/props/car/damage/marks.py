@@ -14,8 +14,35 @@ _PER_MM = 1.0
 Layer = tuple[Array, str]  # how much it covers, from 0 to 1, and its colour
 
 
-def scratches(rng: Rng, severity: str, size: Array, is_pale: bool) -> Image.Image:
+def scattered(rng: Rng, size: Array, count: int, apart: float) -> Array:
+    """Up to `count` places, from the middle of the area, that far from each other."""
+    places = np.empty((0, 2))
+    for place in rng.uniform(-0.5, 0.5, (1000, 2)) * (size - apart):
+        if len(places) < count and (np.hypot(*(places - place).T) > apart).all():
+            places = np.vstack([places, place])
+    return places
+
+
+def nicks(rng: Rng, size: Array, places: Array, is_pale: bool) -> Image.Image:
+    """A short, thin scratch at each place."""
+    (u, v), grain = canvas(size), noise(rng, size, 0.5)
+    lines = np.zeros(grain.shape)
+    for x, y in places:
+        right, up, turn = u * size[0] / 2 - x, v * size[1] / 2 - y, rng.normal(0, 0.7)
+        along = right * np.cos(turn) + up * np.sin(turn)
+        across = up * np.cos(turn) - right * np.sin(turn) + rng.uniform(-10, 10) * along**2
+        half = rng.uniform(0.0012, 0.0016) * (1 - (along / rng.uniform(0.008, 0.013)) ** 4)
+        lines = np.maximum(lines, soft(half - np.abs(across), 0.001))
+    return layered([(lines, _score_ink(is_pale))], grain)
+
+
+def _score_ink(is_pale: bool) -> str:
     """Scored clear coat is white, and on pale paint it is the dirt in the score that shows."""
+    return "#3c3b3a" if is_pale else "#cfcdc6"
+
+
+def scratches(rng: Rng, severity: str, size: Array, is_pale: bool) -> Image.Image:
+    """A band of them, with gouges if it is severe."""
     u, v = canvas(size)
     tall, grain = size[1] * 500, noise(rng, size, 0.5)
     tilt, sag = rng.uniform(-0.25, 0.25), rng.uniform(-0.3, 0.3)
@@ -33,12 +60,8 @@ def scratches(rng: Rng, severity: str, size: Array, is_pale: bool) -> Image.Imag
         within: Array = half - np.abs(v - path) * tall - 9 * (pressure == 0)
         return within
 
-    ink = "#3c3b3a" if is_pale else "#cfcdc6"
+    ink = _score_ink(is_pale)
     lines = soft(score(0, 2.2, (-0.97, 0.97)), 1)
-    if severity == LIGHT:
-        if chance(rng):
-            lines += soft(score(0.35, 1.8, (rng.uniform(-0.8, -0.3), rng.uniform(0.3, 0.8))), 1)
-        return layered([(lines * np.clip(0.85 + 0.15 * grain, 0, 1), ink)], grain)
     for _ in range(16):
         ends = rng.uniform(-0.97, -0.1), rng.uniform(0.1, 0.97)
         line = soft(score(rng.uniform(-0.55, 0.55), rng.uniform(0.8, 1.7), ends, 0.45), 1)
@@ -58,22 +81,22 @@ def scratches(rng: Rng, severity: str, size: Array, is_pale: bool) -> Image.Imag
     return layered(layers, grain)
 
 
-def rust(rng: Rng, severity: str, size: Array) -> Image.Image:
+def rust(rng: Rng, severity: str, size: Array, spots: Array) -> Image.Image:
     """It stains the paint round it and below it, and lifts that paint's edge."""
     (u, v), coarse, fine = canvas(size), noise(rng, size, 1.35), noise(rng, size, 0.7)
     if severity == LIGHT:
-        bloom, count = np.full(fine.shape, -1.0), int(rng.integers(4, 8))
-        for x, y in np.column_stack(
-            [np.linspace(-0.75, 0.75, count), rng.uniform(-0.4, 0.6, count)]
-        ):
-            reach = np.hypot((u - x) * size[0], (v - y) * size[1]) / rng.uniform(0.007, 0.013)
+        bloom = np.full(fine.shape, -1.0)
+        for x, y in spots:
+            away = np.hypot(u * size[0] / 2 - x, v * size[1] / 2 - y)
+            reach = away / rng.uniform(0.0046, 0.006)
             bloom = np.maximum(bloom, 0.3 * (1 - reach))
-        bloom += 0.06 * fine
+        bloom += 0.04 * fine
     else:
         bloom = 0.66 - np.hypot(u, v) + 0.15 * coarse + 0.035 * fine
     scab = soft(bloom, 0.03)
     runs = np.roll(ndimage.uniform_filter1d(scab, 25, axis=0), 10, 0) * (0.5 + 0.2 * fine[:1])
-    fade = np.clip(8 * (1 - np.maximum(np.abs(u), np.abs(v))), 0, 1)
+    runs *= severity != LIGHT  # which would join spots that are to be counted
+    fade = np.clip(np.minimum((1 - np.abs(u)) * size[0], (1 - np.abs(v)) * size[1]) / 0.015, 0, 1)
     lit = np.roll(fine, 1, 0) - fine
     layers = [
         (fade * np.maximum(runs, 0.55 * soft(bloom + 0.1, 0.25)), "#8f6c48"),
@@ -85,7 +108,7 @@ def rust(rng: Rng, severity: str, size: Array) -> Image.Image:
     ]
     if severity == SEVERE:
         holes = [np.hypot(1.3 * (u - x), 0.7 * (v - rng.uniform(-0.1, 0.1))) for x in (-0.26, 0.2)]
-        eaten = 0.21 - np.min(holes, axis=0) + 0.04 * coarse + 0.02 * fine
+        eaten = 0.14 - np.min(holes, axis=0) + 0.02 * coarse + 0.02 * fine
         layers += [
             (soft(eaten + 0.06, 0.06), "#35211a"),
             (soft(np.roll(eaten, 2, 0), 0.02), "#a87a4e"),
