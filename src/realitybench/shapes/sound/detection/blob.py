@@ -22,6 +22,8 @@ HAZE_EDGE = 36  # a patch whose edge has less tint is a glow or a fringe, and hi
 SEAM_SLACK = 1.25  # between two paints, an edge is found less exactly than against the background
 SEAM_CONTRAST = 105  # about what two paints of neighbouring hues differ by
 BLUR_SHARE, BLUR_PX = 0.17, 7  # of the size: an edge that takes longer to fade is no edge
+# An outline can make a small object's edge seem as slow, but then no tint goes on beyond it.
+FADING_SHARE, FADING_PX, SKIRT, SKIRT_PX = 0.4, 9.5, 0.3, 4
 
 
 class Blob:
@@ -53,7 +55,8 @@ class Blob:
         is_frame = max(x0, y0, canvas.width - x1, canvas.height - y1) < margin
         is_frame = is_frame and self.area < BARE_FILL * self._box_area
         is_frame = is_frame and self.filled_area > FRAME_FILL * self._box_area
-        self.form = None if is_frame else self._best_form()  # None if it has none of the shapes
+        is_shapeless = is_frame or self._is_dot or self._is_smudge(canvas)
+        self.form = None if is_shapeless else self._best_form()  # None if no shape fits
         self.shape = self.form.shape if self.form else None
 
     @property
@@ -90,11 +93,22 @@ class Blob:
         is_on_another = self.bordered > SURROUNDING
         return form._replace(misfit=form.misfit / SEAM_SLACK) if is_on_another else form
 
-    def _best_form(self) -> shape_fit.ShapeFit | None:
+    def _is_smudge(self, canvas: Canvas) -> bool:
         blur = self.blur or 3 * min(self.tint, SEAM_CONTRAST) / max(self.step, 1)
-        smudged = blur > BLUR_SHARE * math.sqrt(self.filled_area) + BLUR_PX
-        if self._is_dot or smudged:
-            return None
+        if blur > (most := BLUR_SHARE * self.size + BLUR_PX):
+            return True
+        if self.blur < FADING_PX:
+            return False
+        reaches = np.array([-SKIRT_PX, 0, SKIRT_PX])[:, None, None]
+        places = (self.contour[:, :2] + reaches * self.contour[:, 2:]).round().astype(np.int64)
+        x, y = places.clip(0, (canvas.width - 1, canvas.height - 1)).T
+        inner, edge, skirt = np.median(canvas.tint[y, x], axis=0)
+        # Grain makes a step between near pixels, but none between medians further apart.
+        is_slow = 2 * SKIRT_PX * self.tint > (most + 2 * SKIRT_PX) * abs(inner - skirt)
+        is_slow = is_slow and 2 * self.area > self.filled_area
+        return bool(skirt > SKIRT * edge and (is_slow or blur > FADING_SHARE * self.size))
+
+    def _best_form(self) -> shape_fit.ShapeFit | None:
         fill = self.filled_area / self._box_area
         for shape in sorted(SHAPES, key=lambda shape: abs(_UPRIGHT_FILL[shape] - fill)):
             if self._fit(shape).misfit <= shape_fit.CLEAR_FIT:

@@ -10,7 +10,7 @@ from realitybench.shapes.rules.measure import hue_gap
 from realitybench.shapes.sound.detection.blob import Blob
 from realitybench.shapes.sound.detection.canvas import Canvas
 from realitybench.shapes.sound.detection.colour_names import hsv
-from realitybench.shapes.sound.detection.contours import runs_of
+from realitybench.shapes.sound.detection.contours import FRAME, runs_of
 from realitybench.shapes.sound.detection.merging import join_parts, split_at_necks
 from realitybench.shapes.sound.detection.patches import Patches
 
@@ -25,6 +25,7 @@ FAINT_TINT, HAZE_BLUR = 90, 10  # a glow, a reflection or a blush of the backgro
 TRACE_TINT, TRACE_AREA = 45, 150  # so weak a blob counts only if it is a shape, or else a mark
 MIRRORED_TINT, MIRRORED_HUE, MIRRORED_GAP = 0.55, 25, 0.2  # the gap is in heights of the source
 MIRRORED_MIX = 0.97  # the cosine between their differences from the background
+HIDDEN = 0.85  # if less of a shape's area shows, something must lie on it
 ECHO_TINT, ECHO_REACH = 0.45, 16  # of its source's tint, and in pixels from that one's box
 
 
@@ -48,7 +49,19 @@ def find_blobs(canvas: Canvas, patches: Patches) -> tuple[list[Blob], int]:
         if parts := split_at_necks(blob, canvas, patches):
             blobs.remove(blob)
             blobs += parts
+    for blob in blobs:
+        if _is_hidden_by_nothing(blob, blobs):
+            blob.form = blob.shape = None
     return blobs, 0
+
+
+def _is_hidden_by_nothing(blob: Blob, blobs: list[Blob]) -> bool:
+    """Whether it has its shape only thanks to a cover that was then left out as an effect."""
+    if not (blob.is_covered and blob.form and blob.filled_area < HIDDEN * blob.form.area):
+        return False
+    others = (other for other in blobs if other is not blob)
+    is_behind = any(other.label in blob.neighbours or other.meets(blob) for other in others)
+    return not is_behind and FRAME not in blob.beyond
 
 
 def _of_patch(label: int, canvas: Canvas, patches: Patches, most: int) -> list[Blob]:

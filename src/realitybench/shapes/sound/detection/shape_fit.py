@@ -18,6 +18,8 @@ MEAN_MISS, MEAN_MISS_PX = 0.028, 0.25
 SIDE_MISS = 0.022
 WORST_MISS, WORST_MISS_PX = 0.08, 1.0
 RIPPLE, RIPPLE_PX = 0.02, 0.4
+# A ripple that is most of the miss may only be lower, since blur rounds a polygon into one.
+LONE_RIPPLE, LONE_RIPPLE_PX, FINEST_RIPPLE_PX, LONE_SHARE = 0.012, 0.12, 0.48, 0.85
 ROUNDING = {"square": 0.28, "triangle": 0.18}
 ROUNDING_PX = 2.0
 
@@ -67,6 +69,8 @@ def _circle(points: Floats, seen: Flags, size: float) -> ShapeFit:
         ripple, as_polygon = least_squares.ripples(points[seen], x, y, radius)
         advantage = miss / math.hypot(as_polygon, MEAN_MISS_PX)  # the pixel grid has corners too
         misfit = max(misfit, advantage / POLYGON_ADVANTAGE, ripple / (RIPPLE * size + RIPPLE_PX))
+        lone = max(LONE_RIPPLE * size + LONE_RIPPLE_PX, FINEST_RIPPLE_PX)
+        misfit = max(misfit, min(ripple / lone, ripple / max(LONE_SHARE * miss, 1e-9)))
     return ShapeFit("circle", misfit, (x, y), math.pi * radius**2, [])
 
 

@@ -19,12 +19,14 @@ OUTLINE, OUTLINE_PX = 0.08, 5
 SHADOW, SHADOW_PX = 0.22, 6  # how far a sharp shadow is moved
 DIRECTIONS, RAYS = 16, 9
 LEEWAY, LEEWAY_PX = 1.3, 2.0  # in contrast, and in place
-RINGING, RINGING_PX = 0.07, 12  # of the object's contrast: what compression leaves beside an edge
+# What compression leaves beside an edge: a share of the object's contrast plus levels, so far out.
+RINGING, RINGING_LEVELS, RINGING_PX = 0.07, 9, 12
 MIRROR_CONTRAST, MIRROR_GAP, MIRROR_EVENNESS = 0.6, 0.2, 0.4
 CELL = 4  # soft effects are followed in squares of this side
 SOFT_REACH, SOFT_CONTRAST, SOFTER = 0.9, 200, 0.5
 CONTACT, CONTACT_SOFTER = 0.12, 0.62  # a shadow is sharper where its object meets the floor
 SOFTEST, SOFTENING_PX = 0.2, 50  # a shadow's edge gets softer with its distance from the object
+CREST = 2.5  # a line's contrast, over that 3 px to either side
 FLOATING = 0.3  # how far below an object its soft shadow may be darkest
 
 
@@ -117,6 +119,7 @@ def clear_halo(
             profiles[d, k] = a if a > 2 * b else 0
             profiles[d + DIRECTIONS // 2, k] = b if b > 2 * a else 0
 
+    ringing = max(slack, RINGING_LEVELS + RINGING * own)  # grain hides it, and does not add to it
     best = 0  # neighbours are mostly explained by the same direction
     for y in range(y0, y1):
         for x in range(x0, x1):
@@ -134,7 +137,7 @@ def clear_halo(
                 k = max(0, int(0.92 * away - LEEWAY_PX + 1))
                 allowed = LEEWAY * profiles[d, k] if k <= reach else 0.0
                 if left[y, x] <= allowed + (
-                    slack + RINGING * own if away < RINGING_PX else slack * (allowed > 0)
+                    ringing if away < RINGING_PX else slack * (allowed > 0)
                 ):
                     left[y, x], best = 0, d
                     break
@@ -180,6 +183,10 @@ def clear_reflection(
 @inlined
 def _is_soft(contrast: Bytes, covered: Bytes, x: int, y: int, softer: float, step: int) -> bool:
     height, width = contrast.shape
+    beside = max(contrast[y, x - 3], contrast[y, x + 3])
+    beside = min(beside, max(contrast[y - 3, x], contrast[y + 3, x]))
+    if contrast[y, x] >= max(np.int64(beside) + step, CREST * beside):
+        return False  # a thin line has no slope along its middle
     across = abs(np.int64(contrast[y, x + 1]) - np.int64(contrast[y, x - 1]))
     steepest = max(across, abs(np.int64(contrast[y + 1, x]) - np.int64(contrast[y - 1, x])))
     wide = abs(np.int64(contrast[y, x + 2]) - np.int64(contrast[y, x - 2]))

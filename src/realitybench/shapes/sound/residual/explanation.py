@@ -7,10 +7,10 @@ from realitybench.shapes.sound.detection.canvas import Canvas
 from realitybench.shapes.sound.detection.extraction import find_blobs
 from realitybench.shapes.sound.detection.patches import find_patches
 from realitybench.shapes.sound.residual.interiors import marks_within
-from realitybench.shapes.sound.residual.marks import footprint
+from realitybench.shapes.sound.residual.marks import DUST_AREA, footprint
 from realitybench.shapes.sound.residual.surroundings import marks_around
 
-DUST_AREA, MOST_DUST = 22, 8  # a few specks are dust, and many are a pattern
+MOST_DUST = 8  # a few specks are dust, and many are a pattern
 MOST_EXPLAINED = 200  # objects whose surface and effects are looked at; no task has nearly as many
 
 

@@ -119,6 +119,14 @@ def ovalness(runs: Runs) -> float:
     return area / (4 * math.pi * math.sqrt(np.linalg.det(spread)))
 
 
+def is_compact(runs: Runs) -> bool:
+    """Whether it covers its own centre, and spreads about as far in every direction."""
+    _, (x0, y0, x1, y1), *_ = trace(runs)
+    places = np.nonzero(mask := paint(runs, x0, y0, x1 - x0 + 1, y1 - y0 + 1))
+    least, most = np.linalg.eigvalsh(np.cov(places, bias=True))
+    return bool(mask[round(places[0].mean()), round(places[1].mean())] and most < 2 * least)
+
+
 def _least_inner(blob: Blob) -> int:
     return max(MIN_INNER, int(MIN_INNER_SHARE * blob.filled_area))
 

@@ -19,6 +19,7 @@ from realitybench.shapes.sound.residual import figures, patterns
 from realitybench.shapes.sound.residual.figures import CLEAR
 from realitybench.shapes.sound.residual.floors import is_floor_shadow
 from realitybench.shapes.sound.residual.marks import (
+    DUST_AREA,
     StrayMark,
     mark_of,
     peak_and_sum,
@@ -26,11 +27,12 @@ from realitybench.shapes.sound.residual.marks import (
     stamp,
 )
 from realitybench.shapes.sound.residual.plain import PlainSurface
+from realitybench.shapes.sound.residual.two_tones import drawn_in_two_tones
 
 Levels = NDArray[np.int16]
 
 INSET, INSET_SHARE = 3, 0.02  # from the object's edge, where its outline lies
-SMALL = 36  # an object's size
+SMALL, TINY, RIM_INSETS = 64, 36, (2, 4)  # sizes of objects, and narrower insets for those
 NEIGHBOUR, NEIGHBOUR_SHARE = 7, 0.12  # around an object that lies on it, for outline and shadow
 RELIEF, MOST_RELIEF = 20, 34  # the least depth or height that counts, without and with texture
 EIGHTHS = (7, 8, 5)  # how much each channel counts: the eye sees little detail in blue
@@ -46,7 +48,7 @@ SPARKLE = 50  # in pixels: so small a highlight looks sharp even if it is soft
 WHITE = 240  # on such a background, a hole and a highlight look the same
 OFF_CENTRE, ON_RIM = 0.1, 0.27
 CONVEX, CAP, OVAL, MOST_HIGHLIGHTS = 0.8, 0.85, 0.9, 3
-MOST_LIT_CORNERS = 4
+MOST_LIT_CORNERS, TWIN = 4, 0.6
 
 
 def marks_within(blob: Blob, footprints: dict[Blob, Runs], canvas: Canvas) -> list[StrayMark]:
@@ -72,18 +74,26 @@ def marks_within(blob: Blob, footprints: dict[Blob, Runs], canvas: Canvas) -> li
                 drawn = _on_surface(blob, canvas, surface, bool(on_it)) or drawn
             if on_it and not drawn:
                 drawn = _detached(blob, canvas, bare, surface)
-            if not drawn and not neighbours and blob.size < SMALL:
-                drawn = _pattern_to_the_rim(blob, footprints[blob], canvas)
             found += _without_shadows(drawn, plain, on_it) if drawn and on_it else drawn
+    if not found and blob.size < SMALL and all(o.filled_area <= DUST_AREA for o in on_it):
+        found = _to_the_rim(blob, footprints[blob], neighbours, canvas)
     return [mark_of(runs + y0 * ROW + x0) for runs in found]
 
 
-def _pattern_to_the_rim(blob: Blob, footprint: Runs, canvas: Canvas) -> list[Runs]:
-    """The inset would hide half of a small object, and so most of a pattern on it."""
+def _to_the_rim(blob: Blob, footprint: Runs, neighbours: list[Blob], canvas: Canvas) -> list[Runs]:
+    """The inset would hide half of a small object, and so most of what is drawn on it."""
     x0, y0, x1, y1 = blob.box
-    surface = np.zeros((y1 - y0 + 1, x1 - x0 + 1), np.uint8)
-    stamp(surface, grow(footprint, 1 - INSET), x0, y0, 1)
-    return [runs_from(surface, 1)] * patterns.is_patterned(canvas.rgb, surface, x0, y0)
+    for inset in RIM_INSETS:  # the second is clear of a blurred edge or an outline
+        surface = np.zeros((y1 - y0 + 1, x1 - x0 + 1), np.uint8)
+        stamp(surface, grow(footprint, -inset - int(blob.swell)), x0, y0, 1)
+        for other in neighbours:
+            stamp(surface, grow(other.runs, inset), x0, y0, 0)
+        if drawn := drawn_in_two_tones(blob, canvas.rgb, surface):
+            return drawn
+        is_tight = inset == RIM_INSETS[0] and not neighbours and blob.size < TINY
+        if is_tight and patterns.is_patterned(canvas.rgb, surface, x0, y0):
+            return [runs_from(surface, 1)]
+    return []
 
 
 def _without_shadows(drawn: list[Runs], floor: PlainSurface, on_it: list[Blob]) -> list[Runs]:
@@ -211,12 +221,13 @@ def _not_highlights(
                     and (area < SPARKLE or _may_glint(blob, canvas, middle))
                     and share < (SHEEN_AREA if height < STARK else GLINT_AREA)
                 )
-                glints += [(area, runs)] * fits
+                glints += [(area, height, runs)] * fits
             wrong += [runs] * (not fits)
-    areas = sorted(area for area, _ in glints)
-    # Two glints of one size are a pair of eyes, or of letters.
-    if len(soft) + len(glints) > MOST_HIGHLIGHTS or sum(areas[:-1]) > 0.6 * sum(areas[-1:]):
-        wrong += soft + [runs for _, runs in glints]
+    brightest = max((height for _, height, _ in glints), default=0)
+    areas = sorted(area for area, height, _ in glints if height > TWIN * brightest)
+    # Two glints of one size and brightness are a pair of eyes, or of letters.
+    if len(soft) + len(glints) > MOST_HIGHLIGHTS or sum(areas[:-1]) > TWIN * sum(areas[-1:]):
+        wrong += soft + [runs for *_, runs in glints]
     return wrong + lit * (len(lit) > MOST_LIT_CORNERS)
 
 

@@ -12,6 +12,8 @@ from realitybench.shapes.sound.detection.blob import Blob
 from realitybench.shapes.sound.detection.canvas import Bytes
 from realitybench.shapes.sound.detection.contours import spans, trace
 
+DUST_AREA = 22
+PINCHED = 0.95  # of its area, that a shape's rows fill from end to end
 WIDEST_STROKE = 0.16  # of its size, for a shape that is drawn as an outline
 
 
@@ -42,6 +44,9 @@ def footprint(blob: Blob) -> Runs:
     if not blob.shape or blob.area == blob.filled_area:
         return blob.runs
     filled = spans(blob.runs)
+    if area_of(filled) < PINCHED * blob.filled_area and not blob.is_covered:
+        reach = round(blob.size / 4)  # a hole that is open to one side is still within
+        filled = grow(grow(filled, reach), -reach)
     if blob.area > 0.65 * blob.filled_area:
         return filled
     core = grow(filled, -round(WIDEST_STROKE * blob.size + 1))

@@ -15,6 +15,7 @@ MIN_SWING = 24  # the root mean square difference at half a period
 DEEP_SHADE = 0.5  # the same for a pattern of shade alone, as a share of the mean brightness
 GRAINY, WINDOW = 5, 160  # with so much grain, the emptiest square of this side is looked at
 GROUND_SWING = 19  # the background is large, so a fainter pattern shows on it
+CELL, WAVE, WAVE_TURNS = 16, 19, 1.5  # a broad one swings so far, so often in a mean line
 SECOND_PAINT, MIN_COVER = 36, 0.12  # its least difference from the first, and share of the surface
 DARK_PATCH, STARK = 0.3, 54  # shade alone, of the mean brightness; and for one patch fewer
 FEW_TURNS, MANY_TURNS = 0.3, 0.9  # in a mean line, for either test to be worth its time
@@ -120,8 +121,10 @@ def _alternates(plane: Floats, on: Flags, least: float) -> bool:
     return bool(count >= MIN_PATCHES - is_stark)
 
 
-def is_ground_patterned(canvas: Canvas, covered: Bytes) -> bool:
-    """A pattern all over the background is measured as grain, which would then hide it."""
+def is_ground_patterned(canvas: Canvas, covered: Bytes, unseen: int) -> bool:
+    """A pattern all over the background is taken for grain or, if it is broad, for lighting."""
+    if _undulates(canvas, covered, unseen):
+        return True
     if canvas.background.grain < GRAINY:
         return False
     tops, lefts = ({max(0, (side - WINDOW) * n // 2) for n in range(3)} for side in covered.shape)
@@ -132,6 +135,31 @@ def is_ground_patterned(canvas: Canvas, covered: Bytes) -> bool:
         return False
     plane = rgb[..., int(rgb[on].var(axis=0).argmax())].astype(np.float64)
     return _repeats(plane, on, GROUND_SWING)
+
+
+def _undulates(canvas: Canvas, covered: Bytes, unseen: int) -> bool:
+    """Light rises and falls once across the picture. Waves do so again and again."""
+    planes, on = _ground_cells(canvas.rgb, canvas.contrast, covered, unseen)
+    return any(_turns(plane, on, WAVE) >= WAVE_TURNS for plane in planes)
+
+
+@compiled
+def _ground_cells(rgb: Bytes, contrast: Bytes, covered: Bytes, unseen: int) -> tuple[Floats, Bytes]:
+    """Each channel's mean in each cell, and the cells that are mostly taken for background."""
+    rows, columns = len(covered) // CELL, covered.shape[1] // CELL
+    planes, on = np.zeros((3, rows, columns)), np.zeros((rows, columns), np.uint8)
+    for r in range(rows):
+        for c in range(columns):
+            red = green = blue = count = 0
+            for y in range(CELL * r + 2, CELL * (r + 1), CELL // 3 + 1):
+                for x in range(CELL * c + 2, CELL * (c + 1), CELL // 3 + 1):
+                    if not covered[y, x] and contrast[y, x] < unseen:
+                        red, green = red + rgb[y, x, 0], green + rgb[y, x, 1]
+                        blue, count = blue + rgb[y, x, 2], count + 1
+            on[r, c], count = count > 4, max(count, 1)
+            planes[0, r, c], planes[1, r, c] = red / count, green / count
+            planes[2, r, c] = blue / count
+    return planes, on
 
 
 def _repeats(plane: Floats, on: Flags, least: float) -> bool:

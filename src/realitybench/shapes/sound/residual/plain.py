@@ -21,6 +21,7 @@ FULL = 0.8  # of its rows from end to end, that a light island fills if it is no
 WHITENING = 20  # light lowers no channel by more
 CONVEX, OVAL, SPARKLE, MOST_HIGHLIGHTS = 0.88, 0.92, 40, 3
 SOFT = 0.36  # a soft highlight's steepest step over 2 px, as a share of its height
+BRANCHED, SPOT = 0.8, 0.08  # of its hull, and of the object
 ACROSS = 0.3  # of a light part, for it to be no streak or sheen along the rim
 
 
@@ -90,7 +91,10 @@ class PlainSurface:
             count = 0
             for core in pieces(runs_from(own, level), MIN_PART):
                 area, box, _, holes, (_, hull), _ = measure(core)
-                if peak_and_sum(across, core)[1] < ACROSS * area:
+                if (crossing := peak_and_sum(across, core)[1]) < ACROSS * area:
+                    is_ragged = area < min(BRANCHED * hull, SPOT * self.blob.filled_area)
+                    if is_ragged and crossing >= MIN_PART and figures.is_compact(core):
+                        return None  # it has arms, where a streak has one bend
                     continue
                 if holes or len(core) > 1.15 * (box[3] - box[1] + 1) or area < CONVEX * hull:
                     return None

@@ -185,6 +185,21 @@ def bulging_sides(contrast: Bytes, covered: Bytes, corners: Floats, least: int) 
     return count
 
 
+@compiled
+def crests(contrast: Bytes, covered: Bytes, x: float, y: float, radius: float, least: int) -> int:
+    """In how many places a sharp band around a circle is deepest, as a tile's corners are."""
+    depths, count = np.zeros(16), 0
+    for k in range(16):
+        normal = math.cos(k * math.pi / 8), math.sin(k * math.pi / 8)
+        place = x + radius * normal[0], y + radius * normal[1]
+        depths[k] = _band_depth(contrast, covered, place, normal, 0.6 * radius + 12, least)
+    for k in range(16):
+        before, after, own = depths[k - 2], depths[k - 14], depths[k]
+        is_highest = depths[k - 1] < own >= depths[k - 15]
+        count += is_highest and min(before, after) > 0 and own >= max(before, after) + BULGE
+    return count
+
+
 @inlined
 def _band_depth(
     contrast: Bytes,

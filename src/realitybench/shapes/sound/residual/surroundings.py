@@ -1,5 +1,7 @@
 """Outside the objects: what differs from the background must be an effect of an object."""
 
+import math
+
 import numpy as np
 
 from realitybench.shapes.pixels.compiled import compiled
@@ -45,7 +47,7 @@ def marks_around(
     objects = covered.copy() if dust else covered
     for runs in dust:
         stamp(covered, grow(runs, BLUR), 0, 0, 1)
-    if patterns.is_ground_patterned(canvas, covered):
+    if patterns.is_ground_patterned(canvas, covered, smooth):
         return [mark_of(runs_from(1 - covered, 1))]
     left, anything = _visible(contrast, covered, edge, step, smooth)
     if not anything and not dust:
@@ -118,10 +120,9 @@ def _strokes(canvas: Canvas, covered: Bytes, sources: list[Blob], is_speckled: b
     least = round(STROKE[0] + STROKE[1] * canvas.background.fine_grain)
     zone = strokes.zone_of(canvas.contrast, covered, least)
     for blob in sources:
-        if blob.form and blob.form.corners:
-            corners = np.array(blob.form.corners)
-            is_bulging = strokes.bulging_sides(canvas.contrast, covered, corners, least) > 1
-            if is_bulging and sum(map(area_of, plate := _band_around(blob, zone))) >= MIN_PLATE:
+        if _has_plate(blob, canvas, covered, least):
+            plate = _band_around(blob, zone)
+            if sum(map(area_of, plate)) >= MIN_PLATE:
                 return plate
     across = strokes.crosswise(canvas.rgb, zone, 0, 0, strokes.silhouettes(sources), least)
     runs = runs_from(across, 1)
@@ -129,6 +130,16 @@ def _strokes(canvas: Canvas, covered: Bytes, sources: list[Blob], is_speckled: b
         return pieces(runs, MIN_STROKES + MIN_STROKE)
     found = [stroke for stroke in clusters(runs, LETTER_GAP) if area_of(stroke) >= MIN_STROKE]
     return found if sum(map(area_of, found)) >= MIN_STROKES else []
+
+
+def _has_plate(blob: Blob, canvas: Canvas, covered: Bytes, least: int) -> bool:
+    """Whether the band around it has another shape. A shadow makes it deeper on one side only."""
+    if not (form := blob.form):
+        return False
+    if form.corners:
+        return strokes.bulging_sides(canvas.contrast, covered, np.array(form.corners), least) > 1
+    radius = math.sqrt(form.area / math.pi)
+    return strokes.crests(canvas.contrast, covered, *form.centre, radius, least) > 2
 
 
 def _band_around(blob: Blob, zone: Bytes) -> list[Runs]:
