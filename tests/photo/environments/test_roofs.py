@@ -1,5 +1,7 @@
 """What the scenes on a roof show is what their truth says."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -7,6 +9,8 @@ from realitybench.photo.environments import stager
 from realitybench.photo.environments.props.residential.roofing import SHINGLE, TILE, Roofing
 from realitybench.photo.environments.props.solar import gauges, wiring
 from realitybench.photo.environments.slope_gauge import needle_seen
+from realitybench.photo.grading.acceptability import default_rules
+from realitybench.photo.rendering.measuring import measure_framing
 from realitybench.photo.rendering.scene.variety import Variety
 
 
@@ -37,3 +41,15 @@ def test_the_horizon_slopes_in_the_photo_as_its_truth_says():
         slope = np.degrees(np.arctan2(left[1] - right[1], right[0] - left[0]))
         assert shot.truth["roll_deg"] == pytest.approx(slope, abs=0.06)
         assert shot.truth["level"] == (abs(slope) < 4)
+
+
+def test_a_foot_is_cut_off_only_when_its_bolt_is_near_the_edge_or_beyond():
+    rng = np.random.default_rng(0)
+    stage, rule = stager("rail_attachment")(rng, Variety()), default_rules()["rail_attachment"]
+    shots = (stage.shoot(rng) for _ in range(300))
+    astray = (replace(shot, pose=shot.pose.turned(*rng.normal(0, 18, 2))) for shot in shots)
+    cut = [one for one in astray if measure_framing(one)["in_frame"] < -rule["in_frame"].margin]
+    assert len(cut) > 30
+    for shot in cut:
+        bolt = shot.pose.pixels(shot.subject.patch.place.origin)
+        assert min(*bolt, *(shot.pose.size - bolt)) < 130

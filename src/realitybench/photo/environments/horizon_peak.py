@@ -12,12 +12,13 @@ from realitybench.photo.environments.props.residential.landscape import (
     woods,
 )
 from realitybench.photo.environments.props.residential.neighbourhood import neighbourhood
+from realitybench.photo.environments.props.residential.power_lines import power_line
 from realitybench.photo.environments.props.residential.roofing import Roofing
 from realitybench.photo.environments.props.residential.trees import tree
 from realitybench.photo.environments.props.solar.modules import LENGTH, Module
 from realitybench.photo.rendering.scene.light import Sky
 from realitybench.photo.rendering.scene.mesh import together
-from realitybench.photo.rendering.scene.place import Rect, Rng, at
+from realitybench.photo.rendering.scene.place import Array, Rect, Rng, at
 from realitybench.photo.rendering.scene.pose import Grip, Pose, unsteady
 from realitybench.photo.rendering.scene.sampling import chance, pick, spread
 from realitybench.photo.rendering.scene.stage import Scene3D, Shot, Stage, Subject
@@ -36,7 +37,7 @@ ROLL_ERROR = {"flat": 1.0, "hills": 2.0, "woods": 3.5}
 def stage(rng: Rng, variety: Variety) -> Stage:
     built = house(rng, Roofing.sample(rng), storeys=2)
     heading = -90 + rng.uniform(-65, 65)
-    land = pick(rng, ("flat", "hills", "woods"), (3.7, 1.5, 4.8))
+    land = pick(rng, ("flat", "hills", "woods"), (4.2, 1.8, 4))
     is_open, country = land != "woods", variety.pick(rng, COUNTRIES)
     things = built.prop + neighbourhood(rng, tallest=7 if is_open else 13, lots=2)
     things += open_country(rng, country, heading) if is_open else woods(rng, heading)
@@ -62,6 +63,13 @@ def stage(rng: Rng, variety: Variety) -> Stage:
     elif obstacle == "tree":
         foot = ahead.points([rng.normal(0, 1.5), rng.uniform(9, 10), 0])
         things += tree(rng, rng.uniform(12, 14), 40_000).scaled(0.75, 0.75, 1).at(*foot)
+    # Against the sky, since woods and hills would swallow a wire.
+    count = int(rng.integers(variety.between(3, 11), variety.between(6, 20)))
+    passing = at(rz=heading - 90) @ at(rng.uniform(-20, 20), 27, rz=rng.uniform(-12, 12))
+    line, paths = power_line(rng, count, built.peak + (5.4 if land == "hills" else 2.6))
+    if is_open:
+        things += line.within(passing)
+    wires = passing.points(paths)[: count * is_open]
     if variety.is_cleared and obstacle != "none":  # the crew walks along the ridge
         x = -3.8 * np.sign(x)
     sky = Sky.sample(rng, azimuth=heading + 180, swing=130)
@@ -91,8 +99,16 @@ def stage(rng: Rng, variety: Variety) -> Stage:
             "level": is_level,
             # A camera that turns anticlockwise sees the horizon fall to the right.
             "roll_deg": round(-float(roll), 1) if land == "flat" else None,
+            "overhead_wires": _wires_seen(pose, wires) if obstacle == "none" else None,
             "own_roof_blocks": blocks,
         }
         return Shot(pose, subject, truth)
 
     return Stage(scene, shoot)
+
+
+def _wires_seen(pose: Pose, wires: Array) -> int | None:
+    """None unless a good stretch of the photo has them all."""
+    pixels = pose.pixels(wires)
+    is_inside = ((pixels > 8) & (pixels < np.subtract(pose.size, 8))).all(axis=(0, 2))
+    return len(wires) if is_inside.sum() >= 10 else None

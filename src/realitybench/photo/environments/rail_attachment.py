@@ -9,6 +9,7 @@ from realitybench.photo.environments.props.residential.roofing import (
     COURSE,
     SHINGLE,
     Roofing,
+    heights,
     lifted_tab,
 )
 from realitybench.photo.environments.props.solar import attachments
@@ -17,15 +18,17 @@ from realitybench.photo.environments.props.solar.rooftop import Rooftop
 from realitybench.photo.rendering.scene.light import Sky
 from realitybench.photo.rendering.scene.material import Material, colour
 from realitybench.photo.rendering.scene.mesh import Prop
-from realitybench.photo.rendering.scene.place import Rect, Rng, at
+from realitybench.photo.rendering.scene.place import Array, Rect, Rng, at
 from realitybench.photo.rendering.scene.pose import Grip, Pose, unsteady
+from realitybench.photo.rendering.scene.rays import first_hits
 from realitybench.photo.rendering.scene.sampling import chance, pick, spread
 from realitybench.photo.rendering.scene.stage import Detail, Shot, Stage, Subject
 from realitybench.photo.rendering.scene.variety import Variety
 
-GRIP = Grip((0.36, 1.7), wander=11, roll=8)
+GRIP = Grip((0.47, 1.7), wander=11, roll=8)
 SLANTS = (40, 76)  # from straight down; from nearer to it, a loose bolt's head would hide its shank
-# The bolt and the flashing, with how often they go together. About half is sound work.
+APART = 5  # in pixels; holes that are closer run together
+# The bolt and the flashing, with how often they go together. In about half, both are sound.
 WORK = {
     ("seated", "under"): 48,
     ("seated", "on_top"): 7,
@@ -58,18 +61,26 @@ def stage(rng: Rng, variety: Variety) -> Stage:
     railed = site if has_rails else replace(site, overrun=0.08)
     work = railed.array(foot.at(0, REACH)) + foot.repeated(bare[:0] if has_rails else bare)
     chosen = pick(rng, list(bare))
+    is_sound = bolt == "seated" and flashing == "under"
+    is_sealed = chance(rng, 0.65 if is_sound else 0.05)
+    row, spots, left_open = _pilot_holes(rng, variety, site.house.roofing, is_sealed)
+    work, holes = work + row.at(*chosen), slope.points(spots + chosen)
     scene = site.scene(rng, work, chosen, Sky.sample(rng), mess=variety.mess)
+    # A leaf may have blown over one.
+    eyes = slope.points(chosen + np.array([(-0.5, 0.1, 0.35), (0.5, 0.1, 0.35)]))
+    tops = holes + 0.002 * slope.normal
+    is_row_bare = all(first_hits(scene.things, eye, tops).min() >= 1 for eye in eyes)
 
     def subject(x: float, y: float) -> Subject:
         area = Rect(slope @ at(x, y + 0.05, DECK + 0.002), 0.25, 0.13)
         head = Rect(slope @ at(x, y, DECK + design.thickness + 0.016), 0.026, 0.022)
         lap = Detail(Rect(slope @ at(x, y + LAP, DECK), 0.25, 0.04), BOLT, printed=False)
-        outline = Rect(slope @ at(x, y + 0.035, DECK), 0.25, 0.23).grid().reshape(4, 3)
+        base = Rect(slope @ at(x, y - 0.006, DECK), design.width, 0.064).grid().reshape(4, 3)
+        outline = np.vstack([base, lap.patch.place.origin])
         return Subject(area, head, BOLT, False, 0.016, outline=outline, others=(lap,))
 
-    truth = {"lag_bolt": bolt == "seated", "flashing": flashing == "under"}
     subjects = [subject(x, y) for x, y, _ in bare]
-    target = slope @ at(chosen[0], chosen[1] + 0.02, DECK)
+    target = slope @ at(chosen[0], chosen[1] + 0.11, DECK)
 
     def shoot(rng: Rng) -> Shot:
         around = rng.choice([-1, 1]) * (rng.uniform(76, 98) if has_rails else rng.uniform(48, 90))
@@ -82,9 +93,42 @@ def stage(rng: Rng, variety: Variety) -> Stage:
             is_outside = (np.abs(pose.pixels(centre) / pose.size - 0.5) > 0.5).any()
             return bool(is_outside), float(np.linalg.norm(centre - pose.position))
 
-        return Shot(pose, min(subjects, key=badness), truth)
+        def shows(points: Array, border: float = 0) -> bool:
+            return bool((np.abs(pose.pixels(points) / pose.size - 0.5) < 0.5 - border).all())
+
+        nearest = min(subjects, key=badness)
+        head = nearest.patch.place
+        is_chosen = np.linalg.norm(head.origin - target.origin) < 0.2
+        # Fingers and time stamps keep to the border.
+        is_row_plain = is_chosen and is_row_bare and shows(holes, 0.1)
+        is_row_plain &= np.linalg.norm(np.diff(pose.pixels(holes), axis=0), axis=1).min() > APART
+        truth = {
+            "lag_bolt": bolt == "seated",
+            # A flashing that lies on top is told by its upper edge.
+            "flashing": flashing == "under" if shows(head.points([0, 0.15, -0.02])) else None,
+            "open_holes": left_open if is_row_plain else None,
+        }
+        return Shot(pose, nearest, truth)
 
     return Stage(scene, shoot)
+
+
+def _pilot_holes(
+    rng: Rng, variety: Variety, roofing: Roofing, is_sealed: bool
+) -> tuple[Prop, Array, int]:
+    """The row that found the rafter, about a foot's bolt: where each is, and how many are open."""
+    count = int(rng.integers(variety.between(3, 20), variety.between(6, 33)))
+    x = np.cumsum(rng.uniform(0.0072, 0.0082, count))
+    flat = np.column_stack([x - x.mean(), rng.normal(0.035, 0.0005, count)])
+    # All are in one tab, since the step to another would hide a hole.
+    tab = lifted_tab(roofing.material, -0.14, 0.14, -0.003, 1.25)
+    spots = np.column_stack([flat, heights(tab, flat) + 2e-4])
+    is_open = (rng.random(count) > rng.uniform(0.02, 0.12)) & (not is_sealed)
+    mastic = Material(colour(pick(rng, ("#c9c8c2", "#d8d2c0"))), 0.4)
+    made = tab + attachments.pilot_hole().repeated(spots[is_open])
+    made += attachments.dab(mastic).repeated(spots[~is_open])
+    course = at(0, LAP + COURSE)
+    return made.within(course), course.points(spots), int(is_open.sum())
 
 
 def _fixing(rng: Rng, variety: Variety, design: Foot, bolt: str) -> Prop:

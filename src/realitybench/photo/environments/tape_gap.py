@@ -4,16 +4,17 @@ import numpy as np
 
 from realitybench.photo.environments.props.finishes import BLACK_ANODISED
 from realitybench.photo.environments.props.residential import roofing
-from realitybench.photo.environments.props.solar.rooftop import Rooftop
+from realitybench.photo.environments.props.solar import serials
+from realitybench.photo.environments.props.solar.rooftop import PITCH_X, Rooftop
 from realitybench.photo.environments.props.solar.tapes import BLADES, INCH, tape_measure
 from realitybench.photo.rendering.scene.light import Sky
 from realitybench.photo.rendering.scene.place import UP, Array, Rect, Rng, at, degrees_between
 from realitybench.photo.rendering.scene.pose import Grip, Pose, hand_held
 from realitybench.photo.rendering.scene.sampling import chance, pick
-from realitybench.photo.rendering.scene.stage import Shot, Stage, Subject
+from realitybench.photo.rendering.scene.stage import Detail, Shot, Stage, Subject
 from realitybench.photo.rendering.scene.variety import Variety
 
-GRIP = Grip((0.23, 0.72), sideways=15, above=10, above_bias=14, wander=7, portrait=0.6)
+GRIP = Grip((0.29, 0.72), sideways=15, above=10, above_bias=14, wander=7, portrait=0.6)
 MOST_LEAN, LEAN_ERROR = 6, 2  # in degrees: the brief's limit, and by how much people misjudge it
 STEEP = 37  # from this far round, a photo is plainly rejected, whatever the lean looks like
 LEAST_GAP = 3 * INCH  # the brief's fault
@@ -51,6 +52,14 @@ def stage(rng: Rng, variety: Variety) -> Stage:
     length = gap + rng.uniform(0.085, variety.between(0.25, 0.17))
     wear = variety.mess * rng.uniform(0.3, 1)
     work = site.array() + tape_measure(rng, blade, length, wear).within(stand)
+    serial = serials.serial(rng, 3)
+    inwards = 1 if (x - site.left) % PITCH_X < PITCH_X / 2 else -1  # away from a joint
+    aside, turn = inwards * rng.uniform(0.09, 0.1), 180 * variety.chance(rng, 0.8)
+    on_frame = at(x + aside, site.bottom - 4e-4, site.height + 0.014, rx=90) @ at(rz=turn)
+    sticker, line = serials.sticker(rng, variety, serial, on_frame)
+    work += sticker
+    # Its strokes are read where a numeral of this height is.
+    small_print = Detail(line.within(slope), 1.75 * serials.CAPITAL / 1000)
     sky = Sky.sample(rng)
     # A black frame's edge shows only against a lit roof, and a bright one's best against the dark.
     lamps = (site.daylight_below(x, sky, 0.6),) if site.module.frame is BLACK_ANODISED else ()
@@ -86,8 +95,12 @@ def stage(rng: Rng, variety: Variety) -> Stage:
             "reading_in": round(reading / INCH, 2),
             "gap_in": round(gap / INCH, 2) if is_gap_plain else None,
             "tilted": lean > MOST_LEAN if is_lean_plain else None,
+            "module_serial": serial,
         }
-        subject = Subject(area, number, blade.numeral / 1000, relief=0.004, edges=edges)
+        outline = np.vstack([area.grid(), small_print.patch.grid()]).reshape(-1, 3)
+        subject = Subject(
+            area, number, blade.numeral / 1000, True, 0.004, edges, outline, (small_print,)
+        )
         return Shot(pose, subject, truth, {"lean": lean})
 
     return Stage(scene, shoot)

@@ -1,5 +1,7 @@
 """A look under the array's lower edge, at the wires along the first rail and their slack."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from realitybench.photo.environments.props.residential.roofing import SHINGLE, TILE, heights
@@ -15,14 +17,14 @@ from realitybench.photo.rendering.scene.sampling import chance, pick
 from realitybench.photo.rendering.scene.stage import Detail, Shot, Stage, Subject
 from realitybench.photo.rendering.scene.variety import Variety
 
-GRIP = Grip((0.36, 1.4), sideways=20, above=6, above_bias=13, wander=7, portrait=0.15)
+GRIP = Grip((0.46, 1.4), sideways=20, above=6, above_bias=13, wander=7, portrait=0.15)
 SPAN = 0.4  # of the run that the photo must show
 TOUCH = 0.002  # a wire that is nearer than this lies on the roof
 DARKNESS = 0.3  # of the usual light under an array
 
 
 def stage(rng: Rng, variety: Variety) -> Stage:
-    site = Rooftop.sample(rng, rng.uniform(0.11, 0.16), pick(rng, (SHINGLE, TILE), (5, 1)))
+    site = Rooftop.sample(rng, rng.uniform(0.125, 0.16), pick(rng, (SHINGLE, TILE), (9, 1)))
     slope, roofing = site.house.slope, site.house.roofing
     between = site.feet[:, 0] - FOOT_SPACING / 2
     x = pick(rng, list(between[(site.left + 0.5 < between) & (between < site.right - 0.5)]))
@@ -31,16 +33,16 @@ def stage(rng: Rng, variety: Variety) -> Stage:
     loops = _loops(rng, variety, site, x, y)
     work = site.array() + _along_the_rail(rng, variety, site, x)
     for loop in loops:
-        joint = pick(rng, (None, 13, 67))
+        joint = pick(rng, (None, 13, 67), (4, 1, 1))
         work += wiring.lead(loop.path, chance(rng, 0.2), joint) + wiring.shade_under(loop)
 
     top, foot = site.height - 0.035, roofing.top + 0.004
     area = Rect(slope @ at(x, y - 0.01, (top + foot) / 2, rx=90), SPAN, top - foot)
     nearest, *others = (Rect(slope @ at(*loop.lowest, rx=90), 0.05, 0.012) for loop in loops)
     details = tuple(Detail(patch, 2 * WIRE_RADIUS, printed=False) for patch in others)
-    lows = np.vstack([patch.part(0, 0, 1, 3).grid() for patch in (nearest, *others)])
-    outline = np.vstack([area.grid(), lows]).reshape(-1, 3)
-    subject = Subject(area, nearest, 2 * WIRE_RADIUS, False, 0.05, outline=outline, others=details)
+    lows = slope.points([(*loop.lowest[:2], roofing.top) for loop in loops])
+    paths = np.vstack([loop.path[::4] for loop in loops])
+    subject = Subject(area, nearest, 2 * WIRE_RADIUS, False, 0.05, others=details)
     sky = Sky.sample(rng)
     fill = site.daylight_below(x, sky, variety.between(1, DARKNESS))
     scene = site.scene(rng, work, np.array([x, site.bottom - 0.3]), sky, (fill,), variety.mess / 4)
@@ -49,7 +51,11 @@ def stage(rng: Rng, variety: Variety) -> Stage:
     count = sum(len(points) > 0 for points in touches)
     # A loop that rests on two crests could be counted twice.
     is_plain = all(np.diff(points).max(initial=0) < 8 for points in touches)
-    truth = {"touching_roof": count > 0, "loops_touching": count if is_plain else None}
+    truth = {
+        "touching_roof": count > 0,
+        "loops": len(loops),
+        "loops_touching": count if is_plain else None,
+    }
 
     def sees_the_roof(position: Array) -> bool:
         """From lower down, a shadow on it is too foreshortened to see."""
@@ -57,24 +63,30 @@ def stage(rng: Rng, variety: Variety) -> Stage:
 
     def shoot(rng: Rng) -> Shot:
         pose = hand_held(rng, area.place, GRIP, sees_the_roof)
-        return Shot(pose, subject, truth)
+        # What the module's frame hides of a loop cannot be seen to run out of the photo.
+        eye = slope.local(pose.position)
+        share = (site.bottom - eye[1]) / (paths[:, 1] - eye[1])
+        shown = paths[eye[2] + share * (paths[:, 2] - eye[2]) < site.height]
+        outline = np.vstack([slope.points(shown), lows])
+        return Shot(pose, replace(subject, outline=outline), truth)
 
     return Stage(scene, shoot)
 
 
 def _loops(rng: Rng, variety: Variety, site: Rooftop, x: float, y: float) -> list[Loop]:
     """Sound work has as many as faulty work, so that slack tells nothing."""
-    spots = pick(rng, ([-0.1, 0.1], [-0.14, 0, 0.14]))
+    count = rng.integers(variety.between(2, 10), variety.between(4, 15))
+    spots = list(np.linspace(-1, 1, count) * max(0.1, 0.021 * count))
     if site.house.roofing.kind == TILE:  # over a crest, since a trough hides what lies in it
         along = np.linspace(-0.14, 0.14, 29)
         spots = [along[heights(site.house.covering, [(x + dx, y) for dx in along]).argmax()]]
-    touching = rng.integers(1, min(len(spots), 2) + 1) * chance(rng, 0.48)
+    touching = rng.integers(1, min(len(spots), 4) + 1) * chance(rng, 0.6)
     loops = []
     for spot, rank in zip(spots, rng.permutation(len(spots)), strict=True):
-        clearance = rng.uniform(variety.between(0.05, 0.012), variety.between(0.08, 0.028))
+        clearance = rng.uniform(variety.between(0.05, 0.022), variety.between(0.08, 0.05))
         middle = [
-            x + spot + rng.normal(0, 0.008),
-            y + rng.uniform(-0.015, 0.02),
+            x + spot + rng.normal(0, 0.005),
+            y + rng.uniform(-0.012, 0.004),
             site.height + 0.012,
         ]
         clearance *= rank >= touching

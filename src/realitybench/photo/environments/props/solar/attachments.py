@@ -155,6 +155,15 @@ def sealant(rng: Rng, path: Array, material: Material, girth: float = 0.004) -> 
     return tube(points, radii, material).scaled(1, 1, 0.0035 / girth).at(z=DECK - 0.002)
 
 
+def pilot_hole() -> Prop:
+    return cylinder(0.0022, 3e-4, Material((0.002, 0.002, 0.002), 1, specular=0), 12)
+
+
+def dab(material: Material) -> Prop:
+    """Of sealant, over a pilot hole."""
+    return lathe([(0.003, 0), (0.0025, 0.0008), (0.0014, 0.0014), (0, 0.0016)], material, 12)
+
+
 def seam_clamp(rail_top: float, material: Material) -> Prop:
     """It grips a standing seam at x = 0 with set screws, so nothing pierces the pan."""
     y, tall = -RAIL_WIDTH / 2 - 0.003, rail_top - SEAM_HEIGHT - 0.016

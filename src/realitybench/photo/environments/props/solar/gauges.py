@@ -30,6 +30,7 @@ from realitybench.photo.rendering.scene.solids import (
     surface,
 )
 
+SERIAL_HEIGHT = 2.5  # in millimetres
 NEEDLE_HEIGHT = 0.002  # above the dial, which gives it parallax
 _BRANDS = ("TRUMARK", "KESTO", "ANGLEX", "NORVIK")
 _SEGMENTS = "abcdef bc abdeg abcdg bcfg acdfg acdefg abc abcdefg abcdfg".split()  # noqa: SIM905
@@ -50,6 +51,7 @@ class Gauge(NamedTuple):
     patch: Rect  # where it is read
     detail: float
     tip: Array | None = None  # of a dial's needle, whose pivot is the middle of the face
+    serial_line: Rect | None = None  # where a dial's serial number is
 
 
 class Cube(NamedTuple):
@@ -148,9 +150,9 @@ def _segment(name: str) -> Array:
     return points
 
 
-def dial(rng: Rng, design: Dial, reading: float, wear: float) -> Gauge:
+def dial(rng: Rng, design: Dial, reading: float, wear: float, serial: str = "") -> Gauge:
     """Its weighted needle points straight up, and so `reading` degrees right of the zero."""
-    art, radius = _dial_face(rng, design), design.radius / 1000
+    art, radius = _dial_face(rng, design, serial), design.radius / 1000
     face = at(0, -0.008, radius + 0.014, rx=90)
     around = np.linspace(0, -2 * np.pi, 65)
     disc = np.array([0, 1])[:, None, None] * np.column_stack([np.cos(around), np.sin(around)])
@@ -180,10 +182,12 @@ def dial(rng: Rng, design: Dial, reading: float, wear: float) -> Gauge:
     patch = Rect(swung @ at(0, radius - 0.006), 0.016, 0.011)
     # Where a detail of five marks is resolved, single marks can be counted.
     detail = radius * np.radians(5)
-    return Gauge(made, art.panel(face), patch, detail, swung.points([0, tip, NEEDLE_HEIGHT]))
+    line = Rect(face @ at(0, 0.0195 - radius), 0.032, 0.007)
+    point = swung.points([0, tip, NEEDLE_HEIGHT])
+    return Gauge(made, art.panel(face), patch, detail, point, line)
 
 
-def _dial_face(rng: Rng, design: Dial) -> Artwork:
+def _dial_face(rng: Rng, design: Dial, serial: str) -> Artwork:
     radius, ink = design.radius, design.ink
     art = Artwork(2 * radius, 2 * radius, design.paper, per_mm=14)
 
@@ -215,7 +219,13 @@ def _dial_face(rng: Rng, design: Dial) -> Artwork:
             art.line(*spot(side * angle, 13), *spot(side * angle, 15.5), ink=ink, width=0.3)
             label(side * angle, 17.5, str(number), 1.9)
     art.text(radius - 3, 24, name, 1.7, SANS, ink, "m")
-    art.text(radius, 1.5 * radius, pick(rng, _BRANDS), 3.2, BRAND, ink, "m")
+    art.text(radius - 6, radius - 3, pick(rng, _BRANDS), 2.4, BRAND, ink, "r")
+    # It runs on round the dial as the scale does, and so stands on its head.
+    words = f"No. {serial}" * bool(serial)
+    widths = np.array([art.text_width(one, SERIAL_HEIGHT, design.font) + 0.15 for one in words])
+    for character, along in zip(words, np.cumsum(widths) - widths / 2, strict=True):
+        turn = np.degrees((along - widths.sum() / 2) / (radius - 17.5))
+        label(180 + turn, 16.4, character, SERIAL_HEIGHT)
     return art
 
 

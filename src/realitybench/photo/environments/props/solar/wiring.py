@@ -84,7 +84,7 @@ def slack_loop(rng: Rng, covering: Prop, middle: Array, clearance: float) -> Loo
     """It hangs from the height of the point `middle`, until it is `clearance` above the roof."""
     t = np.linspace(-1, 1, 81)
     hang = np.cos(np.pi / 2 * t**2) ** 2 * (1 - 0.55 * t**2)
-    reach, skew = rng.uniform(0.11, 0.2), rng.uniform(-0.3, 0.3)
+    reach, skew = rng.uniform(0.07, 0.13), rng.uniform(-0.3, 0.3)
     x = middle[0] + reach * (t + skew * t**2)
     y = middle[1] + rng.uniform(0.02, 0.1) * t**2 + rng.uniform(-0.015, 0.015) * t
     floor = heights(covering, np.column_stack([x, y]))
