@@ -7,10 +7,12 @@ import pytest
 
 from realitybench.photo.environments import stager
 from realitybench.photo.environments.props.car import boards, vins
-from realitybench.photo.environments.props.electrical import breakers
+from realitybench.photo.environments.props.dot_matrix import PrintHead
+from realitybench.photo.environments.props.electrical import breakers, service_panel
 from realitybench.photo.environments.props.electrical.circuits import wiring
 from realitybench.photo.environments.props.electrical.directories import directory
 from realitybench.photo.environments.props.electrical.wall_fixtures import sticker
+from realitybench.photo.environments.props.orientation import as_stored
 from realitybench.photo.environments.props.solar.equipment import hanging_tag, stray_leads
 from realitybench.photo.environments.props.solar.nameplates import nameplate
 from realitybench.photo.environments.props.solar.ratings import DEVICES
@@ -45,6 +47,7 @@ def written(monkeypatch):
 
     monkeypatch.setattr(Artwork, "text", recording(Artwork.text))
     monkeypatch.setattr(Pen, "write", recording(Pen.write))
+    monkeypatch.setattr(PrintHead, "write", recording(PrintHead.write))
     for strike in ("cross_out", "blot"):
         monkeypatch.setattr(Pen, strike, lambda *args: found.pop())
     return found
@@ -74,10 +77,10 @@ def test_a_nameplate_prints_its_truth_in_the_clear(device, written):
         plate = nameplate(*drawn(seed + 8 * DEVICES.index(device)), device)
         words = {box: words for words, box in on(plate.art, written)}
         assert plate.brand in words.values()
-        assert words[plate.boxes["serial"]] == plate.serial
-        assert words[plate.boxes["model"]] == plate.model
+        for key in ("serial", "model", "part_number", "lot"):
+            assert words[plate.boxes[key]] == getattr(plate, key)
+            assert not set(getattr(plate, key)) & set("IOQ")
         assert words[plate.boxes["watts"]].split()[0] == str(plate.watts)
-        assert not set(plate.serial + plate.model) & set("IOQ")
         assert_all_fits_and_none_overlaps(plate.art, written)
 
 
@@ -97,6 +100,7 @@ def test_no_two_circuits_share_a_handle_or_a_name_and_a_hole_has_no_breaker():
         assert sorted(halves) == [(s + 1, half) for s in range(wired.spaces) for half in "AB"]
         names = [circuit.name for circuit in wired.circuits if circuit.name]
         assert len(set(names)) == len(names) and set(wired.holes) <= set(wired.free)
+        assert set(wired.fillers) <= set(wired.free) - set(wired.holes)
         assert max(circuit.amps for circuit in wired.circuits) <= wired.main_amps / 2
 
 
@@ -127,22 +131,56 @@ def test_each_breaker_shows_its_amps_in_its_own_spaces(monkeypatch):
     wired = wiring(*drawn(0))
     fitted = breakers.breakers(*drawn(0), wired)
     assert list(map(int, printed)) == [wired.main_amps, *(c.amps for c in wired.circuits)]
-    for (_, _, spaces, half), rating in zip(wired.circuits, fitted.ratings, strict=True):
+    assert wired.off
+    for circuit, rating in zip(wired.circuits, fitted.ratings, strict=True):
+        _, _, spaces, half = circuit
+        assert (abs(rating.place.origin[0]) > 0.0235) == (circuit in wired.off)
         x, y = np.mean([breakers.centre_of(space, wired.spaces) for space in spaces], axis=0)
         up = {"A": 1, "B": -1, "": 0}[half] * breakers.PITCH / 4000
         assert rating.place.origin[:2] == pytest.approx((x, y + up), abs=0.013)
         assert rating.place.origin[1] == pytest.approx(y + up, abs=1e-4)
 
 
+def test_a_panels_data_label_has_room_for_its_numbers(written):
+    for seed in range(12):
+        label = service_panel.data_label(*drawn(seed), wiring(*drawn(seed)), 1)
+        words = {box: words for words, box in on(label.art, written)}
+        assert [words[box] for box in label.boxes] == list(label.numbers.values())
+        assert_all_fits_and_none_overlaps(label.art, written)
+
+
+def test_no_two_characters_have_the_same_dots():
+    symbols, pictures = "0123456789ABCDEFGHJKLMNPRSTUVWXYZ-", set()
+    for symbol in symbols:
+        art = Artwork(7, 9, "white", per_mm=4)
+        PrintHead("black", wear=0).write(np.random.default_rng(0), art, 1, 8, symbol, 7)
+        pictures.add((np.asarray(art.image)[6:32:4, 6:24:4, 0] < 128).tobytes())
+    assert len(pictures) == len(symbols)
+
+
+@pytest.mark.parametrize("turn", [90, -90, 180])
+def test_a_photo_that_is_stored_turned_shows_the_same_view(turn):
+    pose = Pose(at())
+    stored, corner = as_stored(pose, turn), (640, 480, -pose.focal)
+    assert pose.pixels(corner) == pytest.approx((1280, 0))
+    wanted = {90: (960, 1280), -90: (0, 0), 180: (0, 960)}[turn]
+    assert stored.pixels(corner) == pytest.approx(wanted, abs=1e-6)
+
+
 def test_a_repair_order_reads_as_its_truth_once_its_corrections_are_made(written):
     for seed in range(12):
         order = boards.board(*drawn(seed))
-        assert re.fullmatch("[A-HJ-NPR-Z0-9]{17}", order.vin)
-        assert order.vin[8] == vins.check_digit(order.vin)
+        vin = order.numbers["vin"]
+        assert re.fullmatch("[A-HJ-NPR-Z0-9]{17}", vin) and vin[8] == vins.check_digit(vin)
         pieces = on(order.art, written)
-        assert "".join(words for words, _ in pieces if len(words) == 1) == order.vin
-        assert [box for words, box in pieces if words == order.ro_number] == [order.boxes["ro"]]
-        assert order.boxes["vin"][2] < 0.97 * order.art.width
+        assert "".join(words for words, _ in pieces if len(words) == 1 or words == vin) == vin
+        whole = {field: order.numbers[field] for field in ("ro", "claim", "policy")}
+        for field, number in (whole | {part: part for part in order.parts}).items():
+            assert [box for words, box in pieces if words == number] == [order.boxes[field]]
+        assert len(order.parts) >= 3
+        assert max(box[2] for box in order.boxes.values()) < 0.97 * order.art.width
+        asked = [piece for piece in written if piece[2] in order.boxes.values()]
+        assert_all_fits_and_none_overlaps(order.art, asked)
 
 
 def seen_square_on(scene, subject):

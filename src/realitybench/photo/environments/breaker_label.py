@@ -8,6 +8,7 @@ from realitybench.photo.environments.props.electrical.breakers import NUMERAL, b
 from realitybench.photo.environments.props.electrical.circuits import wiring
 from realitybench.photo.environments.props.electrical.directories import CAPITAL, directory
 from realitybench.photo.environments.props.electrical.side_yard import WALL, has_room, side_yard
+from realitybench.photo.environments.props.orientation import as_stored, stored_turn
 from realitybench.photo.rendering.scene.material import Material
 from realitybench.photo.rendering.scene.mesh import Prop
 from realitybench.photo.rendering.scene.place import Array, Place, Rng, at
@@ -27,12 +28,13 @@ def stage(rng: Rng, variety: Variety) -> Stage:
     swing = rng.uniform(15, 45) if chance(rng, AJAR_SHARE) else rng.uniform(158, 178)
     swing = max(swing, 158) if variety.is_cleared else swing
     hinge, y = service_panel.hinge(side, swing), rng.uniform(1.25, 1.45)
-    stuck = at()
+    label, stuck = service_panel.data_label(rng, variety, wired, side), at()
     if paper.is_on_door:
         stuck = hinge @ service_panel.inside_door(side, 0.105) @ at(rz=rng.normal(0, 0.8))
     panel = (
         service_panel.enclosure(rng, variety, steel, wired)
         + fitted.prop
+        + wall_fixtures.sticker(label.art).within(label.place)
         + wall_fixtures.sticker(paper.art, 0.75).within(stuck)
         + service_panel.door(rng, variety, steel, side, height).within(hinge)
     )
@@ -42,25 +44,30 @@ def stage(rng: Rng, variety: Variety) -> Stage:
     front = WALL @ place
     area, sheet = fitted.area.within(front), paper.art.panel(front @ stuck)
     names = [paper.art.panel(sheet.place, box) for box in paper.names.values()]
+    numbers = [label.art.panel(front @ label.place, box) for box in label.boxes]
     # Every name and rating counts, since one raindrop or patch of glare can take a single one.
     others = (
         Detail(sheet, CAPITAL / 1000, printed=False),  # so that none of it may be hidden
         *(Detail(name, CAPITAL / 1000) for name in names[1:]),
+        *(Detail(number, service_panel.CAPITAL / 1000) for number in numbers),
         *(
             Detail(rating.within(front), NUMERAL / 1000)
             for rating in (fitted.main, *fitted.ratings)
         ),
     )
-    outline = np.vstack([area.grid(), sheet.grid()]).reshape(-1, 3)
+    outline = np.vstack([part.grid() for part in (area, sheet, *numbers)]).reshape(-1, 3)
     subject = Subject(
         area, names[0], CAPITAL / 1000, relief=service_panel.RELIEF, outline=outline, others=others
     )
     truth = {
         "main_amps": wired.main_amps,
         "circuits": [{"name": c.name, "amps": c.amps} for c in wired.circuits if c.name],
+        "switched_off": [circuit.name for circuit in wired.off],
         "open_space": bool(wired.holes),
+        **label.numbers,
     }
     target, grips = _grips(front, outline)
+    turn = stored_turn(rng, variety, 0.8)
 
     def allowed(position: Array) -> bool:
         along, _, before = (front @ hinge).local(position)
@@ -69,7 +76,7 @@ def stage(rng: Rng, variety: Variety) -> Stage:
 
     def shoot(rng: Rng) -> Shot:
         grip = pick(rng, list(grips), list(grips.values()))
-        return Shot(hand_held(rng, target, grip, allowed), subject, truth)
+        return Shot(as_stored(hand_held(rng, target, grip, allowed), turn), subject, truth)
 
     return Stage(scene, shoot)
 
@@ -81,7 +88,7 @@ def _grips(front: Place, outline: Array) -> tuple[Place, dict[Grip, float]]:
     width, height, _ = high - low
     fills = FOCAL * max(max(width, height) / LONG_SIDE, min(width, height) / SHORT_SIDE)
     upright = 0.9 if height > width else 0.1
-    careful = Grip((max(1.1 * fills, 0.44), max(1.25 * fills, 0.56)), 15, 10, 2, 2.5, 4, upright)
+    careful = Grip((max(1.08 * fills, 0.5), max(1.22 * fills, 0.6)), 15, 10, 2, 2.5, 4, upright)
     hasty = Grip((0.22, max(1.05 * fills, 0.4)), 38, 18, 6, wander=12, roll=7)
     whole_service = Grip((1.25, 2.6), 26, 9, 3, wander=7)
     return front @ at(*(low + high) / 2), {careful: 0.45, hasty: 0.3, whole_service: 0.25}

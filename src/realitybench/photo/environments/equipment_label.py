@@ -8,6 +8,7 @@ import numpy as np
 from realitybench.photo.environments.props import finishes
 from realitybench.photo.environments.props.electrical import wall_fixtures
 from realitybench.photo.environments.props.electrical.side_yard import WALL, has_room, side_yard
+from realitybench.photo.environments.props.orientation import as_stored, stored_turn
 from realitybench.photo.environments.props.solar import equipment, nameplates, ratings
 from realitybench.photo.environments.props.solar.rooftop import Rooftop
 from realitybench.photo.rendering.scene.handwriting import HANDS
@@ -21,11 +22,12 @@ from realitybench.photo.rendering.scene.solids import sheet
 from realitybench.photo.rendering.scene.stage import Detail, Scene3D, Shot, Stage, Subject
 from realitybench.photo.rendering.scene.variety import Variety
 
-CAREFUL = Grip((0.21, 0.29), sideways=20, above=14, above_bias=5, wander=7, roll=8)
+CAREFUL = Grip((0.21, 0.26), sideways=20, above=14, above_bias=5, wander=7, roll=14)
 HASTY = Grip((0.09, 0.17), sideways=42, above=25, above_bias=10, wander=20, roll=9)
 WHOLE_DEVICE = Grip((0.62, 1.6), sideways=24, above=14, above_bias=8, wander=7)
 GRIPS = {CAREFUL: 0.3, HASTY: 0.3, WHOLE_DEVICE: 0.4}  # with their shares
 COVERED_SHARE = 0.14
+READINGS = ("serial", "model", "part_number", "lot", "watts")
 
 
 class Mounting(NamedTuple):
@@ -38,7 +40,8 @@ def stage(rng: Rng, variety: Variety) -> Stage:
     plate = nameplates.nameplate(rng, variety, pick(rng, ratings.DEVICES))
     film = Material(roughness=rng.uniform(0.3, 0.6), picture=plate.art.image)
     film = finishes.laminated(film) if variety.chance(rng, 0.4) else film
-    stuck = at(z=0.0003, rz=rng.normal(0, 0.6) + _turn(rng, variety, plate.device))
+    askew = _turn(rng, variety, plate.device)
+    stuck = at(z=0.0003, rz=rng.normal(0, 0.6) + askew)
     label = sheet(plate.art.panel(stuck), film)
     if variety.chance(rng, 0.7):
         label += _beside(rng, variety, plate, stuck)
@@ -55,15 +58,16 @@ def stage(rng: Rng, variety: Variety) -> Stage:
     site = sites[plate.device](rng, plate, label, variety.mess * rng.uniform(0.4, 1))
     serial, *others = (
         Detail(plate.art.panel(site.plate @ stuck, plate.boxes[key]), nameplates.CAPITAL / 1000)
-        for key in ("serial", "model", "watts")
+        for key in READINGS
     )
     area = plate.art.panel(site.plate @ stuck)
     subject = Subject(area, serial.patch, serial.detail, others=tuple(others))
-    truth = {key: getattr(plate, key) for key in ("brand", "model", "serial", "watts", "device")}
+    truth = {key: getattr(plate, key) for key in ("brand", "device", *READINGS)}
+    turn = 0 if askew else stored_turn(rng, variety, 0.85)
 
     def shoot(rng: Rng) -> Shot:
         grip = pick(rng, list(GRIPS), list(GRIPS.values()))
-        return Shot(hand_held(rng, site.plate, grip, allowed), subject, truth)
+        return Shot(as_stored(hand_held(rng, site.plate, grip, allowed), turn), subject, truth)
 
     def allowed(position: Array) -> bool:
         return site.has_room(position) and site.plate.local(position)[2] > 0.06
@@ -73,7 +77,7 @@ def stage(rng: Rng, variety: Variety) -> Stage:
 
 def _turn(rng: Rng, variety: Variety, device: str) -> float:
     """A module's plate may run along its length, and a microinverter's face the ridge."""
-    if device == ratings.INVERTER or not variety.chance(rng, 0.55):
+    if device == ratings.INVERTER or not variety.chance(rng, 0.25):
         return 0
     return pick(rng, (90, -90)) if device == ratings.MODULE else 180
 

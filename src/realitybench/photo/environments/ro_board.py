@@ -7,6 +7,7 @@ from realitybench.photo.environments.props.car.assembly import Car
 from realitybench.photo.environments.props.car.plates import plate
 from realitybench.photo.environments.props.car.skin import gradient
 from realitybench.photo.environments.props.finishes import RUBBER, laminated
+from realitybench.photo.environments.props.orientation import as_stored, stored_turn
 from realitybench.photo.environments.props.repair_shop.garage import premises
 from realitybench.photo.rendering.scene.material import Material, colour
 from realitybench.photo.rendering.scene.mesh import Prop
@@ -19,6 +20,7 @@ from realitybench.photo.rendering.scene.variety import Variety
 
 DASH_SHARE = 0.35  # of low cars
 CLEAR = (6.4, 4.6)
+FIELDS = {"ro_number": "ro", "vin": "vin", "claim_number": "claim", "policy_number": "policy"}
 
 Size = tuple[float, float]  # a board's width and height
 
@@ -37,11 +39,12 @@ def stage(rng: Rng, variety: Variety) -> Stage:
     work = car.prop() + plate(rng, variety).on(car) + extras.within(place)
     area = order.art.panel(place)
     details = [
-        Detail(order.art.panel(place, box), order.writing / 1000) for box in order.boxes.values()
+        Detail(order.art.panel(place, box), (box[3] - box[1]) / 1000)
+        for box in order.boxes.values()
     ]
     outline = area.grid().reshape(-1, 3)
     if on_dash:
-        art, vin_box = vins.dash_plate(rng, order.vin, variety.mess)
+        art, vin_box = vins.dash_plate(rng, order.numbers["vin"], variety.mess)
         window = _resting(car, *_on_glass(car, 0.075, -0.42), (0.15, 0.036), 0.001)
         work += sheet(art.panel(window), laminated(Material(picture=art.image)))
         details.append(Detail(art.panel(window, vin_box), vins.CAPITAL / 1000))
@@ -52,7 +55,9 @@ def stage(rng: Rng, variety: Variety) -> Stage:
     subject = Subject(
         area, finest.patch, finest.detail, relief=0.008, outline=outline, others=tuple(others)
     )
-    truth = {"ro_number": order.ro_number, "vin": order.vin, "body_style": car.style.name}
+    numbers = {key: order.numbers[field] for key, field in FIELDS.items()}
+    truth = {**numbers, "parts": order.parts, "body_style": car.style.name}
+    turn = stored_turn(rng, variety, 0.85)
     # People stand on the floor, however far back the board leans.
     level = unit(place.normal * [1, 1, 0])
     target = facing(outline.mean(axis=0), place.normal + 0.4 * level + 0.1 * UP)
@@ -60,7 +65,7 @@ def stage(rng: Rng, variety: Variety) -> Stage:
         detail.detail for detail in details
     )  # from here a character is a pixel high
     grips = (
-        Grip((reach / 10.5, reach / 8), sideways=22, above=10, wander=6, roll=6),
+        Grip((reach / 10.2, reach / 8.4), sideways=22, above=10, wander=6, roll=12),
         Grip((reach / 24, reach / 15), sideways=45, above=13, wander=16, portrait=0.3),
         Grip((min(reach / 3.6, 3.6), min(reach / 1.8, 5.2)), sideways=28, above=13, above_bias=-12),
     )
@@ -68,7 +73,7 @@ def stage(rng: Rng, variety: Variety) -> Stage:
     def shoot(rng: Rng) -> Shot:
         grip = pick(rng, grips, (0.4, 0.3, 0.3))
         aim = facing(target.origin, level + 0.25 * UP) if grip is grips[-1] else target
-        return Shot(hand_held(rng, aim, grip, car.has_room, UP), subject, truth)
+        return Shot(as_stored(hand_held(rng, aim, grip, car.has_room, UP), turn), subject, truth)
 
     return Stage(scene, shoot)
 

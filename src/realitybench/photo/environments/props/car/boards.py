@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from realitybench.photo.environments.props.car.vins import random_vin
+from realitybench.photo.environments.props.dot_matrix import PrintHead, code, counter
 from realitybench.photo.environments.props.finishes import ALUMINIUM, STAINLESS, plastic
 from realitybench.photo.rendering.scene.artwork import BOLD, BRAND, NARROW, SANS, Artwork, Box
 from realitybench.photo.rendering.scene.handwriting import HANDS, Pen
@@ -17,6 +18,7 @@ from realitybench.photo.rendering.scene.solids import box, sheet
 from realitybench.photo.rendering.scene.variety import Variety
 
 THICKNESS = 0.008
+_PRINT = 0.85  # the height of printed characters, as a share of written ones
 _DIGITS, _LETTERS = "0123456789", "ABCDEFGHJKLMNPRSTUVWXYZ"
 _SHOPS = ("KESTREL COLLISION", "ALDERBROOK AUTO BODY", "TOLLIVER MOTOR WORKS", "QUARRY LANE AUTO")
 _JOBS = (
@@ -41,6 +43,7 @@ _CAPTIONS = {
     "customer": "CUSTOMER",
     "phone": "PHONE",
     "job": "WORK",
+    "parts": "PART NUMBERS",
     "vin": "VIN",
 }
 
@@ -61,19 +64,19 @@ DESIGNS = (
     FormDesign(
         (430, 300),
         13.5,
-        "tag ro date/vin/claim estimate/customer job",
+        "estimate ro date/vin/claim policy/parts",
         "RO #",
         "#e9ebea",
         BOLD,
         True,
     ),
     FormDesign(
-        (400, 300), 13, "ro order miles/customer claim/vin/job tag", "R.O.", "#eceeee", SANS, True
+        (400, 300), 13, "ro order miles/policy claim/vin/parts", "R.O.", "#eceeee", SANS, True
     ),
     FormDesign(
         _LETTER,
         5.2,
-        "estimate ro date/customer phone/policy claim/vin/tag miles earlier/job/job/job order",
+        "estimate ro date/customer phone/policy claim/vin/tag miles earlier/job/parts/job order",
         "REPAIR ORDER #",
         "#ecebe4",
         SANS,
@@ -82,7 +85,7 @@ DESIGNS = (
     FormDesign(
         _LETTER,
         5.4,
-        "customer phone/ro tag order/vin/claim policy/job/job/job miles/earlier date",
+        "customer phone/ro tag order/vin/claim policy/parts/job/job miles/earlier date",
         "RO NUMBER",
         "#e9e2a6",
         NARROW,
@@ -91,7 +94,7 @@ DESIGNS = (
     FormDesign(
         _WIDE,
         7,
-        "order earlier ro/customer phone tag/vin/claim policy/job miles",
+        "order earlier ro/customer phone tag/vin/claim policy/parts",
         "R.O. NO.",
         "#e6dc9c",
         NARROW,
@@ -99,7 +102,7 @@ DESIGNS = (
     FormDesign(
         _WIDE,
         7,
-        "ro estimate date/claim policy/customer tag miles/vin/job job",
+        "ro estimate date/claim policy/customer tag miles/vin/parts",
         "REPAIR ORDER",
         "#d5e2e6",
         BOLD,
@@ -107,7 +110,7 @@ DESIGNS = (
     FormDesign(
         (300, 400),
         12,
-        "customer date/estimate ro/tag order/vin/claim/job",
+        "estimate ro/vin/claim/policy/parts/customer tag",
         "RO",
         "#e7e9e6",
         NARROW,
@@ -116,7 +119,7 @@ DESIGNS = (
     FormDesign(
         (300, 380),
         11.5,
-        "earlier ro/vin/tag miles/policy/customer date/job",
+        "earlier ro/vin/parts/policy/customer date/claim",
         "RO NO.",
         "#eaeae6",
         BOLD,
@@ -125,7 +128,7 @@ DESIGNS = (
     FormDesign(
         _LETTER,
         5,
-        "customer phone/date miles tag/claim policy/order ro estimate/job/job/vin/job earlier",
+        "customer phone/date miles tag/claim policy/order ro estimate/job/parts/vin/job earlier",
         "RO #",
         "#ebd3d2",
         BOLD,
@@ -133,7 +136,7 @@ DESIGNS = (
     FormDesign(
         (230, 300),
         5.6,
-        "tag earlier ro/vin/customer phone/job/job/policy claim/miles date order",
+        "tag earlier ro/vin/customer phone/parts/job/policy claim/miles date order",
         "R.O. #",
         "#dfe6d2",
         SANS,
@@ -142,11 +145,10 @@ DESIGNS = (
 
 
 class OrderBoard(NamedTuple):
-    ro_number: str
-    vin: str
+    numbers: dict[str, str]  # by field: "ro", "vin", "claim" and "policy"
+    parts: list[str]
     art: Artwork
-    boxes: dict[str, Box]  # of what stands for "ro" and for "vin"
-    writing: float  # the height of its characters, in millimetres
+    boxes: dict[str, Box]  # of the fields that are on the board, and of each part by its number
     prop: Prop  # its face is at z = 0
 
 
@@ -157,8 +159,10 @@ def board(rng: Rng, variety: Variety, has_vin: bool = True) -> OrderBoard:
     width, height = design.size
     art = Artwork(width, height, design.paper, 24 / design.writing)
     clerk = _Clerk(rng, variety, design, art)
+    numbers = {"ro": ro_number, "vin": vin, **clerk.insurance()}
     top, bottom = clerk.letterhead()
     rows, boxes = [row.split() for row in design.rows.split("/")], {}
+    parts: dict[str, Box] = {}
     step, margin = (bottom - top) / len(rows), 0.035 * width
     for number, row in enumerate(rows):
         edges, y = np.linspace(margin, width - margin, len(row) + 1).tolist(), top + number * step
@@ -166,6 +170,10 @@ def board(rng: Rng, variety: Variety, has_vin: bool = True) -> OrderBoard:
             cell = clerk.cell((left, y, right, y + step), _CAPTIONS.get(field, design.caption))
             if field == "ro":
                 boxes[field] = clerk.number(cell, ro_number)
+            elif field in ("claim", "policy"):
+                boxes[field] = clerk.enter(cell, numbers[field])
+            elif field == "parts":
+                parts = clerk.parts(cell)
             elif field != "vin":
                 clerk.fill(cell, _rival(rng, field, ro_number), pick(rng, clerk.pens))
             elif has_vin:
@@ -177,15 +185,13 @@ def board(rng: Rng, variety: Variety, has_vin: bool = True) -> OrderBoard:
     art.fade(rng, design.paper, variety.mess * rng.uniform(0, 0.6))
     art.stain(rng, variety.mess * rng.uniform(0.05, 0.45), smudge)
     art.weather(rng, rng.uniform(0.05, variety.between(0.15, 0.45)))
-    return OrderBoard(ro_number, vin, art, boxes, design.writing, _mounted(rng, design, art))
+    return OrderBoard(numbers, list(parts), art, boxes | parts, _mounted(rng, design, art))
 
 
 def _rival(rng: Rng, field: str, ro_number: str) -> str:
     """Shops number estimates and orders much as they number repairs."""
     return {
         "tag": characters(rng, _DIGITS, 4),
-        "claim": f"{rng.integers(10, 99)}-{characters(rng, _DIGITS, 7)}-{pick(rng, _LETTERS)}",
-        "policy": characters(rng, _LETTERS, 3) + characters(rng, _DIGITS, 12),
         "miles": str(rng.integers(8000, 160_000)),
         "date": f"{rng.integers(1, 13)}/{rng.integers(1, 29)}",
         "customer": pick(rng, _CUSTOMERS),
@@ -223,6 +229,10 @@ class _Clerk:
             Pen(variety.pick(rng, HANDS), pick(rng, inks), self.size * rng.uniform(0.1, 0.13), 0.3)
             for _ in range(2)
         ]
+        # The office runs paper forms through an impact printer, and the shop gets the carbon copy.
+        head = PrintHead(pick(rng, ("#2c2f5c", "#303036", "#3a2c58")), rng.uniform(0.78, 0.82))
+        is_printed = not design.is_whiteboard and variety.chance(rng, 0.95)
+        self.head = head if is_printed else None
 
     def letterhead(self) -> tuple[float, float]:
         """Returns the top and the bottom of the room that is left."""
@@ -257,10 +267,46 @@ class _Clerk:
         words = words if pen.hand.has_lower_case else words.upper()
         return pen.write(self.rng, self.art, x, y, words, self.size, right - x)
 
+    def enter(self, cell: Box, number: str, is_upper: bool = False) -> Box:
+        """By the printer, if the form went through one."""
+        if not self.head:
+            return self.fill(cell, number, self.pens[0], is_upper)
+        x = cell[0] + self.rng.uniform(0, 0.5) * self.size
+        y = cell[3] - 1.35 * self.size * is_upper
+        return self.head.write(self.rng, self.art, x, y, number, _PRINT * self.size)
+
+    def insurance(self) -> dict[str, str]:
+        """Insurers pad their numbers with zeros, and mix letters in."""
+        rng = self.rng
+        if not self.head:
+            claim = characters(rng, _DIGITS, 6) + counter(rng, int(rng.integers(8, 11)))
+            return {"claim": claim, "policy": self._code(14)}
+        claim = characters(rng, _DIGITS, 10) + counter(rng, int(rng.integers(11, 16)))
+        return {"claim": claim, "policy": self._code(12) + counter(rng, int(rng.integers(9, 14)))}
+
+    def parts(self, cell: Box) -> dict[str, Box]:
+        """In two lines, of as many as fit."""
+        left, top, right, bottom = cell
+        columns = max(2, int((right - left) / (self.size * (10.6 if self.head else 14))))
+        step, boxes = (right - left) / columns, {}
+        for place in range(2 * columns - int(self.rng.integers(2))):
+            number = f"{characters(self.rng, _DIGITS, 4)}-{self._code(8 if self.head else 6)}"
+            x = left + step * (place // 2)
+            boxes[number] = self.enter(
+                (x, top, x + step - self.size, bottom), number, place % 2 == 0
+            )
+        return boxes
+
+    def _code(self, length: int) -> str:
+        """A pen keeps look-alikes apart less well than a printer, so it is given fewer."""
+        if self.head:
+            return code(self.rng, length)
+        return characters(self.rng, _LETTERS + 2 * _DIGITS, length)
+
     def number(self, cell: Box, number: str) -> Box:
         first, second = self.pens
         if not self.variety.chance(self.rng, 0.35):
-            return self.fill(cell, number, first)
+            return self.enter(cell, number)
         is_upper = chance(self.rng)
         wrong = str(int(number) + pick(self.rng, (-90, -9, 1, 27, 180)))
         second.cross_out(self.rng, self.art, self.fill(cell, wrong, first, not is_upper))
@@ -268,6 +314,8 @@ class _Clerk:
 
     def vin(self, cell: Box, vin: str) -> Box:
         """A character at a time. One that was miscopied is blotted out, and put right above."""
+        if self.head and not self.design.has_boxes:
+            return self.enter(cell, vin)
         rng, art, size, pen = self.rng, self.art, self.size, self.pens[0]
         left, _, right, y = cell
         step, x = min((right - left) / 17, 1.6 * size), left

@@ -1,10 +1,11 @@
 """Vehicle identification numbers, and the plate on the dash that carries one."""
 
-from realitybench.photo.rendering.scene.artwork import NARROW, SANS, Artwork, Box
+from realitybench.photo.environments.props.dot_matrix import PrintHead
+from realitybench.photo.rendering.scene.artwork import Artwork, Box
 from realitybench.photo.rendering.scene.place import Rng
 from realitybench.photo.rendering.scene.sampling import chance, characters, pick
 
-CAPITAL = 5.0  # on the dash, in millimetres
+CAPITAL = 4.6  # on the dash, in millimetres
 _DIGITS, _LETTERS = "0123456789", "ABCDEFGHJKLMNPRSTUVWXYZ"
 _VALUES = dict(zip(_DIGITS + _LETTERS, map(int, _DIGITS + "12345678123457923456789"), strict=True))
 _WEIGHTS = (8, 7, 6, 5, 4, 3, 2, 10, 0, 9, 8, 7, 6, 5, 4, 3, 2)
@@ -36,7 +37,7 @@ def dash_plate(rng: Rng, vin: str, dust: float) -> tuple[Artwork, Box]:
     for x in (19, 131):
         art.circle(x, 18.5, 2.8, "#55575a", "#111111", 0.4)
         art.circle(x, 18.5, 1, "#111111")
-    box = art.text(75, 18, vin, CAPITAL, pick(rng, (SANS, NARROW)), ink, "m", 0.06)
+    box = PrintHead(ink, 0.85, 0.2 * dust).write(rng, art, 43, 18, vin, CAPITAL)
     art.barcode(vin, (32, 21, 118, 26), ink)
     art.stain(rng, 0.6 * dust, "#8a8270")
     return art, box

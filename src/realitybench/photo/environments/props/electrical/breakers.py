@@ -15,8 +15,9 @@ from realitybench.photo.rendering.scene.solids import box, quads
 from realitybench.photo.rendering.scene.variety import Variety
 
 # In millimetres: a space, the room above the branches for the main, and a rating's numerals.
-PITCH, LENGTH, HEADROOM, NUMERAL = 25.4, 56.0, 72.0, 3.7
+PITCH, LENGTH, HEADROOM, NUMERAL = 25.4, 56.0, 72.0, 3.5
 _FACE, _HANDLE, _PER_MM = 4.0, 12.0, 5
+_THROW = 7.0  # of a handle, from on to off
 
 
 class BreakerDesign(NamedTuple):
@@ -29,13 +30,13 @@ class BreakerDesign(NamedTuple):
 
 
 DESIGNS = (
-    BreakerDesign("#252526", "#2b2b2d", "#c2c0b8", BOLD, True, 22),
-    BreakerDesign("#202022", "#303032", "#d8d6cc", SANS, False, 17),
-    BreakerDesign("#2a2927", "#262523", "#b5b2a9", BOLD, True, 16),
-    BreakerDesign("#232324", "#29292a", "#b0aea6", BOLD, True, 23),
+    BreakerDesign("#252526", "#2b2b2d", "#c2c0b8", BOLD, True, 20),
+    BreakerDesign("#202022", "#303032", "#d8d6cc", SANS, False, 19),
+    BreakerDesign("#2a2927", "#262523", "#b5b2a9", BOLD, True, 19),
+    BreakerDesign("#232324", "#29292a", "#b0aea6", BOLD, True, 21),
     BreakerDesign("#85878a", "#252527", "#bab8b0", SANS, False, 20),
     BreakerDesign("#77797b", "#2a2a2c", "#dcdad2", BOLD, False, 21),
-    BreakerDesign("#232325", "#857a62", "#1c1a16", BOLD, True, 18),
+    BreakerDesign("#232325", "#857a62", "#1c1a16", BOLD, True, 19),
     BreakerDesign("#2b2622", "#9c3a26", "#e6e0d2", BOLD, True, 19),
 )
 
@@ -91,13 +92,15 @@ def breakers(rng: Rng, variety: Variety, wiring: Wiring) -> Breakers:
     for circuit in wiring.circuits:
         # A later electrician fitted whatever make was in the van.
         design = (
-            variety.pick(rng, DESIGNS) if not circuit.half and variety.chance(rng, 0.12) else usual
+            variety.pick(rng, DESIGNS) if not circuit.half and variety.chance(rng, 0.25) else usual
         )
-        body, grip = _branch_face(rng, art, circuit, design)
+        body, grip = _branch_face(rng, art, circuit, design, circuit in wiring.off)
         raised(body, _FACE, design.case)
         turn = design.is_turned * (90 if circuit.spaces[0] % 2 else -90)
         size = NUMERAL * (1.35 if len(circuit.spaces) == 2 else 1)
         ratings.append(handle(grip, design, circuit.amps, size, turn))
+    for space in wiring.fillers:
+        raised(_filler(art, space), 2, "#1c1c1d")
     for space in {*wiring.holes, *(s for circuit in wiring.circuits for s in circuit.spaces)}:
         if space in wiring.holes:
             _bus(art, space)
@@ -152,9 +155,9 @@ def _main_face(rng: Rng, art: Artwork, design: BreakerDesign) -> None:
 
 
 def _branch_face(
-    rng: Rng, art: Artwork, circuit: Circuit, design: BreakerDesign
+    rng: Rng, art: Artwork, circuit: Circuit, design: BreakerDesign, is_off: bool
 ) -> tuple[Box, Box]:
-    """The boxes of its body and of its handle, which is on: towards the middle."""
+    """The boxes of its body and of its handle, which lies towards the middle when it is on."""
     (_, top, _, _), (_, _, _, bottom) = _space(circuit.spaces[0]), _space(circuit.spaces[-1])
     if circuit.half:
         top += PITCH / 2 * (circuit.half == "B")
@@ -170,8 +173,8 @@ def _branch_face(
     grip, reach = 9.4 if circuit.half else 12.0, design.reach
     poles = [middle - PITCH / 2, middle + PITCH / 2] if len(circuit.spaces) == 2 else [middle]
     for y in poles:
-        art.rectangle(part(reach - 7, reach + 17, y, grip + 0.8), "#0c0c0c", edge, 0.3, 1)
-        art.rectangle(part(reach + 5, reach + 13, y, grip - 2), design.handle)
+        art.rectangle(part(reach - 7, reach + 7 + _THROW, y, grip + 0.8), "#0c0c0c", edge, 0.3, 1)
+        art.rectangle(part(reach - 2, reach + 2 + _THROW, y, grip - 2), design.handle)
         art.text(LENGTH + outwards * (reach - 11), y + 1, "ON", 2, BOLD, _lit(design.case, 70), "m")
     x, faint = LENGTH + outwards * 48, _lit(design.case, 95)
     if len(poles) == 1 and not circuit.half and chance(rng, 0.2):  # it trips on an arc or a leak
@@ -185,7 +188,18 @@ def _branch_face(
         art.rectangle(part(42, 54, poles[0], 19), _lit("#a09c8c", int(rng.integers(0, 30))))
         for row, words in enumerate(("10kA", "120/240V", "HACR 40 C", "CU-AL")):
             art.text(x, poles[0] - 4.5 + 4 * row, words, 1.8 if row else 3, NARROW, align="m")
+    reach += _THROW * is_off
     return body, part(reach - 6, reach + 6, middle, grip + PITCH * (len(poles) - 1))
+
+
+def _filler(art: Artwork, space: int) -> Box:
+    """A black plate with two ribs, which is as dark as a hole."""
+    left, top, right, bottom = _space(space)
+    plate = left + 0.7, top + 0.7, right - 0.7, bottom - 0.7
+    art.rectangle(plate, "#1c1c1d", "#38383a", 0.5, 0.8)
+    for y in (top + 8, bottom - 8):
+        art.line(left + 7, y, right - 7, y, ink="#3c3c3e", width=1.2)
+    return plate
 
 
 def _bus(art: Artwork, space: int) -> None:
@@ -194,13 +208,13 @@ def _bus(art: Artwork, space: int) -> None:
     x, outwards = (right, -1) if space % 2 else (left, 1)
     for depth in np.linspace(0, 1, 12):  # the opening's own shadow lies on the upper part
         y, light = top + depth * (PITCH - 2), 0.15 + 0.85 * depth
-        for near, far, shade in ((0, LENGTH, (34, 34, 33)), (7, 24, (128, 88, 58))):
+        for near, far, shade in ((0, LENGTH, (34, 34, 33)), (7, 24, (62, 60, 56))):
             start, end = sorted((x + outwards * near, x + outwards * far))
             art.rectangle((start, y, end, bottom), tuple(round(light * level) for level in shade))
     art.line(x, top + 14.5, x + outwards * 20, top + 14.5, ink="#1c120a", width=2.4)
-    art.line(x, top + 13, x + outwards * 20, top + 13, ink="#a07c58", width=1.6)
+    art.line(x, top + 13, x + outwards * 20, top + 13, ink="#74726c", width=1.6)
     art.circle(x + outwards * 15, top + 20, 2.4, "#6c6c6a", "#222222", 0.4)
-    for away, ink in ((41, "#6a6861"), (47, "#561c18")):
+    for away, ink in ((41, "#55534d"), (47, "#451a16")):
         bend = (away - 3, top + 2, away, top + 13, away + 1, bottom - 1)
         art.line(
             *np.ravel([(x + outwards * a, y) for a, y in zip(bend[::2], bend[1::2], strict=True)]),

@@ -16,7 +16,8 @@ MAIN_AMPS = {
     40: (150, 200, 225),
     42: (175, 200, 225),
 }
-OPEN_SHARE = 0.36
+OPEN_SHARE = 0.42
+OFF_SHARE = 0.1
 
 # Each load has several usual ratings, so its name does not give the breaker away.
 _MOSTLY_15 = (
@@ -61,11 +62,13 @@ class Wiring(NamedTuple):
     circuits: list[Circuit]  # in the order of their spaces
     free: list[int]  # the spaces with no breaker
     holes: list[int]  # those of them that nothing covers
+    fillers: list[int]  # those that a plastic plate covers, where the steel has been twisted out
+    off: list[Circuit]
 
 
 def wiring(rng: Rng, variety: Variety) -> Wiring:
     sizes = [size for size in MAIN_AMPS if size <= variety.between(20, 42)]
-    spaces = pick(rng, sizes, sizes)  # larger panels are commoner
+    spaces = pick(rng, sizes, [size**3 for size in sizes])  # larger panels are commoner
     main_amps, free = pick(rng, MAIN_AMPS[spaces]), set(range(1, spaces + 1))
     found = []
     for name in rng.permutation(list(DOUBLE_POLE))[: rng.integers(1, 3 + spaces // 10)].tolist():
@@ -84,10 +87,12 @@ def wiring(rng: Rng, variety: Variety) -> Wiring:
         if variety.chance(rng, 0.06):
             found.append(Circuit("", pick(rng, (15, 20)), (space,)))
             continue
-        is_tandem = len(names) > used and variety.chance(rng, 0.1 + 3.5 / spaces)
+        is_tandem = len(names) > used and variety.chance(rng, 0.2 + 3.5 / spaces)
         for half in "AB" if is_tandem else [""]:
             name = names.pop()
             found.append(Circuit(name, pick(rng, SINGLE_POLE[name]), (space,), half))
-    holes = order[used : used + int(rng.integers(1, 3))] if chance(rng, OPEN_SHARE) else []
+    holes = order[used : used + 1] if chance(rng, OPEN_SHARE) else []
     found.sort(key=lambda circuit: (circuit.spaces, circuit.half))
-    return Wiring(spaces, main_amps, found, sorted(order[used:]), holes)
+    fillers = [space for space in order[used + len(holes) :] if variety.chance(rng, 0.6)]
+    off = [circuit for circuit in found if circuit.name and chance(rng, OFF_SHARE)]
+    return Wiring(spaces, main_amps, found, sorted(order[used:]), holes, fillers, off)

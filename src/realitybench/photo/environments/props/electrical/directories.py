@@ -93,7 +93,7 @@ def directory(rng: Rng, variety: Variety, wiring: Wiring) -> Directory:
         if former and not circuit.half and variety.chance(rng, 0.16):
             old, line = _halves(line)[:: pick(rng, (1, -1))]
             pen = pick(rng, later)
-            pen.cross_out(rng, art, enter(former.pop(), old, first))
+            _strike(rng, art, pen, enter(former.pop(), old, first))
         if variety.chance(rng, 0.1):
             names[circuit.name] = _tape(rng, art, circuit.name, line)
         else:
@@ -106,7 +106,7 @@ def directory(rng: Rng, variety: Variety, wiring: Wiring) -> Directory:
                 enter('"', (left + 14, top, right, bottom), pen)
     for space in wiring.free:
         if former and variety.chance(rng, 0.15):
-            pick(rng, later).cross_out(rng, art, enter(former.pop(), cells[space], first))
+            _strike(rng, art, pick(rng, later), enter(former.pop(), cells[space], first))
     return _aged(rng, variety, design, Directory(art, design.layout != STRIPS, cells, names))
 
 
@@ -117,6 +117,13 @@ def _write(
     if pen.hand.has_lower_case and len(words) > 3:
         words, height = words.title().replace("Gfi", "GFI").replace("Ev ", "EV "), 1.12 * height
     return pen.write(rng, art, *start, words, height, right - start[0] - 1)
+
+
+def _strike(rng: Rng, art: Artwork, pen: Pen, box: Box) -> None:
+    """With a line through it too, since a scribble on a short word can pass for its letters."""
+    left, top, right, bottom = box
+    pen.cross_out(rng, art, box)
+    pen.line(rng, art, left - 1, (top + bottom) / 2 + 0.5, right + 1.5, (top + bottom) / 2 - 0.5)
 
 
 def _aged(rng: Rng, variety: Variety, design: DirectoryDesign, made: Directory) -> Directory:
@@ -145,7 +152,7 @@ def _as_found(
         if len(circuit.spaces) == 1 and variety.chance(rng, 0.15):
             old = pick(rng, [n for n in range(10, wiring.spaces + 1) if n not in circuit.spaces])
             struck = pen.write(rng, art, x, y, str(old), 1.15 * CAPITAL)
-            pens[1].cross_out(rng, art, struck)
+            _strike(rng, art, pens[1], struck)
             x = struck[2] + 3.5
         spaces = " + ".join(map(str, circuit.spaces)) + f" {circuit.half}".rstrip()
         x = pen.write(rng, art, x, y, f"{spaces} -", 1.15 * CAPITAL)[2] + 3

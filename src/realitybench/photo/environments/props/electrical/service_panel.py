@@ -1,7 +1,10 @@
 """An outdoor service panel. Its dead front lies in z = 0, with the branches about the origin."""
 
+from typing import NamedTuple
+
 import numpy as np
 
+from realitybench.photo.environments.props.dot_matrix import PrintHead, code, counter
 from realitybench.photo.environments.props.electrical import breakers
 from realitybench.photo.environments.props.electrical.circuits import Wiring
 from realitybench.photo.environments.props.electrical.wall_fixtures import (
@@ -11,7 +14,7 @@ from realitybench.photo.environments.props.electrical.wall_fixtures import (
 )
 from realitybench.photo.environments.props.finishes import GALVANISED, VOID
 from realitybench.photo.environments.props.solar.ratings import BRANDS
-from realitybench.photo.rendering.scene.artwork import BOLD, BRAND, NARROW, SANS, Artwork
+from realitybench.photo.rendering.scene.artwork import BOLD, BRAND, NARROW, SANS, Artwork, Box
 from realitybench.photo.rendering.scene.handwriting import HANDS, Pen
 from realitybench.photo.rendering.scene.material import Material
 from realitybench.photo.rendering.scene.mesh import Prop
@@ -23,6 +26,7 @@ from realitybench.photo.rendering.scene.variety import Variety
 WIDTH, DEPTH = 0.34, 0.085  # the depth is from the wall to the dead front
 RELIEF = 0.018  # of the handles
 MIDDLE = 0.025  # of the box, above that of the branches
+CAPITAL = 5.2  # of the numbers on its data label, in millimetres
 _RIM = 0.018  # how far the box stands before the dead front
 _NOTES = (
     "Turn off the supply before working inside. Use copper or aluminum conductors.",
@@ -30,6 +34,31 @@ _NOTES = (
     "Install only breakers listed for this panel. Sum of breakers per stab 140 A max.",
     "Short circuit rating 22,000 A RMS symmetrical at 120/240 V with listed main.",
 )
+
+
+class DataLabel(NamedTuple):
+    art: Artwork
+    place: Place
+    numbers: dict[str, str]  # the catalog number and the serial
+    boxes: list[Box]
+
+
+def data_label(rng: Rng, variety: Variety, wiring: Wiring, side: int) -> DataLabel:
+    """On this side of the main breaker."""
+    art = Artwork(108, 32, pick(rng, ("#e2e1da", "#d0d2d2", "#e0d9bf")), per_mm=5)
+    numbers = {
+        "catalog_number": f"{code(rng, 5)}{wiring.spaces}-{code(rng, 10)}-{code(rng, 4)}",
+        "serial": code(rng, 10) + counter(rng, int(rng.integers(11, 15))),
+    }
+    head, boxes = PrintHead("#1c1c20", rng.uniform(0.77, 0.8)), []
+    for y, caption, number in zip(
+        (6, 21), ("CATALOG NO.", "SERIAL NO."), numbers.values(), strict=True
+    ):
+        art.text(4, y, caption, 3.4, BOLD)
+        boxes.append(head.write(rng, art, 4, y + 7.5, number, CAPITAL))
+    art.weather(rng, variety.mess * rng.uniform(0.1, 0.5))
+    y = (wiring.spaces / 4 * breakers.PITCH + rng.uniform(28, 44)) / 1000
+    return DataLabel(art, at(side * 0.106, y, rz=rng.normal(0, 1.5)), numbers, boxes)
 
 
 def height_of(wiring: Wiring) -> float:
@@ -112,12 +141,12 @@ def _dead_front(rng: Rng, variety: Variety, wiring: Wiring) -> Artwork:
         art.line(x - across + 1, y - down + 1, x + across - 1, y - down + 1, ink="#ffffff")
         art.rectangle((x - 5, y - 1, x + 5, y + 1), "#b4b4b4", radius=1)
         beside = x + np.sign(right) * (across + 6)
-        for shift, ink in ((0.4, "#ffffff"), (0, "#787878")):
+        for shift, ink in ((0.4, "#ffffff"), (0, "#b2b2b2")):
             art.text(beside + shift, y + 2.4 + shift, str(space), 4.4, SANS, ink, "m", 0.1)
     if variety.chance(rng, 0.6):
         pen = Pen(variety.pick(rng, HANDS), "#26262a", 1.2, 0.4)
         note = f"{pick(rng, ('INSP', 'OK', 'JOB'))} {rng.integers(1, 13)}/{rng.integers(10, 25)}"
-        pen.write(rng, art, pick(rng, (14, 232)), rng.uniform(95, 125), note, 9, 80)
+        pen.write(rng, art, pick(rng, (14, 232)), rng.uniform(70, 80), note, 9, 80)
     _wear(rng, variety, art)
     return art
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from realitybench.photo.environments.props.dot_matrix import PrintHead, code, counter
 from realitybench.photo.environments.props.solar import ratings
 from realitybench.photo.rendering.scene.artwork import BOLD, BRAND, NARROW, SANS, Artwork, Box
 from realitybench.photo.rendering.scene.handwriting import HANDS, Pen
@@ -121,10 +122,12 @@ class Nameplate:
     brand: str
     model: str
     serial: str
+    part_number: str
+    lot: str
     watts: int
     accent: str  # the brand's colour
     art: Artwork
-    boxes: dict[str, Box]  # of the serial, the model and the watts
+    boxes: dict[str, Box]  # of the watts and of each number
 
 
 def nameplate(rng: Rng, variety: Variety, device: str) -> Nameplate:
@@ -146,9 +149,8 @@ def nameplate(rng: Rng, variety: Variety, device: str) -> Nameplate:
     art.stain(rng, variety.mess * rng.uniform(0.2, 1), "#7d6a4a")
     art.weather(rng, rng.uniform(0, variety.between(0.2, 0.7)))
     number, watts, _ = printer.model
-    return Nameplate(
-        device, printer.brand, number, printer.serial, watts, printer.accent, art, printer.boxes
-    )
+    numbers = number, printer.serial, printer.part_number, printer.lot
+    return Nameplate(device, printer.brand, *numbers, watts, printer.accent, art, printer.boxes)
 
 
 def neighbour(rng: Rng, variety: Variety, device: str) -> Artwork:
@@ -178,6 +180,12 @@ class _Printer:
         self.brand, self.accent = pick(rng, ratings.BRANDS), pick(rng, _COLOURS)
         self.family, self.serial = ratings.family(rng, device), ratings.serial_number(rng, variety)
         self.model = pick(rng, self.family.models)
+        self.part_number = "-".join(code(rng, length) for length in (5, 12, 4))
+        self.lot = self.serial[:4] + code(rng, 9) + counter(rng, int(rng.integers(9, 15)))
+        # What differs from one device to the next is added on the line, by ink jet or laser.
+        head = PrintHead(design.ink, rng.uniform(0.8, 0.84))
+        # Pale dots on a dark plate are lost in its reflections.
+        self.head = head if variety.chance(rng, 1) and design.ink < design.paper else None
         self.is_brief = device == ratings.MICROINVERTER or not variety.chance(rng, 0.9)
         self.art = Artwork(design.width, 165, design.paper, _PER_MM)
         self.boxes: dict[str, Box] = {}
@@ -198,7 +206,7 @@ class _Printer:
         self.y += 9
 
     def print_model(self) -> None:
-        if self.variety.chance(self.rng, 0.55):
+        if self.variety.chance(self.rng, 0.35):
             self._family()
             return
         self.boxes["model"] = self._captioned(self.design.captions[0], self.model.number)
@@ -214,23 +222,17 @@ class _Printer:
 
     def print_numbers(self) -> None:
         """The serial, among others that look like one."""
-        rng, letters = self.rng, ratings.LETTERS + 3 * ratings.DIGITS
-        rivals = [
-            (
-                "P/N",
-                f"{rng.integers(100, 900)}-{characters(rng, letters, 8)}-{rng.integers(10, 99)}",
-            ),
-            ("Lot", self.serial[:6] + characters(rng, letters, len(self.serial) - 8)),
-            ("Order", characters(rng, ratings.DIGITS, 14)),
+        lines = [
+            ("serial", self.design.captions[1], self.serial),
+            ("part_number", "P/N", self.part_number),
+            ("lot", "Lot", self.lot),
         ]
-        count = round(self.variety.between(0, 2 if self.is_brief else 3))
-        lines = [(self.design.captions[1], self.serial), *rivals[:count]]
-        for line in rng.permutation(len(lines)):
-            caption, number = lines[line]
-            box = self._captioned(caption, number)
-            if line == 0:
-                self.boxes["serial"] = box
-            if line == 0 or (line == 1 and chance(rng)):
+        if not self.is_brief:
+            lines.append(("order", "Order", characters(self.rng, ratings.DIGITS, 14)))
+        for line in self.rng.permutation(len(lines)):
+            key, caption, number = lines[line]
+            self.boxes[key] = self._captioned(caption, number)
+            if line == 0 or (line == 1 and chance(self.rng)):
                 self._barcode(number)
 
     def print_notes(self) -> None:
@@ -296,7 +298,10 @@ class _Printer:
     def _captioned(self, caption: str, number: str) -> Box:
         self.y += 1.65 * CAPITAL
         start = self._text(self.left, f"{caption}:", CAPITAL)[2] + 1.8
-        return self._text(start, number, CAPITAL)
+        if self.head:
+            return self.head.write(self.rng, self.art, start, self.y, number, CAPITAL)
+        fits = self.art.text_width(number, CAPITAL, self.design.font) < self.right - start
+        return self._text(start, number, CAPITAL, None if fits else NARROW)
 
     def _row(self, name: str, value: str, height: float) -> Box:
         self._rule()

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
+from realitybench.photo.environments.props.dot_matrix import code, counter
 from realitybench.photo.rendering.scene.place import Rng
-from realitybench.photo.rendering.scene.sampling import chance, characters, pick
+from realitybench.photo.rendering.scene.sampling import characters, pick
 from realitybench.photo.rendering.scene.variety import Variety
 
 MODULE, MICROINVERTER, INVERTER = DEVICES = ("module", "microinverter", "inverter")
@@ -12,7 +13,7 @@ BRANDS = (
     *("LUMBRECK", "ZENTHARA", "DAYMARRO", "PHOTRANE", "ARCWENNA", "TERVALUX", "RAYDENTH"),
 )
 # I, O and Q are left out, since no reader could tell them from 1 and 0 in a strange typeface.
-DIGITS, LETTERS, LOOK_ALIKES = "0123456789", "ABCDEFGHJKLMNPRSTUVWXYZ", "8B5S2Z6G"
+DIGITS, LETTERS = "0123456789", "ABCDEFGHJKLMNPRSTUVWXYZ"
 Row = tuple[str, ...]
 
 
@@ -32,18 +33,16 @@ class Family(NamedTuple):
 
 
 def serial_number(rng: Rng, variety: Variety) -> str:
-    """A plant and a date, and then a counter with its leading zeros."""
+    """A plant and a date, a code for the line and the materials, and a counter."""
     date = f"{rng.integers(18, 26)}{rng.integers(1, 53):02}"
-    counter = f"{rng.integers(1, 10 ** int(rng.integers(2, 6))):0{rng.integers(6, 9)}}"
-    line = characters(rng, LOOK_ALIKES + DIGITS, round(variety.between(0, rng.uniform(4, 7))))
-    if chance(rng, 0.25):
-        return characters(rng, DIGITS, 2 + len(line)) + date + counter
-    return characters(rng, LETTERS, 2) + date + line + pick(rng, LETTERS) + counter
+    line = code(rng, round(variety.between(1, 10)))
+    count = counter(rng, round(variety.between(5, rng.uniform(11, 14))))
+    return characters(rng, LETTERS, 2) + date + line + count
 
 
 def family(rng: Rng, device: str) -> Family:
     series = characters(rng, LETTERS, int(rng.integers(2, 4)))
-    variant = pick(rng, LETTERS) + characters(rng, LOOK_ALIKES, 2) + pick(rng, LETTERS)
+    variant = pick(rng, LETTERS) + code(rng, 4) + pick(rng, LETTERS)
     if device == MODULE:
         least, volts = 5 * int(rng.integers(70, 88)), rng.uniform(31, 35)
         cells = pick(rng, ("54", "60", "66", "108", "120"))
