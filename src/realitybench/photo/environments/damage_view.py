@@ -4,7 +4,7 @@ import numpy as np
 
 from realitybench.photo.environments.props.car.assembly import Car
 from realitybench.photo.environments.props.car.damage.bodywork import DENT, KINDS, damaged
-from realitybench.photo.environments.props.car.damage.marks import MODERATE, SEVERITIES
+from realitybench.photo.environments.props.car.damage.marks import LIGHT, MODERATE, SEVERITIES
 from realitybench.photo.environments.props.car.plates import plate
 from realitybench.photo.environments.props.repair_shop.garage import premises
 from realitybench.photo.environments.props.repair_shop.garage_equipment import obstacle
@@ -20,7 +20,7 @@ from realitybench.photo.rendering.scene.variety import Variety
 GRIP = Grip((1.25, 4.4), sideways=27, above=11, above_bias=17, wander=9, portrait=0.3)
 CLEAR = (6.8, 5.4)
 DETAIL = 0.01  # such as a spot of rust
-DARKEST_PAINT = 0.08  # on darker paint, a ding can vanish in flat light
+DARKEST_PAINT = 0.08  # on darker paint, a dent can vanish in flat light
 ASTRAY = 0.1  # the share of photos that are of another part of the car
 
 
@@ -31,7 +31,8 @@ def stage(rng: Rng, variety: Variety) -> Stage:
         pick(rng, (-1, 1)),
     )
     car = Car.sample(rng, variety)
-    while max(colour(car.paint[0])) < DARKEST_PAINT:
+    needs_pale = kind == DENT and severity == LIGHT  # on other paint, dings cannot be counted
+    while max(colour(car.paint[0])) < DARKEST_PAINT or (needs_pale and not car.is_pale):
         car = Car.sample(rng, variety)
     area, work, panel, count = damaged(rng, variety, car, kind, severity, side)
     foot = area.place.points([rng.uniform(-0.35, 0.35), 0, 0.45])

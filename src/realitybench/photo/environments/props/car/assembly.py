@@ -55,6 +55,10 @@ class Car:
     def form(self) -> CarShape:
         return _form(self.style)
 
+    @property
+    def is_pale(self) -> bool:
+        return bool(np.dot(colour(self.paint[0]), (0.2, 0.7, 0.1)) > 0.22)
+
     def prop(self, panelwork: Prop | None = None) -> Prop:
         """`panelwork` takes the place of the undamaged lower body."""
         body = panelwork or _lower_body(self.style, False)

@@ -20,7 +20,7 @@ from realitybench.photo.environments.props.car.damage.zones import Zone, zones
 from realitybench.photo.environments.props.car.finishes import PAINT
 from realitybench.photo.environments.props.car.panels import shell
 from realitybench.photo.environments.props.car.skin import Skin, gradient, rectangle
-from realitybench.photo.rendering.scene.material import Material, colour
+from realitybench.photo.rendering.scene.material import Material
 from realitybench.photo.rendering.scene.mesh import Prop
 from realitybench.photo.rendering.scene.place import Array, Rect, Rng, facing, unit
 from realitybench.photo.rendering.scene.sampling import pick
@@ -83,7 +83,7 @@ def damaged(rng: Rng, variety: Variety, car: Car, kind: str, severity: str, side
         flat = [(mesh.vertices[:, [along, 2]] - low) / (high - low) for mesh in covered]
         return Prop(tuple(replace(mesh, uv=uv) for mesh, uv in zip(covered, flat, strict=True)))
 
-    is_pale, picture = bool(np.dot(colour(car.paint[0]), (0.2, 0.7, 0.1)) > 0.22), None
+    picture = None
     if kind == DENT:
         if severity == LIGHT:
             depth = _dings(rng, centre + places)
@@ -95,9 +95,9 @@ def damaged(rng: Rng, variety: Variety, car: Car, kind: str, severity: str, side
     elif kind == RUST:
         panel, picture = near.prop(PAINT), marks.rust(rng, severity, size, places)
     elif severity == LIGHT:
-        panel, picture = near.prop(PAINT), marks.nicks(rng, size, places, is_pale)
+        panel, picture = near.prop(PAINT), marks.nicks(rng, size, places, car.is_pale)
     else:
-        panel, picture = near.prop(PAINT), marks.scratches(rng, severity, size, is_pale)
+        panel, picture = near.prop(PAINT), marks.scratches(rng, severity, size, car.is_pale)
     corners = np.array([centre - size / 2, centre + size / 2])
     if picture:
         panel += overlay(near, corners[0], corners[1], picture, 0.7)
@@ -128,7 +128,7 @@ def _dings(rng: Rng, places: Array) -> Depth:
         pushed = np.zeros(np.shape(along))
         for (x, y), radius in zip(places, radii, strict=True):
             bowl = np.maximum(1 - ((along - x) ** 2 + (up - y) ** 2) / radius**2, 0)
-            pushed += 0.15 * radius * bowl**2
+            pushed += 0.18 * radius * bowl**2
         return pushed
 
     return depth

@@ -30,7 +30,7 @@ def _smashed(rng: Rng, lens: Material) -> Material:
     """A jagged hole with shards in it, and cracks that run out from it."""
     assert lens.picture
     art = Artwork(300, 150, tuple(np.asarray(lens.picture)[0, 0].tolist()), 1)
-    middle = np.array([rng.uniform(70, 130), 80])
+    middle = np.array([rng.uniform(100, 130), 80])
     turn = np.linspace(0, 2 * np.pi, 13, endpoint=False) + rng.normal(0, 0.14, 13)
     rim = np.column_stack([np.cos(turn), np.sin(turn)]) * rng.uniform(0.6, 1.15, (13, 1)) * (17, 27)
     rim[:, 0] += rng.uniform(-0.4, 0.4) * rim[:, 1]

@@ -27,11 +27,13 @@ def nicks(rng: Rng, size: Array, places: Array, is_pale: bool) -> Image.Image:
     """A short, thin scratch at each place."""
     (u, v), grain = canvas(size), noise(rng, size, 0.5)
     lines = np.zeros(grain.shape)
+    # White on dark paint looks wider than it is.
+    widths = (0.0012, 0.0016) if is_pale else (0.0005, 0.0008)
     for x, y in places:
         right, up, turn = u * size[0] / 2 - x, v * size[1] / 2 - y, rng.normal(0, 0.7)
         along = right * np.cos(turn) + up * np.sin(turn)
         across = up * np.cos(turn) - right * np.sin(turn) + rng.uniform(-10, 10) * along**2
-        half = rng.uniform(0.0012, 0.0016) * (1 - (along / rng.uniform(0.008, 0.013)) ** 4)
+        half = rng.uniform(*widths) * (1 - (along / rng.uniform(0.009, 0.014)) ** 4)
         lines = np.maximum(lines, soft(half - np.abs(across), 0.001))
     return layered([(lines, _score_ink(is_pale))], grain)
 
