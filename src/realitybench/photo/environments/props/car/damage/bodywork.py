@@ -60,7 +60,8 @@ def damaged(rng: Rng, variety: Variety, car: Car, kind: str, severity: str, side
     """`side` is the sign of its y."""
     least, greatest = np.array(_SIZES[kind][SEVERITIES.index(severity)])
     roomy = [zone for zone in zones(car.form) if (zone.room >= least).all()]
-    zone = pick(rng, [zone for zone in roomy if kind != RUST or "bumper" not in zone.panel])
+    needs_metal = kind == RUST or (kind, severity) == (DENT, LIGHT)
+    zone = pick(rng, [zone for zone in roomy if not (needs_metal and "bumper" in zone.panel)])
     size = np.minimum(greatest + (least - greatest) * variety.mess * rng.random(), zone.room)
     rise = rng.uniform(0, 0.35) if kind == RUST else rng.uniform(0.3, 1)
     centre = zone.low + size / 2 + (zone.room - size) * [rng.random(), rise]
