@@ -177,7 +177,7 @@ def test_a_repair_order_reads_as_its_truth_once_its_corrections_are_made(written
         whole = {field: order.numbers[field] for field in ("ro", "claim", "policy")}
         for field, number in (whole | {part: part for part in order.parts}).items():
             assert [box for words, box in pieces if words == number] == [order.boxes[field]]
-        assert len(order.parts) >= 3
+        assert len(order.parts) >= 2
         assert max(box[2] for box in order.boxes.values()) < 0.97 * order.art.width
         asked = [piece for piece in written if piece[2] in order.boxes.values()]
         assert_all_fits_and_none_overlaps(order.art, asked)

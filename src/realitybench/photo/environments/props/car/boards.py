@@ -270,7 +270,7 @@ class _Clerk:
     def enter(self, cell: Box, number: str, is_upper: bool = False) -> Box:
         """By the printer, if the form went through one."""
         if not self.head:
-            return self.fill(cell, number, self.pens[0], is_upper)
+            return self.fill(cell, number, self.pens[0])
         x = cell[0] + self.rng.uniform(0, 0.5) * self.size
         y = cell[3] - 1.35 * self.size * is_upper
         return self.head.write(self.rng, self.art, x, y, number, _PRINT * self.size)
@@ -285,15 +285,16 @@ class _Clerk:
         return {"claim": claim, "policy": self._code(12) + counter(rng, int(rng.integers(9, 14)))}
 
     def parts(self, cell: Box) -> dict[str, Box]:
-        """In two lines, of as many as fit."""
+        """As many as fit: in two printed lines, or in one written, since two would tangle."""
         left, top, right, bottom = cell
-        columns = max(2, int((right - left) / (self.size * (10.6 if self.head else 14))))
+        columns = max(2, int((right - left) / (self.size * (10.6 if self.head else 12))))
         step, boxes = (right - left) / columns, {}
-        for place in range(2 * columns - int(self.rng.integers(2))):
+        lines = 2 if self.head else 1
+        for place in range(lines * columns - int(self.rng.integers(lines))):
             number = f"{characters(self.rng, _DIGITS, 4)}-{self._code(8 if self.head else 6)}"
-            x = left + step * (place // 2)
+            x = left + step * (place // lines)
             boxes[number] = self.enter(
-                (x, top, x + step - self.size, bottom), number, place % 2 == 0
+                (x, top, x + step - self.size, bottom), number, place % lines == 1
             )
         return boxes
 
