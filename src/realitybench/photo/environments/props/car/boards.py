@@ -281,8 +281,8 @@ class _Clerk:
         if not self.head:
             claim = characters(rng, _DIGITS, 6) + counter(rng, int(rng.integers(8, 11)))
             return {"claim": claim, "policy": self._code(14)}
-        claim = characters(rng, _DIGITS, 10) + counter(rng, int(rng.integers(11, 16)))
-        return {"claim": claim, "policy": self._code(12) + counter(rng, int(rng.integers(9, 14)))}
+        claim = characters(rng, _DIGITS, 10) + counter(rng, int(rng.integers(10, 13)))
+        return {"claim": claim, "policy": self._code(12) + counter(rng, int(rng.integers(10, 13)))}
 
     def parts(self, cell: Box) -> dict[str, Box]:
         """As many as fit: in two printed lines, or in one written, since two would tangle."""

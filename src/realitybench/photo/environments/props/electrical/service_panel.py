@@ -48,7 +48,7 @@ def data_label(rng: Rng, variety: Variety, wiring: Wiring, side: int) -> DataLab
     art = Artwork(108, 32, pick(rng, ("#e2e1da", "#d0d2d2", "#e0d9bf")), per_mm=5)
     numbers = {
         "catalog_number": f"{code(rng, 5)}{wiring.spaces}-{code(rng, 10)}-{code(rng, 4)}",
-        "serial": code(rng, 10) + counter(rng, int(rng.integers(11, 15))),
+        "serial": code(rng, 10) + counter(rng, int(rng.integers(10, 13))),
     }
     head, boxes = PrintHead("#1c1c20", rng.uniform(0.77, 0.8)), []
     for y, caption, number in zip(

@@ -181,7 +181,7 @@ class _Printer:
         self.family, self.serial = ratings.family(rng, device), ratings.serial_number(rng, variety)
         self.model = pick(rng, self.family.models)
         self.part_number = "-".join(code(rng, length) for length in (5, 12, 4))
-        self.lot = self.serial[:4] + code(rng, 9) + counter(rng, int(rng.integers(9, 15)))
+        self.lot = self.serial[:4] + code(rng, 9) + counter(rng, int(rng.integers(10, 13)))
         # What differs from one device to the next is added on the line, by ink jet or laser.
         head = PrintHead(design.ink, rng.uniform(0.8, 0.84))
         # Pale dots on a dark plate are lost in its reflections.

@@ -36,7 +36,7 @@ def serial_number(rng: Rng, variety: Variety) -> str:
     """A plant and a date, a code for the line and the materials, and a counter."""
     date = f"{rng.integers(18, 26)}{rng.integers(1, 53):02}"
     line = code(rng, round(variety.between(1, 10)))
-    count = counter(rng, round(variety.between(5, rng.uniform(11, 14))))
+    count = counter(rng, round(variety.between(5, rng.uniform(10, 12.4))))
     return characters(rng, LETTERS, 2) + date + line + count
 
 
