@@ -25,9 +25,9 @@ from realitybench.photo.rendering.scene.sampling import chance, pick, spread
 from realitybench.photo.rendering.scene.stage import Detail, Shot, Stage, Subject
 from realitybench.photo.rendering.scene.variety import Variety
 
-GRIP = Grip((0.47, 1.7), wander=11, roll=8)
+GRIP = Grip((0.52, 1.7), wander=11, roll=8)
 SLANTS = (40, 76)  # from straight down; from nearer to it, a loose bolt's head would hide its shank
-APART = 5  # in pixels; holes that are closer run together
+APART = 4.5  # in pixels; holes that are closer run together
 # The bolt and the flashing, with how often they go together. In about half, both are sound.
 WORK = {
     ("seated", "under"): 48,
@@ -66,6 +66,7 @@ def stage(rng: Rng, variety: Variety) -> Stage:
     row, spots, left_open = _pilot_holes(rng, variety, site.house.roofing, is_sealed)
     work, holes = work + row.at(*chosen), slope.points(spots + chosen)
     scene = site.scene(rng, work, chosen, Sky.sample(rng), mess=variety.mess)
+    strip = Rect(slope @ at(*(spots.mean(axis=0) + chosen)), float(np.ptp(spots[:, 0])), 0.008)
     # A leaf may have blown over one.
     eyes = slope.points(chosen + np.array([(-0.5, 0.1, 0.35), (0.5, 0.1, 0.35)]))
     tops = holes + 0.002 * slope.normal
@@ -108,6 +109,8 @@ def stage(rng: Rng, variety: Variety) -> Stage:
             "flashing": flashing == "under" if shows(head.points([0, 0.15, -0.02])) else None,
             "open_holes": left_open if is_row_plain else None,
         }
+        if is_row_plain and left_open:  # so that a raindrop over the row counts as blur
+            nearest = replace(nearest, others=(*nearest.others, Detail(strip, BOLT, printed=False)))
         return Shot(pose, nearest, truth)
 
     return Stage(scene, shoot)
@@ -118,7 +121,7 @@ def _pilot_holes(
 ) -> tuple[Prop, Array, int]:
     """The row that found the rafter, about a foot's bolt: where each is, and how many are open."""
     count = int(rng.integers(variety.between(3, 20), variety.between(6, 33)))
-    x = np.cumsum(rng.uniform(0.0072, 0.0082, count))
+    x = np.cumsum(rng.uniform(0.006, 0.0068, count))
     flat = np.column_stack([x - x.mean(), rng.normal(0.035, 0.0005, count)])
     # All are in one tab, since the step to another would hide a hole.
     tab = lifted_tab(roofing.material, -0.14, 0.14, -0.003, 1.25)

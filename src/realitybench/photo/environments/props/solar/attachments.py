@@ -156,12 +156,12 @@ def sealant(rng: Rng, path: Array, material: Material, girth: float = 0.004) -> 
 
 
 def pilot_hole() -> Prop:
-    return cylinder(0.0022, 3e-4, Material((0.002, 0.002, 0.002), 1, specular=0), 12)
+    return cylinder(0.0018, 3e-4, Material((0.002, 0.002, 0.002), 1, specular=0), 12)
 
 
 def dab(material: Material) -> Prop:
     """Of sealant, over a pilot hole."""
-    return lathe([(0.003, 0), (0.0025, 0.0008), (0.0014, 0.0014), (0, 0.0016)], material, 12)
+    return lathe([(0.0025, 0), (0.002, 0.0006), (0.001, 0.001), (0, 0.0011)], material, 12)
 
 
 def seam_clamp(rail_top: float, material: Material) -> Prop:
