@@ -67,7 +67,7 @@ def stage(rng: Rng, variety: Variety) -> Stage:
         **label.numbers,
     }
     target, grips = _grips(front, outline)
-    turn = stored_turn(rng, variety, 0.8)
+    turn = stored_turn(rng, variety, 0.25)
 
     def allowed(position: Array) -> bool:
         along, _, before = (front @ hinge).local(position)

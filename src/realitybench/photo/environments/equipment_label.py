@@ -63,7 +63,7 @@ def stage(rng: Rng, variety: Variety) -> Stage:
     area = plate.art.panel(site.plate @ stuck)
     subject = Subject(area, serial.patch, serial.detail, others=tuple(others))
     truth = {key: getattr(plate, key) for key in ("brand", "device", *READINGS)}
-    turn = 0 if askew else stored_turn(rng, variety, 0.85)
+    turn = 0 if askew else stored_turn(rng, variety, 0.25)
 
     def shoot(rng: Rng) -> Shot:
         grip = pick(rng, list(GRIPS), list(GRIPS.values()))

@@ -120,13 +120,13 @@ def _pilot_holes(
     rng: Rng, variety: Variety, roofing: Roofing, is_sealed: bool
 ) -> tuple[Prop, Array, int]:
     """The row that found the rafter, about a foot's bolt: where each is, and how many are open."""
-    count = int(rng.integers(variety.between(3, 20), variety.between(6, 33)))
-    x = np.cumsum(rng.uniform(0.006, 0.0068, count))
-    flat = np.column_stack([x - x.mean(), rng.normal(0.035, 0.0005, count)])
+    count = int(rng.integers(variety.between(2, 4), variety.between(4, 11)))
+    x = np.cumsum(rng.uniform(0.007, 0.011, count))
+    flat = np.column_stack([x - x.mean(), rng.normal(0.035, 0.001, count)])
     # All are in one tab, since the step to another would hide a hole.
     tab = lifted_tab(roofing.material, -0.14, 0.14, -0.003, 1.25)
     spots = np.column_stack([flat, heights(tab, flat) + 2e-4])
-    is_open = (rng.random(count) > rng.uniform(0.02, 0.12)) & (not is_sealed)
+    is_open = (rng.random(count) > rng.uniform(0.1, 0.4)) & (not is_sealed)
     mastic = Material(colour(pick(rng, ("#c9c8c2", "#d8d2c0"))), 0.4)
     made = tab + attachments.pilot_hole().repeated(spots[is_open])
     made += attachments.dab(mastic).repeated(spots[~is_open])

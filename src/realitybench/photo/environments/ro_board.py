@@ -57,7 +57,7 @@ def stage(rng: Rng, variety: Variety) -> Stage:
     )
     numbers = {key: order.numbers[field] for key, field in FIELDS.items()}
     truth = {**numbers, "parts": order.parts, "body_style": car.style.name}
-    turn = stored_turn(rng, variety, 0.85)
+    turn = stored_turn(rng, variety, 0.25)
     # People stand on the floor, however far back the board leans.
     level = unit(place.normal * [1, 1, 0])
     target = facing(outline.mean(axis=0), place.normal + 0.4 * level + 0.1 * UP)
