@@ -31,7 +31,8 @@ RANDOM, POSITIVE, BALANCED = "random", "positive", "balanced"
 # How many of each are tried for one frame.
 MOST_SCENES, MOST_POSES, MOST_SIGHTINGS, MOST_CAPTURES = 60, 300, 4, 4
 SCENES_FOR_A_MISS = 3
-FURTHEST_CUT = -0.3  # of `in_frame`, in a frame that is meant to be cut off
+# Of `in_frame`, in a frame that is meant to be cut off. A slighter cut may take only a bare corner.
+FURTHEST_CUT, SLIGHTEST_CUT = -0.3, -0.04
 WRONG_SHARE = 0.04  # of random frames, in the field
 # What a crew sends in an environment's place. None of these scenes holds its subject.
 MISTAKEN_FOR = {
@@ -181,7 +182,8 @@ def _shot_failing(checks: tuple[str, ...], stage: Stage, rng: Rng, rule: Rule) -
 
     def fits(measured: Measurements) -> bool:
         rooms = (rule[c].room(c, measured[c]) + rule[c].margin for c in checks if c in measured)
-        is_there = (measured.get("in_frame") or 0) > FURTHEST_CUT
+        inside = measured.get("in_frame")
+        is_there = inside is None or (inside > FURTHEST_CUT and not SLIGHTEST_CUT < inside < 0)
         return is_there and all(room < 0 for room in rooms) and plainly_passes(measured, others)
 
     shots = (stage.shoot(rng) for _ in range(MOST_POSES))

@@ -18,7 +18,8 @@ _ROWS = {
     "S": "ehge1he", "T": "v444444", "U": "hhhhhhe", "V": "hhhaa44", "W": "hhhllrh",
     "X": "hha4ahh", "Y": "hha4444", "Z": "v1248gv", "-": "000e000",
 }  # fmt: skip
-_ALPHABET = "".join(_ROWS).strip("-") + 4 * "0DUV8B5S2Z6GHMNW"
+# In a photo of small print, M and W cannot be told from N and H, however closely one looks.
+_ALPHABET = "".join(symbol for symbol in _ROWS if symbol not in "MW-") + 2 * "0DUV8B5S2Z6G"
 
 
 def code(rng: Rng, length: int) -> str:
