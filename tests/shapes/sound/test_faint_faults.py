@@ -4,7 +4,7 @@ import io
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageFilter
+from PIL import Image, ImageChops, ImageDraw, ImageFilter
 
 from realitybench.shapes import verify
 from realitybench.shapes.drawing import PAINTS
@@ -96,6 +96,15 @@ def cross_at_a_nested_object(fault):
     return scene
 
 
+def nested_circle_half_in_its_containers_hue(fault):
+    scene = Scene("pale cyan", ("green", "square", 108), ("red", "circle", 46))
+    if fault:
+        ramp = np.tile(np.uint8(np.interp(np.arange(46), (18, 28), (0, 255))), (46, 1))
+        half = ImageChops.multiply(stencil("circle", 46), Image.fromarray(ramp))
+        scene.image.paste((160, 220, 30), (233, 233), half)
+    return scene
+
+
 def broad_soft_waves(fault):
     scene = Scene("light gray", ("blue", "circle", 40))
     for y in range(512):
@@ -117,6 +126,7 @@ def broad_soft_waves(fault):
         smudge_under_grain,
         thin_lines_under_grain,
         cross_at_a_nested_object,
+        nested_circle_half_in_its_containers_hue,
         broad_soft_waves,
     ],
 )

@@ -24,6 +24,7 @@ FAINTEST, PLAIN, BLOTCHY, STARK = 17, 21, 27, 42  # the visibility of the change
 # The share of the variance that lies between the tones. A random texture has 0.64, a soft
 # highlight about 0.7, and an even gradient 0.75.
 MIXED, PARTED, FLAT = 0.6, 0.77, 0.79
+MIN_CROSSINGS = 3  # where the tones blend, fewer are only a highlight or a shaded side
 MILD_SHADE, OTHER_PAINT = 0.75, 20  # of the brightness; in levels, beyond what shade explains
 DEEP_SHADE, STRONG_PAINT = 0.65, 30  # likewise, for a narrower patch to count
 MIN_PATCH, MIN_TILE, SQUAT = 14, 30, 3.3  # areas, and a patch's diagonal squared over its area
@@ -39,9 +40,10 @@ OFF_CENTRE, ON_RIM = 0.1, 0.25  # in sizes, from the centre
 
 def drawn_in_two_tones(blob: Blob, rgb: Bytes, surface: Bytes) -> list[Runs]:
     sides, tones, parted = _split(rgb, surface, *blob.box[:2])
+    if parted < MIXED or (parted < PARTED and _most_crossings(sides) < MIN_CROSSINGS):
+        return []
     dark, light = tones
-    change = light - dark
-    if parted < MIXED or (seen := _visibility(change)) < FAINTEST:
+    if (seen := _visibility(change := light - dark)) < FAINTEST:
         return []
     whole, lighter = runs_from(sides, 1), runs_from(sides, 2)
     parts = runs_from((sides == 1).view(np.uint8), 1), lighter
@@ -114,6 +116,19 @@ def _figures(blob: Blob, surface: Bytes, parts: tuple[Runs, Runs]) -> list[Runs]
                 is_drawn = away < OFF_CENTRE or figures.ovalness(patch) < OVAL
             found += [patch] * is_drawn
     return found
+
+
+@compiled
+def _most_crossings(sides: Bytes) -> int:
+    """How often a row or a column passes from one tone to the other, at most."""
+    most, columns = 0, np.zeros(sides.shape[1], np.int64)
+    for y in range(1, sides.shape[0]):
+        row = 0
+        for x in range(1, sides.shape[1]):
+            row += sides[y, x] + sides[y, x - 1] == 3
+            columns[x] += sides[y, x] + sides[y - 1, x] == 3
+            most = max(most, max(row, columns[x]))
+    return most
 
 
 @compiled
