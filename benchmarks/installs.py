@@ -105,6 +105,9 @@ class Install:
     def demo(self) -> str:
         result, took = self.run("demo")
         require(not result["skipped"], f"the demo left out {result['skipped']}")
+        for suite in ("photo:field", "web:hard", "imagegen:hard"):
+            items, _ = self.run("items", suite.partition(":")[0], "--data", suite)
+            require(items, f"{suite} has no items")
         runs = [run for suite in result["suites"].values() for run in suite["runs"]]
         require(all(run["scored"] == run["total"] for run in runs), "some answers have no grade")
         require(any(self.home.glob("cache é/numba/**/*.nbi")), "the verifier was not cached")

@@ -4,12 +4,12 @@ from pathlib import Path
 import pytest
 
 from realitybench.core.types import Item, Outcome, Request
-from realitybench.demo import flags, runs
+from realitybench.demo import flags, recording, runs
 
 pytestmark = pytest.mark.usefixtures("warm")
 
 RANKED_BY = {
-    "photo": "f1",
+    "photo": "wholly_right",
     "web": "reality_score",
     "shapes": "strict_accuracy",
     "imagegen": "capability",
@@ -17,7 +17,7 @@ RANKED_BY = {
 
 
 def test_it_tells_baselines_apart_and_can_do_without_a_browser(cli, monkeypatch):
-    monkeypatch.setattr(runs, "WEB_TASKS", runs.WEB_TASKS[:1])
+    monkeypatch.setattr(runs, "WEB_APPS", runs.WEB_APPS[:1])
     monkeypatch.setattr(runs, "SHAPES_TASKS", 12)
     monkeypatch.delenv("REALITYBENCH_ALLOW_NO_SANDBOX")
     result = cli.json("demo")
@@ -25,12 +25,19 @@ def test_it_tells_baselines_apart_and_can_do_without_a_browser(cli, monkeypatch)
     assert list(result["suites"]) == list(RANKED_BY)
     assert result["skipped"] == {}
     for name, suite in result["suites"].items():
-        best, *others = (run[RANKED_BY[name]] for run in suite["runs"])
+        best, *others = (r[RANKED_BY[name]] for r in suite["runs"] if r["model"] != recording.MODEL)
         assert best == 1
         assert max(others) < 0.9, name
         for run in suite["runs"]:
             assert run["scored"] == run["total"]
             assert Path(run["folder"], "report.html").is_file()
+    for name in ("photo", "web"):
+        _, recorded, floor = result["suites"][name]["runs"]
+        assert (recorded["model"], recorded["missing"]) == (recording.MODEL, 0)
+        assert recorded[RANKED_BY[name]] > floor[RANKED_BY[name]]
+        assert recording.NOTE in recorded["notes"]
+    assert "looked finished" in result["failures"][-1]
+    assert "twice" in result["failures"][-1]
     with Path(result["report"]).with_name("leaderboard.csv").open(encoding="utf-8-sig") as file:
         assert {row["suite"] for row in csv.DictReader(file) if row["rank"]} == RANKED_BY.keys()
     # An ordinary run folder, which is graded again from its judge's stored replies.
@@ -46,7 +53,7 @@ def test_it_tells_baselines_apart_and_can_do_without_a_browser(cli, monkeypatch)
     assert said.count("baseline/oracle") == 2
     *_, report, _, next_command = said.splitlines()
     assert report.endswith(str(Path("realitybench-demo/report/index.html").resolve()))
-    assert "realitybench run photo --model" in next_command
+    assert "realitybench run photo --data photo:field --model" in next_command
 
 
 def test_a_file_is_not_overwritten(cli):

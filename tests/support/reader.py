@@ -23,7 +23,7 @@ import realitybench
 from realitybench.photo.briefs import field_briefs
 from realitybench.photo.grading.baselines import true_answers
 from tests.support.manual import FENCE, ROOT, commands_in, text_of
-from tests.support.scripted_models import FIELD_SET, ScriptedModels, is_right_picture
+from tests.support.scripted_models import ScriptedModels, is_right_picture
 from tests.support.server import Server
 from tests.support.warm import run_here
 
@@ -119,7 +119,6 @@ class _Reader:
         if self.quickly:
             flags |= next((small for start, small in SMALL.items() if re.search(start, line)), {})
             self.is_whole &= not flags
-        self.is_whole &= FIELD_SET == "photo:field" or "photo:field" not in words
         for model, address in {"--model": "--base-url", "--judge": "--judge-base-url"}.items():
             if not re.match("baseline/|cmd/", _value(words, model) or "cmd/"):
                 flags[address] = self.address
@@ -130,7 +129,7 @@ class _Reader:
             _bring_jobs()
         if labels := _value(words, "--labels"):
             _label_pictures(Path(labels))
-        swaps = {"photo:field": FIELD_SET, "http://localhost:5173": self.app}
+        swaps = {"http://localhost:5173": self.app}
         words = [swaps.get(word, word) for word in words]
         for flag, value in flags.items():
             at = words.index(flag) if flag in words else len(words)

@@ -18,7 +18,6 @@ from realitybench.imagegen.facts import NONE
 from realitybench.models.attachments import clean_content
 from realitybench.photo.briefs import field_briefs
 from realitybench.photo.grading.baselines import true_answers
-from realitybench.photo.sets.loading import FIELD
 from realitybench.shapes import baselines as drawings
 from realitybench.web import baselines as pages
 from tests.support.server import Reply, chat, image
@@ -27,7 +26,6 @@ SKILL = {"small": 0.55, "large": 0.92, "my-model": 0.8, "other-model": 0.45, "my
 FORGETS_TO_DRAW = "step-4000"  # the label of the night on which a checkpoint gets worse
 FALSE_PASSES = 0.3  # of the scripted judge
 SWATCH = 8, 8  # the size of an imagegen picture
-FIELD_SET = "photo:field" if FIELD.exists() else "photo:sample"
 
 
 def is_right_picture(picture):
@@ -99,7 +97,7 @@ class ScriptedModels:
     @cached_property
     def _photos(self):
         items = (
-            i for data in {"photo:sample", FIELD_SET} for i in realitybench.items("photo", data)
+            i for data in ("photo:sample", "photo:field") for i in realitybench.items("photo", data)
         )
         return {hashlib.sha256(clean_content(item.images[0])).digest(): item for item in items}
 

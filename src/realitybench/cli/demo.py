@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from realitybench.core.summary import Summary
 
 MOST_METRICS = 4
-NEXT = "run photo --model openai/gpt-6-luna"
+NEXT = "run photo --data photo:field --model openai/gpt-6-luna"
 
 
 def demo(
@@ -23,19 +23,20 @@ def demo(
     ),
     as_json: flags.Json = False,
 ) -> None:
-    """Grade good and bad baselines on all four suites, and write a report. It needs no key.
+    """Grade baselines and a model's recorded answers, and write a report. It needs no key.
 
     Example: realitybench demo
     """
     from realitybench.core.needs import our_command
-    from realitybench.demo import runs
+    from realitybench.demo import recording, runs, story
     from realitybench.doctor import needs_of
 
     def tell(text: str = "") -> None:
         print(printable(text), file=sys.stderr if as_json else sys.stdout, flush=True)
 
     runs.prepare_folder(out)
-    tell("Grading baselines of different quality. The first time takes about a minute.\n")
+    tell("Grading baselines and recorded answers. The first time takes a minute or two.")
+    tell(f"{recording.NOTE}\n")
     suites: dict[str, Any] = {}
     summaries, skipped = [], {}
     for name in runs.SUITES:
@@ -52,10 +53,14 @@ def demo(
             tell(f"  {summary.model:26}{_figures(contest.suite, summary)}")
         tell()
     report, ours = runs.write_report(summaries, out), our_command()
+    stories = (story.tell_failure(s.folder) for s in summaries if s.suite == "web" and s.folder)
+    failures = list(filter(None, stories))
     if as_json:
         ending = {"report": str(report), "next": f"{ours} {NEXT}"}
-        say_json({"suites": suites, "skipped": skipped, **ending})
+        say_json({"suites": suites, "skipped": skipped, "failures": failures, **ending})
     else:
+        for failure in failures:
+            say(f"{failure}\n")
         say(f"Report, with every answer and its evidence: {report.resolve()}")
         say(f"Next, a real model (set OPENAI_API_KEY, or see '{ours} doctor'):")
         say(f"  {ours} {NEXT}")
@@ -64,7 +69,7 @@ def demo(
 
 
 def _figures(suite: "Suite", summary: "Summary") -> str:
-    shown = [name for name in suite.headline if name in summary.metrics][:MOST_METRICS]
+    shown = summary.headline[:MOST_METRICS]
     figures = [f"{suite.labels[name]} {summary.metrics[name].value:4.0%}" for name in shown]
     if summary.problems:
         first = summary.problems[0]

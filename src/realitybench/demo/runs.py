@@ -15,15 +15,20 @@ from realitybench.core.suite import Suite
 from realitybench.core.summary import Summary
 from realitybench.core.types import FunctionModel, ItemSet, Model
 from realitybench.core.workers.local import all_cores
-from realitybench.demo import flags
+from realitybench.demo import flags, recording
 from realitybench.models.names import choose_model
 from realitybench.report.site import write_run_report, write_site
+from realitybench.web.suite import Web
 
 SUITES = ("photo", "web", "shapes", "imagegen")
 RUNS, SITE = "runs", "report"
 PROMPTS = "imagegen-flags.csv"
-WEB_TASKS = ("login", "checkout", "search")  # a page takes seconds to grade
-WEB_NOTE = "So few tasks cannot break a statistical tie. 'realitybench run web' takes all twelve."
+# A page takes seconds to grade, so only two are: an easy app, and one that the recording fails.
+WEB_APPS = ("l1-repairs-bl-5d602310", "l5-inspections-bhopqrsv-f59de6d5")
+WEB_NOTE = (
+    "The demo chose these two apps as examples, and they cannot rank a model. "
+    "'realitybench run web --data web:hard' takes all 48."
+)
 SHAPES_TASKS = 80
 SHAPES_LEVELS = tuple(map(str, range(5, 17)))  # the simplest, of which luck passes some
 FLAGS_JUDGE = "demo/stripe-reader"
@@ -68,16 +73,17 @@ def contest(name: str, out: Path) -> Contest:
     if name == "imagegen":
         return _flags(out)
     suite = load_suite(name)
-    items = suite.items(None)
     if name == "photo":
+        items = replace(suite.items("photo:field"), notes=(recording.NOTE,))
         about = f"review {len(items.items)} rendered photos of solar and vehicle work"
-        models = _baselines(suite, "oracle", "blind", "always-adequate")
-        return Contest(suite, about, items, Selection(), models)
-    if name == "web":
-        about = f"write {len(WEB_TASKS)} small apps, which a simulated user tries in Chromium"
-        models, workers = _baselines(suite, "oracle", "naive"), min(all_cores(), len(WEB_TASKS))
-        items = replace(items, notes=(WEB_NOTE,))
-        return Contest(suite, about, items, Selection({"task": WEB_TASKS}), models, workers)
+        return Contest(suite, about, items, Selection(), _with_recording(suite, items, "blind"))
+    if isinstance(suite, Web):
+        suite.needs_sandbox = False  # the recorded pages ship with us, as the baselines' do
+        items = replace(suite.items("web:hard"), notes=(recording.NOTE, WEB_NOTE))
+        about = f"write {len(WEB_APPS)} apps, which a simulated user tries on a failing network"
+        models, workers = _with_recording(suite, items, "naive"), min(all_cores(), len(WEB_APPS))
+        return Contest(suite, about, items, Selection({"id": WEB_APPS}), models, workers)
+    items = suite.items(None)
     about = f"draw {SHAPES_TASKS} scenes, which a verifier checks from the pixels"
     models = _baselines(suite, "oracle", "scatter", "blank")
     return Contest(
@@ -101,6 +107,11 @@ def _flags(out: Path) -> Contest:
     ]
     judge = FunctionModel({"model": FLAGS_JUDGE}, flags.stripe_reader)
     return Contest(suite, about, items, Selection(), models, judges={FLAGS_JUDGE: judge})
+
+
+def _with_recording(suite: Suite, items: ItemSet, floor: str) -> list[Model]:
+    best, worst = _baselines(suite, "oracle", floor)
+    return [best, recording.recorded_model(items), worst]
 
 
 def _baselines(suite: Suite, *names: str) -> list[Model]:

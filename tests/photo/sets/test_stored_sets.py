@@ -17,10 +17,8 @@ from realitybench.photo.suite import Photo
 from tests.support.photo_sets import scored
 from tests.support.scenes import read_lines
 
-with_field = pytest.mark.skipif(not FIELD.exists(), reason="photo:field is not rendered")
 
-
-@pytest.mark.parametrize("preset", ["sample", pytest.param("field", marks=with_field)])
+@pytest.mark.parametrize("preset", ["sample", "field"])
 def test_a_shipped_set_has_its_presets_frames_with_their_prompts_and_verdicts(preset):
     is_field = preset == "field"
     folder, rules = (FIELD, default_rules()) if is_field else (SAMPLE, released_rules())
@@ -39,7 +37,6 @@ def test_a_shipped_set_has_its_presets_frames_with_their_prompts_and_verdicts(pr
     assert size < (40_000_000 if is_field else 8_000_000)
 
 
-@with_field
 @pytest.mark.parametrize("environment", PRESETS["field"])
 def test_the_field_set_has_both_verdicts_and_no_answer_that_is_a_free_point(environment):
     rows = [row for row in read_lines(FIELD / "items.jsonl") if row["environment"] == environment]
@@ -54,7 +51,6 @@ def test_the_field_set_has_both_verdicts_and_no_answer_that_is_a_free_point(envi
             assert max(answers.values()) <= 0.75 * answers.total(), (name, answers)
 
 
-@with_field
 def test_the_baselines_on_the_field_set():
     suite = Photo()
     oracle, blind = (
