@@ -20,6 +20,7 @@ from realitybench.web.tasks.catalogue import released_task
     ("suite", "data", "digest", "questions"),
     [
         ("photo", "photo:sample", "ba1a786110dde2ac", "f595eda003edfde4"),
+        ("photo", "photo:field", "baa0a8b9d1a5225e", "8034246c0cb5f56e"),
         ("web", "web:v1", "371cd3febc747b23", "3def8da3360a1ad5"),
         ("web", "web:hard", "595e43c14edce81b", "2b992a9402ece9b4"),
         ("imagegen", "imagegen:v1", "b33c6baaf9d58759", "8102705735ee22fe"),

@@ -6,12 +6,14 @@ from collections import Counter
 import pytest
 from PIL import Image
 
+import realitybench
 from realitybench.core.training import training_of
 from realitybench.core.types import Item, ItemSet, Request
 from realitybench.photo.briefs import built_in_briefs, field_briefs
 from realitybench.photo.grading.acceptability import default_rules, judge, released_rules
 from realitybench.photo.presets import PRESETS, plan
 from realitybench.photo.rendering.scene.variety import FIRST_TRAINING_SEED
+from realitybench.photo.retakes.photos import check_scene
 from realitybench.photo.sets.loading import FIELD, SAMPLE
 from realitybench.photo.suite import Photo
 from tests.support.photo_sets import scored
@@ -49,6 +51,16 @@ def test_the_field_set_has_both_verdicts_and_no_answer_that_is_a_free_point(envi
         if key.type in ("boolean", "choice") and key.scored == "acceptable":
             answers = Counter(truth[name] for truth in truths if truth.get(name) is not None)
             assert max(answers.values()) <= 0.75 * answers.total(), (name, answers)
+
+
+@pytest.mark.parametrize("environment", PRESETS["field"])
+def test_the_field_sets_scenes_can_be_built_again_for_retakes(environment):
+    jobs = realitybench.items("photo", "photo:field", only={"environment": [environment]}, turns=2)
+    # One of each verdict, and the one whose scene is another environment's.
+    kinds = {(job.truth.acceptable, "wrong_subject" in job.truth.problems): job for job in jobs}
+    assert len(kinds) == 3
+    for job in kinds.values():
+        check_scene(job.truth)
 
 
 def test_the_baselines_on_the_field_set():

@@ -37,7 +37,7 @@ ROLL_ERROR = {"flat": 1.0, "hills": 2.0, "woods": 3.5}
 def stage(rng: Rng, variety: Variety) -> Stage:
     built = house(rng, Roofing.sample(rng), storeys=2)
     heading = -90 + rng.uniform(-65, 65)
-    land = pick(rng, ("flat", "hills", "woods"), (4.2, 1.8, 4))
+    land = pick(rng, ("flat", "hills", "woods"), (3.5, 1.5, 5))
     is_open, country = land != "woods", variety.pick(rng, COUNTRIES)
     things = built.prop + neighbourhood(rng, tallest=7 if is_open else 13, lots=2)
     things += open_country(rng, country, heading) if is_open else woods(rng, heading)
