@@ -51,7 +51,7 @@ def suggest(name: object, known: Iterable[str]) -> str:
     names = list(known)
     if close := get_close_matches(str(name).lower(), names, n=1):
         return f"did you mean {close[0]!r}?"
-    return f"choose from {name_some(names, 12)}"
+    return f"choose from {name_some(names, 12)}" if names else "there are none to choose from"
 
 
 def name_some(names: Iterable[str], most: int = 5) -> str:

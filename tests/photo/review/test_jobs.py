@@ -170,7 +170,7 @@ def test_a_checklist_counts_different_photos_and_only_those_that_it_lists(office
                   {environment = "damage_view", count = 0}]
         no_faults.rail_attachment = ["flashing"]""")
     assert office.review(*flags) == {"a": RETAKE, "b": READY, "c": RETAKE, "d": RETAKE}
-    assert "(1 more)" in office.why("a")
+    assert "(1 more needed)" in office.why("a")
 
 
 @pytest.mark.parametrize("name", ["solar", "vehicle"])

@@ -58,6 +58,7 @@ def review(
         list[str] | None,
         typer.Option(
             help="Ask again where a reply lacks this: verdicts, reasons or readings. "
+            "A reading that the model could not make out is not asked for again. "
             "Can be repeated."
         ),
     ] = None,

@@ -144,7 +144,7 @@ def _check(job: JobResult, wanted: WantedPhoto, rejected: Sequence[PhotoFinding]
             elif one.doubts and wanted.may_be(one.readings):
                 undecided += 1
     if (lacking := wanted.count - len(good)) > 0:
-        many = f" ({lacking} more)" if good else f" ({lacking} photos)" * (lacking > 1)
+        many = f" ({lacking} more needed)" if good else f" ({lacking} photos)" * (lacking > 1)
         _ask_for(job, wanted.name + many, rejected, undecided >= lacking)
     return lacking <= 0
 
