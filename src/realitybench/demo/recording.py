@@ -10,8 +10,8 @@ from realitybench.core.types import FunctionModel, ItemSet, Model
 
 MODEL = "recorded/frontier-model"
 NOTE = (
-    f"{MODEL} was not asked just now. Its answers are a recording of a frontier model's first try, "
-    "made in December 2026."
+    f"{MODEL} replays a frontier model's first answers, recorded in December 2026. "
+    "Its cost and latency are the replay's."
 )
 _FOLDER = Path(__file__).with_name("recorded")
 ANSWERS = {"photo:field": _FOLDER / "photo-field.jsonl", "web:hard": _FOLDER / "web-hard"}

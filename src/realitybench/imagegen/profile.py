@@ -19,7 +19,7 @@ _NO_PROBABILITIES = "The judge did not say how sure it was of its answers."
 _GLOSSARY = Glossary(
     figures={
         "capability": "The share of images that show what their prompt says, according to a "
-        "judge, which is another model. The judge’s own mistakes are not allowed for.",
+        "judge, usually a vision model. It is not corrected for the judge’s own mistakes.",
         "corrected_capability": "The share of images that show what their prompt says, once the "
         "judge’s pass rate is corrected by labels on a random sample of them. Its interval "
         "includes the doubt about the judge.",

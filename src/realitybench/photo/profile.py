@@ -30,19 +30,20 @@ _GLOSSARY = Glossary(
         "included. Of two runs that document as many jobs, the one with fewer costs a firm less.",
         "wholly_right": "The share of photos with the right verdict and, if the photo is "
         "acceptable, every reading right. Acceptable and bad photos weigh half each, so rejecting "
-        "everything scores 50%.",
+        "everything scores 50%. Naming a bad photo’s problems is a figure of its own.",
         "problems_named": "How well the model names what is wrong with a bad photo. It loses "
         "for each problem that it misses, and for each that it makes up.",
         "missed_faults": "Of the acceptable photos that show faulty work, the share in which the "
         "model does not report the fault.",
         "false_alarms": "Of the acceptable photos that show sound work, the share in which the "
-        "model reports a fault.",
+        "model reports a fault. Its readings count even if it rejects the photo.",
         "wrong_when_accepted": "Of the photos that the model accepts, the share with a reading "
         "that is wrong or missing, or that could not be made from the photo.",
         "f1": "How well the model tells acceptable photos from bad ones. It is the harmonic mean "
         "of Precision and Recall, so it is high only if both are.",
-        "precision": "Of the randomly taken photos that the model accepts, the share that really "
-        "are acceptable. When it is low, bad photos get through.",
+        "precision": "Of the photos that the model accepts, the share that really are acceptable. "
+        "Extra good photos that a set adds for Recall are left out. When it is low, bad photos get "
+        "through.",
         "recall": "Of the acceptable photos, the share that the model accepts. When it is low, "
         "good photos are sent back.",
         "documentation": "How much the model reads rightly from acceptable photos, such as serial "
