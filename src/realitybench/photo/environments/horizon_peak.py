@@ -64,7 +64,7 @@ def stage(rng: Rng, variety: Variety) -> Stage:
         foot = ahead.points([rng.normal(0, 1.5), rng.uniform(9, 10), 0])
         things += tree(rng, rng.uniform(12, 14), 40_000).scaled(0.75, 0.75, 1).at(*foot)
     # Against the sky, since woods and hills would swallow a wire.
-    count = int(rng.integers(variety.between(3, 6), variety.between(6, 14)))
+    count = int(rng.integers(int(variety.between(3, 6)), int(variety.between(6, 14))))
     passing = at(rz=heading - 90) @ at(rng.uniform(-20, 20), 27, rz=rng.uniform(-12, 12))
     line, paths = power_line(rng, count, built.peak + (5.4 if land == "hills" else 2.6))
     if is_open:

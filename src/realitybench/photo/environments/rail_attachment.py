@@ -120,7 +120,7 @@ def _pilot_holes(
     rng: Rng, variety: Variety, roofing: Roofing, is_sealed: bool
 ) -> tuple[Prop, Array, int]:
     """The row that found the rafter, about a foot's bolt: where each is, and how many are open."""
-    count = int(rng.integers(variety.between(2, 4), variety.between(4, 11)))
+    count = int(rng.integers(int(variety.between(2, 4)), int(variety.between(4, 11))))
     x = np.cumsum(rng.uniform(0.007, 0.011, count))
     flat = np.column_stack([x - x.mean(), rng.normal(0.035, 0.001, count)])
     # All are in one tab, since the step to another would hide a hole.

@@ -75,7 +75,7 @@ def stage(rng: Rng, variety: Variety) -> Stage:
 
 def _loops(rng: Rng, variety: Variety, site: Rooftop, x: float, y: float) -> list[Loop]:
     """Sound work has as many as faulty work, so that slack tells nothing."""
-    count = rng.integers(variety.between(2, 4), variety.between(4, 9))
+    count = rng.integers(int(variety.between(2, 4)), int(variety.between(4, 9)))
     spots = list(np.linspace(-1, 1, count) * max(0.1, 0.033 * count))
     if site.house.roofing.kind == TILE:  # over a crest, since a trough hides what lies in it
         along = np.linspace(-0.14, 0.14, 29)

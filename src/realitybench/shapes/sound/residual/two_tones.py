@@ -180,7 +180,7 @@ def _split(rgb: Bytes, surface: Bytes, x0: int, y0: int) -> tuple[Bytes, Floats,
     for _ in range(4):  # two means. The levels sum to 0, so one side's sum gives the other's.
         above, total = 0, 0.0
         for level in levels:
-            above, total = above + (level > middle), total + level * (level > middle)
+            above, total = above + int(level > middle), total + level * (level > middle)
         high, low = total / above, -total / (count - above)
         middle, between = (high + low) / 2, -high * low
     i = above = 0

@@ -57,8 +57,8 @@ def data_label(rng: Rng, variety: Variety, wiring: Wiring, side: int) -> DataLab
         art.text(4, y, caption, 3.4, BOLD)
         boxes.append(head.write(rng, art, 4, y + 7.5, number, CAPITAL))
     art.weather(rng, variety.mess * rng.uniform(0.1, 0.5))
-    y = (wiring.spaces / 4 * breakers.PITCH + rng.uniform(28, 44)) / 1000
-    return DataLabel(art, at(side * 0.106, y, rz=rng.normal(0, 1.5)), numbers, boxes)
+    up = (wiring.spaces / 4 * breakers.PITCH + rng.uniform(28, 44)) / 1000
+    return DataLabel(art, at(side * 0.106, up, rz=rng.normal(0, 1.5)), numbers, boxes)
 
 
 def height_of(wiring: Wiring) -> float:
