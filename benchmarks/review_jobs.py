@@ -18,7 +18,7 @@ from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.loopback import chat, model_replying
 from benchmarks.watching import watch
-from realitybench.photo.briefs import field_briefs
+from realitybench.photo.briefs import review_briefs
 from realitybench.web.browser.chromium import find_chromium
 
 SIZES = [*map(int, sys.argv[1:])] or [100, 10_000]
@@ -32,7 +32,7 @@ OPENED = "new Promise(r => requestAnimationFrame(() => setTimeout(() => r(perfor
 
 def make_jobs(count: int) -> Path:
     rng, folder = random.Random(0), Path(f"jobs-{count}")
-    solar = itertools.cycle(n for n, brief in field_briefs().items() if brief.domain == "solar")
+    solar = itertools.cycle(n for n, brief in review_briefs().items() if brief.domain == "solar")
     for n in range(count):
         (job := folder / f"job {n // PHOTOS_IN_A_JOB:04}").mkdir(parents=True, exist_ok=True)
         photo = Image.frombytes("RGB", (4, 3), rng.randbytes(36)).resize((64, 48))

@@ -246,6 +246,8 @@ def environments():
             if n not in brief.keys or _form(key) != _form(brief.keys[n])
         ]
         yield from [f"In the sample, {'; '.join(changes)}."] if changes else []
+        if extra := [f"`{n}`" for n in brief.keys if n not in briefs.review_briefs()[name].keys]:
+            yield f"`review` does not need a firm's photo to show {', '.join(extra)}."
         if brief.faults:
             yield "**Faults.** " + " ".join(fault.means for fault in brief.faults.values())
         limits = (

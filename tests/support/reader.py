@@ -20,7 +20,7 @@ from PIL import Image
 from pytest import MonkeyPatch
 
 import realitybench
-from realitybench.photo.briefs import field_briefs
+from realitybench.photo.briefs import review_briefs
 from realitybench.photo.grading.baselines import true_answers
 from tests.support.manual import FENCE, ROOT, commands_in, text_of
 from tests.support.scripted_models import ScriptedModels, is_right_picture
@@ -185,7 +185,7 @@ def _bring_jobs():
 
 
 def _shows_a_fault(item):
-    faults, readings = field_briefs()[item.truth.environment].faults, true_answers(item)
+    faults, readings = review_briefs()[item.truth.environment].faults, true_answers(item)
     return any(fault.shown_by(readings.get(key)) for key, fault in faults.items())
 
 

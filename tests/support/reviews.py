@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from realitybench.photo.briefs import field_briefs
+from realitybench.photo.briefs import review_briefs
 from tests.support.photo_sets import command
 from tests.support.server import chat
 
@@ -41,7 +41,9 @@ class Office:
         width, path = 16 + len(self.scripts), self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         Image.new("RGB", (width, 12), (width * 7 % 256, 120, 90)).save(path)
-        sound = sound_readings(field_briefs()[environment]) if environment in field_briefs() else {}
+        sound = (
+            sound_readings(review_briefs()[environment]) if environment in review_briefs() else {}
+        )
         answer = {"adequate": not problems, "problems": problems, **sound, **readings}
         self.scripts[width] = [name, environment, reply or json.dumps(answer)]
         return self.scripts[width]

@@ -16,7 +16,7 @@ from realitybench.core.training import training_of
 from realitybench.core.types import Request
 from realitybench.imagegen.facts import NONE
 from realitybench.models.attachments import clean_content
-from realitybench.photo.briefs import field_briefs
+from realitybench.photo.briefs import review_briefs
 from realitybench.photo.grading.baselines import true_answers
 from realitybench.shapes import baselines as drawings
 from realitybench.web import baselines as pages
@@ -85,7 +85,7 @@ class ScriptedModels:
             return {"adequate": True}
         reply = true_answers(item)
         if words != item.prompt:  # `review` also asks what is wrong, and for the newer keys
-            keys = field_briefs()[item.truth.environment].keys
+            keys = review_briefs()[item.truth.environment].keys
             guesses = {name: key.placeholder for name, key in keys.items()}
             return guesses | reply | {"problems": list(item.truth.known_problems())}
         if not self._succeeds(model, item.id, "readings"):

@@ -219,6 +219,12 @@ def field_briefs() -> Mapping[str, Brief]:
     return briefs_in(FIELD)
 
 
+@cache
+def review_briefs() -> Mapping[str, Brief]:
+    """For a firm's photos. They ask for nothing that only our scenes have, such as a car's tag."""
+    return {**field_briefs(), **briefs_in(Path(__file__).with_name("review") / "briefs")}
+
+
 def briefs_in(path: Path) -> dict[str, Brief]:
     """Of one file, or of a folder of them."""
     files = brief_files(path) if path.is_dir() else [path]

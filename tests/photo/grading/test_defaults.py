@@ -10,7 +10,7 @@ from PIL import ExifTags, Image
 
 from realitybench.core.errors import InputError
 from realitybench.core.types import Item, Outcome, Response, Scored
-from realitybench.photo.briefs import field_briefs
+from realitybench.photo.briefs import review_briefs
 from realitybench.photo.grading.acceptability import Limit, default_rules, rules_in, write_fitted
 from realitybench.photo.grading.truth import Truth
 from realitybench.photo.rendering.frames import FrameSpec
@@ -122,7 +122,7 @@ def test_words_in_the_folders_own_name_choose_no_environment():
 
     def reviewed_as(chosen=None):
         own = own_briefs(folder, None)
-        found = find_photos(folder, {**field_briefs(), **own}, list(own), None, chosen)
+        found = find_photos(folder, {**review_briefs(), **own}, list(own), None, chosen)
         return {photo.environment for photo in found.photos}
 
     items = Photo().items(str(folder))

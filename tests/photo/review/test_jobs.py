@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from realitybench.core.errors import InputError
-from realitybench.photo.briefs import field_briefs
+from realitybench.photo.briefs import field_briefs, review_briefs
 from realitybench.photo.pages import review_page
 from realitybench.photo.review.checklist import SHIPPED, load_checklist
 from realitybench.photo.review.words import question_of, subject_of
@@ -122,7 +122,7 @@ def test_four_untidy_jobs_through_two_rounds_of_edits_and_a_rename(office, monke
 
 
 def test_without_a_checklist_faults_show_and_nothing_unknown_is_ready(office):
-    for environment, brief in field_briefs().items():
+    for environment, brief in review_briefs().items():
         office.photo(f"sound/{environment}.jpg", environment)
         for key, fault in brief.faults.items():
             beyond = fault.below - 1 if fault.below is not None else (fault.above or 0) + 1
@@ -175,7 +175,7 @@ def test_a_checklist_counts_different_photos_and_only_those_that_it_lists(office
 
 @pytest.mark.parametrize("name", ["solar", "vehicle"])
 def test_a_shipped_checklist_fits_the_briefs_and_can_be_met(office, name):
-    briefs, listed = field_briefs(), load_checklist(Path(name), field_briefs()).photos
+    briefs, listed = review_briefs(), load_checklist(Path(name), review_briefs()).photos
     assert {one.environment for one in listed} == {n for n, b in briefs.items() if b.domain == name}
     for job, photos in [("whole", listed), ("short", listed[:4] + listed[5:])]:
         for n, one in enumerate(photos):
@@ -186,7 +186,7 @@ def test_a_shipped_checklist_fits_the_briefs_and_can_be_met(office, name):
 
 
 def test_every_built_in_brief_gives_a_card_its_words():
-    for name, brief in field_briefs().items():
+    for name, brief in review_briefs().items():
         assert (
             subject_of(brief) != f"the {name.replace('_', ' ')}"
             or "should document" in brief.setting
@@ -208,7 +208,7 @@ def test_every_built_in_brief_gives_a_card_its_words():
 def test_a_mistaken_checklist_is_refused(text, cause):
     Path("list.toml").write_text(f"format = 1\n{text}")
     with pytest.raises(InputError, match=cause):
-        load_checklist(Path("list.toml"), field_briefs())
+        load_checklist(Path("list.toml"), review_briefs())
 
 
 def test_a_review_among_its_own_photos_is_no_job(office):
@@ -231,3 +231,12 @@ def test_every_job_is_linked_to_its_cards_however_many_pages_they_take(office, m
         assert f'id="{anchor}"' in text and f"{job}/1 car_plate" in text
         for image in re.findall('src="(.*?)"', text):
             assert Path("out", page or "index.html").parent.joinpath(image).is_file()
+
+
+@pytest.mark.parametrize(
+    ("environment", "invented"),
+    [("car_plate", "inspection"), ("tape_gap", "serial"), ("slope_gauge", "serial")],
+)
+def test_a_firms_photo_needs_nothing_that_only_our_scenes_have(environment, invented):
+    assert invented in field_briefs()[environment].field_prompt
+    assert invented not in review_briefs()[environment].field_prompt

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from realitybench.photo.briefs import AnswerKey, Fault, built_in_briefs, field_briefs
+from realitybench.photo.briefs import AnswerKey, Fault, built_in_briefs, review_briefs
 from realitybench.photo.review.survey import find_photos
 from realitybench.photo.sets.own_benchmark import own_briefs
 from tests.support.photo_sets import command
@@ -24,7 +24,7 @@ def photo(name, shade=0):
 
 def survey(table=None, chosen=None):
     own = own_briefs(Path("jobs"), None)
-    return find_photos(Path("jobs"), {**field_briefs(), **own}, list(own), table, chosen)
+    return find_photos(Path("jobs"), {**review_briefs(), **own}, list(own), table, chosen)
 
 
 def environments(**given):
@@ -135,7 +135,7 @@ def test_only_what_is_asked_for_is_asked_again(office):
 
 
 def test_a_change_of_a_built_in_brief_is_not_paid_for(office, monkeypatch):
-    briefs, brief = field_briefs(), field_briefs()["rail_attachment"]
+    briefs, brief = review_briefs(), review_briefs()["rail_attachment"]
     script = office.photo("a/rail_attachment.jpg", "rail_attachment")
     office.photo("b/car_plate.jpg", "car_plate")
     with monkeypatch.context() as patch:  # as 0.1.0 asked

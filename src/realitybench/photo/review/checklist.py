@@ -11,7 +11,7 @@ from typing_extensions import TypedDict
 from realitybench.core.errors import InputError, suggest
 from realitybench.core.io.records import load
 from realitybench.core.io.toml_files import read_toml
-from realitybench.photo.briefs import Brief, Fault, FaultTable, field_briefs, read_fault
+from realitybench.photo.briefs import Brief, Fault, FaultTable, read_fault, review_briefs
 from realitybench.photo.review.words import subject_of, words_of
 from realitybench.photo.sets.photo_folder import environment_named
 
@@ -65,9 +65,9 @@ class Checklist:
 def load_checklist(given: Path | None, briefs: Mapping[str, Brief]) -> Checklist:
     """`given` is a file, or the name of a shipped one. Without it, the briefs' faults count."""
     if given is None:
-        shipped = [one for path in SHIPPED.values() for one in _read(path, field_briefs()).photos]
+        shipped = [one for path in SHIPPED.values() for one in _read(path, review_briefs()).photos]
         ours = [
-            one for one in shipped if briefs[one.environment] is field_briefs()[one.environment]
+            one for one in shipped if briefs[one.environment] is review_briefs()[one.environment]
         ]
         return Checklist((), {name: brief.faults for name, brief in briefs.items()}, _telling(ours))
     if not given.is_file() and str(given) in SHIPPED:

@@ -20,10 +20,10 @@ from realitybench.photo.briefs import (
     AnswerKey,
     Brief,
     built_in_briefs,
-    field_briefs,
     field_schema,
     object_schema,
     problems_key,
+    review_briefs,
 )
 from realitybench.photo.grading.replies import read_reply
 from realitybench.photo.problems import problems_in
@@ -52,7 +52,7 @@ class Questions:
 
     def __init__(self, own: Mapping[str, Brief], prompts: dict[str, list[str]]) -> None:
         """Adds today's prompts to `prompts`, which has those of earlier reviews."""
-        self.briefs = {**field_briefs(), **own}
+        self.briefs = {**review_briefs(), **own}
         self._own, self._prompts, self._released = own, {}, {}
         for name, brief in self.briefs.items():
             released = own.get(name) or built_in_briefs().get(name)
@@ -154,7 +154,7 @@ def _quoted(text: str) -> str:
 def _sorting_prompt(briefs: Mapping[str, Brief]) -> str:
     kinds = [
         f"- {json.dumps(name, ensure_ascii=False)}: a photo of {subject_of(brief)}."
-        + ("" if brief is field_briefs().get(name) else f" {brief.setting} {brief.requirement}")
+        + ("" if brief is review_briefs().get(name) else f" {brief.setting} {brief.requirement}")
         for name, brief in briefs.items()
     ]
     return "\n\n".join(

@@ -10,7 +10,7 @@ from realitybench.core.run.calls import Models
 from realitybench.core.store.folder import open_calls, read_if_same, to_ask_again
 from realitybench.core.store.responses import Responses
 from realitybench.core.types import Item, Slot
-from realitybench.photo.briefs import field_briefs
+from realitybench.photo.briefs import review_briefs
 from realitybench.photo.pages.review_page import check_pages, write_pages
 from realitybench.photo.review import survey
 from realitybench.photo.review.asking import AGAIN, Unasked, ask
@@ -60,7 +60,7 @@ class Review:
             raise InputError(f"{request.photos} is not a folder")
         self._request, self._models, self._progress = request, models, progress
         self._own = own_briefs(request.photos, request.briefs)
-        briefs = {**field_briefs(), **self._own}
+        briefs = {**review_briefs(), **self._own}
         self._checklist = load_checklist(request.checklist, briefs)
         found = survey.find_photos(
             request.photos, briefs, list(self._own), request.table, request.environment

@@ -20,8 +20,8 @@ from realitybench.photo.briefs import (
     brief_files,
     briefs_in,
     built_in_briefs,
-    field_briefs,
     read_brief,
+    review_briefs,
 )
 from realitybench.photo.grading.answer_matching import entry_of, plain_text
 from realitybench.photo.grading.truth import Truth
@@ -142,7 +142,7 @@ def _truth_table(folder: Path) -> Path:
 
 
 def _rows(table: Path, own: Mapping[str, Brief]) -> Table:
-    briefs = (*{**built_in_briefs(), **own}.values(), *field_briefs().values())
+    briefs = (*{**built_in_briefs(), **own}.values(), *review_briefs().values())
     keys = {name: () for brief in briefs for name in brief.keys}
     for name in keys.keys() & {PHOTO, ENVIRONMENT}:
         raise InputError(f"an answer key cannot be called {name!r}: the truth has such a column")
@@ -166,7 +166,7 @@ def _is_reviewed(row: Row) -> bool:
 
 def _brief(row: Row, name: str, folder: PhotoFolder, own: Mapping[str, Brief]) -> Brief:
     # A review's row answers the brief that the review asked with.
-    known = {**(field_briefs() if _is_reviewed(row) else built_in_briefs()), **own}
+    known = {**(review_briefs() if _is_reviewed(row) else built_in_briefs()), **own}
     if ENVIRONMENT in row:
         try:
             return known[environment_named(row.text(ENVIRONMENT), known)]
