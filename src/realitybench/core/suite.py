@@ -61,7 +61,7 @@ class Suite(ABC):
     # Functions that answer as `baseline/NAME`.
     baselines: Mapping[str, Callable[[Request], Response]] = {}
     variants: Mapping[str, str] = {}  # For `--variant`: instructions to add to every prompt.
-    formulas: Mapping[str, Formula] = {}  # Metrics that are not the mean of one score, such as F1.
+    formulas: Mapping[str, Formula] = {}  # Metrics that are not the mean of one score.
     percentages: tuple[str, ...] = ()  # Other metrics that are printed as the headline is.
     # Functions that judge as `baseline/NAME`.
     judge_baselines: Mapping[str, Callable[[Request], Response]] = {}

@@ -129,9 +129,9 @@ def test_the_time_limit_ends_every_process_and_a_higher_one_asks_again():
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_ending_the_run_ends_every_process_and_stores_no_answer(cold_cli, how):
     flags = "--judge", "baseline/always-pass", "--limit", 1, "--out", "run"
-    process = cold_cli.start(
-        "run", "imagegen", "--model", "cmd/x", "--command", f"{FAMILY}; wait", *flags
-    )
+    run = "run", "imagegen", "--model", "cmd/x", "--command", f"{FAMILY}; wait", *flags
+    # A background job's processes inherit a SIGINT that is ignored.
+    process = cold_cli.start(*run, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     wait_until(Path("started").exists)
     process.send_signal(how)
     process.communicate(timeout=30)

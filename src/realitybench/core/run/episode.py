@@ -27,7 +27,7 @@ class Episode:
 
     Until it is `done`, send its `conversation` to the model, grade the answer against its `item`,
     and give both to `step`. The item's truth changes where a message shows something new, as a
-    retake does. Photo items for this come from `items(..., turns=N)`, and a message's images last
+    retake does. Items for this come from `items(..., turns=N)`, and a message's images last
     as long as the episode.
     """
 
