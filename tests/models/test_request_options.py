@@ -8,7 +8,7 @@ import pytest
 
 import realitybench
 from realitybench.core.types import Request
-from realitybench.photo.briefs import field_briefs
+from realitybench.photo.briefs import review_briefs
 from realitybench.photo.suite import Photo
 from tests.support.server import chat, error, image
 from tests.support.streams import message_events, sse
@@ -102,4 +102,4 @@ def test_a_review_sends_its_briefs_schema(server, cli):
     model = ("--model", "anthropic/m", "--base-url", server.url)
     cli("review", "photos", "--environment", "tape_gap", *model, "--structured")
     schema = server.calls[0].body["output_config"]["format"]["schema"]
-    assert schema["required"] == ["adequate", "problems", *field_briefs()["tape_gap"].keys]
+    assert schema["required"] == ["adequate", "problems", *review_briefs()["tape_gap"].keys]
