@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from realitybench.web.generator.feature import AppFeature, move, require, scenario
+from realitybench.web.generator.features.live import cut_stream
 from realitybench.web.generator.features.paging import Paging
 from realitybench.web.generator.fields import Record, has_words
 from realitybench.web.generator.simulation import faults
@@ -193,6 +194,33 @@ class History(AppFeature):
         await self._choose(user, "true")
         await self._travel(user, -1, before)
         await user.rest()
+
+    @scenario(
+        "A late reply does not bring a deleted record back into the details",
+        "overlap.late",
+        "takes-any-record",
+        "overlap",
+        opens=False,
+    )
+    async def late_record(self, user: "PatientUser") -> None:
+        late = faults.slow_reply(lambda call: call.kind == "record", 4800, lasts=1000)
+        await user.open(f"/?{self._record}={self.server.first_id}", late)
+        cut_stream(self.server, 10_000)
+        user.colleague.delete(title := self.server.titles[self.server.first_id])
+        await user.try_press(user.refresh_button)
+
+        async def is_shown_as_alive(after: float) -> bool:
+            await user.wait(after)
+            screen = await user.look()
+            return not screen.alerts and has_words(named(screen.regions, DETAILS) or "", title)
+
+        if not await is_shown_as_alive(1500) and user.alerts:
+            self.server.story.append(f"The page said “{user.alerts[-1]}”.")
+            seen = (
+                f"The late reply took that alert down, and put the deleted “{title}” into "
+                f"“{DETAILS}”, where it still is 2 s later."
+            )
+            require(not await is_shown_as_alive(3800), "overlap.late", seen)
 
     @scenario("The view follows changes to its records", "history.filter", "filters-on-server-only")
     async def follows(self, user: "PatientUser") -> None:

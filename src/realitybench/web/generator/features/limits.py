@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import timedelta
 from email.utils import format_datetime
 from typing import TYPE_CHECKING
@@ -129,6 +130,21 @@ class Limits(AppFeature):
         intent = await user.edit(self.server.title_at(1))
         await user.expect_message(intent, self.app.names.unconfirmed, self.app.names.saved)
         await user.rest()
+
+    @scenario(
+        "A user who keeps asking for the list is told that it fails",
+        "loading",
+        "restarts-the-clock",
+        opens=False,
+    )
+    async def impatience(self, user: "PatientUser") -> None:
+        busy = faults.unavailable(reads, lasts=25_000)
+        await user.open(trouble=replace(busy, told=f"{busy.told} after 4.5 s", replies_after=4500))
+        while self.server.now < 17_000 and not user.alerts:
+            await user.wait(2800)
+            await user.try_press(user.refresh_button)
+        seen = "Every request for the list had failed for over 15 s, and no alert said so."
+        require(user.alerts, "loading", seen)
 
     @scenario("A 200 that is not the API's is no success", "honest", "trusts-any-200")
     async def bad_body(self, user: "PatientUser") -> None:

@@ -270,15 +270,38 @@ class Live(AppFeature):
         )
         require(is_shown or is_undone, "live.true", seen)
 
+    @scenario(
+        "The editor has the current values while an earlier reply is slow",
+        "edit",
+        "edits-own-value",
+    )
+    async def slow_confirmation(self, user: "PatientUser") -> None:
+        note = self.app.note
+        self.server.arm(faults.slow_reply(faults.writes, 4800))
+        edit = await user.edit(self.server.title_at(1))
+        theirs = await self._overtake(user, edit, note, None, 2200)
+        is_waiting = EDITOR in (await user.look()).forms
+        if is_waiting or not await user.try_press(
+            NamedControl(self.app.names.edit, row=edit.title)
+        ):
+            return
+        await user.wait(5000)
+        held = (await user.look()).forms.get(EDITOR, {}).get(note.label)
+        seen = (
+            f"The editor opened 2 s after those events. 5 s later it holds “{held}”, though "
+            f"{note.label} has been “{theirs}” since before it opened."
+        )
+        require(held != edit.write.values[note.key], "edit", seen)
+
     async def _overtake(
-        self, user: "PatientUser", intent: "Intent", field: Field, value: Any
+        self, user: "PatientUser", intent: "Intent", field: Field, value: Any, ms: float = 6000
     ) -> Any:
         await user.until_made(intent)
         theirs = user.colleague.edit(intent.title, field, value)
         self.server.story.append(
             "The stream worked, and sent the page the user's own change and then that later one."
         )
-        await user.wait(6000)
+        await user.wait(ms)
         return theirs
 
     @move("event", 5)

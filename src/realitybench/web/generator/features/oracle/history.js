@@ -33,7 +33,7 @@ around("take", (inner, record) => {
 async function loadOpenRecord(tries = 0) {
   const [id, opening] = [view.openId, ++lastOpening];
   const { status, body } = id ? await page.call("GET", `${contract.path}/${id}`) : { status: 200 };
-  if (opening !== lastOpening) return;
+  if (opening !== lastOpening && !fault("takes-any-record")) return;
   isMissing = status === 404;
   const record = page.unwrap(body);
   if (status === 200 && id && !(openRecord?.id === id && openRecord[contract.version] > record[contract.version])) openRecord = record;

@@ -11,3 +11,12 @@ around("call", async (inner, method, path, body, headers) => {
   return reply;
 });
 if (fault("times-only-the-head")) around("read", (inner, response, signal) => (clearTimeout(timers.get(signal)), inner(response)));
+
+// A load that takes another's place does not put off the alert.
+let overdue = 0;
+const warnOfLoad = () => ((loadError = "The list could not be loaded. Trying again."), page.render());
+around("load", (inner, tries) => {
+  if (!fault("restarts-the-clock") && !fault("fails-silently")) overdue ||= setTimeout(warnOfLoad, 12_000);
+  return inner(tries);
+});
+around("loaded", (inner, list) => (clearTimeout(overdue), (overdue = 0), inner(list)));

@@ -26,6 +26,7 @@ function noteMade(record) {
 }
 around("pending", (inner, id) => inner(id).filter(({ key }) => !made.has(key)));
 if (fault("waits-for-the-reply")) around("fillRow", (inner, row, record) => inner(row, page.expected(record)));
+if (fault("edits-own-value")) around("openEditor", (inner, record) => (made.clear(), inner(record)));
 around("attempt", (inner, change) => {
   if (!made.has(change.key)) return inner(change);
   ui.status.textContent = `${names.saved}: ${change.title}`;
