@@ -49,5 +49,6 @@ def test_a_suite_defines_every_figure_and_baseline(name):
     named = [*profile.rank_by, *suite.lower_is_better, *profile.weakness_metrics]
     assert figures >= {*named, *glossary.absent, *profile.beside, *profile.beside.values()}
     assert profile.first_table in glossary.tags
+    assert suite.items(None).source in glossary.terms
     sentences = [text for words in vars(glossary).values() for text in words.values()]
     assert all(text.endswith(".") and len(text.split()) > 3 for text in sentences)

@@ -51,7 +51,7 @@ class Glossary:
     figures: Mapping[str, str] = field(default_factory=dict)  # by the metric's or tally's name
     baselines: Mapping[str, str] = field(default_factory=dict)  # by the name after "baseline/"
     tags: Mapping[str, str] = field(default_factory=dict)  # what a breakdown's rows are
-    terms: Mapping[str, str] = field(default_factory=dict)  # by a row, a check or an evidence key
+    terms: Mapping[str, str] = field(default_factory=dict)  # by a set, row, check or evidence key
     absent: Mapping[str, str] = field(default_factory=dict)  # why some items may lack a metric
 
 

@@ -24,7 +24,7 @@ SUITES = ("photo", "web", "shapes", "imagegen")
 RUNS, SITE = "runs", "report"
 PROMPTS = "imagegen-flags.csv"
 # A page takes seconds to grade, so only two are: an easy app, and one that the recording fails.
-WEB_APPS = ("l1-repairs-bl-5d602310", "l5-inspections-bhopqrsv-f59de6d5")
+WEB_APPS = ("l1-pledges-hr-6ce20bdf", "l5-inspections-bhopqrsv-f59de6d5")
 WEB_NOTE = (
     "The demo chose these two apps as examples, and they cannot rank a model. "
     "'realitybench run web --data web:hard' takes all 48."
@@ -34,7 +34,8 @@ SHAPES_LEVELS = tuple(map(str, range(5, 17)))  # the simplest, of which luck pas
 FLAGS_JUDGE = "demo/stripe-reader"
 FLAGS_NOTE = (
     "These are the demo's flags and not the suite's prompts. Their judge is no vision model: "
-    "it reads the stripes from the pixels."
+    "it reads the stripes from the pixels. demo/careful and demo/careless are small programs, of "
+    "which the second keeps no order and does not count."
 )
 
 

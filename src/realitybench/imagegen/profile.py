@@ -50,6 +50,8 @@ _GLOSSARY = Glossary(
         "skill": "A skill is a kind of fact. A prompt may call for several.",
     },
     terms={
+        "imagegen:v1": "Fixed prompts, each with one question for the judge.",
+        "imagegen:hard": "Generated prompts of 2 to 10 facts, with a question for each fact.",
         "object": "The things that the prompt names are there.",
         "attribute": "A thing has the stated colour, pattern, material, shape, state or part.",
         "action": "Someone is doing what the prompt says.",

@@ -74,6 +74,8 @@ _GLOSSARY = Glossary(
         "key": "A key is one thing to read from a photo. It is written as environment/key.",
     },
     terms={
+        "photo:field": "Our rendered photos that are as rough as a crew’s. Half are acceptable.",
+        "photo:sample": "A few tidy rendered photos, which are too few to rank models on.",
         "the set's own": "Whether a photo is acceptable is as the item set has it.",
         "adequate": "The model’s verdict on whether the photo meets the prompt’s requirement.",
         "problems": "What the model says is wrong with the photo, from the prompt’s list.",

@@ -31,6 +31,7 @@ _GLOSSARY = Glossary(
         "relations. Higher is more.",
     },
     terms={
+        "generated:fast:0": "Our generated scenes of complexity 5 to 45, made from seed 0.",
         "grounding": "Each object has the colour and the shape that the prompt gives it.",
         "cardinality": "There are as many objects as the prompt says.",
         "spatial": "The objects are where the prompt says, in the picture and among each other.",

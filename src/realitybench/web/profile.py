@@ -40,6 +40,9 @@ _GLOSSARY = Glossary(
         "interactions make up Demo, and the others Reality.",
     },
     terms={
+        "web:v1": "Twelve small pages, such as a login or a checkout, with fixed prompts.",
+        "web:hard": "Generated apps at five levels, whose server keeps real state, behind a "
+        "network that loses and delays requests.",
         "functional_correctness": "The page sends the right requests, with what the user chose.",
         "expected_interactions": "The page shows the server’s answer, and the controls that the "
         "prompt names.",

@@ -327,3 +327,6 @@ def test_a_photo_that_nothing_is_scored_on_is_no_pass(page):
     choose(page, show="Not counted")
     expect(shown(page, ".item .verdict")).to_have_text(["Nothing scored"] * void)
     assert void
+
+    page.get_by_role("button", name="What photo:sample means").click()
+    expect(page.get_by_role("tooltip")).to_contain_text("too few to rank")

@@ -143,7 +143,10 @@ class Limits(AppFeature):
         while self.server.now < 17_000 and not user.alerts:
             await user.wait(2800)
             await user.try_press(user.refresh_button)
-        seen = "Every request for the list had failed for over 15 s, and no alert said so."
+        seen = (
+            f"The user tried {user.refresh_button} every 3 s. After more than 15 s the list had "
+            "not loaded, and no alert said so."
+        )
         require(user.alerts, "loading", seen)
 
     @scenario("A 200 that is not the API's is no success", "honest", "trusts-any-200")
