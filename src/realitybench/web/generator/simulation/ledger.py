@@ -37,11 +37,14 @@ class IntentLedger:
         self.server, self.app = server, server.app
         self.stale: set[str] = set()  # titles whose changes the page need not know of yet
         self.was_refused: set[str] = set()
+        self.intents: list[Intent] = []
         self.close()
 
     def close(self) -> None:
         server = self.server
-        self.intents: list[Intent] = []
+        # The page may go on trying an addition that the user has typed over.
+        dropped = (i for i in self.intents if i.is_dropped and i.write.kind == "add")
+        self.intents = [i for i in dropped if not self.is_made(i) and not self.refusal(i)]
         self._before = {server.titles[number]: dict(r) for number, r in server.records.items()}
         self._first_change = len(server.changes)
         server.faults, server.refused, server.troubled_at = [], [], None
