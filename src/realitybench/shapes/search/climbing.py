@@ -23,7 +23,8 @@ from realitybench.core.workers.pool import Threads, WorkerDied, work_through
 from realitybench.shapes.drawing import Figure
 from realitybench.shapes.generator.layout import NoLayout, lay_out
 from realitybench.shapes.rules.verdict import Rules
-from realitybench.shapes.search.faults import FAULTS, Genes, Painting, plain_pixels
+from realitybench.shapes.search.faults import FAULTS, GHOST, Genes, Painting, plain_pixels
+from realitybench.shapes.task.model import Task
 from realitybench.shapes.task.parsing import parse_task
 from realitybench.shapes.verification import verify
 
@@ -52,7 +53,7 @@ def climb(item: Item, rules: Rules, seed: int, number: int) -> Climb:
     genes, best, reward, tried = Genes(rng.random), -math.inf, 0.0, 0
     for _ in range(STEPS):
         trial = _mutated(genes, rng) if tried else Genes(rng.random)
-        if not (image := _spoilt(figures, task.background or "white", fault, trial)):
+        if not (image := _spoilt(figures, task, fault, trial)):
             continue
         tried += 1
         verdict = verify(image, item.truth, rules=rules)
@@ -73,9 +74,12 @@ def _mutated(genes: Genes, rng: random.Random) -> Genes:
     return child
 
 
-def _spoilt(figures: list[Figure], background: str, fault: str, genes: Genes) -> Image.Image | None:
+def _spoilt(figures: list[Figure], task: Task, fault: str, genes: Genes) -> Image.Image | None:
     """None if the fault is hidden or too faint to be plain."""
-    right, wrong = (Painting(figures, background, genes) for _ in range(2))
+    right, wrong = (Painting(figures, task.background or "white", genes) for _ in range(2))
+    counted = {(group.colour, group.shape) for group in task.groups.values() if group.exact}
+    if fault == GHOST and wrong.target[:2] not in counted:
+        return None  # the task may hold without this object
     right.objects()
     FAULTS[fault](wrong, genes)
     if not (box := ImageChops.difference(right.image, wrong.image).getbbox()):

@@ -333,6 +333,7 @@ def _ghost(p: Painting, g: Genes) -> None:
     p.lay(p.paint, stencil(shape, round(own)), x, y, blur, opacity)
 
 
+GHOST = "a smudge or a ghost"
 FAULTS: dict[str, Callable[[Painting, Genes], None]] = {
     "a mark on the background": _free_mark,
     "a mark beside an object": _attached_mark,
@@ -345,5 +346,5 @@ FAULTS: dict[str, Callable[[Painting, Genes], None]] = {
     "a wrong colour": _wrong_colour,
     "an object of two colours": _two_colours,
     "a wrong shape": _wrong_shape,
-    "a smudge or a ghost": _ghost,
+    GHOST: _ghost,
 }

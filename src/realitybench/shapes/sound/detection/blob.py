@@ -20,6 +20,7 @@ MIN_SEEN = 0.45  # of the contour, to name a partly covered shape
 SURROUNDING = 0.6  # a neighbour along this much of the contour is behind the blob, not on it
 HAZE_EDGE = 36  # a patch whose edge has less tint is a glow or a fringe, and hides nothing
 SEAM_SLACK = 1.25  # between two paints, an edge is found less exactly than against the background
+SEAM_DOT = 1.6  # so a shape must be larger there, to be told from a scrap
 SEAM_CONTRAST = 105  # about what two paints of neighbouring hues differ by
 BLUR_SHARE, BLUR_PX = 0.17, 7  # of the size: an edge that takes longer to fade is no edge
 # An outline can make a small object's edge seem as slow, but then no tint goes on beyond it.
@@ -46,7 +47,7 @@ class Blob:
         # How many pixels the tint takes to fade into the background, at its rate on the contour.
         self.blur = 0 if self.bordered > SURROUNDING else 3 * self.tint / max(self.step, 1)
         least = max(MIN_SHAPE_AREA, MIN_SHAPE_SHARE * min(canvas.height, canvas.width) ** 2)
-        self._is_dot = self.filled_area < least
+        self._is_dot = self.filled_area < least * (SEAM_DOT if self.bordered > SURROUNDING else 1)
         self._patches = patches
         self._forms: dict[str, shape_fit.ShapeFit] = {}
         self.is_covered = False

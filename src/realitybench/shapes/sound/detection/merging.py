@@ -66,9 +66,11 @@ def _joined(part: Blob, whole: Blob, canvas: Canvas, patches: Patches) -> Blob:
 
 def _is_part(part: Blob, whole: Blob, canvas: Canvas, patches: Patches) -> bool:
     gap = hue_gap(hsv(part.rgb)[0], hsv(whole.rgb)[0])
-    if gap >= RELATED_PAINT:
-        return False
     both_shapes = part.shape and whole.shape and not part.is_covered
+    if gap >= RELATED_PAINT:
+        return bool(both_shapes) and (
+            _blends_into(part, whole, canvas) or _are_halves(part, whole, canvas, patches)
+        )
     if not both_shapes and (gap < SAME_PAINT or part.colour == whole.colour):
         return True
     if not part.shape and part.area < SPECK * whole.area:
@@ -82,6 +84,17 @@ def _is_part(part: Blob, whole: Blob, canvas: Canvas, patches: Patches) -> bool:
     on_rim = not within and not part.shape and part.area < FACET * whole.area
     if on_rim and _union(part, whole, canvas, patches).shape:
         return True
+    return _blends_into(part, whole, canvas)
+
+
+def _are_halves(part: Blob, whole: Blob, canvas: Canvas, patches: Patches) -> bool:
+    """Two triangles that make one shape are seen as that shape, in two colours."""
+    are_alike = part.shape == whole.shape == "triangle" and part.area > FACET * whole.area
+    is_beside = max(part.bordered, whole.bordered) < SURROUNDING
+    return are_alike and is_beside and bool(_union(part, whole, canvas, patches).shape)
+
+
+def _blends_into(part: Blob, whole: Blob, canvas: Canvas) -> bool:
     difference = max(abs(a - b) for a, b in zip(part.rgb, whole.rgb, strict=True))
     return _border_step(part, whole, canvas) < SOFT_STEP * difference
 

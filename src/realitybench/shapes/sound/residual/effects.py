@@ -80,9 +80,12 @@ def clear_halo(
     own: float,
     light: float,
     slack: int,
-) -> None:
+) -> Floats:
     """An outline, a blurred edge or a drop shadow follows the silhouette: along the whole edge
-    that faces one way, it is equally deep and dark. Ears, a tile or a letter do not."""
+    that faces one way, it is equally deep and dark. Ears, a tile or a letter do not.
+
+    Gives the halo's contrast in each direction, beyond the width of a thin outline.
+    """
     height, width = left.shape
     outline, reach = int(OUTLINE * size + OUTLINE_PX), int(SHADOW * size + SHADOW_PX)
     margin = max(reach + 4, RINGING_PX)
@@ -94,7 +97,7 @@ def clear_halo(
         for x in range(len(row)):
             anything = max(anything, row[x])
     if not anything:
-        return
+        return np.zeros(DIRECTIONS)
 
     cx, cy, half = (x0 + x1) / 2, (y0 + y1) / 2, int(math.hypot(x1 - x0, y1 - y0) / 2) + margin + 8
     spread = 2 + (box[2] - box[0] + box[3] - box[1]) // 120  # so that the contour has no gaps
@@ -141,6 +144,7 @@ def clear_halo(
                 ):
                     left[y, x], best = 0, d
                     break
+    return profiles[:, OUTLINE_PX + 1].copy()
 
 
 @compiled

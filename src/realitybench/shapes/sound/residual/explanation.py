@@ -8,6 +8,8 @@ from realitybench.shapes.sound.detection.extraction import find_blobs
 from realitybench.shapes.sound.detection.patches import find_patches
 from realitybench.shapes.sound.residual.interiors import marks_within
 from realitybench.shapes.sound.residual.marks import DUST_AREA, footprint
+from realitybench.shapes.sound.residual.peers import marks_unlike_peers
+from realitybench.shapes.sound.residual.surfaces import surface_of
 from realitybench.shapes.sound.residual.surroundings import marks_around
 
 MOST_DUST = 8  # a few specks are dust, and many are a pattern
@@ -25,5 +27,6 @@ class Explanation:
         self.unexamined += len(shaped[MOST_EXPLAINED:])
         dust = [footprints.pop(blob) for blob in blobs if blob.filled_area <= DUST_AREA]
         self.marks = marks_around(canvas, footprints, dust, larger[:MOST_EXPLAINED])
-        for blob in shaped[:MOST_EXPLAINED]:
-            self.marks += marks_within(blob, footprints, canvas)
+        surfaces = [surface_of(blob, footprints, canvas) for blob in shaped[:MOST_EXPLAINED]]
+        within = [mark for surface in surfaces for mark in marks_within(surface, canvas)]
+        self.marks += within or marks_unlike_peers(surfaces, canvas)

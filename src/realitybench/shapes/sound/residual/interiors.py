@@ -27,13 +27,12 @@ from realitybench.shapes.sound.residual.marks import (
     stamp,
 )
 from realitybench.shapes.sound.residual.plain import PlainSurface
+from realitybench.shapes.sound.residual.surfaces import INSET, Surface, is_flat
 from realitybench.shapes.sound.residual.two_tones import drawn_in_two_tones
 
 Levels = NDArray[np.int16]
 
-INSET, INSET_SHARE = 3, 0.02  # from the object's edge, where its outline lies
 SMALL, TINY, RIM_INSETS = 64, 36, (2, 4)  # sizes of objects, and narrower insets for those
-NEIGHBOUR, NEIGHBOUR_SHARE = 7, 0.12  # around an object that lies on it, for outline and shadow
 RELIEF, MOST_RELIEF = 20, 34  # the least depth or height that counts, without and with texture
 EIGHTHS = (7, 8, 5)  # how much each channel counts: the eye sees little detail in blue
 TEXTURED = 6
@@ -51,32 +50,23 @@ CONVEX, CAP, OVAL, MOST_HIGHLIGHTS = 0.8, 0.85, 0.9, 3
 MOST_LIT_CORNERS, TWIN = 4, 0.6
 
 
-def marks_within(blob: Blob, footprints: dict[Blob, Runs], canvas: Canvas) -> list[StrayMark]:
-    x0, y0, x1, y1 = blob.box
-    surface = np.zeros((y1 - y0 + 1, x1 - x0 + 1), np.uint8)
-    stamp(surface, grow(footprints[blob], -int(INSET + INSET_SHARE * blob.size)), x0, y0, 1)
-    bare = surface.copy()  # with the room for the effects of the objects on it
-    neighbours = [other for other in footprints if other is not blob and other.meets(blob)]
-    on_it = [other for other in neighbours if other.filled_area < blob.filled_area]
-    for other in neighbours:
-        runs = footprints[other] if other in on_it else other.runs
-        reach = round(NEIGHBOUR + NEIGHBOUR_SHARE * other.size) if other in on_it else INSET
-        stamp(surface, grow(runs, reach), x0, y0, 0)
-        stamp(bare, grow(runs, INSET), x0, y0, 0)
+def marks_within(whole: Surface, canvas: Canvas) -> list[StrayMark]:
+    blob, footprint, bare, surface, neighbours, on_it, is_all_flat = whole
+    x0, y0, *_ = blob.box
     found = []
-    if blob.area < blob.filled_area and footprints[blob] is blob.runs and not blob.is_covered:
+    if blob.area < blob.filled_area and footprint is blob.runs and not blob.is_covered:
         found += figures.odd_hollow(blob, canvas)
-    if not _is_flat(canvas.rgb, bare, x0, y0):
+    if not is_all_flat:
         plain = PlainSurface(blob, canvas, bare, surface)
         if not plain.is_blank:
             drawn = plain.figures(neighbours)
-            if not _is_flat(canvas.rgb, surface, x0, y0):
+            if not is_flat(canvas.rgb, surface, x0, y0):
                 drawn = _on_surface(blob, canvas, surface, bool(on_it)) or drawn
             if on_it and not drawn:
                 drawn = _detached(blob, canvas, bare, surface)
             found += _without_shadows(drawn, plain, on_it) if drawn and on_it else drawn
     if not found and blob.size < SMALL and all(o.filled_area <= DUST_AREA for o in on_it):
-        found = _to_the_rim(blob, footprints[blob], neighbours, canvas)
+        found = _to_the_rim(blob, footprint, neighbours, canvas)
     return [mark_of(runs + y0 * ROW + x0) for runs in found]
 
 
@@ -229,21 +219,6 @@ def _not_highlights(
     if len(soft) + len(glints) > MOST_HIGHLIGHTS or sum(areas[:-1]) > TWIN * sum(areas[-1:]):
         wrong += soft + [runs for *_, runs in glints]
     return wrong + lit * (len(lit) > MOST_LIT_CORNERS)
-
-
-@compiled
-def _is_flat(rgb: Bytes, surface: Bytes, x0: int, y0: int) -> bool:
-    red = green = blue = np.int64(-1)
-    for y in range(surface.shape[0]):
-        row = rgb[y0 + y, x0:]
-        for x in range(y % 2, surface.shape[1], 2):
-            if surface[y, x]:
-                if red < 0:
-                    red, green, blue = np.int64(row[x, 0]), np.int64(row[x, 1]), np.int64(row[x, 2])
-                most = max(abs(row[x, 0] - red), max(abs(row[x, 1] - green), abs(row[x, 2] - blue)))
-                if 2 * most > RELIEF:
-                    return False
-    return True
 
 
 @inlined

@@ -10,11 +10,11 @@ from realitybench.shapes.sound.detection.least_squares import Flags
 from realitybench.shapes.sound.residual.marks import runs_from
 
 MIN_SHARED, MIN_SHARED_SHARE = 60, 0.3  # of the surface, that a shifted copy must still cover
-BUSY, BUSY_PX = 6, 3  # the least mean difference between pixels so far apart
+BUSY, BUSY_PX = 0.25, 3  # of the swing: the least mean difference between pixels so far apart
 MIN_SWING = 24  # the root mean square difference at half a period
 DEEP_SHADE = 0.5  # the same for a pattern of shade alone, as a share of the mean brightness
 GRAINY, WINDOW = 5, 160  # with so much grain, the emptiest square of this side is looked at
-GROUND_SWING = 19  # the background is large, so a fainter pattern shows on it
+GROUND_SWING = 13  # the background is large, so a fainter pattern shows on it
 CELL, WAVE, WAVE_TURNS = 16, 19, 1.5  # a broad one swings so far, so often in a mean line
 SECOND_PAINT, MIN_COVER = 36, 0.12  # its least difference from the first, and share of the surface
 DARK_PATCH, STARK = 0.3, 54  # shade alone, of the mean brightness; and for one patch fewer
@@ -170,7 +170,7 @@ def _repeats(plane: Floats, on: Flags, least: float) -> bool:
         np.abs(values[BUSY_PX:] - values[:-BUSY_PX])[mask[BUSY_PX:] & mask[:-BUSY_PX]].sum()
         for values, mask in ((plane, on), (plane.T, on.T))
     )
-    if max(changes) < BUSY * on.sum():
+    if max(changes) < BUSY * least * on.sum():
         return False
 
     size = 2 * on.shape[0], 2 * on.shape[1]

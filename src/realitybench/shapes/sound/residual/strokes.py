@@ -172,8 +172,11 @@ def _add(ways: Floats, count: int, dx: float, dy: float, bend: float, size: floa
 
 @compiled
 def bulging_sides(contrast: Bytes, covered: Bytes, corners: Floats, least: int) -> int:
-    """Along how many sides a sharp band is deepest in the middle, as a plate behind it is."""
-    count = 0
+    """Along how many sides a sharp band is deepest in the middle, as a plate behind it is.
+
+    A band that does not reach a side's ends counts only if it is on more sides than a shadow.
+    """
+    count = partly = 0
     for i in range(len(corners)):
         x, y, x1, y1 = corners[i - 1, 0], corners[i - 1, 1], corners[i, 0], corners[i, 1]
         length = max(math.hypot(x1 - x, y1 - y), 1e-9)
@@ -181,8 +184,10 @@ def bulging_sides(contrast: Bytes, covered: Bytes, corners: Floats, least: int) 
         for k, along in enumerate((SIDE_END, 0.5, 1 - SIDE_END)):
             place = x + along * (x1 - x), y + along * (y1 - y)
             depths[k] = _band_depth(contrast, covered, place, normal, 0.3 * length + 10, least)
-        count += min(depths[0], depths[2]) > 0 and depths[1] >= max(depths[0], depths[2]) + BULGE
-    return count
+        if depths[1] >= max(depths[0], depths[2]) + BULGE:
+            count += min(depths[0], depths[2]) > 0
+            partly += depths[1] > 2 * BULGE
+    return partly if partly > 2 else count
 
 
 @compiled

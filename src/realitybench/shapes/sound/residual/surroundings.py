@@ -11,6 +11,7 @@ from realitybench.shapes.sound.detection.blob import Blob
 from realitybench.shapes.sound.detection.canvas import Bytes, Canvas
 from realitybench.shapes.sound.residual import effects, figures, patterns, strokes
 from realitybench.shapes.sound.residual.floors import is_floor_shadow
+from realitybench.shapes.sound.residual.lone_effects import lone_plates, lone_smudges
 from realitybench.shapes.sound.residual.marks import (
     StrayMark,
     clusters,
@@ -54,11 +55,11 @@ def marks_around(
         return []
 
     light = max(canvas.background.colour)
-    circles = np.empty((len(sources), 4))
-    for row, blob in zip(circles, sources, strict=True):
+    circles, halos = np.empty((len(sources), 4)), np.empty((len(sources), effects.DIRECTIONS))
+    for row, halo, blob in zip(circles, halos, sources, strict=True):
         own = canvas.contrast_of(blob.rgb)
         stroke = blob.area / (3.5 * blob.size) if blob.area < 0.65 * blob.filled_area else np.inf
-        effects.clear_halo(
+        halo[:] = effects.clear_halo(
             left,
             contrast,
             covered,
@@ -73,6 +74,7 @@ def marks_around(
         )
         effects.clear_reflection(left, contrast, covered, blob.box, own, edge)
         row[:] = *blob.centroid, blob.size, blob.box[3]
+    lone = lone_smudges(left, halos, smooth) + lone_plates(canvas, covered, sources, halos)
     # In a blurred picture, a shadow must be softer still than the objects' own edges.
     sharpness = max((b.step / max(1, canvas.contrast_of(b.rgb)) for b in sources), default=1.0)
     # It compares the means of cells, which grain disturbs less.
@@ -101,7 +103,7 @@ def marks_around(
         floor = canvas.rgb, canvas.background.colour, covered
         return [m for m in marks if not any(is_floor_shadow(m, b, *floor) for b in sources)]
 
-    if not (marks := without_shadows(marks)):
+    if not (marks := without_shadows(marks or lone)):
         drawn = figures.crowded(dots, canvas) + figures.holes_in_effects(canvas, covered, sources)
         marks = [mark_of(runs) for runs in drawn[:MOST_MARKS]]
     if not marks:
