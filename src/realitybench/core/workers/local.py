@@ -31,7 +31,7 @@ class Processes:
     def __init__(self, count: int) -> None:
         _start_trackers()
         # loky replaces a worker that has grown, as one does on a huge image, and warns of it.
-        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+        warnings.filterwarnings("ignore", "A worker (stopped|was restarted) while some jobs")
         # Unlike the standard pool, it neither forks nor runs the user's script again in a worker.
         self._executor = loky.ProcessPoolExecutor(
             count, initializer=_follow_parent, initargs=(os.getpid(),), env=_SETTINGS
