@@ -34,10 +34,11 @@ def failures(app, page, *checks):
     [
         (LARGE, "lost.add conflict.keep-mine limits.retry-at offline.two-tabs values.clocks"),
         (LARGE, "lost.then-deleted conflict.later-edit overlap.late-reply live.overtaken"),
+        (LARGE, "live.slow-confirmation offline.held-up limits.impatience lost.then-unavailable"),
         (LARGE, "conflict.lost-reply"),  # where an edit may carry a key
         (
             "l5-loans-chlopqsv-9c9a4c60",
-            "overlap.last-wins session.several history.back paging.shifting",
+            "overlap.last-wins session.several history.back history.late-record paging.shifting",
         ),
     ],
 )

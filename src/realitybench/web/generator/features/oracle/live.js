@@ -21,8 +21,8 @@ const made = new Set();
 function noteMade(record) {
   const change = page.pending(record.id)[0];
   const isMade = change?.inDoubt && Object.entries(change.values).every(([key, value]) => record[key] === value);
-  // A page that overwrites on a retry must get as far as retrying.
-  if (isMade && !fault("waits-for-the-reply") && !fault("overwrites")) made.add(change.key);
+  // A page that mishandles a retry must get as far as retrying.
+  if (isMade && !["waits-for-the-reply", "overwrites", "blames-retry"].some(fault)) made.add(change.key);
 }
 around("pending", (inner, id) => inner(id).filter(({ key }) => !made.has(key)));
 if (fault("waits-for-the-reply")) around("fillRow", (inner, row, record) => inner(row, page.expected(record)));
