@@ -51,3 +51,13 @@ def test_soft_checks_on_black_are_no_grain():
     lay(image, PAINTS["yellow"], "triangle", 80, 120)
     spec = task(group("a", "yellow", "triangle")) | {"background": None}
     assert [failure.name for failure in verify(image, spec).failures] == ["extras"]
+
+
+@pytest.mark.parametrize("shade", [0, 20])
+def test_grain_hides_no_frame(shade):
+    image = Image.new("RGB", (512, 512), tuple(level - shade for level in PAINTS["beige"]))
+    image.paste(PAINTS["beige"], (9, 9, 503, 503))
+    lay(image, PAINTS["green"], "triangle", 80, 256)
+    grainy = np.random.default_rng(0).normal(image, 8).clip(0, 255).astype(np.uint8)
+    spec = task(group("a", "green", "triangle")) | {"background": None}
+    assert verify(grainy, spec).passed == (shade == 0)

@@ -10,7 +10,7 @@ from realitybench.shapes.sound.residual.interiors import marks_within
 from realitybench.shapes.sound.residual.marks import DUST_AREA, footprint
 from realitybench.shapes.sound.residual.peers import marks_unlike_peers
 from realitybench.shapes.sound.residual.surfaces import surface_of
-from realitybench.shapes.sound.residual.surroundings import marks_around
+from realitybench.shapes.sound.residual.surroundings import look_around
 
 MOST_DUST = 8  # a few specks are dust, and many are a pattern
 MOST_EXPLAINED = 200  # objects whose surface and effects are looked at; no task has nearly as many
@@ -26,7 +26,7 @@ class Explanation:
         shaped = [blob for blob in larger if blob.shape]
         self.unexamined += len(shaped[MOST_EXPLAINED:])
         dust = [footprints.pop(blob) for blob in blobs if blob.filled_area <= DUST_AREA]
-        self.marks = marks_around(canvas, footprints, dust, larger[:MOST_EXPLAINED])
-        surfaces = [surface_of(blob, footprints, canvas) for blob in shaped[:MOST_EXPLAINED]]
+        self.marks, has_halos = look_around(canvas, footprints, dust, larger[:MOST_EXPLAINED])
+        surfaces = [surface_of(b, footprints, canvas, has_halos) for b in shaped[:MOST_EXPLAINED]]
         within = [mark for surface in surfaces for mark in marks_within(surface, canvas)]
         self.marks += within or marks_unlike_peers(surfaces, canvas)

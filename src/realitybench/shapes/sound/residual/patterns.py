@@ -15,6 +15,7 @@ MIN_SWING = 24  # the root mean square difference at half a period
 DEEP_SHADE = 0.5  # the same for a pattern of shade alone, as a share of the mean brightness
 GRAINY, WINDOW = 5, 160  # with so much grain, the emptiest square of this side is looked at
 GROUND_SWING = 13  # the background is large, so a fainter pattern shows on it
+FRAME_GRAIN, FRAME_STEP, SEAM, FRAME_DEPTH = 2, 14, 3, 32  # two levels, and two distances
 CELL, WAVE, WAVE_TURNS = 16, 19, 1.5  # a broad one swings so far, so often in a mean line
 SECOND_PAINT, MIN_COVER = 36, 0.12  # its least difference from the first, and share of the surface
 DARK_PATCH, STARK = 0.3, 54  # shade alone, of the mean brightness; and for one patch fewer
@@ -123,7 +124,7 @@ def _alternates(plane: Floats, on: Flags, least: float) -> bool:
 
 def is_ground_patterned(canvas: Canvas, covered: Bytes, unseen: int) -> bool:
     """A pattern all over the background is taken for grain or, if it is broad, for lighting."""
-    if _undulates(canvas, covered, unseen):
+    if _undulates(canvas, covered, unseen) or _is_framed(canvas):
         return True
     if canvas.background.grain < GRAINY:
         return False
@@ -135,6 +136,18 @@ def is_ground_patterned(canvas: Canvas, covered: Bytes, unseen: int) -> bool:
         return False
     plane = rgb[..., int(rgb[on].var(axis=0).argmax())].astype(np.float64)
     return _repeats(plane, on, GROUND_SWING)
+
+
+def _is_framed(canvas: Canvas) -> bool:
+    """Grain hides a faint frame from pixel to pixel, but not along its whole length."""
+    if canvas.background.fine_grain < FRAME_GRAIN or min(canvas.rgb.shape[:2]) < 4 * FRAME_DEPTH:
+        return False
+    across = canvas.rgb.swapaxes(0, 1)
+    for side in (canvas.rgb, canvas.rgb[::-1], across, across[::-1]):
+        lines = np.median(side[SEAM:FRAME_DEPTH, :: len(side[0]) // 24], axis=1)
+        if np.abs(lines[BUSY_PX:] - lines[:-BUSY_PX]).max() < FRAME_STEP:
+            return False
+    return True
 
 
 def _undulates(canvas: Canvas, covered: Bytes, unseen: int) -> bool:

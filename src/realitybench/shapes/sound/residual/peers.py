@@ -33,7 +33,7 @@ CONVEX, OVAL, OFF_CENTRE = 0.9, 0.94, 0.08
 
 
 def marks_unlike_peers(surfaces: list[Surface], canvas: Canvas) -> list[StrayMark]:
-    solid = [s for s in surfaces if s.blob.is_solid_shape]
+    solid = [s for s in surfaces if s.blob.is_solid_shape or s.footprint is not s.blob.runs]
     if all(surface.is_flat for surface in solid):
         return []
     levels = [_unevenness(surface, canvas) for surface in solid]

@@ -12,6 +12,7 @@ from realitybench.shapes.sound.residual.marks import stamp
 
 INSET, INSET_SHARE = 3, 0.02  # from the object's edge, where its outline lies
 NEIGHBOUR, NEIGHBOUR_SHARE = 7, 0.12  # around an object that lies on it, for outline and shadow
+OUTLINE = 6  # the same in a picture without shadows
 FLAT = 10  # levels, by which flat paint may vary
 
 
@@ -27,7 +28,9 @@ class Surface(NamedTuple):
     is_flat: bool
 
 
-def surface_of(blob: Blob, footprints: dict[Blob, Runs], canvas: Canvas) -> Surface:
+def surface_of(
+    blob: Blob, footprints: dict[Blob, Runs], canvas: Canvas, has_halos: bool
+) -> Surface:
     x0, y0, x1, y1 = blob.box
     clear = np.zeros((y1 - y0 + 1, x1 - x0 + 1), np.uint8)
     stamp(clear, grow(footprints[blob], -int(INSET + INSET_SHARE * blob.size)), x0, y0, 1)
@@ -39,8 +42,8 @@ def surface_of(blob: Blob, footprints: dict[Blob, Runs], canvas: Canvas) -> Surf
         if other not in on_it and blob.neighbours.get(other.label, 0) > around:
             continue  # it is behind, so what shows of it within is a hole
         runs = footprints[other] if other in on_it else other.runs
-        reach = round(NEIGHBOUR + NEIGHBOUR_SHARE * other.size) if other in on_it else INSET
-        stamp(clear, grow(runs, reach), x0, y0, 0)
+        room = round(NEIGHBOUR + NEIGHBOUR_SHARE * other.size) if has_halos else OUTLINE
+        stamp(clear, grow(runs, room if other in on_it else INSET), x0, y0, 0)
         stamp(bare, grow(runs, INSET), x0, y0, 0)
     flat = is_flat(canvas.rgb, bare, x0, y0)
     return Surface(blob, footprints[blob], bare, clear, neighbours, on_it, flat)

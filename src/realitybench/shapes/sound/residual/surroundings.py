@@ -1,6 +1,7 @@
 """Outside the objects: what differs from the background must be an effect of an object."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,13 +34,19 @@ MIN_PLATE = 200  # in pixels, of a plate behind an object. Compression leaves le
 LETTER_GAP, WORD_INK = 4, 1100  # scraps so near each other are one mark, if they have this ink
 MOST_SCRAPS = 30  # more are a speckle all over
 MOST_MARKS = 300
+SHOWS_SHADOWS = 100  # the least brightness of a background that does
 STROKE = 16, 1.5  # the least visibility of a stroke's edges, likewise
 MIN_STROKE, MIN_STROKES = 12, 28  # the area of one, and of all
 
 
-def marks_around(
+class Surroundings(NamedTuple):
+    marks: list[StrayMark]
+    has_halos: bool = False  # shadows or glows that reach past a thin outline, or may do so unseen
+
+
+def look_around(
     canvas: Canvas, footprints: dict[Blob, Runs], dust: list[Runs], sources: list[Blob]
-) -> list[StrayMark]:
+) -> Surroundings:
     grain, contrast = canvas.background.fine_grain, canvas.contrast
     edge, step, smooth = (round(level + times * grain) for level, times in (EDGE, STEP, SMOOTH))
     covered = np.zeros_like(contrast)
@@ -49,12 +56,12 @@ def marks_around(
     for runs in dust:
         stamp(covered, grow(runs, BLUR), 0, 0, 1)
     if patterns.is_ground_patterned(canvas, covered, smooth):
-        return [mark_of(runs_from(1 - covered, 1))]
+        return Surroundings([mark_of(runs_from(1 - covered, 1))])
+    light = max(canvas.background.colour)
     left, anything = _visible(contrast, covered, edge, step, smooth)
     if not anything and not dust:
-        return []
+        return Surroundings([], light < SHOWS_SHADOWS)
 
-    light = max(canvas.background.colour)
     circles, halos = np.empty((len(sources), 4)), np.empty((len(sources), effects.DIRECTIONS))
     for row, halo, blob in zip(circles, halos, sources, strict=True):
         own = canvas.contrast_of(blob.rgb)
@@ -74,6 +81,8 @@ def marks_around(
         )
         effects.clear_reflection(left, contrast, covered, blob.box, own, edge)
         row[:] = *blob.centroid, blob.size, blob.box[3]
+    has_halos = light < SHOWS_SHADOWS or halos.max(initial=0) >= smooth
+    has_halos = has_halos or np.count_nonzero(left) > MIN_PLATE  # on the floor
     lone = lone_smudges(left, halos, smooth) + lone_plates(canvas, covered, sources, halos)
     # In a blurred picture, a shadow must be softer still than the objects' own edges.
     sharpness = max((b.step / max(1, canvas.contrast_of(b.rgb)) for b in sources), default=1.0)
@@ -114,7 +123,8 @@ def marks_around(
             inky = (runs for runs in words if peak_and_sum(left, runs)[1] >= WORD_INK)
             drawn += [runs for runs in inky if len(pieces(runs, 0)) > 1]
         marks = without_shadows([mark_of(runs) for runs in drawn])
-    return marks + (specks[:MOST_MARKS] if len(specks) > MOST_SPECKS else [])
+    marks += specks[:MOST_MARKS] if len(specks) > MOST_SPECKS else []
+    return Surroundings(marks, bool(has_halos))
 
 
 def _strokes(canvas: Canvas, covered: Bytes, sources: list[Blob], is_speckled: bool) -> list[Runs]:
