@@ -13,6 +13,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeI
 from realitybench.core.errors import InputError
 from realitybench.core.io.digests import data_sha256
 from realitybench.core.io.files import write_whole
+from realitybench.core.levels import read_levels
 from realitybench.core.progress import Progress
 from realitybench.imagegen.fact_prompts import FILE, as_row
 from realitybench.imagegen.facts import Fact
@@ -28,17 +29,6 @@ _TRIES = 5_000
 STAGE = "Composing"
 
 
-def _levels(given: object) -> object:
-    """One level, several, or text such as "4-8" or "2,10"."""
-    if not isinstance(given, int | str):
-        return given
-    try:
-        spans = [[int(end) for end in part.split("-", 1)] for part in str(given).split(",")]
-    except ValueError:
-        raise ValueError("give a number of facts, or a range such as 4-8") from None
-    return [level for span in spans for level in range(span[0], min(span[-1], 99) + 1)]
-
-
 Level = Annotated[int, Field(ge=LEVELS[0], le=LEVELS[-1])]
 
 
@@ -47,7 +37,7 @@ class PromptSetSpec(BaseModel):
 
     seed: NonNegativeInt = 0
     count: Annotated[int, Field(ge=1, le=1_000_000)] = 180
-    level: Annotated[Sequence[Level], BeforeValidator(_levels), Field(min_length=1)] = LEVELS
+    level: Annotated[Sequence[Level], BeforeValidator(read_levels), Field(min_length=1)] = LEVELS
     split: Literal["test", "train"] = "test"
 
 

@@ -15,6 +15,7 @@ from realitybench.core.errors import InputError
 from realitybench.core.io.files import write_whole
 from realitybench.core.io.records import check_format
 from realitybench.core.io.tables.table import Table
+from realitybench.core.levels import read_levels
 from realitybench.core.progress import Progress
 from realitybench.core.types import Item
 from realitybench.web.generator.app import FEATURES_AT, WebApp
@@ -112,17 +113,6 @@ def read_items(path: Path) -> list[Item]:
     return list(items.values())
 
 
-def _levels(given: object) -> object:
-    """One level, several, or text such as "3-5" or "1,5"."""
-    if not isinstance(given, int | str):
-        return given
-    try:
-        spans = [[int(end) for end in part.split("-", 1)] for part in str(given).split(",")]
-    except ValueError:
-        raise ValueError("give a level from 1 to 5, or a range such as 3-5") from None
-    return [level for span in spans for level in range(span[0], min(span[-1], 99) + 1)]
-
-
 Level = Annotated[int, Field(ge=LEVELS[0], le=LEVELS[-1])]
 
 
@@ -131,7 +121,7 @@ class AppSetSpec(BaseModel):
 
     seed: NonNegativeInt = 0
     count: Annotated[int, Field(ge=1, le=20_000)] = 40
-    level: Annotated[Sequence[Level], BeforeValidator(_levels), Field(min_length=1)] = LEVELS
+    level: Annotated[Sequence[Level], BeforeValidator(read_levels), Field(min_length=1)] = LEVELS
     split: Literal["test", "train"] = "test"
 
     def apps(self) -> Iterator[WebApp]:
