@@ -68,10 +68,12 @@ class Blob:
     def size(self) -> float:
         return math.sqrt(self.filled_area)
 
-    def meets(self, other: "Blob") -> bool:
+    def meets(self, other: "Blob", gap: int = 2) -> bool:
         """Whether their boxes do, or nearly."""
         a, b = self.box, other.box
-        return a[0] - 2 <= b[2] and b[0] - 2 <= a[2] and a[1] - 2 <= b[3] and b[1] - 2 <= a[3]
+        return (
+            a[0] - gap <= b[2] and b[0] - gap <= a[2] and a[1] - gap <= b[3] and b[1] - gap <= a[3]
+        )
 
     def misfit(self, shape: str) -> float:
         return shape_fit.NO_FIT if self._is_dot else self._fit(shape).misfit

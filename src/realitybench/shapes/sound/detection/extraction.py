@@ -11,7 +11,7 @@ from realitybench.shapes.sound.detection.blob import SURROUNDING, Blob
 from realitybench.shapes.sound.detection.canvas import Canvas
 from realitybench.shapes.sound.detection.colour_names import hsv
 from realitybench.shapes.sound.detection.contours import FRAME, runs_of
-from realitybench.shapes.sound.detection.merging import join_parts, split_at_necks
+from realitybench.shapes.sound.detection.merging import join_halves, join_parts, split_at_necks
 from realitybench.shapes.sound.detection.patches import Patches
 
 MIN_AREA = 10
@@ -43,7 +43,7 @@ def find_blobs(canvas: Canvas, patches: Patches) -> tuple[list[Blob], int]:
         blobs += found
     blobs = [blob for blob in blobs if not _is_haze(blob) and not _is_echo(blob, blobs)]
     blobs = [blob for blob in blobs if not any(_may_mirror(blob, other, canvas) for other in blobs)]
-    blobs = join_parts(blobs, canvas, patches)
+    blobs = join_halves(join_parts(blobs, canvas, patches), canvas, patches)
     shapeless = [blob for blob in blobs if not blob.shape][:MOST_SECOND_LOOKS]
     for blob in shapeless:
         if parts := split_at_necks(blob, canvas, patches):

@@ -21,7 +21,7 @@ SOFT_STEP = 0.55  # of the whole difference in colour, across the border
 HIGHLIGHT_HUE, HIGHLIGHT_SHARE, WHITE_HIGHLIGHT_SHARE = 8, 0.05, 0.2  # of the object's area
 SEAM_DEPTH, SEAM_DETOUR = 3, 1.2
 FACET, CRUMB, SPECK = 0.5, 0.1, 0.02  # of the object's area
-MOST_NEIGHBOURS = 6
+MOST_NEIGHBOURS, MOST_HALVES = 6, 60
 
 
 def join_parts(blobs: list[Blob], canvas: Canvas, patches: Patches) -> list[Blob]:
@@ -68,9 +68,7 @@ def _is_part(part: Blob, whole: Blob, canvas: Canvas, patches: Patches) -> bool:
     gap = hue_gap(hsv(part.rgb)[0], hsv(whole.rgb)[0])
     both_shapes = part.shape and whole.shape and not part.is_covered
     if gap >= RELATED_PAINT:
-        return bool(both_shapes) and (
-            _blends_into(part, whole, canvas) or _are_halves(part, whole, canvas, patches)
-        )
+        return bool(both_shapes) and _blends_into(part, whole, canvas)
     if not both_shapes and (gap < SAME_PAINT or part.colour == whole.colour):
         return True
     if not part.shape and part.area < SPECK * whole.area:
@@ -85,13 +83,6 @@ def _is_part(part: Blob, whole: Blob, canvas: Canvas, patches: Patches) -> bool:
     if on_rim and _union(part, whole, canvas, patches).shape:
         return True
     return _blends_into(part, whole, canvas)
-
-
-def _are_halves(part: Blob, whole: Blob, canvas: Canvas, patches: Patches) -> bool:
-    """Two triangles that make one shape are seen as that shape, in two colours."""
-    are_alike = part.shape == whole.shape == "triangle" and part.area > FACET * whole.area
-    is_beside = max(part.bordered, whole.bordered) < SURROUNDING
-    return are_alike and is_beside and bool(_union(part, whole, canvas, patches).shape)
 
 
 def _blends_into(part: Blob, whole: Blob, canvas: Canvas) -> bool:
@@ -124,6 +115,28 @@ def _owner_of_seam(index: int, blobs: list[Blob]) -> int | None:
         if away[a] + away[b] < SEAM_DETOUR * math.dist(blobs[a].rgb, blobs[b].rgb):
             return min(a, b, key=away.__getitem__)
     return None
+
+
+WIDEST_BLEND = 10  # between opposite hues a blend is grey, and so belongs to neither patch
+
+
+def join_halves(blobs: list[Blob], canvas: Canvas, patches: Patches) -> list[Blob]:
+    """Two triangles that make one shape are seen as that shape, in two colours."""
+    kept = list(blobs)
+    halves = [b for b in blobs if b.shape == "triangle" and b.bordered < SURROUNDING]
+    for first, second in combinations(halves[:MOST_HALVES], 2):
+        if not (first.meets(second, WIDEST_BLEND) and first in kept and second in kept):
+            continue
+        if min(first.area, second.area) > FACET * max(first.area, second.area):
+            reach = WIDEST_BLEND // 2
+            runs = grow(grow(_union(first, second, canvas, patches).runs, reach), -reach)
+            if (
+                len(pieces(runs, 1)) == 1
+                and (one := Blob(runs, first.label, canvas, patches)).shape
+            ):
+                one.colour = "mottled" if first.colour != second.colour else one.colour
+                kept = [one if blob is first else blob for blob in kept if blob is not second]
+    return kept
 
 
 MIN_DEPTH = 4
