@@ -41,7 +41,8 @@ def demo(
     summaries, skipped = [], {}
     for name in runs.SUITES:
         if name == "web" and not (browser := needs_of(name)[0]).found:
-            skipped[name] = f"{browser.problem}. Get it with: {browser.command}"
+            skipped[name] = f"{browser.problem}."
+            skipped[name] += f" Get it with: {browser.command}" if browser.command else ""
             tell(f"web: left out. {skipped[name]}\n")
             continue
         contest = runs.contest(name, out)

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -73,6 +74,20 @@ def test_nobody_runs_a_browser_from_a_private_folder_and_sees_no_key(monkeypatch
     with as_nobody(program) as script:
         assert subprocess.check_output([script], text=True) == f"{NOBODY} data\n"
         assert not Path(script).parent.exists()
+
+
+@pytest.mark.skipif(
+    sys.platform != "linux" or os.geteuid() != 0 or not shutil.which("setpriv"),
+    reason="only root drops rights",
+)
+def test_a_root_that_is_barred_from_others_files_starts_a_browser_and_tidies_up():
+    start = (
+        "from realitybench.web.grading.shared_browser import BROWSER\n"
+        "print(BROWSER.start().connection.process.args)"
+    )
+    barred = ["setpriv", "--bounding-set=-dac_override", sys.executable, "-c", start]
+    (folder,) = re.findall(r"'([^']*)/start'", subprocess.check_output(barred, text=True))
+    assert not Path(folder).exists()
 
 
 @pytest.mark.usefixtures("no_sandbox", "warm")

@@ -22,7 +22,8 @@ def as_nobody(program: Path) -> Iterator[str]:
     """A script with which root starts the browser, once, as an unprivileged user."""
     usual = Path(tempfile.gettempdir()).resolve()
     parent = usual if _is_public(usual) else "/tmp"
-    with tempfile.TemporaryDirectory("", "realitybench-", parent, True) as name:
+    name = tempfile.mkdtemp("", "realitybench-", parent)
+    try:
         folder, home, script = Path(name), Path(name, "home"), Path(name, "start")
         # Playwright's download lies under /root. No folder but a browser's own is laid open.
         if not _is_public(program) and program.with_name("icudtl.dat").exists():
@@ -34,16 +35,22 @@ def as_nobody(program: Path) -> Iterator[str]:
         os.chown(home, NOBODY, NOBODY)
         # The environment is emptied, since it holds keys. Of two profile folders the last counts.
         kept = [f"{key}={os.environ.get(key, '')}" for key in ("PATH", "LD_LIBRARY_PATH")]
-        start = [sys.executable, "-IS", "-c", _AS_NOBODY, str(program)]
+        drop_root = [sys.executable, "-IS", "-c", _AS_NOBODY]
+        start = [*drop_root, str(program)]
         command = shlex.join(
             ["/usr/bin/env", "-i", *kept, f"HOME={home}", f"TMPDIR={home}", *start]
         )
         profile = shlex.quote(f"--user-data-dir={home}/profile")
-        tidy = shlex.quote(shlex.join(["rm", "-rf", name]))  # even if our own process is killed
+        # It tidies up even if our own process is killed. A container's root may be barred from
+        # another user's files, so their owner goes first.
+        removals = [*drop_root, "/bin/rm", "-rf", str(home)], ["rm", "-rf", name]
+        tidy = shlex.quote(" 2>/dev/null; ".join(map(shlex.join, removals)))
         text = f'#!/bin/sh\ntrap {tidy} EXIT\n{command} "$@" {profile}\n'
         script.write_text(text, encoding="utf-8")
         script.chmod(0o700)
         yield str(script)
+    finally:
+        shutil.rmtree(name, ignore_errors=True)
 
 
 def are_confined(renderers: Sequence[int]) -> bool:
