@@ -11,6 +11,8 @@ from realitybench.shapes import verify
 from realitybench.shapes.drawing import PAINTS
 from realitybench.shapes.search.faults import stencil
 from realitybench.shapes.sound.residual.explanation import Explanation
+from tests.support.cheats import honest_scene
+from tests.support.painting import paint
 from tests.support.scenes import group, task
 
 FINDS = Path(__file__).with_name("finds")
@@ -61,3 +63,8 @@ def test_grain_hides_no_frame(shade):
     grainy = np.random.default_rng(0).normal(image, 8).clip(0, 255).astype(np.uint8)
     spec = task(group("a", "green", "triangle")) | {"background": None}
     assert verify(grainy, spec).passed == (shade == 0)
+
+
+def test_an_inner_objects_floor_shadow_is_no_mark_on_its_holder():
+    items, background, spec = honest_scene(200020)
+    assert verify(paint(items, background, ["floor shadow"], 200020), spec).passed

@@ -25,7 +25,7 @@ from realitybench.shapes.sound.residual.surfaces import INSET, Surface
 
 # Levels are those of `strokes.visibility`.
 CALM, PLAIN, OVER_PEERS = 12, 20, 2.5  # the most unevenness of the peers, and the least of the one
-MIN_AREA, MIN_PART = 20, 12
+MIN_AREA, MIN_PART, SLIVER = 20, 12, 3  # the last is half a width
 RIM, RIM_SHARE = 4, 0.08  # beyond the inset, where an outline or compression may still show
 PEER_SHARE, ROOMY = 0.75, 36  # an object under both sizes may be too small to show the style
 SHARP = 0.3  # the steepest step over 2 px, as a share of the depth or height
@@ -90,7 +90,9 @@ def _not_light(surface: Surface, canvas: Canvas, level: int, may_shine: bool) ->
         return peak_and_sum(steps, part)[0] < SHARP * peak_and_sum(departure, part)[0] + CALM / 4
 
     def is_shade(part: Runs) -> bool:
-        return is_soft(part) and not figures.is_afloat(part, on, figures.CLEAR)
+        # Of the shadow of an object that lies on it, a sliver may show.
+        is_sliver = bool(surface.on_it) and not len(grow(part, -SLIVER))
+        return (is_sliver or is_soft(part)) and not figures.is_afloat(part, on, figures.CLEAR)
 
     def is_highlight(part: Runs) -> bool:
         area, _, (x, y), holes, (_, hull), _ = measure(part)
