@@ -1,6 +1,5 @@
 """Faults that look like a style, mostly beside objects that have none."""
 
-import json
 from pathlib import Path
 
 import numpy as np
@@ -13,10 +12,10 @@ from realitybench.shapes.search.faults import stencil
 from realitybench.shapes.sound.residual.explanation import Explanation
 from tests.support.cheats import honest_scene
 from tests.support.painting import paint
-from tests.support.scenes import group, task
+from tests.support.scenes import group, read_lines, task
 
 FINDS = Path(__file__).with_name("finds")
-FOUND = [json.loads(line) for line in (FINDS / "tasks.jsonl").read_text().splitlines()]
+FOUND = read_lines(FINDS / "tasks.jsonl")
 
 
 def lay(image, colour, kind, size, x, y=256):

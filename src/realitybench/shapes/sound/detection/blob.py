@@ -75,6 +75,10 @@ class Blob:
             a[0] - gap <= b[2] and b[0] - gap <= a[2] and a[1] - gap <= b[3] and b[1] - gap <= a[3]
         )
 
+    def lies_on(self, other: "Blob") -> bool:
+        """Whether the other runs along so much of its contour as to be behind it."""
+        return self.neighbours.get(other.label, 0) > SURROUNDING * len(self.contour)
+
     def misfit(self, shape: str) -> float:
         return shape_fit.NO_FIT if self._is_dot else self._fit(shape).misfit
 

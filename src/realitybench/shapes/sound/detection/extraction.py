@@ -7,7 +7,7 @@ import numpy as np
 
 from realitybench.shapes.pixels.pieces import pieces
 from realitybench.shapes.rules.measure import hue_gap
-from realitybench.shapes.sound.detection.blob import SURROUNDING, Blob
+from realitybench.shapes.sound.detection.blob import Blob
 from realitybench.shapes.sound.detection.canvas import Canvas
 from realitybench.shapes.sound.detection.colour_names import hsv
 from realitybench.shapes.sound.detection.contours import FRAME, runs_of
@@ -59,8 +59,7 @@ def _is_hidden_by_nothing(blob: Blob, blobs: list[Blob]) -> bool:
     """Whether it has its shape only thanks to a cover that was then left out or joined."""
     if not (blob.is_covered and blob.form and blob.filled_area < HIDDEN * blob.form.area):
         return False
-    around = SURROUNDING * len(blob.contour)  # a neighbour along more of it is behind it
-    others = (b for b in blobs if b is not blob and blob.neighbours.get(b.label, 0) <= around)
+    others = (other for other in blobs if other is not blob and not blob.lies_on(other))
     is_behind = any(other.label in blob.neighbours or other.meets(blob) for other in others)
     return not is_behind and FRAME not in blob.beyond
 

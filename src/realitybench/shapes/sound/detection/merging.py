@@ -50,12 +50,16 @@ def join_parts(blobs: list[Blob], canvas: Canvas, patches: Patches) -> list[Blob
 
 
 def _union(part: Blob, whole: Blob, canvas: Canvas, patches: Patches) -> Blob:
+    return Blob(_united_runs(part, whole), whole.label, canvas, patches)
+
+
+def _united_runs(part: Blob, whole: Blob) -> Runs:
     runs = np.concatenate([part.runs, whole.runs])
     runs = runs[np.argsort(runs[:, 0], kind="stable")]
     # Runs that abut must become one, or an erosion would open the seam and hide what lies there.
     apart = runs[1:, 0] > runs[:-1, 1]
     starts, stops = runs[np.r_[True, apart], 0], runs[np.r_[apart, True], 1]
-    return Blob(np.column_stack([starts, stops]), whole.label, canvas, patches)
+    return np.column_stack([starts, stops])
 
 
 def _joined(part: Blob, whole: Blob, canvas: Canvas, patches: Patches) -> Blob:
@@ -73,7 +77,7 @@ def _is_part(part: Blob, whole: Blob, canvas: Canvas, patches: Patches) -> bool:
         return True
     if not part.shape and part.area < SPECK * whole.area:
         return True
-    within = part.neighbours.get(whole.label, 0) > SURROUNDING * len(part.contour)
+    within = part.lies_on(whole)
     if within and gap < HIGHLIGHT_HUE and min(part.rgb) > min(whole.rgb):
         share = WHITE_HIGHLIGHT_SHARE if part.area < part.filled_area else HIGHLIGHT_SHARE
         if part.filled_area < share * whole.filled_area:
@@ -125,18 +129,23 @@ def join_halves(blobs: list[Blob], canvas: Canvas, patches: Patches) -> list[Blo
     kept = list(blobs)
     halves = [b for b in blobs if b.shape == "triangle" and b.bordered < SURROUNDING]
     for first, second in combinations(halves[:MOST_HALVES], 2):
-        if not (first.meets(second, WIDEST_BLEND) and first in kept and second in kept):
-            continue
-        if min(first.area, second.area) > FACET * max(first.area, second.area):
-            reach = WIDEST_BLEND // 2
-            runs = grow(grow(_union(first, second, canvas, patches).runs, reach), -reach)
-            if (
-                len(pieces(runs, 1)) == 1
-                and (one := Blob(runs, first.label, canvas, patches)).shape
-            ):
-                one.colour = "mottled" if first.colour != second.colour else one.colour
-                kept = [one if blob is first else blob for blob in kept if blob is not second]
+        are_near = first.meets(second, WIDEST_BLEND) and first in kept and second in kept
+        if are_near and (one := _as_one_shape(first, second, canvas, patches)):
+            kept = [one if blob is first else blob for blob in kept if blob is not second]
     return kept
+
+
+def _as_one_shape(first: Blob, second: Blob, canvas: Canvas, patches: Patches) -> Blob | None:
+    if min(first.area, second.area) <= FACET * max(first.area, second.area):
+        return None
+    reach = WIDEST_BLEND // 2
+    runs = grow(grow(_united_runs(first, second), reach), -reach)
+    if len(pieces(runs, 1)) != 1:
+        return None
+    one = Blob(runs, first.label, canvas, patches)
+    if first.colour != second.colour:
+        one.colour = "mottled"
+    return one if one.shape else None
 
 
 MIN_DEPTH = 4

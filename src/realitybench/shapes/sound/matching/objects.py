@@ -10,7 +10,7 @@ import numpy as np
 from realitybench.shapes.pixels.moments import Box, measure
 from realitybench.shapes.pixels.runs import COLUMN_MASK, ROW, ROW_SHIFT, Runs
 from realitybench.shapes.rules.verdict import Region
-from realitybench.shapes.sound.detection.blob import SURROUNDING, Blob
+from realitybench.shapes.sound.detection.blob import Blob
 from realitybench.shapes.sound.detection.canvas import Canvas
 from realitybench.shapes.sound.detection.colour_names import everyday_name
 from realitybench.shapes.sound.detection.contours import Floats, gap_between
@@ -150,5 +150,6 @@ def without_outlines(bodies: list[SceneObject], task: Task) -> list[SceneObject]
 def _hugs(band: Blob, blob: Blob) -> bool:
     width = (math.sqrt(band.filled_area) - math.sqrt(blob.filled_area)) / 2
     thin = blob.filled_area > FILLED_SHARE * band.filled_area or width < WIDEST_PX
-    around = blob.neighbours[band.label] > SURROUNDING * len(blob.contour)
-    return around and thin and width > 0 and band.shape == blob.shape and band.meets(blob)
+    return (
+        blob.lies_on(band) and thin and width > 0 and band.shape == blob.shape and band.meets(blob)
+    )

@@ -8,6 +8,7 @@ from statistics import median
 
 import numpy as np
 
+from realitybench.shapes.pixels.compiled import compiled
 from realitybench.shapes.pixels.moments import measure
 from realitybench.shapes.pixels.pieces import pieces
 from realitybench.shapes.pixels.runs import ROW, Runs, grow
@@ -76,8 +77,8 @@ def _unevenness(surface: Surface, canvas: Canvas) -> int | None:
 def _not_light(surface: Surface, canvas: Canvas, level: int, may_shine: bool) -> list[Runs]:
     (x0, y0, x1, y1), on = surface.blob.box, surface.clear
     departure, _, own = strokes.off_paint(canvas.rgb, on, x0, y0)
-    rgb = canvas.rgb[y0 : y1 + 1, x0 : x1 + 1].astype(np.int16)
-    is_lighter, steps = rgb.sum(axis=2) > sum(own), _steps(rgb, on)
+    rgb = canvas.rgb[y0 : y1 + 1, x0 : x1 + 1]
+    is_lighter, steps = rgb.sum(axis=2) > sum(own), _steps(canvas.rgb, on, x0, y0)
     least = max(CALM, level // 2)
     inner, rim = np.zeros_like(on), int(min(RIM, RIM_SHARE * surface.blob.size))
     stamp(inner, grow(surface.footprint, -INSET - rim), x0, y0, 1)
@@ -107,11 +108,16 @@ def _not_light(surface: Surface, canvas: Canvas, level: int, may_shine: bool) ->
     return wrong + [part for part in parts(~is_lighter) if not is_shade(part)]
 
 
-def _steps(rgb: np.ndarray, on: Bytes) -> Bytes:
+@compiled
+def _steps(rgb: Bytes, on: Bytes, x0: int, y0: int) -> Bytes:
     """How visibly the colour changes across each pixel, within the surface."""
-    steps = np.zeros_like(on)
-    for out, colours, mask in ((steps, rgb, on), (steps.T, rgb.swapaxes(0, 1), on.T)):
-        change = colours[2:] - colours[:-2]
-        seen = np.maximum(abs(change @ (5, 9, 2)) >> 4, abs(change).max(axis=2) >> 1)
-        out[1:-1] = np.maximum(out[1:-1], seen * (mask[2:] & mask[:-2]))
+    (height, width), steps = on.shape, np.zeros_like(on)
+    for dy, dx in ((1, 0), (0, 1)):
+        for y in range(dy, height - dy):
+            for x in range(dx, width - dx):
+                if on[y - dy, x - dx] and on[y + dy, x + dx]:
+                    a, b = rgb[y0 + y + dy, x0 + x + dx], rgb[y0 + y - dy, x0 + x - dx]
+                    red, green = np.int64(a[0]) - b[0], np.int64(a[1]) - b[1]
+                    seen = strokes.visibility(red, green, np.int64(a[2]) - b[2])
+                    steps[y, x] = max(steps[y, x], seen)
     return steps

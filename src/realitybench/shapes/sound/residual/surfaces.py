@@ -6,7 +6,7 @@ import numpy as np
 
 from realitybench.shapes.pixels.compiled import compiled
 from realitybench.shapes.pixels.runs import Runs, grow
-from realitybench.shapes.sound.detection.blob import SURROUNDING, Blob
+from realitybench.shapes.sound.detection.blob import Blob
 from realitybench.shapes.sound.detection.canvas import Bytes, Canvas
 from realitybench.shapes.sound.residual.marks import stamp
 
@@ -37,9 +37,8 @@ def surface_of(
     bare = clear.copy()
     neighbours = [other for other in footprints if other is not blob and other.meets(blob)]
     on_it = [other for other in neighbours if other.filled_area < blob.filled_area]
-    around = SURROUNDING * len(blob.contour)
     for other in neighbours:
-        if other not in on_it and blob.neighbours.get(other.label, 0) > around:
+        if other not in on_it and blob.lies_on(other):
             continue  # it is behind, so what shows of it within is a hole
         runs = footprints[other] if other in on_it else other.runs
         room = round(NEIGHBOUR + NEIGHBOUR_SHARE * other.size) if has_halos else OUTLINE
