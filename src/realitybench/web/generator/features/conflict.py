@@ -194,7 +194,7 @@ class Conflict(AppFeature):
         def is_second(call: ApiCall) -> bool:
             record = self.server.find(title) or {}
             is_current = not self._check_version(call, record)
-            return is_current and any(write.covers(second) for write in call.writes)
+            return is_current and call.carries(second)
 
         refusal = replace(faults.refusal(self.server, 4500), meets=is_second)
         self.server.arm(refusal if is_refused else faults.slow_reply(is_second, 4500))

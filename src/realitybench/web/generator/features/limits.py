@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
 from datetime import timedelta
 from email.utils import format_datetime
 from typing import TYPE_CHECKING
@@ -138,8 +137,7 @@ class Limits(AppFeature):
         opens=False,
     )
     async def impatience(self, user: "PatientUser") -> None:
-        busy = faults.unavailable(reads, lasts=25_000)
-        await user.open(trouble=replace(busy, told=f"{busy.told} after 4.5 s", replies_after=4500))
+        await user.open(trouble=faults.unavailable(reads, lasts=25_000, after=4500))
         while self.server.now < 17_000 and not user.alerts:
             await user.wait(2800)
             await user.try_press(user.refresh_button)

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 from realitybench.web.generator.feature import AppFeature, move, require, scenario
 from realitybench.web.generator.simulation import faults
-from realitybench.web.generator.simulation.calls import ApiCall
 from realitybench.web.generator.simulation.screen import says
 
 if TYPE_CHECKING:
@@ -97,17 +96,13 @@ class Offline(AppFeature):
     async def held_up(self, user: "PatientUser") -> None:
         self.server.arm(faults.unavailable(faults.writes, lasts=3000))
         intents = [await user.tick(self.server.title_at(place)) for place in (0, 2)]
-
-        def is_first(call: ApiCall) -> bool:
-            return any(write.covers(intents[0].write) for write in call.writes)
-
         await user.set_online(False)
         await user.wait(5000)
         text, word = (await user.look()).text, self.settings()["waiting"]
         # A page may as well count them as failed, and offer a retry.
         if all(says([text], word, intent.title) for intent in intents):
             self.server.story.append(f"The page showed both changes as “{word}”.")
-            self.server.arm(faults.slow_request(is_first))
+            self.server.arm(faults.slow_request(lambda call: call.carries(intents[0].write)))
             await self._go_through(user, intents)
 
     @scenario("A reload doubles no change that is on its way", "offline.reload", "new-keys")

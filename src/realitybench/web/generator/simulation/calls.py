@@ -69,6 +69,9 @@ class ApiCall:
     def label(self) -> str:
         return f"{self.method} {self.target[:120]}"
 
+    def carries(self, meant: Write) -> bool:
+        return any(write.covers(meant) for write in self.writes)
+
     def __str__(self) -> str:
         headers = "".join(f" [{k}: {v[:40]}]" for k, v in self.headers.items() if k not in _USUAL)
         outcome = "offline" if self.stayed_home else self.reply or "did not arrive"

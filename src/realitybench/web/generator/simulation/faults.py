@@ -52,11 +52,12 @@ def slow_request(meets: Meets) -> NetworkFault:
     return NetworkFault(told, meets, arrives_after=SLOW_MS)
 
 
-def unavailable(meets: Meets, lasts: float = 0) -> NetworkFault:
+def unavailable(meets: Meets, lasts: float = 0, after: float = 0) -> NetworkFault:
     def answer(server: "ApiServer", call: ApiCall) -> ApiReply:
         return server.error(503, "The service is briefly unavailable")
 
-    return NetworkFault("the server answered 503", meets, answer, lasts=lasts)
+    told = "the server answered 503" + f" after {after / 1000:g} s" * bool(after)
+    return NetworkFault(told, meets, answer, replies_after=after, lasts=lasts)
 
 
 def refusal(server: "ApiServer", after: float = 0) -> NetworkFault:

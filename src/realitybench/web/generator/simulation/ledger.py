@@ -86,7 +86,7 @@ class IntentLedger:
 
     def _calls(self, intent: Intent) -> list[ApiCall]:
         since = self.server.calls[intent.first_call :]
-        return [call for call in since if any(write.covers(intent.write) for write in call.writes)]
+        return [call for call in since if call.carries(intent.write)]
 
     def _may_be_made(self, intent: Intent) -> bool:
         """For all that the page can know."""
