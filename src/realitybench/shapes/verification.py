@@ -31,13 +31,21 @@ def verify(image: "ImageLike", task: Mapping[str, Any] | str, *, rules: Rules = 
     The published rules see what Pillow converts to RGB, so alpha, rotation and profiles are
     ignored. They take an array as H×W×3, from 0 to 255.
     """
+    return _verdict(image, task, rules, for_details=False)
+
+
+def _verdict(
+    image: "ImageLike", task: Mapping[str, Any] | str, rules: Rules, for_details: bool
+) -> Verdict:
     check_rules(rules)
+    parsed, pixels = parse_task(task), graded_pixels(image, rules)
     if rules == "sound":
-        from realitybench.shapes.sound.verifier import verify_pixels
-    else:
-        from realitybench.shapes.published.verifier import verify_pixels
-    parsed = parse_task(task)
-    return verify_pixels(graded_pixels(image, rules), parsed)
+        from realitybench.shapes.sound import verifier as sound
+
+        return sound.verify_pixels(pixels, parsed)
+    from realitybench.shapes.published import verifier as published
+
+    return published.verify_pixels(pixels, parsed, for_details)
 
 
 def graded_pixels(image: "ImageLike", rules: Rules) -> "NDArray[np.uint8]":
@@ -59,7 +67,7 @@ def score_image_spec(
     With `rules="sound"`, the details have one more key, `visual_logic_sound_rules`.
     """
     try:
-        verdict = verify(image, spec, rules=rules)
+        verdict = _verdict(image, spec, rules, for_details=True)
     except InvalidTask:
         return 0.0, invalid_details(rules)
     score = verdict.reward(reward_mode)

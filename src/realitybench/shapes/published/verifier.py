@@ -1,5 +1,7 @@
 """The four steps in order: pixels, regions, grounding, constraints."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,10 +19,11 @@ from realitybench.shapes.task.model import Task
 from realitybench.shapes.task.vocabulary import LAYOUT_CRITERIA
 
 
-def verify_pixels(rgb: NDArray[np.uint8], task: Task) -> Verdict:
+def verify_pixels(rgb: NDArray[np.uint8], task: Task, for_details: bool = False) -> Verdict:
+    """Only the details show a shape's score in any colour, which takes another segmentation."""
     scene = GroundedTask(Picture(rgb), task)
     record = _Record()
-    groups = {name: _judge_group(group, scene, record) for name, group in scene.groups.items()}
+    groups = {name: _judge_group(g, scene, record, for_details) for name, g in scene.groups.items()}
     for relation in task.relations:
         record.add(relation.type, judge_relation(relation, scene), *relation.parties)
     record.add("extras", whole_image.extras(scene))
@@ -55,7 +58,9 @@ class _Record:
         return self._copies[r]
 
 
-def _judge_group(grounded: GroundedGroup, scene: GroundedTask, record: _Record) -> GroupScores:
+def _judge_group(
+    grounded: GroundedGroup, scene: GroundedTask, record: _Record, for_details: bool
+) -> GroupScores:
     name, wanted = grounded.group.id, grounded.group.layout
     count = counting.count(grounded)
     colour = attributes.colour_attribute(grounded, count, scene)
@@ -71,13 +76,14 @@ def _judge_group(grounded: GroundedGroup, scene: GroundedTask, record: _Record) 
     if wanted:
         result = layouts.layout(grounded, wanted, scene.picture)
         placed = record.add(LAYOUT_CRITERIA.get(wanted.type, wanted.type), result, name)
+    in_any = attributes.shape_in_any_colour(grounded, shape, scene) if for_details else math.nan
     return GroupScores(
         counted,
         shaped,
         placed,
         chosen=tuple(map(record.copy, grounded.chosen)),
         shape_score=grounded.shape_score,
-        shape_in_any_colour=attributes.shape_in_any_colour(grounded, shape, scene),
+        shape_in_any_colour=in_any,
         binding_holds=fault is None,
         uniform=attributes.is_uniform(grounded, count),
     )

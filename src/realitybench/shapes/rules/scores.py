@@ -18,7 +18,7 @@ class GroupScores:
     layout: Constraint | None
     chosen: tuple[Region, ...]
     shape_score: float  # of the chosen regions, also in a solo task
-    shape_in_any_colour: float
+    shape_in_any_colour: float  # NaN unless the verdict was made for its details
     binding_holds: bool
     uniform: bool
 

@@ -1,11 +1,11 @@
 """Drop regions that are only the fringe or halo of an object of another colour."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
 
 from realitybench.shapes.published.regions import overlaps
 from realitybench.shapes.published.regions.region import Component
 from realitybench.shapes.published.regions.segmentations import Segmentations
+from realitybench.shapes.rules.lazy import lazy
 from realitybench.shapes.task.vocabulary import COLOURS
 
 FRINGE_AREA_RATIO, FRINGE_OVERLAP, FRINGE_MATCH = 3, 0.70, 0.65
@@ -27,13 +27,13 @@ class Cleaner:
     def rescued(self, regions: list[Component]) -> list[Component]:
         return _without(regions, self._requested, self._is_spill)
 
-    @cached_property
+    @lazy
     def _tallies(self) -> overlaps.Neighbourhood:
         return overlaps.Neighbourhood(
             [region for colour in COLOURS for region in self._all.tally(colour)]
         )
 
-    @cached_property
+    @lazy
     def _requested(self) -> overlaps.Neighbourhood:
         colours = self._all.shapes_by_colour
         return overlaps.Neighbourhood(

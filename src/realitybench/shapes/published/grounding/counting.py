@@ -6,6 +6,7 @@ from realitybench.shapes.published.grounding.groups import GroundedGroup
 from realitybench.shapes.published.regions.likeness import countable
 from realitybench.shapes.published.regions.overlaps import Neighbourhood, cover
 from realitybench.shapes.published.regions.region import Component
+from realitybench.shapes.rules.measure import EPSILON
 
 # A recount with fewer objects wins if it looks this much more like the shape and covers the rest.
 BETTER_SUPPORT, FRAGMENT_COVER = 0.20, 0.90
@@ -57,7 +58,8 @@ def _wholes(grounded: GroundedGroup) -> list[Component]:
     if grounded.weigh(seen) < 2:
         return []
     needed = _support(seen, shape) + BETTER_SUPPORT
-    if needed > 1:
+    # Support is a mean of scores, so this rules most recounts out before they are sieved.
+    if needed > 1 or all(r.scores[shape] < needed - EPSILON for r in grounded.rough_recount):
         return []
     wholes = _countable(grounded.recount, shape)
     if not wholes or _support(wholes, shape) < needed:

@@ -1,6 +1,5 @@
 """The regions of each group. Groups are grounded on their own, so two may take one region."""
 
-from functools import cached_property
 from itertools import islice
 
 from realitybench.shapes.published.grounding.cleaning import Cleaner
@@ -10,6 +9,7 @@ from realitybench.shapes.published.regions import likeness
 from realitybench.shapes.published.regions.multiplicity import weight
 from realitybench.shapes.published.regions.region import Component
 from realitybench.shapes.published.regions.segmentations import Segmentations
+from realitybench.shapes.rules.lazy import lazy
 from realitybench.shapes.rules.measure import mean
 from realitybench.shapes.task.model import Group, Task
 from realitybench.shapes.task.vocabulary import SHAPES
@@ -37,31 +37,34 @@ class GroundedGroup:
         self.chosen = self.candidates[: group.limit]
         self.shape_score = mean(likeness.fit(region, shape) for region in self.chosen)
 
-    @cached_property
+    @lazy
     def referents(self) -> list[Component]:
         """What the group's name refers to in a relation. These need not all be chosen."""
         nameable = (c for c in self.candidates if likeness.nameable(c, self.shape))
         return list(islice(nameable, min(self.group.limit, len(self.candidates))))
 
-    @cached_property
+    @lazy
     def witnesses(self) -> list[Component]:
         """The scene before cleaning and rescue, which can speak against a relation."""
         return self._narrowed(sieved(self._all.scene(self.group.colour), LOOSE))
 
-    @cached_property
+    @lazy
     def seen(self) -> list[Component]:
         """What counting starts from."""
         return self._narrowed(sieved(self._cleaner.tally(self.group.colour), FIRM))
 
-    @cached_property
+    @lazy
     def rescued(self) -> list[Component]:
         found = self._all.rescue(self.group.colour, self.shape) if self._weak else []
         return self._cleaner.rescued(sieved(found, LOOSE))
 
-    @cached_property
+    @property
+    def rough_recount(self) -> list[Component]:
+        return self._all.rescue_tally(self.group.colour) if self._weak else []
+
+    @lazy
     def recount(self) -> list[Component]:
-        found = self._all.rescue_tally(self.group.colour) if self._weak else []
-        return self._cleaner.rescued(sieved(found, FIRM))
+        return self._cleaner.rescued(sieved(self.rough_recount, FIRM))
 
     def weigh(self, regions: list[Component]) -> int:
         """How many of the group's objects the regions are."""
@@ -84,7 +87,7 @@ class GroundedGroup:
             regions = merged(regions, self._outlines, self.shape)
         return regions
 
-    @cached_property
+    @lazy
     def _outlines(self) -> list[Component]:
         return [region for region in self._scene if likeness.hollow(region, self.shape)]
 

@@ -29,6 +29,9 @@ def estimate_backdrop(rgb: NDArray[np.uint8]) -> Backdrop:
     )
 
     contrasts = scanning.contrasts(border, backdrop)
-    noise = quantile(contrasts[contrasts <= quantile(contrasts, CALM_QUANTILE)], NOISE_QUANTILE)
     least, most = MIN_CONTRAST_RANGE
+    quiet = np.count_nonzero(contrasts <= least - CONTRAST_OVER_NOISE)
+    if quiet > CALM_QUANTILE * len(contrasts) + 1:  # all the calm part is, so no need to sort it
+        return backdrop._replace(min_contrast=least)
+    noise = quantile(contrasts[contrasts <= quantile(contrasts, CALM_QUANTILE)], NOISE_QUANTILE)
     return backdrop._replace(min_contrast=min(most, max(least, noise + CONTRAST_OVER_NOISE)))

@@ -17,7 +17,7 @@ Codes = NDArray[np.int32]
 Floats = NDArray[np.float32]
 
 ANY_COLOUR = -1
-_BLOCK = 64  # pixels that are skipped together when all are background
+_BLOCK = 32  # pixels that are skipped together when all are background
 
 
 @inlined
@@ -149,8 +149,11 @@ def quantile(values: NDArray[np.float32], share: float) -> np.float32:
     """NumPy's linear quantile, without the overhead that would dominate on a small region."""
     position = share * (len(values) - 1)
     rank = int(position)
-    ordered = np.partition(values, rank)
+    ordered = values.copy()
+    ordered.partition(rank)
     low = ordered[rank]
     if rank == position:
         return np.float32(low)
-    return np.float32(low + (ordered[rank + 1 :].min() - low) * np.float32(position - rank))
+    return np.float32(
+        low + (np.minimum.reduce(ordered[rank + 1 :]) - low) * np.float32(position - rank)
+    )

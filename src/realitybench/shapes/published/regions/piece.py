@@ -1,13 +1,13 @@
 """The geometry of a connected set of pixels."""
 
 import math
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from realitybench.shapes.pixels import moments, outlines
 from realitybench.shapes.pixels.runs import Runs
+from realitybench.shapes.rules.lazy import lazy
 
 
 class Piece:
@@ -45,7 +45,7 @@ class Piece:
         """The number of pixels in each column and in each row."""
         return moments.profiles(self.runs, self.x0, self.y0, self.width, self.height)
 
-    @cached_property
+    @lazy
     def outline(self) -> outlines.Points:
         return outlines.outline_of(self._padded(), self.x0 - 1, self.y0 - 1)
 

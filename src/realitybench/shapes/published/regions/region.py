@@ -1,7 +1,6 @@
 """A piece of one colour's mask, with the scores that depend on how it was segmented."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from realitybench.shapes.published.masks.picture import Picture
 from realitybench.shapes.published.masks.scanning import quantile
 from realitybench.shapes.published.regions.piece import Piece
 from realitybench.shapes.published.regions.shape_scores import shape_scores
+from realitybench.shapes.rules.lazy import lazy
 from realitybench.shapes.rules.measure import X, Y, mean
 from realitybench.shapes.task.vocabulary import SHAPES
 
@@ -51,11 +51,11 @@ class Component(Piece):
         beyond = min(self.picture.width - 1 - self.x1, self.picture.height - 1 - self.y1)
         return min(self.x0, self.y0, beyond) <= EDGE_PX
 
-    @cached_property
+    @lazy
     def _confidences(self) -> NDArray[np.float32]:
         return self.picture.confidences(self.runs, self.area, self.colour)
 
-    @cached_property
+    @lazy
     def confidence(self) -> float:
         return float(np.add.reduce(self._confidences) / np.float32(self.area))
 
@@ -63,7 +63,7 @@ class Component(Piece):
         least = max(np.float32(floor), quantile(self._confidences, from_quantile))
         return at_least(self.runs, self._confidences, least)
 
-    @cached_property
+    @lazy
     def scores(self) -> dict[str, float]:
         lenient, hint = self.mask_options.lenient, self.mask_options.hint
         scores = shape_scores(self, lenient)

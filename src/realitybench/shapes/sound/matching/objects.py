@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from realitybench.shapes.pixels.moments import Box, measure
 from realitybench.shapes.pixels.runs import COLUMN_MASK, ROW, ROW_SHIFT, Runs
+from realitybench.shapes.rules.lazy import lazy
 from realitybench.shapes.rules.verdict import Region
 from realitybench.shapes.sound.detection.blob import Blob
 from realitybench.shapes.sound.detection.canvas import Canvas
@@ -67,7 +67,7 @@ class SceneObject:
         normals, offsets = outer._sides
         return float((self.blob.contour[:, :2] @ normals - offsets).max()) * self.pixel
 
-    @cached_property
+    @lazy
     def region(self) -> Region:
         blob = self.blob
         holes = measure(blob.runs)[3] if blob.area < blob.filled_area else 0
@@ -78,11 +78,11 @@ class SceneObject:
         area = blob.area * self.pixel**2
         return Region(self.colour, box, self.centre, area, holes, scores, runs)
 
-    @cached_property
+    @lazy
     def _outline_width(self) -> float:
         return outline_width(self.blob, self._canvas)
 
-    @cached_property
+    @lazy
     def _sides(self) -> tuple[Floats, Floats]:
         """The outward normals of its outline, and their offsets, in the working picture."""
         x0, y0, x1, y1 = self.blob.box
