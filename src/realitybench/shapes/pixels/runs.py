@@ -134,5 +134,9 @@ def at_least(runs: Runs, values: NDArray[np.float32], floor: np.float32) -> Runs
     return out[:count]
 
 
+@compiled
 def area_of(runs: Runs) -> int:
-    return int((runs[:, 1] - runs[:, 0]).sum())
+    area = 0
+    for i in range(len(runs)):
+        area += runs[i, 1] - runs[i, 0]
+    return area

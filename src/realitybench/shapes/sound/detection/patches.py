@@ -4,7 +4,7 @@ Patches grow from their most colourful pixels downhill, so shading, highlights a
 the patch that they belong to, whichever colour name each single pixel would have.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from realitybench.shapes.pixels.compiled import compiled, inlined
 from realitybench.shapes.sound.detection.canvas import Bytes, Canvas
 
 Ints = NDArray[np.int32]
+Floats = NDArray[np.float64]
 
 SAME_HUE = 15.0  # degrees
 PINK_TURN = 25.0  # light red is pink, so it is turned this far from red's hue
@@ -62,6 +63,36 @@ def _turn(start: float, end: float) -> float:
     return turn - 360 if turn > 180 else turn + 360 if turn < -180 else turn
 
 
+@inlined
+def _at(values: NDArray[Any], index: int) -> Any:
+    """An unsigned index spares the test for a negative one."""
+    return values[np.uint64(index)]
+
+
+@inlined
+def _sole_neighbour(labels: Ints, parents: Ints, p: int, width: int) -> int:
+    """The patch beside a pixel if there is plainly just one, and else 0.
+
+    Which sides have a label is hard to predict, so this does not branch on it.
+    """
+    a, b = _at(parents, _at(labels, p - 1)), _at(parents, _at(labels, p - width))
+    c, d = _at(parents, _at(labels, p + 1)), _at(parents, _at(labels, p + width))
+    patch = max(max(a, b), max(c, d))
+    others = a * (patch - a) | b * (patch - b) | c * (patch - c) | d * (patch - d)
+    return int(patch) if (others == 0) & (_at(parents, patch) == patch) else 0
+
+
+@inlined
+def _take_in(
+    hues: Floats, weights: Floats, patch: int, hue: float, strength: float, gap: float
+) -> None:
+    """Add a pixel to a patch's mean hue."""
+    at = np.uint64(patch)
+    weights[at] += strength * strength
+    if gap > 0.5:
+        hues[at] += _turn(hues[at], hue) * strength * strength / weights[at]
+
+
 @compiled
 def _flood(
     channels: Bytes, tint: Bytes, tinted: NDArray[np.int64], width: int, slack: float
@@ -79,12 +110,19 @@ def _flood(
     labels, parents = np.zeros(len(tint), np.int32), np.empty(len(tinted) + 1, np.int32)
     hues, weights = np.empty(len(tinted) + 1), np.empty(len(tinted) + 1)
     count = 0
+    parents[0] = hues[0] = 0
     for p in order:
-        red, green, blue = channels[3 * p], channels[3 * p + 1], channels[3 * p + 2]
+        red, green, blue = _at(channels, 3 * p), _at(channels, 3 * p + 1), _at(channels, 3 * p + 2)
         hue, unturned = _hue(float(red), float(green), float(blue))
-        strength = float(tint[p])
+        strength = float(_at(tint, p))
         reach = SAME_HUE + slack / strength  # the hue of a faint pixel is less sure
         best, best_gap, best_claim = 0, 360.0, 360.0
+        sole = _sole_neighbour(labels, parents, p, width)
+        sole_gap = abs(_turn(_at(hues, sole), hue))
+        if sole and sole_gap <= reach:
+            labels[np.uint64(p)] = sole  # the usual case, which needs no choice
+            _take_in(hues, weights, sole, hue, strength, sole_gap)
+            continue
         for q in (p - 1, p - width, p + 1, p + width):
             patch = labels[q]
             if patch == 0 or patch == best:
@@ -109,11 +147,8 @@ def _flood(
         if best == 0:
             best = count = count + 1
             parents[best], hues[best], weights[best] = best, hue, strength * strength
-        elif 0.5 < best_gap <= reach:
-            weights[best] += strength * strength
-            hues[best] += _turn(hues[best], hue) * strength * strength / weights[best]
         elif best_gap <= reach:
-            weights[best] += strength * strength
+            _take_in(hues, weights, best, hue, strength, best_gap)
         labels[p] = best
     for patch in range(1, count + 1):
         parents[patch] = parents[parents[patch]]
