@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from xml.etree.ElementTree import Element
 
 import cssselect2
@@ -18,6 +19,9 @@ _MEDIA = {  # a still picture on a light screen
     "hover": "hover",
     "pointer": "fine",
 }
+
+# Each is compiled to Python, and a policy uses the same few again and again.
+_selectors = lru_cache(maxsize=1024)(cssselect2.compile_selector_list)
 
 
 class StyleSheets:
@@ -45,7 +49,7 @@ class StyleSheets:
         nodes = list(nodes)
         if selector:
             with suppress(cssselect2.SelectorError):  # a browser drops such a rule too
-                for compiled in cssselect2.compile_selector_list(selector):
+                for compiled in _selectors(selector):
                     self._matcher.add_selector(compiled, (layer, nodes))
         for node in nodes:
             if node.type in ("qualified-rule", "at-rule"):

@@ -22,6 +22,12 @@ MAX_WAIT = 300  # seconds by the clock
 MAX_IDLE_BYTES = 256 * 2**20  # a process that has grown past this is replaced
 
 _START = f"import sys; sys.path.append(sys.argv[1]); from {worker.__name__} import main; main()"
+_SETTINGS = {
+    "OPENBLAS_NUM_THREADS": "1",
+    # Or glibc gives each canvas back to the system, and the next drawing must fault it in again.
+    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(32 * 2**20),
+}
 
 
 class RendererLost(NotDrawn):
@@ -36,9 +42,10 @@ class _Renderer:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._errors,
-            env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+            env={**os.environ, **_SETTINGS},
             start_new_session=True,  # Ctrl-C must not turn a good drawing into a bad one
         )
+        self._usage = psutil.Process(self.process.pid)
 
     def draw(self, document: str, width: int, height: int) -> tuple[bytes, bytes]:
         jobs, results = self.process.stdin, self.process.stdout
@@ -59,7 +66,7 @@ class _Renderer:
 
     def has_grown(self) -> bool:
         try:
-            return psutil.Process(self.process.pid).memory_info().rss > MAX_IDLE_BYTES
+            return self._usage.memory_info().rss > MAX_IDLE_BYTES
         except psutil.Error:
             return True
 
