@@ -111,7 +111,8 @@ def _flood(
     hues, weights = np.empty(len(tinted) + 1), np.empty(len(tinted) + 1)
     count = 0
     parents[0] = hues[0] = 0
-    for p in order:
+    for turn in range(len(order)):
+        p = order[turn]
         red, green, blue = _at(channels, 3 * p), _at(channels, 3 * p + 1), _at(channels, 3 * p + 2)
         hue, unturned = _hue(float(red), float(green), float(blue))
         strength = float(_at(tint, p))
