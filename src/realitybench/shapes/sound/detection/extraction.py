@@ -42,7 +42,7 @@ def find_blobs(canvas: Canvas, patches: Patches) -> tuple[list[Blob], int]:
         scraps += sum(not t.shape and t.tint >= FAINT_TINT and t.area > SCRAP_AREA for t in found)
         blobs += found
     blobs = [blob for blob in blobs if not _is_haze(blob) and not _is_echo(blob, blobs)]
-    blobs = [blob for blob in blobs if not _is_reflection(blob, blobs, canvas)]
+    blobs = [blob for blob in blobs if not any(_may_mirror(blob, other, canvas) for other in blobs)]
     blobs = join_halves(join_parts(blobs, canvas, patches), canvas, patches)
     shapeless = [blob for blob in blobs if not blob.shape][:MOST_SECOND_LOOKS]
     for blob in shapeless:
@@ -99,13 +99,10 @@ def _is_haze(blob: Blob) -> bool:
     return blob.tint < FAINT_TINT and blob.blur > HAZE_BLUR and not blob.is_solid_shape
 
 
-def _is_reflection(blob: Blob, blobs: list[Blob], canvas: Canvas) -> bool:
-    sources = [other for other in blobs if blob.tint < MIRRORED_TINT * other.tint]
-    return any(_may_mirror(blob, source, canvas) for source in sources)
-
-
 def _may_mirror(blob: Blob, source: Blob, canvas: Canvas) -> bool:
-    """Whether it lies where the source's reflection in a glossy floor would, and has its colour."""
+    """Whether it lies where the source's reflection in a glossy floor would, and is as faint."""
+    if blob.tint >= MIRRORED_TINT * source.tint:
+        return False
     (x0, y0, x1, y1), (left, top, right, bottom) = blob.box, source.box
     if blob.shape not in (None, source.shape) and x1 - x0 < 1.5 * (y1 - y0):
         return False
