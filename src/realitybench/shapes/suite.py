@@ -90,8 +90,11 @@ class Shapes(Suite):
             else response.image
         )
         verdict = verify(image, item.truth, rules=self.rules)
-        checks = [_check(constraint) for constraint in verdict.constraints]
-        return Grade(self._scores(item, image, verdict), checks, reward=verdict.training_reward)
+        scores = self._scores(item, image, verdict)
+        return Grade(scores, self._checks(verdict), reward=verdict.training_reward)
+
+    def _checks(self, verdict: Verdict) -> list[Check]:
+        return [_check(constraint) for constraint in verdict.constraints]
 
     def _scores(self, item: Item, image: ImageLike, verdict: Verdict) -> dict[str, float]:
         scores = {STRICT: float(verdict.passed), DENSE: verdict.dense}

@@ -87,6 +87,12 @@ def grow(runs: Runs, radius: int) -> Runs:
 
 
 @compiled
+def there_and_back(runs: Runs, radius: int) -> Runs:
+    """A closing, or an opening if the radius is negative."""
+    return grow(grow(runs, radius), -radius)
+
+
+@compiled
 def crop(runs: Runs, width: int, height: int, margin: int) -> Runs:
     """Keep what is at least `margin` pixels from the image's edge."""
     out, count = new_runs(len(runs)), 0

@@ -58,6 +58,13 @@ class TrainingShapes(Shapes):
         return {name: float(value) for name, value in parts.items()}
 
 
+class _PartsOnly(TrainingShapes):
+    """A batch gives only numbers, so it spends no time on evidence."""
+
+    def _checks(self, verdict: Verdict) -> list[Check]:
+        return []
+
+
 def score_batch(
     images: Any, metadata: Sequence[object], rules: Rules, cluster: Cluster | None = None
 ) -> list[Parts]:
@@ -67,7 +74,7 @@ def score_batch(
     if len(images) != len(metadata):
         raise InputError(f"there are {len(images)} images, and {len(metadata)} tasks for them")
     answers = map(partial(_answer, rules), images, list(map(task_of, metadata)))
-    suite = TrainingShapes(Options(rules))
+    suite = _PartsOnly(Options(rules))
     with closing(grading_pool(suite, cluster or Threads(0))) as pool:
         # A trainer must get every reward, so what the pool lost is graded here, or raises here.
         grades = [

@@ -62,6 +62,8 @@ def task_of(entry: object) -> Mapping[str, Any] | str:
 
 def _plain(part: Any) -> Any:
     """pandas gives the lists and numbers of nested Parquet as NumPy's."""
+    if type(part) in (str, int):  # most are, and the tests below are slow
+        return part
     if isinstance(part, np.ndarray | np.generic):
         part = part.tolist()
     if isinstance(part, Mapping):

@@ -67,14 +67,15 @@ def scan(channels: Bytes, backdrop: Backdrop) -> tuple[Codes, Codes, int]:
 def mask_of(starts: Codes, codes: Codes, bit: int, width: int, height: int) -> Runs:
     """The pixels whose code has the bit."""
     out, count = new_runs(len(codes) // 2 + height + 1), 0
-    i = 0
+    i = y = 0
     while i < len(codes):
         if codes[i] & bit:
             start = starts[i]
             while i < len(codes) and codes[i] & bit:
                 i += 1
             while start < starts[i]:  # a stretch may go on in the next row
-                y = start // width
+                while start >= (y + 1) * width:
+                    y += 1
                 stop = min(starts[i], (y + 1) * width)
                 count = append(out, count, start + y * (ROW - width), stop + y * (ROW - width))
                 start = stop
@@ -84,9 +85,12 @@ def mask_of(starts: Codes, codes: Codes, bit: int, width: int, height: int) -> R
 
 @compiled
 def confidences(
-    channels: Bytes, width: int, runs: Runs, area: int, backdrop: Backdrop, colour: int
+    channels: Bytes, width: int, runs: Runs, area: int, ground: Floats, colour: int
 ) -> Floats:
-    """Each pixel's confidence for a colour (by index) or for ANY_COLOUR, in raster order."""
+    """Each pixel's confidence for a colour (by index) or for ANY_COLOUR, in raster order.
+
+    `ground` is the background's R, G and B.
+    """
     # Runs are short, so gathering them first keeps the arithmetic in one long vectorised loop.
     gathered, filled = np.empty(3 * area, np.uint8), 0
     for run in range(len(runs)):
@@ -95,7 +99,8 @@ def confidences(
         for i in range(size):
             gathered[np.uint64(filled + i)] = channels[np.uint64(first + i)]
         filled += size
-    out = np.empty(area, f32)
+    out, zero = np.empty(area, f32), f32(0)
+    backdrop = Backdrop(ground[0], ground[1], ground[2], zero, zero, zero, zero, 0)
     if colour == ANY_COLOUR:
         for i in range(area):
             red, green, blue = _rgb(gathered, i)

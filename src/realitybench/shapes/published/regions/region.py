@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from realitybench.shapes.pixels.pieces import pieces
 from realitybench.shapes.pixels.runs import Runs, at_least
@@ -52,16 +51,13 @@ class Component(Piece):
         return min(self.x0, self.y0, beyond) <= EDGE_PX
 
     @lazy
-    def _confidences(self) -> NDArray[np.float32]:
-        return self.picture.confidences(self.runs, self.area, self.colour)
-
-    @lazy
     def confidence(self) -> float:
-        return float(np.add.reduce(self._confidences) / np.float32(self.area))
+        return self.picture.confidences(self.runs, self.area, self.colour)[1]
 
     def most_confident(self, from_quantile: float, floor: float = 0.0) -> Runs:
-        least = max(np.float32(floor), quantile(self._confidences, from_quantile))
-        return at_least(self.runs, self._confidences, least)
+        confidences, _ = self.picture.confidences(self.runs, self.area, self.colour)
+        least = max(np.float32(floor), quantile(confidences, from_quantile))
+        return at_least(self.runs, confidences, least)
 
     @lazy
     def scores(self) -> dict[str, float]:
