@@ -9,6 +9,7 @@ from realitybench.shapes.sound.detection.patches import find_patches
 from realitybench.shapes.sound.residual.interiors import marks_within
 from realitybench.shapes.sound.residual.marks import DUST_AREA, footprint
 from realitybench.shapes.sound.residual.peers import marks_unlike_peers
+from realitybench.shapes.sound.residual.repainting.leftovers import marks_beyond_style
 from realitybench.shapes.sound.residual.surfaces import surface_of
 from realitybench.shapes.sound.residual.surroundings import look_around
 
@@ -30,3 +31,5 @@ class Explanation:
         surfaces = [surface_of(b, footprints, canvas, has_halos) for b in shaped[:MOST_EXPLAINED]]
         within = [mark for surface in surfaces for mark in marks_within(surface, canvas)]
         self.marks += within or marks_unlike_peers(surfaces, canvas)
+        if not self.marks and not self.unexamined and len(shaped) == len(larger):
+            self.marks = marks_beyond_style(canvas, shaped)

@@ -1,0 +1,152 @@
+"""How visibly each pixel differs from the repainted picture: from 1, and 0 where it is not judged."""
+
+import numpy as np
+from numpy import float32 as f32
+from numpy.typing import NDArray
+
+from realitybench.shapes.pixels.compiled import compiled, inlined
+from realitybench.shapes.sound.detection.background import CELL
+from realitybench.shapes.sound.detection.canvas import Bytes, Canvas
+from realitybench.shapes.sound.residual.repainting.casts import Casts, cover
+from realitybench.shapes.sound.residual.repainting.layers import (
+    GROUND,
+    Indices,
+    Layers,
+    Singles,
+    beyond,
+)
+from realitybench.shapes.sound.residual.surroundings import MARGIN
+
+RED, GREEN, BLUE, DOUBT = range(4)  # the planes of a row. The last is by how much it may be off.
+CAST_DOUBT = 0.12  # of a cast's strength
+EDGE_DOUBT, EDGE_DOUBT_PX = 0.06, 0.7  # how far its edge may be off: of its move, plus pixels
+ANYTHING = 255
+
+
+def difference(canvas: Canvas, layers: Layers, casts: Casts) -> Bytes:
+    ground, rows = canvas.background, canvas.rgb.reshape(canvas.height, -1)
+    return _difference(rows, canvas.contrast, ground.surface, ground.horizon, *layers, *casts)
+
+
+@compiled
+def _difference(
+    rows: Bytes,
+    contrast: Bytes,
+    surface: Singles,
+    horizon: Singles,
+    figures: Singles,
+    boxes: Indices,
+    sizes: Singles,
+    paints: Singles,
+    holders: Indices,
+    are_hollow: Bytes,
+    colours: Singles,
+    casts: Singles,
+) -> Bytes:
+    height, width = len(rows), rows.shape[1] // 3
+    out, owners = np.zeros((height, width), np.uint8), np.empty(width, np.int32)
+    ground, row, shares = np.zeros((4, width), f32), np.empty((4, width), f32), np.empty(width, f32)
+    places = np.arange(width).astype(f32)
+    for y in range(MARGIN, height - MARGIN):
+        if y == MARGIN or y % CELL == 0 or horizon[y, 1] != horizon[y - 1, 1]:
+            for c in range(3):
+                for x in range(width):
+                    ground[c, x] = surface[y // CELL, x // CELL, c] + horizon[y, c]
+        for c in range(4):
+            source, plane = ground[c], row[c]
+            for x in range(width):
+                plane[x] = source[x]
+        for x in range(width):
+            owners[x] = GROUND
+        for i in range(len(figures)):
+            x0, x1 = max(0, boxes[i, 0]), max(0, min(width, boxes[i, 2] + 1))
+            if boxes[i, 1] <= y <= boxes[i, 3]:
+                figure, xs = figures[i], places[x0:x1]
+                for x in range(len(xs)):
+                    shares[x] = beyond(figure, xs[x], f32(y))
+                _fill(row, owners[x0:x1], x0, shares, paints[i], i, holders[i], are_hollow[i])
+        for i in range(len(figures)):
+            dx, dy, opacity = casts[i, 0], casts[i, 1], casts[i, 3]
+            off = f32(EDGE_DOUBT) * np.hypot(dx, dy) + f32(EDGE_DOUBT_PX)
+            blur = max(casts[i, 2], off)
+            reach = 2.5 * blur + 1
+            x0 = max(0, int(boxes[i, 0] + dx - reach))
+            x1 = max(0, min(width, int(boxes[i, 2] + dx + reach)))
+            if opacity and boxes[i, 1] - reach <= y - dy <= boxes[i, 3] + reach:
+                figure, xs = figures[i], places[x0:x1]
+                for x in range(len(xs)):
+                    shares[x] = cover(figure, xs[x] - dx, f32(y - dy), blur)
+                floor = GROUND - 1 if are_hollow[i] else holders[i]
+                _cast(row, owners[x0:x1], x0, shares, colours[i], opacity, off / blur, i, floor)
+        _compare(rows[y], row, owners, contrast[y], out[y])
+    return out
+
+
+@inlined
+def _fill(
+    row: Singles,
+    owners: NDArray[np.int32],
+    x0: int,
+    gaps: Singles,
+    paint: Singles,
+    index: int,
+    holder: int,
+    is_hollow: bool,
+) -> None:
+    """Where two objects overlap, either may be in front."""
+    for c in range(3):
+        plane, level = row[c, x0:], paint[c]
+        for x in range(len(owners)):
+            plane[x] = level if gaps[x] < 0 else plane[x]
+    doubts = row[DOUBT, x0:]
+    for x in range(len(owners)):
+        doubt = f32(ANYTHING) if is_hollow | (owners[x] != holder) else f32(0)
+        doubts[x] = doubt if gaps[x] < 0 else doubts[x]
+        owners[x] = index if gaps[x] < 0 else owners[x]
+
+
+@inlined
+def _cast(
+    row: Singles,
+    owners: NDArray[np.int32],
+    x0: int,
+    shares: Singles,
+    colour: Singles,
+    opacity: f32,
+    sharpness: f32,
+    index: int,
+    floor: int,
+) -> None:
+    """It falls on what the object lies on. On a neighbour, it may or may not."""
+    reds, greens, blues, doubts = row[RED, x0:], row[GREEN, x0:], row[BLUE, x0:], row[DOUBT, x0:]
+    red, green, blue, steepest = colour[0], colour[1], colour[2], f32(2.4) * sharpness
+    for x in range(len(owners)):
+        share = f32(0) if owners[x] == index else shares[x]
+        dr, dg, db = red - reds[x], green - greens[x], blue - blues[x]
+        is_sure = owners[x] == floor
+        doubt = f32(CAST_DOUBT) * share + steepest * share * (f32(1) - share)
+        doubts[x] += opacity * (doubt if is_sure else doubt + share) * _visibility(dr, dg, db)
+        laid = opacity * share if is_sure else f32(0)
+        reds[x] += laid * dr
+        greens[x] += laid * dg
+        blues[x] += laid * db
+
+
+@inlined
+def _visibility(red: f32, green: f32, blue: f32) -> f32:
+    brightness = abs(f32(0.3) * red + f32(0.58) * green + f32(0.12) * blue)
+    return f32(max(brightness, f32(0.5) * max(abs(red), max(abs(green), abs(blue)))))
+
+
+@inlined
+def _compare(
+    pixels: Bytes, row: Singles, owners: NDArray[np.int32], contrast: Bytes, out: Bytes
+) -> None:
+    """Bare ground needs no explaining, even where we have painted a shadow."""
+    reds, greens, blues, doubts = row[RED], row[GREEN], row[BLUE], row[DOUBT]
+    for x in range(len(out)):
+        red, green = f32(pixels[3 * x]) - reds[x], f32(pixels[3 * x + 1]) - greens[x]
+        seen = _visibility(red, green, f32(pixels[3 * x + 2]) - blues[x])
+        most = f32(contrast[x]) if owners[x] == GROUND else f32(255)
+        out[x] = np.int32(max(min(seen - doubts[x], most), f32(1)))
+    out[:MARGIN] = out[len(out) - MARGIN :] = 0

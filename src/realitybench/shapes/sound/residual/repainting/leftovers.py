@@ -1,0 +1,117 @@
+"""What the copy lacks at one object, while it has all of the others, is a stray mark.
+
+If it lacks as much at the others, the picture is in a richer style than we can paint.
+"""
+
+import math
+from collections import defaultdict
+from functools import cached_property
+
+import numpy as np
+
+from realitybench.shapes.pixels.moments import measure
+from realitybench.shapes.pixels.outlines import paint
+from realitybench.shapes.pixels.runs import Runs, area_of
+from realitybench.shapes.sound.detection.blob import Blob
+from realitybench.shapes.sound.detection.canvas import Canvas
+from realitybench.shapes.sound.residual.figures import ovalness
+from realitybench.shapes.sound.residual.marks import StrayMark, clusters, mark_of, runs_from
+from realitybench.shapes.sound.residual.peers import CONVEX, OVAL, PEER_SHARE, ROOMY
+from realitybench.shapes.sound.residual.repainting.casts import fit_casts
+from realitybench.shapes.sound.residual.repainting.difference import difference
+from realitybench.shapes.sound.residual.repainting.layers import Indices, layers_of
+from realitybench.shapes.sound.residual.repainting.rims import clear_rims
+from realitybench.shapes.sound.residual.repainting.zones import (
+    AREA_ON,
+    BESIDE,
+    FAINT,
+    ON,
+    inks_of,
+    survey,
+)
+
+PLAIN = 16  # the least difference that is part of a mark
+GAP, MIN_PART, MOST_PARTS = 8, 8, 12  # scraps so near each other are one part
+MIN_INK, MIN_AREA, MIN_SHARE = 700, 48, 0.07  # dust is smaller, unless its object is tiny
+MIN_TIPS = 3  # so many smaller parts at one rim belong to something behind it
+OVER_PEERS, SHARED = 8, 0.3  # ratios of ink: to the peers', and for a part to be in a second zone
+SHARP = 0.35  # the steepest step over 2 px, as a share of the peak
+SHADED = 0.15  # of an object's area: then it has light of its own, which is judged elsewhere
+SLIVER, SLIVER_PX, SLENDER = 0.04, 3, 9  # its most width, and its least length over that
+
+
+def marks_beyond_style(canvas: Canvas, blobs: list[Blob]) -> list[StrayMark]:
+    """The blobs all have a shape."""
+    return _Comparison(canvas, blobs).marks() if len(blobs) > 1 else []
+
+
+class _Comparison:
+    def __init__(self, canvas: Canvas, blobs: list[Blob]) -> None:
+        self.canvas = canvas
+        self.layers = layers = layers_of(sorted(blobs, key=lambda blob: -blob.filled_area))
+        self.left = difference(canvas, layers, fit_casts(canvas, layers))
+        self.rims = clear_rims(self.left, layers)
+
+    def marks(self) -> list[StrayMark]:
+        parts = [p for p in clusters(runs_from(self.left, PLAIN), GAP) if area_of(p) >= MIN_PART]
+        marks, tips = [], defaultdict[int, list[tuple[int, StrayMark]]](list)
+        for part in sorted(parts, key=area_of, reverse=True)[:MOST_PARTS]:
+            own = self._inks_of(part)[:, :AREA_ON]
+            ink = int(own.sum(axis=0).max())
+            places = [(int(own[:, zone].argmax()), zone) for zone in (ON, BESIDE)]
+            places = [place for place in places if own[place] >= SHARED * own.max()]
+            if any(ink < OVER_PEERS * self._ink_of_peers(own, *place) for place in places):
+                continue
+            mark = mark_of(part)
+            if any(self._is_effect(mark, *place) for place in places):
+                continue
+            index, zone = places[0]
+            least = MIN_SHARE * self.layers.sizes[index] ** 2 if zone == ON else MIN_AREA
+            if ink >= MIN_INK and mark.area >= min(least, MIN_AREA):
+                marks.append(mark)
+            elif self._is_at_rim(part, index := places[-1][0]):
+                tips[index].append((ink, mark))
+        for found in tips.values():
+            if len(found) >= MIN_TIPS and sum(ink for ink, _ in found) >= MIN_INK:
+                marks += [mark for _, mark in found]
+        return marks
+
+    def _inks_of(self, runs: Runs) -> Indices:
+        return inks_of(self.left, runs, self.layers.figures, self.layers.sizes)
+
+    @cached_property
+    def _inks(self) -> Indices:
+        return self._inks_of(runs_from(self.left, FAINT))
+
+    def _ink_of_peers(self, own: Indices, index: int, zone: int) -> float:
+        """What a quarter of them have at least, if they were of this object's size."""
+        sizes = self.layers.sizes
+        peers = np.arange(len(sizes)) != index
+        if zone == ON:
+            peers &= ~self.layers.are_hollow
+        for fitter in (own[:, zone] == 0, sizes > min(PEER_SHARE * sizes[index], ROOMY)):
+            peers = peers & fitter if (peers & fitter).any() else peers
+        inks = (self._inks[:, zone] - own[:, zone]) * np.maximum(1, sizes[index] / sizes) ** 2
+        return float(np.sort(inks[peers])[3 * peers.sum() // 4]) if peers.any() else math.inf
+
+    def _is_effect(self, mark: StrayMark, index: int, zone: int) -> bool:
+        """One object may have soft light, a highlight, or an edge that is not quite true."""
+        (x0, y0, x1, y1), size = mark.box, self.layers.sizes[index]
+        sharpness, nearest, furthest = survey(self.left, mark.runs, self.layers.figures[index])
+        widest = min(SLIVER * size + SLIVER_PX, math.hypot(x1 - x0, y1 - y0) / SLENDER)
+        if sharpness < SHARP or furthest - nearest < widest:
+            return True
+        if zone == BESIDE:
+            return False
+        if size > ROOMY and self._inks[index, AREA_ON] > SHADED * size**2:
+            return True
+        area, _, _, holes, (_, hull), _ = measure(mark.runs)
+        if holes or area < CONVEX * hull or ovalness(mark.runs) < OVAL:
+            return False
+        within = paint(mark.runs, x0, y0, x1 - x0 + 1, y1 - y0 + 1)
+        colour = self.canvas.rgb[y0 : y1 + 1, x0 : x1 + 1][within].mean(axis=0)
+        return bool((colour > self.layers.paints[index] - FAINT).all())
+
+    def _is_at_rim(self, part: Runs, index: int) -> bool:
+        _, nearest, _ = survey(self.left, part, self.layers.figures[index])
+        return bool(0 < nearest < self.rims[index, BESIDE] + 1)
