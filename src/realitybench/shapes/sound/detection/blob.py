@@ -8,6 +8,7 @@ import numpy as np
 from realitybench.shapes.pixels.runs import Runs
 from realitybench.shapes.sound.detection import colour_names, contours, shape_fit
 from realitybench.shapes.sound.detection.canvas import Canvas
+from realitybench.shapes.sound.detection.corners import has_corners
 from realitybench.shapes.sound.detection.least_squares import Flags
 from realitybench.shapes.sound.detection.patches import Patches
 from realitybench.shapes.task.vocabulary import SHAPES
@@ -48,7 +49,7 @@ class Blob:
         self.blur = 0 if self.bordered > SURROUNDING else 3 * self.tint / max(self.step, 1)
         least = max(MIN_SHAPE_AREA, MIN_SHAPE_SHARE * min(canvas.height, canvas.width) ** 2)
         self._is_dot = self.filled_area < least * (SEAM_DOT if self.bordered > SURROUNDING else 1)
-        self._patches = patches
+        self._patches, self._rgb = patches, canvas.rgb
         self._forms: dict[str, shape_fit.ShapeFit] = {}
         self.is_covered = False
         self.swell = 0.0  # how far the mask reaches into the blur beyond the true edge
@@ -97,8 +98,11 @@ class Blob:
 
     def _fit_to(self, shape: str, seen: Flags) -> shape_fit.ShapeFit:
         form = shape_fit.fit_shape(shape, self.contour, seen, self.centroid, self.filled_area)
-        is_on_another = self.bordered > SURROUNDING
-        return form._replace(misfit=form.misfit / SEAM_SLACK) if is_on_another else form
+        misfit = form.misfit / (SEAM_SLACK if self.bordered > SURROUNDING else 1)
+        is_doubtful = shape == "circle" and shape_fit.CLEAR_FIT < misfit <= 1
+        if is_doubtful and has_corners(form, self._rgb):
+            misfit = shape_fit.NEAR_FIT
+        return form._replace(misfit=misfit)
 
     def _is_smudge(self, canvas: Canvas) -> bool:
         blur = self.blur or 3 * min(self.tint, SEAM_CONTRAST) / max(self.step, 1)

@@ -15,6 +15,7 @@ from realitybench.shapes.sound.detection.canvas import Canvas
 from realitybench.shapes.sound.detection.colour_names import hsv
 from realitybench.shapes.sound.detection.contours import runs_of
 from realitybench.shapes.sound.detection.patches import Patches
+from realitybench.shapes.sound.detection.shape_fit import NEAR_FIT
 
 SAME_PAINT, RELATED_PAINT = 12, 40  # gaps in hue
 SOFT_STEP = 0.55  # of the whole difference in colour, across the border
@@ -143,9 +144,10 @@ def _as_one_shape(first: Blob, second: Blob, canvas: Canvas, patches: Patches) -
     if len(pieces(runs, 1)) != 1:
         return None
     one = Blob(runs, first.label, canvas, patches)
-    if first.colour != second.colour:
-        one.colour = "mottled"
-    return one if one.shape else None
+    if first.colour == second.colour:
+        return one if one.shape else None
+    one.colour = "mottled"  # the blend takes the whole of its tip
+    return one if one.shape or one.misfit("triangle") < NEAR_FIT else None
 
 
 MIN_DEPTH = 4

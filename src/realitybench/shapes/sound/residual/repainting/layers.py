@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from realitybench.shapes.pixels.compiled import compiled, inlined
 from realitybench.shapes.sound.detection.blob import Blob
+from realitybench.shapes.sound.detection.canvas import Bytes
 
 Singles = NDArray[np.float32]
 Indices = NDArray[np.int64]
@@ -16,6 +17,7 @@ Indices = NDArray[np.int64]
 GROUND = -1  # in place of an object's index
 FAR = 1e4  # where the sides lie that a figure does not have
 HOLLOW, NEARLY_SOLID = 0.6, 0.97  # of its area, that is paint or another object
+SAMPLES, FEWEST_SAMPLES, INSET = 9, 8, 2.5  # of its paint: along a side, in all, and from an edge
 WITHIN = 2  # how many pixels an object may reach past the one that holds it
 
 
@@ -30,13 +32,15 @@ class Layers(NamedTuple):
     are_hollow: NDArray[np.bool_]
 
 
-def layers_of(blobs: list[Blob]) -> Layers:
-    """The blobs all have a shape, and the larger come first."""
+def layers_of(blobs: list[Blob], rgb: Bytes) -> Layers:
+    """The blobs all have a shape."""
+    blobs = sorted(blobs, key=lambda blob: -blob.filled_area)
     figures, boxes = zip(*map(_figure, blobs), strict=True)
     arrays = np.array(figures, f32), np.array(boxes)
     sizes = np.array([blob.size for blob in blobs], f32)
     paints = np.array([blob.rgb for blob in blobs], f32)
     holders = _holders(arrays[0], sizes)
+    _take_usual_paints(paints, rgb, *arrays, sizes)
     held = np.bincount(holders + 1, sizes**2, len(blobs) + 1)[1:]
     painted = (np.array([blob.area for blob in blobs]) + held) / sizes**2
     are_hollow = painted < HOLLOW
@@ -93,3 +97,28 @@ def _holders(figures: Singles, sizes: Singles) -> Indices:
             if beyond(figures[behind], figures[i, 0], figures[i, 1]) < WITHIN - 0.4 * sizes[i]:
                 holders[i] = behind
     return holders
+
+
+@compiled
+def _take_usual_paints(
+    paints: Singles, rgb: Bytes, figures: Singles, boxes: Indices, sizes: Singles
+) -> None:
+    """The median colour of each, since a mean would lie between its paint and a mark's."""
+    height, width, _ = rgb.shape
+    for i in range(len(figures)):
+        counts, total = np.zeros((3, 256), np.int32), 0
+        stride = max(1, int(sizes[i] / SAMPLES))
+        for y in range(max(0, boxes[i, 1]), min(height, boxes[i, 3]), stride):
+            for x in range(max(0, boxes[i, 0]), min(width, boxes[i, 2]), stride):
+                is_seen = beyond(figures[i], f32(x), f32(y)) < -INSET
+                for j in range(i + 1, len(figures) if is_seen else 0):
+                    is_seen &= beyond(figures[j], f32(x), f32(y)) > INSET + 0.15 * sizes[j]
+                total += is_seen
+                for c in range(3):
+                    counts[c, rgb[y, x, c]] += is_seen
+        for c in range(3 if total >= FEWEST_SAMPLES else 0):
+            level, below = 0, counts[c, 0]
+            while 2 * below < total:
+                level += 1
+                below += counts[c, level]
+            paints[i, c] = level

@@ -11,11 +11,11 @@ import numpy as np
 
 from realitybench.shapes.pixels.moments import measure
 from realitybench.shapes.pixels.outlines import paint
-from realitybench.shapes.pixels.runs import Runs, area_of
+from realitybench.shapes.pixels.runs import Runs, area_of, grow
 from realitybench.shapes.sound.detection.blob import Blob
 from realitybench.shapes.sound.detection.canvas import Canvas
 from realitybench.shapes.sound.residual.figures import ovalness
-from realitybench.shapes.sound.residual.marks import StrayMark, clusters, mark_of, runs_from
+from realitybench.shapes.sound.residual.marks import StrayMark, clusters, mark_of, peak_and_sum, runs_from
 from realitybench.shapes.sound.residual.peers import CONVEX, OVAL, PEER_SHARE, ROOMY
 from realitybench.shapes.sound.residual.repainting.casts import fit_casts
 from realitybench.shapes.sound.residual.repainting.difference import difference
@@ -37,6 +37,7 @@ MIN_TIPS = 3  # so many smaller parts at one rim belong to something behind it
 OVER_PEERS, SHARED = 8, 0.3  # ratios of ink: to the peers', and for a part to be in a second zone
 SHARP = 0.35  # the steepest step over 2 px, as a share of the peak
 SHADED = 0.15  # of an object's area: then it has light of its own, which is judged elsewhere
+BULK, BULK_PX = 0.2, 8  # half a thickness
 SLIVER, SLIVER_PX, SLENDER = 0.04, 3, 9  # its most width, and its least length over that
 
 
@@ -48,7 +49,7 @@ def marks_beyond_style(canvas: Canvas, blobs: list[Blob]) -> list[StrayMark]:
 class _Comparison:
     def __init__(self, canvas: Canvas, blobs: list[Blob]) -> None:
         self.canvas = canvas
-        self.layers = layers = layers_of(sorted(blobs, key=lambda blob: -blob.filled_area))
+        self.layers = layers = layers_of(blobs, canvas.rgb)
         self.left = difference(canvas, layers, fit_casts(canvas, layers))
         self.rims = clear_rims(self.left, layers)
 
@@ -60,16 +61,21 @@ class _Comparison:
             ink = int(own.sum(axis=0).max())
             places = [(int(own[:, zone].argmax()), zone) for zone in (ON, BESIDE)]
             places = [place for place in places if own[place] >= SHARED * own.max()]
+            mark = mark_of(part)
+            if not own[:, ON].any() and self._is_bulky(part, places[0][0]):
+                return [mark]
             if any(ink < OVER_PEERS * self._ink_of_peers(own, *place) for place in places):
                 continue
-            mark = mark_of(part)
             if any(self._is_effect(mark, *place) for place in places):
                 continue
-            index, zone = places[0]
-            least = MIN_SHARE * self.layers.sizes[index] ** 2 if zone == ON else MIN_AREA
-            if ink >= MIN_INK and mark.area >= min(least, MIN_AREA):
+            index = places[-1][0]
+            is_at_rim, least = self._is_at_rim(part, index), float(MIN_AREA)
+            if is_at_rim or places[0][1] == ON:
+                size = self.layers.sizes[index if is_at_rim else places[0][0]]
+                least = min(least, MIN_SHARE * size**2)
+            if ink >= MIN_INK and mark.area >= least:
                 marks.append(mark)
-            elif self._is_at_rim(part, index := places[-1][0]):
+            elif is_at_rim:
                 tips[index].append((ink, mark))
         for found in tips.values():
             if len(found) >= MIN_TIPS and sum(ink for ink, _ in found) >= MIN_INK:
@@ -105,12 +111,19 @@ class _Comparison:
             return False
         if size > ROOMY and self._inks[index, AREA_ON] > SHADED * size**2:
             return True
+        if furthest > -self.rims[index, ON] - 1:
+            return False
         area, _, _, holes, (_, hull), _ = measure(mark.runs)
         if holes or area < CONVEX * hull or ovalness(mark.runs) < OVAL:
             return False
         within = paint(mark.runs, x0, y0, x1 - x0 + 1, y1 - y0 + 1)
         colour = self.canvas.rgb[y0 : y1 + 1, x0 : x1 + 1][within].mean(axis=0)
         return bool((colour > self.layers.paints[index] - FAINT).all())
+
+    def _is_bulky(self, part: Runs, index: int) -> bool:
+        """Whether it is too thick for a shadow in any style. A reflection has colour."""
+        core = grow(part, -round(BULK * self.layers.sizes[index] + BULK_PX))
+        return bool(len(core)) and peak_and_sum(self.canvas.tint, core)[0] < self.canvas.min_tint
 
     def _is_at_rim(self, part: Runs, index: int) -> bool:
         _, nearest, _ = survey(self.left, part, self.layers.figures[index])
