@@ -82,6 +82,8 @@ def _spoilt(figures: list[Figure], task: Task, fault: str, genes: Genes) -> Imag
         return None  # the task may hold without this object
     right.objects()
     FAULTS[fault](wrong, genes)
+    if wrong.added in {group.shape for group in task.groups.values() if not group.exact}:
+        return None  # or with one more
     if not (box := ImageChops.difference(right.image, wrong.image).getbbox()):
         return None
     image = wrong.finished()  # both get the same noise, and compression may erase a fault

@@ -67,6 +67,7 @@ class Painting:
         bare = [f for f in figures if not any(_holds(f, other) for other in figures)]
         self.target = genes.pick("target", bare)
         self.paint = PAINTS[self.target.colour]
+        self.added: str | None = None  # the kind of a coloured mark, which could be taken for an object
 
     def lay(
         self,
@@ -191,7 +192,9 @@ def _free_mark(p: Painting, g: Genes) -> None:
     for x, y in sorted(places, key=lambda place: math.dist(place, wanted)):
         if all(max(abs(x - f.x), abs(y - f.y)) > (size + f.size) / 2 + 8 for f in p.figures):
             blur = g["blur"] ** 2 * size / (6 if kind in PLAIN[:3] else 25)
-            p.lay(g.ink(p.paint), stencil(kind, round(size)), x, y, blur, g.span("opacity", 0.1, 1))
+            ink = g.ink(p.paint)
+            p.lay(ink, stencil(kind, round(size)), x, y, blur, g.span("opacity", 0.1, 1))
+            p.added = kind if max(ink) - min(ink) > 2 * PLAIN_CONTRAST else None
             return
 
 

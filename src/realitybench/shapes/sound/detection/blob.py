@@ -81,7 +81,7 @@ class Blob:
         return self.neighbours.get(other.label, 0) > SURROUNDING * len(self.contour)
 
     def misfit(self, shape: str) -> float:
-        return shape_fit.NO_FIT if self._is_dot else self._fit(shape).misfit
+        return shape_fit.NO_FIT if self._is_dot else self.fit(shape).misfit
 
     @cached_property
     def neighbours(self) -> dict[int, int]:
@@ -91,7 +91,7 @@ class Blob:
         counts = np.bincount(self.beyond[self.beyond > 0])
         return {label: int(counts[label]) for label in np.flatnonzero(counts).tolist()}
 
-    def _fit(self, shape: str) -> shape_fit.ShapeFit:
+    def fit(self, shape: str) -> shape_fit.ShapeFit:
         if shape not in self._forms:
             self._forms[shape] = self._fit_to(shape, np.ones(len(self.contour), np.bool_))
         return self._forms[shape]
@@ -122,8 +122,8 @@ class Blob:
     def _best_form(self) -> shape_fit.ShapeFit | None:
         fill = self.filled_area / self._box_area
         for shape in sorted(SHAPES, key=lambda shape: abs(_UPRIGHT_FILL[shape] - fill)):
-            if self._fit(shape).misfit <= shape_fit.CLEAR_FIT:
-                return self._fit(shape)
+            if self.fit(shape).misfit <= shape_fit.CLEAR_FIT:
+                return self.fit(shape)
         best = min(self._forms.values(), key=lambda form: form.misfit)
         if self.bordered and (seen := self._in_plain_view()).mean() >= MIN_SEEN:
             partial = min((self._fit_to(s, seen) for s in SHAPES), key=lambda form: form.misfit)

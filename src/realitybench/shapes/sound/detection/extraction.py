@@ -43,12 +43,13 @@ def find_blobs(canvas: Canvas, patches: Patches) -> tuple[list[Blob], int]:
         blobs += found
     blobs = [blob for blob in blobs if not _is_haze(blob) and not _is_echo(blob, blobs)]
     blobs = [blob for blob in blobs if not any(_may_mirror(blob, other, canvas) for other in blobs)]
-    blobs = join_halves(join_parts(blobs, canvas, patches), canvas, patches)
+    blobs = join_parts(blobs, canvas, patches)
     shapeless = [blob for blob in blobs if not blob.shape][:MOST_SECOND_LOOKS]
     for blob in shapeless:
         if parts := split_at_necks(blob, canvas, patches):
             blobs.remove(blob)
             blobs += parts
+    blobs = join_halves(blobs, canvas, patches)
     for blob in blobs:
         if _is_hidden_by_nothing(blob, blobs):
             blob.form = blob.shape = None

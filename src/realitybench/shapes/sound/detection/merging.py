@@ -144,10 +144,11 @@ def _as_one_shape(first: Blob, second: Blob, canvas: Canvas, patches: Patches) -
     if len(pieces(runs, 1)) != 1:
         return None
     one = Blob(runs, first.label, canvas, patches)
-    if first.colour == second.colour:
-        return one if one.shape else None
-    one.colour = "mottled"  # the blend takes the whole of its tip
-    return one if one.shape or one.misfit("triangle") < NEAR_FIT else None
+    if first.colour != second.colour:
+        one.colour = "mottled"
+        if not one.shape and one.misfit("triangle") < NEAR_FIT:  # the blend has taken its tip
+            one.form, one.shape = one.fit("triangle"), "triangle"
+    return one if one.shape else None
 
 
 MIN_DEPTH = 4

@@ -75,9 +75,10 @@ def _difference(
             if opacity and boxes[i, 1] - reach <= y - dy <= boxes[i, 3] + reach:
                 figure, xs = figures[i], places[x0:x1]
                 for x in range(len(xs)):
-                    shares[x] = cover(figure, xs[x] - dx, f32(y - dy), blur)
+                    share = cover(figure, xs[x] - dx, f32(y - dy), blur)
+                    shares[x] = share if beyond(figure, xs[x], f32(y)) > 0 else f32(0)
                 floor = GROUND - 1 if are_hollow[i] else holders[i]
-                _cast(row, owners[x0:x1], x0, shares, colours[i], opacity, off / blur, i, floor)
+                _cast(row, owners[x0:x1], x0, shares, colours[i], opacity, off / blur, floor)
         _compare(rows[y], row, owners, contrast[y], out[y])
     return out
 
@@ -114,14 +115,13 @@ def _cast(
     colour: Singles,
     opacity: f32,
     sharpness: f32,
-    index: int,
     floor: int,
 ) -> None:
     """It falls on what the object lies on. On a neighbour, it may or may not."""
     reds, greens, blues, doubts = row[RED, x0:], row[GREEN, x0:], row[BLUE, x0:], row[DOUBT, x0:]
     red, green, blue, steepest = colour[0], colour[1], colour[2], f32(2.4) * sharpness
     for x in range(len(owners)):
-        share = f32(0) if owners[x] == index else shares[x]
+        share = shares[x]
         dr, dg, db = red - reds[x], green - greens[x], blue - blues[x]
         is_sure = owners[x] == floor
         doubt = f32(CAST_DOUBT) * share + steepest * share * (f32(1) - share)

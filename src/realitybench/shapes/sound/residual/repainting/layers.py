@@ -33,8 +33,7 @@ class Layers(NamedTuple):
 
 
 def layers_of(blobs: list[Blob], rgb: Bytes) -> Layers:
-    """The blobs all have a shape."""
-    blobs = sorted(blobs, key=lambda blob: -blob.filled_area)
+    """The blobs all have a shape, and the larger come first."""
     figures, boxes = zip(*map(_figure, blobs), strict=True)
     arrays = np.array(figures, f32), np.array(boxes)
     sizes = np.array([blob.size for blob in blobs], f32)

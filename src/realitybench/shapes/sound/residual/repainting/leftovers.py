@@ -15,6 +15,7 @@ from realitybench.shapes.pixels.runs import Runs, area_of, grow
 from realitybench.shapes.sound.detection.blob import Blob
 from realitybench.shapes.sound.detection.canvas import Canvas
 from realitybench.shapes.sound.residual.figures import ovalness
+from realitybench.shapes.sound.residual.floors import is_floor_shadow
 from realitybench.shapes.sound.residual.marks import StrayMark, clusters, mark_of, peak_and_sum, runs_from
 from realitybench.shapes.sound.residual.peers import CONVEX, OVAL, PEER_SHARE, ROOMY
 from realitybench.shapes.sound.residual.repainting.casts import fit_casts
@@ -35,8 +36,11 @@ GAP, MIN_PART, MOST_PARTS = 8, 8, 12  # scraps so near each other are one part
 MIN_INK, MIN_AREA, MIN_SHARE = 700, 48, 0.07  # dust is smaller, unless its object is tiny
 MIN_TIPS = 3  # so many smaller parts at one rim belong to something behind it
 OVER_PEERS, SHARED = 8, 0.3  # ratios of ink: to the peers', and for a part to be in a second zone
-SHARP = 0.35  # the steepest step over 2 px, as a share of the peak
-SHADED = 0.15  # of an object's area: then it has light of its own, which is judged elsewhere
+SHARP = 0.3  # the steepest step over 2 px, as a share of the peak
+SHADED = 0.08  # of its area, apart from the part: it has light of its own, judged elsewhere
+BROAD, FLAT = 0.7, 1.8  # a cast's least length: in sizes, and on the floor in its own heights
+SIMPLE, ALONG, ALONG_PX = 2.2, 0.3, 4  # its most runs in a mean row, and how far it reaches
+HAIR = 2  # in pixels: so thin a line is what is left of an outline or of a shadow's edge
 BULK, BULK_PX = 0.2, 8  # half a thickness
 SLIVER, SLIVER_PX, SLENDER = 0.04, 3, 9  # its most width, and its least length over that
 
@@ -48,8 +52,8 @@ def marks_beyond_style(canvas: Canvas, blobs: list[Blob]) -> list[StrayMark]:
 
 class _Comparison:
     def __init__(self, canvas: Canvas, blobs: list[Blob]) -> None:
-        self.canvas = canvas
-        self.layers = layers = layers_of(blobs, canvas.rgb)
+        self.canvas, self.blobs = canvas, sorted(blobs, key=lambda blob: -blob.filled_area)
+        self.layers = layers = layers_of(self.blobs, canvas.rgb)
         self.left = difference(canvas, layers, fit_casts(canvas, layers))
         self.rims = clear_rims(self.left, layers)
 
@@ -104,12 +108,13 @@ class _Comparison:
         """One object may have soft light, a highlight, or an edge that is not quite true."""
         (x0, y0, x1, y1), size = mark.box, self.layers.sizes[index]
         sharpness, nearest, furthest = survey(self.left, mark.runs, self.layers.figures[index])
-        widest = min(SLIVER * size + SLIVER_PX, math.hypot(x1 - x0, y1 - y0) / SLENDER)
-        if sharpness < SHARP or furthest - nearest < widest:
+        length = math.hypot(x1 - x0, y1 - y0)
+        is_sliver = furthest - nearest < min(SLIVER * size + SLIVER_PX, length / SLENDER)
+        if sharpness < SHARP or is_sliver or (length > size and mark.area < HAIR * length):
             return True
         if zone == BESIDE:
-            return False
-        if size > ROOMY and self._inks[index, AREA_ON] > SHADED * size**2:
+            return nearest > 0 and self._may_be_cast(mark, index, furthest)
+        if size > ROOMY and self._inks[index, AREA_ON] - mark.area > SHADED * size**2:
             return True
         if furthest > -self.rims[index, ON] - 1:
             return False
@@ -119,6 +124,21 @@ class _Comparison:
         within = paint(mark.runs, x0, y0, x1 - x0 + 1, y1 - y0 + 1)
         colour = self.canvas.rgb[y0 : y1 + 1, x0 : x1 + 1][within].mean(axis=0)
         return bool((colour > self.layers.paints[index] - FAINT).all())
+
+    def _may_be_cast(self, mark: StrayMark, index: int, furthest: float) -> bool:
+        """A shadow or a reflection is one broad patch, along one side of its object or below it."""
+        (x0, y0, x1, y1), size = mark.box, self.layers.sizes[index]
+        left, top, right, foot = self.layers.boxes[index]
+        canvas, blob = self.canvas, self.blobs[index]
+        covered = (canvas.tint >= canvas.min_tint).view(np.uint8)
+        if is_floor_shadow(mark, blob, canvas.rgb, canvas.background.colour, covered):
+            return True
+        if max(x1 - x0, y1 - y0) < BROAD * size or len(mark.runs) > SIMPLE * (y1 - y0 + 1):
+            return False
+        if y0 > (top + foot) / 2 and x1 - x0 > FLAT * (y1 - y0) and x0 < (left + right) / 2 < x1:
+            return True
+        is_all_round = x0 < left and y0 < top and x1 > right and y1 > foot
+        return furthest < ALONG * size + ALONG_PX and not is_all_round
 
     def _is_bulky(self, part: Runs, index: int) -> bool:
         """Whether it is too thick for a shadow in any style. A reflection has colour."""
