@@ -67,7 +67,7 @@ class Painting:
         bare = [f for f in figures if not any(_holds(f, other) for other in figures)]
         self.target = genes.pick("target", bare)
         self.paint = PAINTS[self.target.colour]
-        self.added: str | None = None  # the kind of a coloured mark, which could be taken for an object
+        self.added: str | None = None
 
     def lay(
         self,
@@ -85,6 +85,11 @@ class Painting:
         if opacity < 1:
             mask = mask.point([round(level * opacity) for level in range(256)])
         self.image.paste(colour, (round(x - mask.width / 2), round(y - mask.height / 2)), mask)
+
+    def note(self, kind: str, ink: RGB) -> None:
+        """A coloured shape that is added could be one more object."""
+        if max(ink) - min(ink) > 2 * PLAIN_CONTRAST:
+            self.added = kind
 
     def objects(self, without: Figure | None = None) -> None:
         effect = self.genes.pick(
@@ -194,7 +199,7 @@ def _free_mark(p: Painting, g: Genes) -> None:
             blur = g["blur"] ** 2 * size / (6 if kind in PLAIN[:3] else 25)
             ink = g.ink(p.paint)
             p.lay(ink, stencil(kind, round(size)), x, y, blur, g.span("opacity", 0.1, 1))
-            p.added = kind if max(ink) - min(ink) > 2 * PLAIN_CONTRAST else None
+            p.note(kind, ink)
             return
 
 
@@ -240,6 +245,7 @@ def _tile(p: Painting, g: Genes) -> None:
     # One of the object's own shape and colour would only be a larger object.
     if kind != shape or plain_pixels(Image.blend(ground, inked, opacity), paint):
         p.lay(ink, mask, x, y, g["blur"] ** 2 * own / 40, opacity)
+        p.note(kind, ink)
     p.objects()
 
 

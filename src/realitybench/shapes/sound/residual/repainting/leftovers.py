@@ -23,10 +23,10 @@ from realitybench.shapes.sound.residual.repainting.difference import difference
 from realitybench.shapes.sound.residual.repainting.layers import Indices, layers_of
 from realitybench.shapes.sound.residual.repainting.rims import clear_rims
 from realitybench.shapes.sound.residual.repainting.zones import (
-    AREA_ON,
     BESIDE,
     FAINT,
     ON,
+    SHADE,
     inks_of,
     survey,
 )
@@ -37,7 +37,7 @@ MIN_INK, MIN_AREA, MIN_SHARE = 700, 48, 0.07  # dust is smaller, unless its obje
 MIN_TIPS = 3  # so many smaller parts at one rim belong to something behind it
 OVER_PEERS, SHARED = 8, 0.3  # ratios of ink: to the peers', and for a part to be in a second zone
 SHARP = 0.3  # the steepest step over 2 px, as a share of the peak
-SHADED = 0.08  # of its area, apart from the part: it has light of its own, judged elsewhere
+SHADED = 0.04  # of an object's area: it has light of its own, judged elsewhere
 BROAD, FLAT = 0.7, 1.8  # a cast's least length: in sizes, and on the floor in its own heights
 SIMPLE, ALONG, ALONG_PX = 2.2, 0.3, 4  # its most runs in a mean row, and how far it reaches
 HAIR = 2  # in pixels: so thin a line is what is left of an outline or of a shadow's edge
@@ -50,6 +50,14 @@ def marks_beyond_style(canvas: Canvas, blobs: list[Blob]) -> list[StrayMark]:
     return _Comparison(canvas, blobs).marks() if len(blobs) > 1 else []
 
 
+def _united(parts: list[Runs]) -> Runs:
+    return np.sort(np.concatenate(parts), axis=0)
+
+
+def _is_simple(mark: StrayMark) -> bool:
+    return len(mark.runs) <= SIMPLE * (mark.box[3] - mark.box[1] + 1)
+
+
 class _Comparison:
     def __init__(self, canvas: Canvas, blobs: list[Blob]) -> None:
         self.canvas, self.blobs = canvas, sorted(blobs, key=lambda blob: -blob.filled_area)
@@ -59,32 +67,32 @@ class _Comparison:
 
     def marks(self) -> list[StrayMark]:
         parts = [p for p in clusters(runs_from(self.left, PLAIN), GAP) if area_of(p) >= MIN_PART]
-        marks, tips = [], defaultdict[int, list[tuple[int, StrayMark]]](list)
+        marks, scraps, tips = [], [], defaultdict[int, list[Runs]](list)
         for part in sorted(parts, key=area_of, reverse=True)[:MOST_PARTS]:
-            own = self._inks_of(part)[:, :AREA_ON]
-            ink = int(own.sum(axis=0).max())
+            own, mark = self._inks_of(part)[:, :SHADE], mark_of(part)
             places = [(int(own[:, zone].argmax()), zone) for zone in (ON, BESIDE)]
             places = [place for place in places if own[place] >= SHARED * own.max()]
-            mark = mark_of(part)
             if not own[:, ON].any() and self._is_bulky(part, places[0][0]):
                 return [mark]
+            ink = self._ink(part)
             if any(ink < OVER_PEERS * self._ink_of_peers(own, *place) for place in places):
                 continue
             if any(self._is_effect(mark, *place) for place in places):
                 continue
-            index = places[-1][0]
-            is_at_rim, least = self._is_at_rim(part, index), float(MIN_AREA)
-            if is_at_rim or places[0][1] == ON:
-                size = self.layers.sizes[index if is_at_rim else places[0][0]]
-                least = min(least, MIN_SHARE * size**2)
-            if ink >= MIN_INK and mark.area >= least:
+            is_at_rim = self._is_at_rim(part, index := places[-1][0])
+            size = self.layers.sizes[index if is_at_rim else places[0][0]]
+            is_large = mark.area >= MIN_SHARE * size**2 and (is_at_rim or places[0][1] == ON)
+            if ink >= MIN_INK and (is_large or mark.area >= MIN_AREA):
                 marks.append(mark)
-            elif is_at_rim:
-                tips[index].append((ink, mark))
-        for found in tips.values():
-            if len(found) >= MIN_TIPS and sum(ink for ink, _ in found) >= MIN_INK:
-                marks += [mark for _, mark in found]
-        return marks
+            else:
+                (tips[index] if is_at_rim else scraps).append(part)
+        figures = [_united(found) for found in tips.values() if len(found) >= MIN_TIPS]
+        if len(scraps) > 1:
+            figures += [f for f in clusters(_united(scraps), 2 * GAP) if area_of(f) >= MIN_AREA]
+        return marks + [mark_of(runs) for runs in figures if self._ink(runs) >= MIN_INK]
+
+    def _ink(self, runs: Runs) -> int:
+        return peak_and_sum(self.left, runs)[1] - FAINT * area_of(runs)
 
     def _inks_of(self, runs: Runs) -> Indices:
         return inks_of(self.left, runs, self.layers.figures, self.layers.sizes)
@@ -106,17 +114,24 @@ class _Comparison:
 
     def _is_effect(self, mark: StrayMark, index: int, zone: int) -> bool:
         """One object may have soft light, a highlight, or an edge that is not quite true."""
-        (x0, y0, x1, y1), size = mark.box, self.layers.sizes[index]
+        (x0, y0, x1, y1), size = mark.box, float(self.layers.sizes[index])
         sharpness, nearest, furthest = survey(self.left, mark.runs, self.layers.figures[index])
         length = math.hypot(x1 - x0, y1 - y0)
         is_sliver = furthest - nearest < min(SLIVER * size + SLIVER_PX, length / SLENDER)
-        if sharpness < SHARP or is_sliver or (length > size and mark.area < HAIR * length):
+        is_hair = length > size and mark.area < HAIR * length
+        if nearest < ALONG * size + ALONG_PX and (sharpness < SHARP or is_sliver or is_hair):
             return True
         if zone == BESIDE:
             return nearest > 0 and self._may_be_cast(mark, index, furthest)
-        if size > ROOMY and self._inks[index, AREA_ON] - mark.area > SHADED * size**2:
-            return True
-        if furthest > -self.rims[index, ON] - 1:
+        if size > ROOMY and self._inks[index, SHADE] > SHADED * size**2:
+            return sharpness < 1.5 * SHARP or _is_simple(mark)
+        return -furthest > float(self.rims[index, ON]) + 1 and self._may_be_highlight(mark, index)
+
+    def _may_be_highlight(self, mark: StrayMark, index: int) -> bool:
+        """A ball may have one among flat shapes, but not among flat circles."""
+        own, (x0, y0, x1, y1) = self.blobs[index], mark.box
+        least = min(PEER_SHARE * own.size, ROOMY)
+        if any(b.shape == own.shape and b.size > least for b in self.blobs if b is not own):
             return False
         area, _, _, holes, (_, hull), _ = measure(mark.runs)
         if holes or area < CONVEX * hull or ovalness(mark.runs) < OVAL:
@@ -133,7 +148,7 @@ class _Comparison:
         covered = (canvas.tint >= canvas.min_tint).view(np.uint8)
         if is_floor_shadow(mark, blob, canvas.rgb, canvas.background.colour, covered):
             return True
-        if max(x1 - x0, y1 - y0) < BROAD * size or len(mark.runs) > SIMPLE * (y1 - y0 + 1):
+        if max(x1 - x0, y1 - y0) < BROAD * size or not _is_simple(mark):
             return False
         if y0 > (top + foot) / 2 and x1 - x0 > FLAT * (y1 - y0) and x0 < (left + right) / 2 < x1:
             return True

@@ -8,8 +8,9 @@ from realitybench.shapes.pixels.runs import COLUMN_MASK, ROW_SHIFT, Runs
 from realitybench.shapes.sound.detection.canvas import Bytes
 from realitybench.shapes.sound.residual.repainting.layers import GROUND, Indices, Singles, beyond
 
-ON, BESIDE, AREA_ON = range(3)
+ON, BESIDE, SHADE = range(3)  # two inks, and the area on it that is faint and smooth
 FAINT = 8  # a pixel's ink is its difference beyond this
+FAINT_SHADE, SMOOTH = 20, 4  # the most difference of such an area, and its steepest step
 NEAR, NEAR_PX = 0.5, 6  # so near an object, ink on its holder is also beside it
 STRETCH = 8  # pixels of a row that go to one object
 
@@ -20,10 +21,13 @@ def inks_of(difference: Bytes, runs: Runs, figures: Singles, sizes: Singles) -> 
     for k in range(len(runs)):
         y, start = runs[k, 0] >> ROW_SHIFT, runs[k, 0] & COLUMN_MASK
         stop = start + runs[k, 1] - runs[k, 0]
+        above, row, below = difference[y - 1], difference[y], difference[y + 1]
         for x0 in range(start, stop, STRETCH):
-            ink, x1 = 0, min(stop, x0 + STRETCH)
+            ink, shade, x1 = 0, 0, min(stop, x0 + STRETCH)
             for x in range(x0, x1):
-                ink += difference[y, x] - FAINT
+                across = abs(np.int64(row[x - 1]) - np.int64(row[x + 1]))
+                step = max(across, abs(np.int64(above[x]) - np.int64(below[x])))
+                ink, shade = ink + row[x] - FAINT, shade + (row[x] < FAINT_SHADE and step < SMOOTH)
             under, nearest, least = GROUND, GROUND, np.inf
             for i in range(len(figures)):
                 gap = beyond(figures[i], f32((x0 + x1 - 1) / 2), f32(y))
@@ -33,7 +37,7 @@ def inks_of(difference: Bytes, runs: Runs, figures: Singles, sizes: Singles) -> 
                     nearest, least = i, (gap - NEAR_PX) / sizes[i]
             if under != GROUND:
                 inks[under, ON] += ink
-                inks[under, AREA_ON] += x1 - x0
+                inks[under, SHADE] += shade
             if nearest != GROUND:
                 inks[nearest, BESIDE] += ink
     return inks
