@@ -31,8 +31,8 @@ from realitybench.shapes.sound.residual.repainting.zones import (
     survey,
 )
 
-PLAIN = 16  # the least difference that is part of a mark
-GAP, MIN_PART, MOST_PARTS = 8, 8, 12  # scraps so near each other are one part
+PLAIN, PALE = (16, 8), (11, 200)  # the least difference and area of a part, of two kinds
+GAP, MOST_PARTS = 8, 12  # scraps so near each other are one part
 MIN_INK, MIN_AREA, MIN_SHARE = 700, 48, 0.07  # dust is smaller, unless its object is tiny
 MIN_TIPS = 3  # so many smaller parts at one rim belong to something behind it
 OVER_PEERS, SHARED = 8, 0.3  # ratios of ink: to the peers', and for a part to be in a second zone
@@ -47,7 +47,10 @@ SLIVER, SLIVER_PX, SLENDER = 0.04, 3, 9  # its most width, and its least length 
 
 def marks_beyond_style(canvas: Canvas, blobs: list[Blob]) -> list[StrayMark]:
     """The blobs all have a shape."""
-    return _Comparison(canvas, blobs).marks() if len(blobs) > 1 else []
+    if len(blobs) < 2:
+        return []
+    comparison = _Comparison(canvas, blobs)
+    return comparison.marks(*PLAIN) or comparison.marks(*PALE)
 
 
 def _united(parts: list[Runs]) -> Runs:
@@ -65,14 +68,16 @@ class _Comparison:
         self.left = difference(canvas, layers, fit_casts(canvas, layers))
         self.rims = clear_rims(self.left, layers)
 
-    def marks(self) -> list[StrayMark]:
-        parts = [p for p in clusters(runs_from(self.left, PLAIN), GAP) if area_of(p) >= MIN_PART]
+    def marks(self, level: int, least: int) -> list[StrayMark]:
+        parts = [p for p in clusters(runs_from(self.left, level), GAP) if area_of(p) >= least]
         marks, scraps, tips = [], [], defaultdict[int, list[Runs]](list)
         for part in sorted(parts, key=area_of, reverse=True)[:MOST_PARTS]:
             own, mark = self._inks_of(part)[:, :SHADE], mark_of(part)
             places = [(int(own[:, zone].argmax()), zone) for zone in (ON, BESIDE)]
             places = [place for place in places if own[place] >= SHARED * own.max()]
-            if not own[:, ON].any() and self._is_bulky(part, places[0][0]):
+            if places[0][1] == BESIDE and level < PLAIN[0]:
+                continue  # on the ground, shade is too varied to be judged so finely
+            if places[0][1] == BESIDE and self._is_bulky(part, places[0][0]):
                 return [mark]
             ink = self._ink(part)
             if any(ink < OVER_PEERS * self._ink_of_peers(own, *place) for place in places):
@@ -119,7 +124,8 @@ class _Comparison:
         length = math.hypot(x1 - x0, y1 - y0)
         is_sliver = furthest - nearest < min(SLIVER * size + SLIVER_PX, length / SLENDER)
         is_hair = length > size and mark.area < HAIR * length
-        if nearest < ALONG * size + ALONG_PX and (sharpness < SHARP or is_sliver or is_hair):
+        is_along = (nearest if length > BROAD * size else furthest) < ALONG * size + ALONG_PX
+        if is_along and (sharpness < SHARP or is_sliver or is_hair):
             return True
         if zone == BESIDE:
             return nearest > 0 and self._may_be_cast(mark, index, furthest)
