@@ -96,6 +96,7 @@ def _sample(
     paints: Singles,
     holders: Indices,
     are_hollow: Bytes,
+    are_flat: Bytes,
 ) -> tuple[Singles, Indices, bool]:
     """The samples, where each object's begin, and whether they are of a glow or of a shadow."""
     height, width, _ = rgb.shape

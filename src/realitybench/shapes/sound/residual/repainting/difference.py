@@ -21,6 +21,8 @@ RED, GREEN, BLUE, DOUBT = range(4)  # the planes of a row. The last is by how mu
 CAST_DOUBT = 0.12  # of a cast's strength
 EDGE_DOUBT, EDGE_DOUBT_PX = 0.06, 0.7  # how far its edge may be off: of its move, plus pixels
 ANYTHING = 255
+FAINT = 8  # a smaller difference counts for nothing
+TILE = 32  # so many pixels of bare ground are passed over at once
 
 
 def difference(canvas: Canvas, layers: Layers, casts: Casts) -> Bytes:
@@ -40,31 +42,34 @@ def _difference(
     paints: Singles,
     holders: Indices,
     are_hollow: Bytes,
+    are_flat: Bytes,
     colours: Singles,
     casts: Singles,
 ) -> Bytes:
-    height, width = len(rows), rows.shape[1] // 3
-    out, owners = np.zeros((height, width), np.uint8), np.empty(width, np.int32)
-    ground, row, shares = np.zeros((4, width), f32), np.empty((4, width), f32), np.empty(width, f32)
-    places = np.arange(width).astype(f32)
+    height, width = contrast.shape
+    out, owners = np.ones((height, width), np.uint8), np.full(width, GROUND, np.int32)
+    ground, row, shares = np.zeros((4, width), f32), np.zeros((4, width), f32), np.empty(width, f32)
+    places, spans = np.arange(width).astype(f32), np.empty((width // TILE + 2, 2), np.int64)
     for y in range(MARGIN, height - MARGIN):
         if y == MARGIN or y % CELL == 0 or horizon[y, 1] != horizon[y - 1, 1]:
             for c in range(3):
                 for x in range(width):
                     ground[c, x] = surface[y // CELL, x // CELL, c] + horizon[y, c]
-        for c in range(4):
-            source, plane = ground[c], row[c]
-            for x in range(width):
-                plane[x] = source[x]
-        for x in range(width):
-            owners[x] = GROUND
+        count = _find_spans(contrast[y], boxes, y, spans)
+        for k in range(count):
+            start, stop = np.uint64(spans[k, 0]), np.uint64(spans[k, 1])
+            for c in range(4):
+                for x in range(start, stop):
+                    row[c, x] = ground[c, x]
+            for x in range(start, stop):
+                owners[x] = GROUND
         for i in range(len(figures)):
             x0, x1 = max(0, boxes[i, 0]), max(0, min(width, boxes[i, 2] + 1))
             if boxes[i, 1] <= y <= boxes[i, 3]:
                 figure, xs = figures[i], places[x0:x1]
                 for x in range(len(xs)):
                     shares[x] = beyond(figure, xs[x], f32(y))
-                _fill(row, owners[x0:x1], x0, shares, paints[i], i, holders[i], are_hollow[i])
+                _fill(row, owners[x0:x1], x0, shares, paints[i], i, holders[i], are_flat[i])
         for i in range(len(figures)):
             dx, dy, opacity = casts[i, 0], casts[i, 1], casts[i, 3]
             off = f32(EDGE_DOUBT) * np.hypot(dx, dy) + f32(EDGE_DOUBT_PX)
@@ -79,8 +84,31 @@ def _difference(
                     shares[x] = share if beyond(figure, xs[x], f32(y)) > 0 else f32(0)
                 floor = GROUND - 1 if are_hollow[i] else holders[i]
                 _cast(row, owners[x0:x1], x0, shares, colours[i], opacity, off / blur, floor)
-        _compare(rows[y], row, owners, contrast[y], out[y])
+        for k in range(count):
+            _compare(rows[y], row, owners, contrast[y], out[y], spans[k, 0], spans[k, 1])
+    out[:MARGIN] = out[height - MARGIN :] = out[:, :MARGIN] = out[:, width - MARGIN :] = 0
     return out
+
+
+@inlined
+def _find_spans(contrast: Bytes, boxes: Indices, y: int, spans: Indices) -> int:
+    """The stretches of a row that have more than bare ground. Gives their number."""
+    count, is_open = 0, False
+    for start in range(0, len(contrast), TILE):
+        stop, most = min(len(contrast), start + TILE), np.uint8(0)
+        for x in range(np.uint64(start), np.uint64(stop)):
+            most = max(most, contrast[x])
+        is_busy = most >= FAINT
+        for i in range(0 if is_busy else len(boxes)):
+            if boxes[i, 1] <= y <= boxes[i, 3]:
+                is_busy |= boxes[i, 0] < stop and start <= boxes[i, 2]
+        if is_busy and not is_open:
+            spans[count, 0] = start
+            count += 1
+        if is_busy:
+            spans[count - 1, 1] = stop
+        is_open = is_busy
+    return count
 
 
 @inlined
@@ -92,7 +120,7 @@ def _fill(
     paint: Singles,
     index: int,
     holder: int,
-    is_hollow: bool,
+    is_flat: bool,
 ) -> None:
     """Where two objects overlap, either may be in front."""
     for c in range(3):
@@ -101,7 +129,7 @@ def _fill(
             plane[x] = level if gaps[x] < 0 else plane[x]
     doubts = row[DOUBT, x0:]
     for x in range(len(owners)):
-        doubt = f32(ANYTHING) if is_hollow | (owners[x] != holder) else f32(0)
+        doubt = f32(0) if is_flat & (owners[x] == holder) else f32(ANYTHING)
         doubts[x] = doubt if gaps[x] < 0 else doubts[x]
         owners[x] = index if gaps[x] < 0 else owners[x]
 
@@ -140,13 +168,20 @@ def _visibility(red: f32, green: f32, blue: f32) -> f32:
 
 @inlined
 def _compare(
-    pixels: Bytes, row: Singles, owners: NDArray[np.int32], contrast: Bytes, out: Bytes
+    pixels: Bytes,
+    row: Singles,
+    owners: NDArray[np.int32],
+    contrast: Bytes,
+    out: Bytes,
+    start: int,
+    stop: int,
 ) -> None:
     """Bare ground needs no explaining, even where we have painted a shadow."""
-    reds, greens, blues, doubts = row[RED], row[GREEN], row[BLUE], row[DOUBT]
+    reds, greens, blues = row[RED, start:], row[GREEN, start:], row[BLUE, start:]
+    doubts, pixels, owners = row[DOUBT, start:], pixels[3 * start :], owners[start:]
+    contrast, out = contrast[start:], out[start:stop]
     for x in range(len(out)):
         red, green = f32(pixels[3 * x]) - reds[x], f32(pixels[3 * x + 1]) - greens[x]
         seen = _visibility(red, green, f32(pixels[3 * x + 2]) - blues[x])
         most = f32(contrast[x]) if owners[x] == GROUND else f32(255)
         out[x] = np.int32(max(min(seen - doubts[x], most), f32(1)))
-    out[:MARGIN] = out[len(out) - MARGIN :] = 0

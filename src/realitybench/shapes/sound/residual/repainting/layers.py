@@ -18,6 +18,7 @@ GROUND = -1  # in place of an object's index
 FAR = 1e4  # where the sides lie that a figure does not have
 HOLLOW, NEARLY_SOLID = 0.6, 0.97  # of its area, that is paint or another object
 SAMPLES, FEWEST_SAMPLES, INSET = 9, 8, 2.5  # of its paint: along a side, in all, and from an edge
+VARIED = 14  # in green, without the tenth at either end. Flat paint varies less.
 WITHIN = 2  # how many pixels an object may reach past the one that holds it
 
 
@@ -30,6 +31,7 @@ class Layers(NamedTuple):
     paints: Singles
     holders: Indices  # the object that it lies on
     are_hollow: NDArray[np.bool_]
+    are_flat: NDArray[np.bool_]  # or else we cannot paint its surface
 
 
 def layers_of(blobs: list[Blob], rgb: Bytes) -> Layers:
@@ -39,13 +41,14 @@ def layers_of(blobs: list[Blob], rgb: Bytes) -> Layers:
     sizes = np.array([blob.size for blob in blobs], f32)
     paints = np.array([blob.rgb for blob in blobs], f32)
     holders = _holders(arrays[0], sizes)
-    _take_usual_paints(paints, rgb, *arrays, sizes)
+    varied = np.count_nonzero(_take_usual_paints(paints, rgb, *arrays, sizes) > VARIED)
     held = np.bincount(holders + 1, sizes**2, len(blobs) + 1)[1:]
     painted = (np.array([blob.area for blob in blobs]) + held) / sizes**2
     are_hollow = painted < HOLLOW
     if 2 * np.count_nonzero(are_hollow) > len(blobs):  # a small one's stroke fills most of it
         are_hollow = painted < NEARLY_SOLID
-    return Layers(*arrays, sizes, paints, holders, are_hollow)
+    is_shaded = varied > max(1, len(blobs) / 3) and not are_hollow.any()
+    return Layers(*arrays, sizes, paints, holders, are_hollow, ~(are_hollow | is_shaded))
 
 
 def _figure(blob: Blob) -> tuple[list[float], list[int]]:
@@ -101,9 +104,9 @@ def _holders(figures: Singles, sizes: Singles) -> Indices:
 @compiled
 def _take_usual_paints(
     paints: Singles, rgb: Bytes, figures: Singles, boxes: Indices, sizes: Singles
-) -> None:
-    """The median colour of each, since a mean would lie between its paint and a mark's."""
-    height, width, _ = rgb.shape
+) -> Indices:
+    """The median, since a mean would lie between paint and mark. Gives how much each varies."""
+    (height, width, _), spreads = rgb.shape, np.zeros(len(figures), np.int64)
     for i in range(len(figures)):
         counts, total = np.zeros((3, 256), np.int32), 0
         stride = max(1, int(sizes[i] / SAMPLES))
@@ -116,8 +119,9 @@ def _take_usual_paints(
                 for c in range(3):
                     counts[c, rgb[y, x, c]] += is_seen
         for c in range(3 if total >= FEWEST_SAMPLES else 0):
-            level, below = 0, counts[c, 0]
-            while 2 * below < total:
-                level += 1
+            below = 0
+            for level in range(256):
+                spreads[i] += c == 1 and 0.1 * total <= below < 0.9 * total
+                paints[i, c] = level if 2 * below < total else paints[i, c]
                 below += counts[c, level]
-            paints[i, c] = level
+    return spreads

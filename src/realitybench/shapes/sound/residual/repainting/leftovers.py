@@ -19,12 +19,11 @@ from realitybench.shapes.sound.residual.floors import is_floor_shadow
 from realitybench.shapes.sound.residual.marks import StrayMark, clusters, mark_of, peak_and_sum, runs_from
 from realitybench.shapes.sound.residual.peers import CONVEX, OVAL, PEER_SHARE, ROOMY
 from realitybench.shapes.sound.residual.repainting.casts import fit_casts
-from realitybench.shapes.sound.residual.repainting.difference import difference
+from realitybench.shapes.sound.residual.repainting.difference import FAINT, difference
 from realitybench.shapes.sound.residual.repainting.layers import Indices, layers_of
 from realitybench.shapes.sound.residual.repainting.rims import clear_rims
 from realitybench.shapes.sound.residual.repainting.zones import (
     BESIDE,
-    FAINT,
     ON,
     SHADE,
     inks_of,
@@ -111,7 +110,7 @@ class _Comparison:
         sizes = self.layers.sizes
         peers = np.arange(len(sizes)) != index
         if zone == ON:
-            peers &= ~self.layers.are_hollow
+            peers &= self.layers.are_flat
         for fitter in (own[:, zone] == 0, sizes > min(PEER_SHARE * sizes[index], ROOMY)):
             peers = peers & fitter if (peers & fitter).any() else peers
         inks = (self._inks[:, zone] - own[:, zone]) * np.maximum(1, sizes[index] / sizes) ** 2

@@ -6,10 +6,10 @@ from numpy import float32 as f32
 from realitybench.shapes.pixels.compiled import compiled
 from realitybench.shapes.pixels.runs import COLUMN_MASK, ROW_SHIFT, Runs
 from realitybench.shapes.sound.detection.canvas import Bytes
+from realitybench.shapes.sound.residual.repainting.difference import FAINT
 from realitybench.shapes.sound.residual.repainting.layers import GROUND, Indices, Singles, beyond
 
 ON, BESIDE, SHADE = range(3)  # two inks, and the area on it that is faint and smooth
-FAINT = 8  # a pixel's ink is its difference beyond this
 FAINT_SHADE, SMOOTH = 20, 4  # the most difference of such an area, and its steepest step
 NEAR, NEAR_PX = 0.5, 6  # so near an object, ink on its holder is also beside it
 STRETCH = 8  # pixels of a row that go to one object
@@ -17,6 +17,7 @@ STRETCH = 8  # pixels of a row that go to one object
 
 @compiled
 def inks_of(difference: Bytes, runs: Runs, figures: Singles, sizes: Singles) -> Indices:
+    """A pixel's ink is its difference beyond a faint one."""
     inks = np.zeros((len(figures), 3), np.int64)
     for k in range(len(runs)):
         y, start = runs[k, 0] >> ROW_SHIFT, runs[k, 0] & COLUMN_MASK
