@@ -32,6 +32,7 @@ class Blob:
     def __init__(self, runs: Runs, label: int, canvas: Canvas, patches: Patches) -> None:
         self.runs, self.label = runs, label
         self.contour, self.box, self.area, self.filled_area, x, y = contours.trace(runs)
+        self.size = math.sqrt(self.filled_area)
         self.centroid: shape_fit.Point = (x, y)
         red, green, blue, self.tint, agreement = contours.paint_of(runs, canvas.rgb, canvas.tint)
         self.rgb = (red, green, blue)
@@ -64,10 +65,6 @@ class Blob:
     @property
     def is_solid_shape(self) -> bool:
         return bool(self.shape) and 2 * self.area > self.filled_area
-
-    @property
-    def size(self) -> float:
-        return math.sqrt(self.filled_area)
 
     def meets(self, other: "Blob", gap: int = 2) -> bool:
         """Whether their boxes do, or nearly."""

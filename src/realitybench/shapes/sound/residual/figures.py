@@ -89,6 +89,8 @@ def odd_hollow(blob: Blob, canvas: Canvas) -> list[Runs]:
 
 def odd_face(blob: Blob, canvas: Canvas, surface: Bytes) -> list[Runs]:
     """A large, bright figure of another shape, for which the rest of the object is a dark rim."""
+    if np.count_nonzero(surface) <= MIN_INNER:
+        return []
     x0, y0, x1, y1 = blob.box
     levels = canvas.rgb[y0 : y1 + 1, x0 : x1 + 1, int(np.argmax(blob.rgb))] * surface
     shades = np.sort(levels[::3, ::3][surface[::3, ::3] > 0])

@@ -12,6 +12,7 @@ from realitybench.shapes.sound.detection.blob import Blob
 from realitybench.shapes.sound.detection.canvas import Bytes
 from realitybench.shapes.sound.detection.contours import spans, trace
 
+WORD, ALL_SET = 8, np.uint64(0x0101010101010101)  # so many flags are passed over at once
 DUST_AREA = 22
 PINCHED = 0.95  # of its area, that a shape's rows fill from end to end
 WIDEST_STROKE = 0.16  # of its size, for a shape that is drawn as an outline
@@ -83,15 +84,20 @@ def runs_from(values: Bytes, least: int) -> Runs:
     """The pixels with at least this value."""
     height, width = values.shape
     out, count = np.empty((height * (width // 2 + 1), 2), np.int64), 0
-    for y in range(height):
-        row, most, within = values[y], np.uint8(0), False
+    flags, level = np.zeros((width // WORD + 1) * WORD, np.uint8), np.uint8(min(least, 255))
+    words = flags.view(np.uint64)
+    for y in range(height if least < 256 else 0):
+        row, within = values[y], False
         for x in range(width):
-            most = max(most, row[x])
-        for x in range(width + 1 if most >= least else 0):
-            if within != (x < width and row[x] >= least):
-                out[count, int(within)] = y * ROW + x
-                count += within
-                within = not within
+            flags[x] = row[x] >= level
+        for word in range(len(words)):
+            if words[word] == (ALL_SET if within else np.uint64(0)):
+                continue
+            for x in range(WORD * word, WORD * (word + 1)):
+                if within != (flags[x] > 0):
+                    out[count, int(within)] = y * ROW + x
+                    count += within
+                    within = not within
     return out[:count]
 
 

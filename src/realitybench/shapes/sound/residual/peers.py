@@ -38,6 +38,8 @@ def marks_unlike_peers(surfaces: list[Surface], canvas: Canvas) -> list[StrayMar
     if all(surface.is_flat for surface in solid):
         return []
     levels = [_unevenness(surface, canvas) for surface in solid]
+    if all(level is None or level > CALM for level in levels):
+        return []
     marks = []
     for own, level in zip(solid, levels, strict=True):
         if level is None or level < PLAIN:
