@@ -36,7 +36,7 @@ def is_patterned(rgb: Bytes, surface: Bytes, x0: int, y0: int) -> bool:
         (brightness, max(MIN_SWING, DEEP_SHADE * light), max(SECOND_PAINT, DARK_PATCH * light)),
     ):
         turns = _turns(plane, surface, 0.8 * min(swing, step))
-        if area <= SMALL and turns >= FEW_TURNS and _alternates(plane, surface > 0, step):
+        if area <= SMALL and turns >= FEW_TURNS and _alternates(plane, surface, step):
             return True
         if turns >= MANY_TURNS and _repeats(plane, surface > 0, swing):
             return True
@@ -98,27 +98,41 @@ def _turns(plane: Floats, surface: Bytes, least: float) -> float:
     return most
 
 
-def _alternates(plane: Floats, on: Flags, least: float) -> bool:
+@compiled
+def _two_levels(plane: Floats, surface: Bytes) -> tuple[float, float, float, float]:
+    """The level between two means, their difference, the upper one's share, and the variance."""
+    levels, count, total, squares = np.empty(plane.size), 0, 0.0, 0.0
+    for y in range(plane.shape[0]):
+        for x in range(plane.shape[1]):
+            if surface[y, x]:
+                levels[count] = plane[y, x]
+                count, total, squares = count + 1, total + plane[y, x], squares + plane[y, x] ** 2
+    middle, step, above = total / count, 0.0, 0
+    for turn in range(3):
+        above, upper = 0, 0.0
+        for level in levels[:count]:
+            above, upper = above + int(level > middle), upper + level * (level > middle)
+        if turn < 2:
+            high, low = upper / max(above, 1), (total - upper) / max(count - above, 1)
+            middle, step = (high + low) / 2, high - low
+    return middle, step, above / count, squares / count - (total / count) ** 2
+
+
+def _alternates(plane: Floats, surface: Bytes, least: float) -> bool:
     """Whether two levels take turns in broad patches, even if too few to be seen to repeat."""
-    levels = plane[on]
-    middle = levels.mean()
-    if 2.4 * (spread := levels.std()) < least:
+    middle, step, share, variance = _two_levels(plane, surface)
+    if step < least or 2.4**2 * variance < least**2 or min(share, 1 - share) < MIN_COVER:
         return False
-    for _ in range(2):
-        low, high = levels[levels <= middle].mean(), levels[levels > middle].mean()
-        middle = (low + high) / 2
-    share = (levels > middle).mean()
-    if high - low < least or min(share, 1 - share) < MIN_COVER:
+    if share * (1 - share) * step**2 < TWO_LEVELS * variance:
         return False
-    if share * (1 - share) * (high - low) ** 2 < TWO_LEVELS * spread**2:
-        return False
+    on = surface > 0
     upper = plane > middle
     for side, mask in ((upper, on), (upper.T, on.T)):
-        if ((side[1:] != side[:-1]) & mask[1:] & mask[:-1]).sum() * MIN_PATCH > len(levels):
+        if ((side[1:] != side[:-1]) & mask[1:] & mask[:-1]).sum() * MIN_PATCH > on.sum():
             return False
     masks = ((side & on).view(np.uint8) for side in (upper, ~upper))
     count = sum(len(pieces(runs_from(mask, 1), MIN_PATCH_AREA)) for mask in masks)
-    is_stark = high - low > STARK and min(share, 1 - share) > 2 * MIN_COVER
+    is_stark = step > STARK and min(share, 1 - share) > 2 * MIN_COVER
     return bool(count >= MIN_PATCHES - is_stark)
 
 

@@ -22,6 +22,7 @@ CAST_DOUBT = 0.12  # of a cast's strength
 EDGE_DOUBT, EDGE_DOUBT_PX = 0.06, 0.7  # how far its edge may be off: of its move, plus pixels
 ANYTHING = 255
 FAINT = 8  # a smaller difference counts for nothing
+LANES = 16  # a loop over a multiple of this leaves no pixels to be done one by one
 TILE = 32  # so many pixels of bare ground are passed over at once
 
 
@@ -48,13 +49,16 @@ def _difference(
 ) -> Bytes:
     height, width = contrast.shape
     out, owners = np.ones((height, width), np.uint8), np.full(width, GROUND, np.int32)
-    ground, row, shares = np.zeros((4, width), f32), np.zeros((4, width), f32), np.empty(width, f32)
+    ground, row = np.zeros((4, width + CELL), f32), np.zeros((4, width + CELL), f32)
+    shares = np.empty(width, f32)
     places, spans = np.arange(width).astype(f32), np.empty((width // TILE + 2, 2), np.int64)
     for y in range(MARGIN, height - MARGIN):
         if y == MARGIN or y % CELL == 0 or horizon[y, 1] != horizon[y - 1, 1]:
             for c in range(3):
-                for x in range(width):
-                    ground[c, x] = surface[y // CELL, x // CELL, c] + horizon[y, c]
+                for cell in range(surface.shape[1]):
+                    level = surface[y // CELL, cell, c] + horizon[y, c]
+                    for x in range(CELL):
+                        ground[c, np.uint64(CELL * cell + x)] = level
         count = _find_spans(contrast[y], boxes, y, spans)
         for k in range(count):
             start, stop = np.uint64(spans[k, 0]), np.uint64(spans[k, 1])
@@ -66,18 +70,20 @@ def _difference(
         for i in range(len(figures)):
             x0, x1 = max(0, boxes[i, 0]), max(0, min(width, boxes[i, 2] + 1))
             if boxes[i, 1] <= y <= boxes[i, 3]:
+                x1 = min(width, x0 + (x1 - x0 + LANES - 1) // LANES * LANES)
                 figure, xs = figures[i], places[x0:x1]
                 for x in range(len(xs)):
                     shares[x] = beyond(figure, xs[x], f32(y))
                 _fill(row, owners[x0:x1], x0, shares, paints[i], i, holders[i], are_flat[i])
         for i in range(len(figures)):
             dx, dy, opacity = casts[i, 0], casts[i, 1], casts[i, 3]
-            off = f32(EDGE_DOUBT) * np.hypot(dx, dy) + f32(EDGE_DOUBT_PX)
+            off = f32(EDGE_DOUBT) * np.sqrt(dx * dx + dy * dy) + f32(EDGE_DOUBT_PX)
             blur = max(casts[i, 2], off)
             reach = 2.5 * blur + 1
             x0 = max(0, int(boxes[i, 0] + dx - reach))
             x1 = max(0, min(width, int(boxes[i, 2] + dx + reach)))
             if opacity and boxes[i, 1] - reach <= y - dy <= boxes[i, 3] + reach:
+                x1 = min(width, x0 + (x1 - x0 + LANES - 1) // LANES * LANES)
                 figure, xs = figures[i], places[x0:x1]
                 for x in range(len(xs)):
                     share = cover(figure, xs[x] - dx, f32(y - dy), blur)
