@@ -1,4 +1,4 @@
-"""Compression smears colour but keeps brightness, which can still show a small polygon's corners."""
+"""Compression smears colour but keeps brightness, which still shows a small polygon's corners."""
 
 import math
 

@@ -9,6 +9,7 @@ from numpy import float32 as f32
 from realitybench.shapes.pixels.compiled import compiled, inlined
 from realitybench.shapes.sound.detection.background import CELL
 from realitybench.shapes.sound.detection.canvas import Bytes, Canvas
+from realitybench.shapes.sound.detection.least_squares import Flags
 from realitybench.shapes.sound.residual.effects import SHADOW, SHADOW_PX
 from realitybench.shapes.sound.residual.repainting.layers import (
     GROUND,
@@ -95,8 +96,8 @@ def _sample(
     sizes: Singles,
     paints: Singles,
     holders: Indices,
-    are_hollow: Bytes,
-    are_flat: Bytes,
+    are_hollow: Flags,
+    are_flat: Flags,
 ) -> tuple[Singles, Indices, bool]:
     """The samples, where each object's begin, and whether they are of a glow or of a shadow."""
     height, width, _ = rgb.shape
@@ -144,7 +145,9 @@ def _are_near(boxes: Indices, i: int, j: int, size: float) -> bool:
 
 
 @compiled
-def _miss(samples: Singles, start: int, stop: int, figure: Singles, cast: Singles, scale: f32) -> int:
+def _miss(
+    samples: Singles, start: int, stop: int, figure: Singles, cast: Singles, scale: f32
+) -> int:
     """The sum of the differences between one object's samples and a cast."""
     xs, ys = samples[X, start:stop], samples[Y, start:stop]
     changes, fulls = samples[CHANGE, start:stop], samples[FULL, start:stop]
@@ -152,7 +155,7 @@ def _miss(samples: Singles, start: int, stop: int, figure: Singles, cast: Single
     opacity, total = cast[3], 0
     for k in range(len(xs)):
         painted = opacity * fulls[k] * cover(figure, xs[k] - dx, ys[k] - dy, blur)
-        total += np.int32(f32(8) * abs(changes[k] - painted))
+        total += int(np.int32(f32(8) * abs(changes[k] - painted)))  # integers add up in lanes
     return total
 
 

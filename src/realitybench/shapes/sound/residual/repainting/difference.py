@@ -1,4 +1,4 @@
-"""How visibly each pixel differs from the repainted picture: from 1, and 0 where it is not judged."""
+"""How visibly each pixel differs from the copy: from 1 up, and 0 where it is not judged."""
 
 import numpy as np
 from numpy import float32 as f32
@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from realitybench.shapes.pixels.compiled import compiled, inlined
 from realitybench.shapes.sound.detection.background import CELL
 from realitybench.shapes.sound.detection.canvas import Bytes, Canvas
+from realitybench.shapes.sound.detection.least_squares import Flags
 from realitybench.shapes.sound.residual.repainting.casts import Casts, cover
 from realitybench.shapes.sound.residual.repainting.layers import (
     GROUND,
@@ -42,8 +43,8 @@ def _difference(
     sizes: Singles,
     paints: Singles,
     holders: Indices,
-    are_hollow: Bytes,
-    are_flat: Bytes,
+    are_hollow: Flags,
+    are_flat: Flags,
     colours: Singles,
     casts: Singles,
 ) -> Bytes:
@@ -104,7 +105,7 @@ def _find_spans(contrast: Bytes, boxes: Indices, y: int, spans: Indices) -> int:
         stop, most = min(len(contrast), start + TILE), np.uint8(0)
         for x in range(np.uint64(start), np.uint64(stop)):
             most = max(most, contrast[x])
-        is_busy = most >= FAINT
+        is_busy = bool(most >= FAINT)
         for i in range(0 if is_busy else len(boxes)):
             if boxes[i, 1] <= y <= boxes[i, 3]:
                 is_busy |= boxes[i, 0] < stop and start <= boxes[i, 2]

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from realitybench.shapes.pixels.compiled import compiled, inlined
 from realitybench.shapes.sound.detection.blob import Blob
 from realitybench.shapes.sound.detection.canvas import Bytes
+from realitybench.shapes.sound.detection.least_squares import Flags
 
 Singles = NDArray[np.float32]
 Indices = NDArray[np.int64]
@@ -30,8 +31,8 @@ class Layers(NamedTuple):
     sizes: Singles
     paints: Singles
     holders: Indices  # the object that it lies on
-    are_hollow: NDArray[np.bool_]
-    are_flat: NDArray[np.bool_]  # or else we cannot paint its surface
+    are_hollow: Flags
+    are_flat: Flags  # or else we cannot paint its surface
 
 
 def layers_of(blobs: list[Blob], rgb: Bytes) -> Layers:
@@ -115,7 +116,7 @@ def _take_usual_paints(
                 is_seen = beyond(figures[i], f32(x), f32(y)) < -INSET
                 for j in range(i + 1, len(figures) if is_seen else 0):
                     is_seen &= beyond(figures[j], f32(x), f32(y)) > INSET + 0.15 * sizes[j]
-                total += is_seen
+                total += int(is_seen)
                 for c in range(3):
                     counts[c, rgb[y, x, c]] += is_seen
         for c in range(3 if total >= FEWEST_SAMPLES else 0):

@@ -16,7 +16,13 @@ from realitybench.shapes.sound.detection.blob import Blob
 from realitybench.shapes.sound.detection.canvas import Canvas
 from realitybench.shapes.sound.residual.figures import ovalness
 from realitybench.shapes.sound.residual.floors import is_floor_shadow
-from realitybench.shapes.sound.residual.marks import StrayMark, clusters, mark_of, peak_and_sum, runs_from
+from realitybench.shapes.sound.residual.marks import (
+    StrayMark,
+    clusters,
+    mark_of,
+    peak_and_sum,
+    runs_from,
+)
 from realitybench.shapes.sound.residual.peers import CONVEX, OVAL, PEER_SHARE, ROOMY
 from realitybench.shapes.sound.residual.repainting.casts import fit_casts
 from realitybench.shapes.sound.residual.repainting.difference import FAINT, difference
@@ -69,7 +75,7 @@ class _Comparison:
 
     def marks(self, level: int, least: int) -> list[StrayMark]:
         parts = [p for p in clusters(runs_from(self.left, level), GAP) if area_of(p) >= least]
-        marks, scraps, tips = [], [], defaultdict[int, list[Runs]](list)
+        marks, scraps, tips = [], list[Runs](), defaultdict[int, list[Runs]](list)
         for part in sorted(parts, key=area_of, reverse=True)[:MOST_PARTS]:
             own, mark = self._inks_of(part)[:, :SHADE], mark_of(part)
             places = [(int(own[:, zone].argmax()), zone) for zone in (ON, BESIDE)]

@@ -65,12 +65,14 @@ def _depths(difference: Bytes, figures: Singles) -> Singles:
 def _in_corner(figure: Singles, x: f32, y: f32, reach: f32) -> bool:
     near = 0
     for side in range(4):
-        near += beyond_side(figure, side, x, y) > -reach
+        near += int(beyond_side(figure, side, x, y) > -reach)
     return near > 1
 
 
 @compiled
-def _clear(difference: Bytes, figures: Singles, boxes: Indices, sizes: Singles, depths: Singles) -> None:
+def _clear(
+    difference: Bytes, figures: Singles, boxes: Indices, sizes: Singles, depths: Singles
+) -> None:
     height, width = difference.shape
     places = np.arange(width).astype(f32)
     for i in range(len(figures)):

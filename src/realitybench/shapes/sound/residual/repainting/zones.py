@@ -28,7 +28,8 @@ def inks_of(difference: Bytes, runs: Runs, figures: Singles, sizes: Singles) -> 
             for x in range(x0, x1):
                 across = abs(np.int64(row[x - 1]) - np.int64(row[x + 1]))
                 step = max(across, abs(np.int64(above[x]) - np.int64(below[x])))
-                ink, shade = ink + row[x] - FAINT, shade + (row[x] < FAINT_SHADE and step < SMOOTH)
+                ink += row[x] - FAINT
+                shade += int(row[x] < FAINT_SHADE and step < SMOOTH)
             under, nearest, least = GROUND, GROUND, np.inf
             for i in range(len(figures)):
                 gap = beyond(figures[i], f32((x0 + x1 - 1) / 2), f32(y))
@@ -46,15 +47,15 @@ def inks_of(difference: Bytes, runs: Runs, figures: Singles, sizes: Singles) -> 
 
 @compiled
 def survey(difference: Bytes, runs: Runs, figure: Singles) -> tuple[float, float, float]:
-    """Its steepest step over 2 px as a share of its peak, and its least and most gap to a figure."""
+    """Its steepest step over 2 px, over its peak, and its least and most gap to a figure."""
     peak, steepest, least, most = 1, 0, np.inf, -np.inf
     for k in range(len(runs)):
         y, start = runs[k, 0] >> ROW_SHIFT, runs[k, 0] & COLUMN_MASK
         above, row, below = difference[y - 1], difference[y], difference[y + 1]
         for x in range(start, start + runs[k, 1] - runs[k, 0]):
-            gap = beyond(figure, f32(x), f32(y))
-            least, most, peak = min(least, gap), max(most, gap), max(peak, np.int64(row[x]))
+            gap = float(beyond(figure, f32(x), f32(y)))
+            least, most, peak = min(least, gap), max(most, gap), max(peak, int(np.int64(row[x])))
             for a, b in ((row[x - 1], row[x + 1]), (above[x], below[x])):
                 if a and b:
-                    steepest = max(steepest, abs(np.int64(a) - np.int64(b)))
+                    steepest = max(steepest, int(abs(np.int64(a) - np.int64(b))))
     return steepest / peak, least, most
