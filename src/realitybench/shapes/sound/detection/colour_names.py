@@ -49,6 +49,7 @@ BACKGROUNDS = {
     "pale cyan": ((158, 208), (0.04, 0.36), (0.72, 1)),
 }
 YELLOWISH, YELLOWISH_BEIGE_CHROMA = 53, 0.2  # past this hue, more chroma is pale yellow
+BRIGHT, DUSK = 0.92, 0.3  # the further below this value, the more chroma a tint needs to be no grey
 HUE_FADE, CHROMA_FADE, VALUE_FADE = 90, 0.6, 0.8  # how far out of range the likeness reaches 0
 
 
@@ -98,6 +99,8 @@ def background_likeness(rgb: RGB, name: str) -> float:
     hues, chromas, values = BACKGROUNDS[name]
     if name == "beige" and hue > YELLOWISH:
         chromas = (chromas[0], YELLOWISH_BEIGE_CHROMA)
+    if hues:
+        chromas = (chromas[0] + DUSK * max(0.0, BRIGHT - value), chromas[1])
     likeness = _within(saturation * value, *chromas, CHROMA_FADE)
     if hues:
         beyond = hue_gap(hue, sum(hues) / 2) - (hues[1] - hues[0]) / 2

@@ -12,6 +12,7 @@ from realitybench.shapes.sound.detection.patches import Ints
 Floats = NDArray[np.float64]
 
 CONTOUR_POINTS = 120  # about this many are kept
+SPOT = 1.55  # a paint with so many times the mean tint covers too little of its object
 LOOK_AHEAD = 10  # for a neighbour, which may lie beyond an outline
 FRAME = -1  # in place of a neighbour, where the picture ends
 
@@ -99,14 +100,23 @@ def paint_of(runs: Runs, rgb: Bytes, tint: Bytes) -> tuple[float, float, float, 
     """The mean red, green, blue and tint, and from 0 to 1 how well the hues agree.
 
     Colourful pixels count for more, since highlights and shade hide the paint's own colour.
+    But one bright spot does not name a dull object.
     """
+    weighted, plain = _mean_paint(runs, rgb, tint, 1.0), _mean_paint(runs, rgb, tint, 0.0)
+    return plain if weighted[3] > SPOT * plain[3] else weighted
+
+
+@compiled
+def _mean_paint(
+    runs: Runs, rgb: Bytes, tint: Bytes, bias: float
+) -> tuple[float, float, float, float, float]:
     reds = greens = blues = tints = total = lengths = 0.0
     for i in range(len(runs)):
         y, start = runs[i, 0] >> ROW_SHIFT, runs[i, 0] & COLUMN_MASK
         length = runs[i, 1] - runs[i, 0]
         stride = 1 + length // 12
         for x in range(start + stride // 2, start + length, stride):
-            weight = stride * (float(tint[y, x]) + 1) ** 4
+            weight = stride * (bias * float(tint[y, x]) + 1) ** 4
             red, green, blue = float(rgb[y, x, 0]), float(rgb[y, x, 1]), float(rgb[y, x, 2])
             reds += weight * red
             greens += weight * green

@@ -138,18 +138,23 @@ def without_outlines(bodies: list[SceneObject], task: Task) -> list[SceneObject]
     by_label: dict[int, list[SceneObject]] = {}
     for body in bodies:
         by_label.setdefault(body.blob.label, []).append(body)
-    outlines = set()
-    for body in bodies:
+    outlined: dict[SceneObject, SceneObject] = {}
+    for body in sorted(bodies, key=lambda body: body.blob.filled_area):
+        core = outlined.get(body, body)  # all of its bands together must be thin
         for band in (band for label in body.blob.neighbours for band in by_label.get(label, ())):
-            if (body.colour, band.colour) not in asked and _hugs(band.blob, body.blob):
-                body.outline = band.blob
-                outlines.add(band)
-    return [body for body in bodies if body not in outlines]
+            is_outline = _hugs(band.blob, body.blob) and _is_thin(band.blob, core.blob)
+            if is_outline and (body.colour, band.colour) not in asked:
+                core.outline, outlined[band] = band.blob, core
+    return [body for body in bodies if body not in outlined]
 
 
 def _hugs(band: Blob, blob: Blob) -> bool:
-    width = (math.sqrt(band.filled_area) - math.sqrt(blob.filled_area)) / 2
-    thin = blob.filled_area > FILLED_SHARE * band.filled_area or width < WIDEST_PX
-    return (
-        blob.lies_on(band) and thin and width > 0 and band.shape == blob.shape and band.meets(blob)
-    )
+    is_around = band.size > blob.size and band.meets(blob) and blob.lies_on(band)
+    return is_around and band.shape == blob.shape
+
+
+def _is_thin(band: Blob, blob: Blob) -> bool:
+    if not blob.is_solid_shape and band.area > blob.area:
+        return False  # it is the object, and the hollow shape only lines it
+    width = (band.size - blob.size) / 2
+    return blob.filled_area > FILLED_SHARE * band.filled_area or width < WIDEST_PX

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import combinations
 
 from realitybench.shapes.rules import margins
 from realitybench.shapes.rules.measure import EPSILON, Measure, X, Y, mean
@@ -11,6 +12,7 @@ from realitybench.shapes.sound.matching.objects import RelationSides, SceneObjec
 
 REACH = 0.15  # of the picture's shorter side: the shortfall that halves a failure's credit
 MIN_PAIRS_IN_ORDER = 2 / 3  # so that one object far out cannot carry its group
+FAR_GAP = 0.25  # of the distance that counts as far, between the nearest edges
 MOST_ASIDE = 0.5  # for each of several objects between two, of the distance between those
 
 
@@ -78,7 +80,18 @@ def in_line(
     off = min(max(places) - min(places) for places in (centroids, middles))
     over = off - tolerance - margins.ALIGNED_SLACK_PX
     observed = f"{off:.1f} px out of line [the tolerance is {tolerance:.1f} px]"
+    if wanted and over <= 0 and _are_nested(bodies):
+        return graded(False, 0.5, "one lies inside another")
     return graded((over <= 0) == wanted, nearness(abs(over), REACH * picture_side), observed)
+
+
+def _are_nested(bodies: Sequence[SceneObject]) -> bool:
+    """Whether one lies inside a like one. Rings around one centre are no row."""
+    return any(
+        (inner.colour, inner.shape) == (outer.colour, outer.shape)
+        and inner.sticks_out_of(outer) <= 0
+        for inner, outer in combinations(sorted(bodies, key=lambda body: body.size), 2)
+    )
 
 
 def between(operands: RelationSides) -> Measure:
@@ -122,9 +135,17 @@ def near_or_far(operands: RelationSides) -> Measure:
     apart = math.dist(*map(_middle, operands.sides))
     if operands.relation.type == "near":
         observed = f"{apart:.1f} px apart [near is up to {given.near_px:g} px]"
-        return at_least(given.near_px, apart, scale, observed)
+        if apart > given.near_px:
+            return at_least(given.near_px, apart, scale, observed)
+        # Scattered groups can have one middle.
+        subjects, others = operands.sides
+        gap = max(least_gap([body], others) for body in subjects)
+        return at_least(given.near_px, gap, scale, f"{observed}; the widest gap is {gap:.1f} px")
     observed = f"{apart:.1f} px apart [far is from {given.far_px:g} px]"
-    return at_least(apart, given.far_px, scale, observed)
+    if apart < given.far_px:
+        return at_least(apart, given.far_px, scale, observed)
+    gap = least_gap(*operands.sides)  # large objects touch even so
+    return at_least(gap, FAR_GAP * given.far_px, scale, f"{observed}; the gap is {gap:.1f} px")
 
 
 def least_gap(first: Sequence[SceneObject], second: Sequence[SceneObject]) -> float:

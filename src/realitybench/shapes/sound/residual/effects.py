@@ -87,7 +87,8 @@ def clear_halo(
     Gives the halo's contrast in each direction, beyond the width of a thin outline.
     """
     height, width = left.shape
-    outline, reach = int(OUTLINE * size + OUTLINE_PX), int(SHADOW * size + SHADOW_PX)
+    outline = int(min(OUTLINE * size, stroke) + OUTLINE_PX)  # or a hollow shape only lines it
+    reach = int(SHADOW * size + SHADOW_PX)
     margin = max(reach + 4, RINGING_PX)
     x0, y0 = max(0, box[0] - margin), max(0, box[1] - margin)
     x1, y1 = min(width, box[2] + margin + 1), min(height, box[3] + margin + 1)

@@ -47,6 +47,7 @@ SPARKLE = 50  # in pixels: so small a highlight looks sharp even if it is soft
 WHITE = 240  # on such a background, a hole and a highlight look the same
 OFF_CENTRE, ON_RIM = 0.1, 0.27
 CONVEX, CAP, OVAL, MOST_HIGHLIGHTS = 0.8, 0.85, 0.9, 3
+BLOTCH, ONE_SIDED = 0.7, 0.55  # of the least relief; the area of one sign, over the other's
 MOST_LIT_CORNERS, TWIN = 4, 0.6
 
 
@@ -137,12 +138,31 @@ def _on_surface(blob: Blob, canvas: Canvas, surface: Bytes, is_partly_hidden: bo
         if depth > SOFT_VALLEY + least - RELIEF or (is_sharp and not _is_facet(runs, blob)):
             found.append(runs)
     found += _not_highlights(canvas, blob, surface, is_partly_hidden, ridges, steps, least)
+    if not found and blob.size > SMALL and not is_partly_hidden:
+        found = _soft_strokes(valleys, ridges, surface, least)
     foreign, share = _other_hues(canvas.rgb, surface, x0, y0, *blob.rgb)
     if share > OTHER_HUE_SHARE:
         found += pieces(runs_from(foreign, 1), 4 * MIN_AREA)[:MOST_PIECES]
     if not found and patterns.is_patterned(canvas.rgb, surface, x0, y0):
         return [runs_from(surface, 1)]
     return found if found or texture >= TEXTURED else figures.odd_face(blob, canvas, surface)
+
+
+def _soft_strokes(valleys: Bytes, ridges: Bytes, surface: Bytes, least: int) -> list[Runs]:
+    """Blurred writing is darker or lighter, and bends. Blotches are both, and a streak is one."""
+    (lesser, _), (greater, relief) = sorted(
+        ((np.count_nonzero(plane >= BLOTCH * least), plane) for plane in (valleys, ridges)),
+        key=lambda counted: counted[0],
+    )
+    if lesser >= ONE_SIDED * greater:
+        return []
+    bent, is_figure = [], False
+    for runs in pieces(runs_from(relief, least), SPARKLE)[:MOST_PIECES]:
+        area, _, _, holes, (_, hull), _ = measure(runs)
+        if area < CONVEX * hull and figures.is_afloat(runs, surface):
+            bent.append(runs)
+            is_figure |= bool(holes) or figures.is_compact(runs)
+    return bent if len(bent) > 1 or is_figure else []
 
 
 def _is_facet(runs: Runs, blob: Blob) -> bool:
