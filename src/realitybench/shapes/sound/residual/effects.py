@@ -51,15 +51,19 @@ def _profile(
         if outwards and 0 <= x < width and 0 <= y < height and not covered[y, x]:
             facing[count] = i
             count += 1
-    last = np.zeros(RAYS)
+    last, origins = np.zeros(RAYS), np.empty((RAYS, 2))
+    for ray in range(RAYS if count else 0):
+        i = facing[(2 * ray + 1) * count // (2 * RAYS)]
+        origins[ray, 0], origins[ray, 1] = contour[i, 0], contour[i, 1]
     for k in range(2, len(out) if count else 0):
         first = second = third = 255.0  # the three lowest
         for ray in range(RAYS):
-            i = facing[(2 * ray + 1) * count // (2 * RAYS)]
-            x, y = int(contour[i, 0] + k * dx + 0.5), int(contour[i, 1] + k * dy + 0.5)
+            x, y = int(origins[ray, 0] + k * dx + 0.5), int(origins[ray, 1] + k * dy + 0.5)
             if 0 < x < width - 1 and 0 < y < height - 1 and (k < 4 or not covered[y, x]):
-                lighter = max(rgb[y, x, 0], max(rgb[y, x, 1], rgb[y, x, 2])) > light + 8
-                last[ray] = 0 if lighter and k > outline else contrast[y, x]
+                last[ray] = level = contrast[y, x]
+                if level and k > outline:
+                    lighter = max(rgb[y, x, 0], max(rgb[y, x, 1], rgb[y, x, 2])) > light + 8
+                    last[ray] = 0 if lighter else level
             third = min(third, max(second, last[ray]))
             second, first = min(second, max(first, last[ray])), min(first, last[ray])
         out[k] = third if k <= OUTLINE_PX else min(third, max(out[k - 1], out[k - 2]))
@@ -112,7 +116,8 @@ def clear_halo(
         for i in range(len(contour)):
             px, py = contour[i, 0] - cx, contour[i, 1] - cy
             along, line = px * dx + py * dy, int(py * dx - px * dy + half)
-            for near in range(max(0, line - spread), min(2 * half, line + spread + 1)):
+            for signed in range(max(0, line - spread), min(2 * half, line + spread + 1)):
+                near = np.uint64(signed)
                 fronts[d, near], backs[d, near] = (
                     max(fronts[d, near], along),
                     min(backs[d, near], along),
@@ -124,13 +129,17 @@ def clear_halo(
             profiles[d + DIRECTIONS // 2, k] = b if b > 2 * a else 0
 
     ringing = max(slack, RINGING_LEVELS + RINGING * own)  # grain hides it, and does not add to it
-    best = 0  # neighbours are mostly explained by the same direction
+    ceilings = np.array([LEEWAY * profiles[d].max() + ringing for d in range(DIRECTIONS)])
+    ceiling, best = ceilings.max(), 0  # neighbours are mostly explained by the same direction
     for y in range(y0, y1):
         for x in range(x0, x1):
-            if not left[y, x]:
+            level = left[np.uint64(y), np.uint64(x)]
+            if not 0 < level <= ceiling:
                 continue
             for turn in range(DIRECTIONS):
                 d = (best + turn) % DIRECTIONS
+                if level > ceilings[d]:
+                    continue
                 along = (x - cx) * steps[d, 0] + (y - cy) * steps[d, 1]
                 line = int((y - cy) * steps[d, 0] - (x - cx) * steps[d, 1] + half)
                 if along < backs[d, line]:
@@ -140,9 +149,7 @@ def clear_halo(
                     away = along - backs[d, line] - stroke
                 k = max(0, int(0.92 * away - LEEWAY_PX + 1))
                 allowed = LEEWAY * profiles[d, k] if k <= reach else 0.0
-                if left[y, x] <= allowed + (
-                    ringing if away < RINGING_PX else slack * (allowed > 0)
-                ):
+                if level <= allowed + (ringing if away < RINGING_PX else slack * (allowed > 0)):
                     left[y, x], best = 0, d
                     break
     return profiles[:, OUTLINE_PX + 1].copy()

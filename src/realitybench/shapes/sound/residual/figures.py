@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from realitybench.shapes.pixels.compiled import compiled
 from realitybench.shapes.pixels.outlines import paint
 from realitybench.shapes.pixels.pieces import pieces
 from realitybench.shapes.pixels.runs import COLUMN_MASK, ROW, ROW_SHIFT, Runs, area_of, grow
@@ -139,12 +140,16 @@ def _has_shape_of(blob: Blob, runs: Runs) -> bool:
     return fit_shape(str(blob.shape), contour, seen, (x, y), area).misfit <= INNER_MISFIT
 
 
+@compiled
 def _step_around(runs: Runs, values: Bytes) -> tuple[float, float]:
     """How much higher the mean is in a band around the runs than in them, and the band's mean."""
     height, width = values.shape
     wide = grow(runs, 2)
-    rows = (wide[:, :1] + ROW // 2) >> ROW_SHIFT
-    shown = ((wide - rows * ROW).clip(0, width) + rows * ROW)[((rows >= 0) & (rows < height))[:, 0]]
-    area, within = area_of(runs), peak_and_sum(values, runs)[1]
-    around = (peak_and_sum(values, shown)[1] - within) / (area_of(wide) - area)
+    area, within, total = area_of(runs), peak_and_sum(values, runs)[1], 0
+    for i in range(len(wide)):
+        y = (wide[i, 0] + ROW // 2) >> ROW_SHIFT  # a grown run may start left of the picture
+        if 0 <= y < height:
+            for x in range(max(0, wide[i, 0] - y * ROW), min(width, wide[i, 1] - y * ROW)):
+                total += values[y, x]
+    around = (total - within) / (area_of(wide) - area)
     return around - within / area, around

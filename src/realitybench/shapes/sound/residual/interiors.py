@@ -259,9 +259,9 @@ def _texture(planes: Levels, surface: Bytes) -> int:
             if surface[y, x]:
                 most = 0
                 for c in range(3):
-                    p = planes[c]
-                    most = max(most, abs(p[y, x - 2] + p[y, x + 2] - 2 * p[y, x]))
-                    most = max(most, abs(p[y - 2, x] + p[y + 2, x] - 2 * p[y, x]))
+                    twice = 2 * planes[c, y, x]
+                    most = max(most, abs(planes[c, y, x - 2] + planes[c, y, x + 2] - twice))
+                    most = max(most, abs(planes[c, y - 2, x] + planes[c, y + 2, x] - twice))
                 counts[min(most, 255)] += 1
     return _quantile(counts, 0.25)
 
@@ -290,43 +290,32 @@ def _relief_down(
 ) -> None:
     """Along each column, how far a pixel is below or above both sides and the usual level."""
     height, width = plane.shape
-    highs, lows = (
-        np.zeros((height + 1, width), np.int16),
-        np.full((height + 1, width), 255, np.int16),
-    )
-    for y in range(height):
-        row, on, high, low, next_high, next_low = (
-            plane[y],
-            surface[y],
-            highs[y],
-            lows[y],
-            highs[y + 1],
-            lows[y + 1],
-        )
-        for x in range(width):
-            next_high[x] = max(high[x], row[x]) if on[x] else high[x]
-        for x in range(width):
-            next_low[x] = min(low[x], row[x]) if on[x] else low[x]
-    high, low, level = np.zeros(width, np.int16), np.full(width, 255, np.int16), np.int16(usual)
-    for y in range(height - 2, 0, -1):
-        row, on, before_high, before_low = plane[y], surface[y], highs[y], lows[y]
-        valley, ridge, step, above, below = (
-            valleys[y],
-            ridges[y],
-            steps[y],
-            plane[y - 1],
-            plane[y + 1],
-        )
-        for x in range(width):
-            high[x] = max(high[x], row[x]) if on[x] else high[x]
-            depth = np.int16(min(level, min(high[x], before_high[x])) - row[x])
-            valley[x] = max(np.int16(valley[x]), depth if on[x] else np.int16(0))
-        for x in range(width):
-            low[x] = min(low[x], row[x]) if on[x] else low[x]
-            rise = np.int16(row[x] - max(level, max(low[x], before_low[x])))
-            ridge[x] = max(np.int16(ridge[x]), rise if on[x] else np.int16(0))
-        for x in range(width):
-            step[x] = max(np.int16(step[x]), np.int16(abs(above[x] - below[x])))
+    size, level, zero = np.uint64(width), np.int16(usual), np.int16(0)
+    own, on = plane.ravel(), surface.ravel()
+    # Flat loops are long enough to vectorise, so only the running extremes go row by row.
+    highs, lows = np.empty(len(own), np.int16), np.empty(len(own), np.int16)
+    for i in range(len(own)):
+        highs[i], lows[i] = own[i] * (on[i] > 0), own[i] if on[i] else np.int16(255)
+    high_above, low_above = np.zeros(len(own), np.int16), np.full(len(own), 255, np.int16)
+    for at in range(len(own) - width):
+        high_above[np.uint64(at) + size] = max(high_above[at], highs[at])
+    for at in range(len(own) - width):
+        low_above[np.uint64(at) + size] = min(low_above[at], lows[at])
+    for y in range(height - 3, 0, -1):
+        first = np.uint64(y * width)
+        for at in range(first, first + size):
+            highs[at], lows[at] = max(highs[at], highs[at + size]), min(lows[at], lows[at + size])
+    valley, ridge, step = valleys.ravel(), ridges.ravel(), steps.ravel()
+    start, stop = size, np.uint64(max(0, len(own) - width))
+    for at in range(start, stop):
+        depth = np.int16(min(level, min(highs[at], high_above[at])) - own[at])
+        valley[at] = max(np.int16(valley[at]), depth if on[at] else zero)
+    for at in range(start, stop):
+        rise = np.int16(own[at] - max(level, max(lows[at], low_above[at])))
+        ridge[at] = max(np.int16(ridge[at]), rise if on[at] else zero)
+    for at in range(start, stop):
+        up, down = own[at - size], own[at + size]
+        step[at] = max(np.int16(step[at]), np.int16(max(up, down) - min(up, down)))
 
 
 @inlined
@@ -344,9 +333,11 @@ def _relief(rgb: Bytes, surface: Bytes, x0: int, y0: int) -> tuple[Bytes, Bytes,
     height, width = surface.shape
     planes, counts = np.empty((3, height, width), np.int16), np.zeros((3, 256), np.int64)
     for y in range(height):
+        row = rgb[y0 + y].reshape(-1)[3 * x0 :]
         for x in range(width):
-            for c in range(3):
-                planes[c, y, x] = rgb[y0 + y, x0 + x, c] * EIGHTHS[c] // 8
+            planes[0, y, x] = row[3 * x] * EIGHTHS[0] >> 3
+            planes[1, y, x] = row[3 * x + 1] * EIGHTHS[1] >> 3
+            planes[2, y, x] = row[3 * x + 2] * EIGHTHS[2] >> 3
     for y in range(0, height, 2):
         for x in range(0, width, 2):
             for c in range(3):

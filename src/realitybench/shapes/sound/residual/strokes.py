@@ -56,9 +56,9 @@ def silhouettes(blobs: Iterable[Blob]) -> Floats:
 def zone_of(contrast: Bytes, covered: Bytes, least: int) -> Bytes:
     zone, level = np.empty_like(covered), np.uint8(least)
     for y in range(len(zone)):
-        row, hidden, out = contrast[y], covered[y], zone[y]
-        for x in range(len(out)):
-            out[x] = HIDDEN if hidden[x] else JUDGED if row[x] >= level else SEEN
+        for x in range(zone.shape[1]):
+            shown = np.uint8(JUDGED) if contrast[y, x] >= level else np.uint8(SEEN)
+            zone[y, x] = np.uint8(HIDDEN) if covered[y, x] else shown
     return zone
 
 

@@ -141,56 +141,65 @@ def _split(rgb: Bytes, surface: Bytes, x0: int, y0: int) -> tuple[Bytes, Floats,
     """1 for the darker tone and 2 for the lighter, their colours, and how well they are parted."""
     height, width = surface.shape
     sides, tones = np.zeros((height, width), np.uint8), np.zeros((2, 3))
-    pixels, mean, count = np.empty((height * width, 3)), np.zeros(3), 0
+    pixels, count, reds, greens, blues = np.empty((3, height * width), np.uint8), 0, 0, 0, 0
     for y in range(height):
+        row = rgb[y0 + y].reshape(-1)[3 * x0 :]
         for x in range(width):
             if surface[y, x]:
-                for c in range(3):
-                    pixels[count, c] = rgb[y0 + y, x0 + x, c]
-                    mean[c] += pixels[count, c]
-                count += 1
+                r, g, b, at = row[3 * x], row[3 * x + 1], row[3 * x + 2], np.uint64(count)
+                pixels[0, at], pixels[1, at], pixels[2, at] = r, g, b
+                reds, greens, blues, count = reds + r, greens + g, blues + b, count + 1
     if count < MIN_SURFACE:
         return sides, tones, 0.0
 
-    spread = np.zeros((3, 3))
+    rr = rg = rb = gg = gb = bb = 0.0
     for i in range(0, count, 3):
-        for c in range(3):
-            for d in range(3):
-                spread[c, d] += (pixels[i, c] - mean[c] / count) * (pixels[i, d] - mean[d] / count)
+        dr, dg = pixels[0, i] - reds / count, pixels[1, i] - greens / count
+        db = pixels[2, i] - blues / count
+        rr, rg, rb = rr + dr * dr, rg + dr * dg, rb + dr * db
+        gg, gb, bb = gg + dg * dg, gb + dg * db, bb + db * db
     red, green, blue = 0.5, 0.8, 0.3  # the power method, for the direction that varies most
     for _ in range(8):
         red, green, blue = (
-            spread[0, 0] * red + spread[0, 1] * green + spread[0, 2] * blue,
-            spread[1, 0] * red + spread[1, 1] * green + spread[1, 2] * blue,
-            spread[2, 0] * red + spread[2, 1] * green + spread[2, 2] * blue,
+            rr * red + rg * green + rb * blue,
+            rg * red + gg * green + gb * blue,
+            rb * red + gb * green + bb * blue,
         )
         length = math.copysign(
             max(math.hypot(math.hypot(red, green), blue), 1e-9), red + green + blue
         )
         red, green, blue = red / length, green / length, blue / length
     levels, variance = np.empty(count), 0.0
-    usual = (mean[0] * red + mean[1] * green + mean[2] * blue) / count
+    usual = (reds * red + greens * green + blues * blue) / count
     for i in range(count):
-        levels[i] = pixels[i, 0] * red + pixels[i, 1] * green + pixels[i, 2] * blue - usual
+        levels[i] = pixels[0, i] * red + pixels[1, i] * green + pixels[2, i] * blue - usual
         variance += levels[i] * levels[i] / count
     if variance < 1:
         return sides, tones, 0.0
 
     middle = between = 0.0
+    before = -1
     for _ in range(4):  # two means. The levels sum to 0, so one side's sum gives the other's.
         above, total = 0, 0.0
         for level in levels:
             above, total = above + int(level > middle), total + level * (level > middle)
+        if above == before:
+            break
+        before = above
         high, low = total / above, -total / (count - above)
         middle, between = (high + low) / 2, -high * low
-    i = above = 0
+    i = above = light_reds = light_greens = light_blues = 0
     for y in range(height):
         for x in range(width):
             if surface[y, x]:
-                side = int(levels[i] > middle)
-                for c in range(3):
-                    tones[side, c] += pixels[i, c]
+                at = np.uint64(i)
+                side = int(levels[at] > middle)
+                light_reds += side * pixels[0, at]
+                light_greens += side * pixels[1, at]
+                light_blues += side * pixels[2, at]
                 sides[y, x], above, i = 1 + side, above + side, i + 1
+    tones[0] = reds - light_reds, greens - light_greens, blues - light_blues
+    tones[1] = light_reds, light_greens, light_blues
     for c in range(3):
         tones[0, c], tones[1, c] = tones[0, c] / (count - above), tones[1, c] / above
     return sides, tones, between / variance

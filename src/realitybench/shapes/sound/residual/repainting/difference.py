@@ -190,5 +190,6 @@ def _compare(
     for x in range(len(out)):
         red, green = f32(pixels[3 * x]) - reds[x], f32(pixels[3 * x + 1]) - greens[x]
         seen = _visibility(red, green, f32(pixels[3 * x + 2]) - blues[x])
-        most = f32(contrast[x]) if owners[x] == GROUND else f32(255)
+        # Reading the contrast on both branches lets the loop be vectorised.
+        most = max(f32(contrast[x]), f32(0) if owners[x] == GROUND else f32(255))
         out[x] = np.int32(max(min(seen - doubts[x], most), f32(1)))

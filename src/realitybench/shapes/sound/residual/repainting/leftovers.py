@@ -85,9 +85,8 @@ class _Comparison:
             if places[0][1] == BESIDE and self._is_bulky(part, places[0][0]):
                 return [mark]
             ink = self._ink(part)
-            if any(ink < OVER_PEERS * self._ink_of_peers(own, *place) for place in places):
-                continue
-            if any(self._is_effect(mark, *place) for place in places):
+            usual = max(self._ink_of_peers(own, *place) for place in places)
+            if ink < OVER_PEERS * usual or any(self._is_effect(mark, *p, usual) for p in places):
                 continue
             is_at_rim = self._is_at_rim(part, index := places[-1][0])
             size = self.layers.sizes[index if is_at_rim else places[0][0]]
@@ -122,12 +121,13 @@ class _Comparison:
         inks = (self._inks[:, zone] - own[:, zone]) * np.maximum(1, sizes[index] / sizes) ** 2
         return float(np.sort(inks[peers])[3 * peers.sum() // 4]) if peers.any() else math.inf
 
-    def _is_effect(self, mark: StrayMark, index: int, zone: int) -> bool:
+    def _is_effect(self, mark: StrayMark, index: int, zone: int, usual: float) -> bool:
         """One object may have soft light, a highlight, or an edge that is not quite true."""
         (x0, y0, x1, y1), size = mark.box, float(self.layers.sizes[index])
         sharpness, nearest, furthest = survey(self.left, mark.runs, self.layers.figures[index])
         length = math.hypot(x1 - x0, y1 - y0)
         is_sliver = furthest - nearest < min(SLIVER * size + SLIVER_PX, length / SLENDER)
+        is_sliver &= zone == BESIDE or usual > 0 or length > size  # or else it is a notch
         is_hair = length > size and mark.area < HAIR * length
         is_along = (nearest if length > BROAD * size else furthest) < ALONG * size + ALONG_PX
         if is_along and (sharpness < SHARP or is_sliver or is_hair):
