@@ -111,3 +111,53 @@ def test_objects_that_touch_are_not_far_apart():
 def test_groups_with_one_middle_need_not_be_near():
     assert related("near", [(220, 220), (292, 292)], [(220, 292), (292, 220)], 50)
     assert not related("near", [(50, 50), (462, 462)], [(50, 462), (462, 50)], 50)
+
+
+def painted_square(*patches):
+    """A red square from 106 to 406, and on it ellipses or rectangles."""
+    pen = ImageDraw.Draw(image := picture())
+    pen.rectangle((106, 106, 405, 405), PAINTS["red"])
+    for kind, box, colour in patches:
+        getattr(pen, kind)(box, colour)
+    return passes(image, group("a", "red", "square"))
+
+
+def test_a_side_may_be_shaded_but_not_black():
+    assert painted_square(("rectangle", (256, 106, 405, 405), (170, 23, 23)))
+    assert not painted_square(("rectangle", (256, 106, 405, 405), (45, 2, 2)))
+
+
+def test_dark_corners_draw_a_cross():
+    corners = [(x, y, x + 89, y + 89) for x in (106, 316) for y in (106, 316)]
+    assert not painted_square(*[("rectangle", box, (120, 14, 14)) for box in corners])
+
+
+def test_a_glint_is_no_face_and_no_slot():
+    eyes = [("ellipse", (x, 180, x + 28, 218), "white") for x in (190, 294)]
+    assert painted_square(eyes[0])
+    assert not painted_square(*eyes, ("ellipse", (206, 290, 306, 350), "white"))
+    assert not painted_square(("rectangle", (110, 195, 401, 209), "white"))
+
+
+@pytest.mark.parametrize(("box", "fits"), [((0, 0, 300, 300), True), ((0, 0, 512, 482), False)])
+def test_the_pictures_edges_make_no_square(box, fits):
+    (image := picture()).paste(PAINTS["blue"], box)
+    assert passes(image, group("a", "blue", "square")) == fits
+
+
+@pytest.mark.parametrize(
+    ("ink", "shape", "fits"),
+    [("red", "circle", True), ("red", "square", False), ((0, 0, 0), "square", False)],
+)
+def test_a_reflection_has_its_objects_shape(ink, shape, fits):
+    fading = np.asarray(stencil(shape, 180)) * np.linspace(0.4, -0.1, 180).clip(0)[:, None]
+    image = picture(("red", (256, 140), 180))
+    image.paste(PAINTS.get(ink, ink), (166, 233), Image.fromarray(fading.astype(np.uint8)))
+    assert passes(image, ONE_RED) == fits
+
+
+@pytest.mark.parametrize("ys", [(50, 110, 170, 340, 400, 460), (50, 50, 50, 460, 460, 460)])
+def test_two_rows_are_no_diagonal(ys):
+    discs = [("red", at, 40) for at in zip((50, 100, 150, 360, 410, 460), ys, strict=True)]
+    diagonal = group("a", "red", "circle", count=6) | {"layout": {"type": "diagonal_down"}}
+    assert passes(picture(*discs), diagonal) == (ys[1] != 50)

@@ -17,6 +17,7 @@ MIN_SHAPE_AREA, MIN_SHAPE_SHARE = 36, 0.00025  # of the picture: a smaller blob 
 MIN_HUE_AGREEMENT = 0.93  # hues with a standard deviation of about 22°
 BARE_FILL = 0.3  # of the box
 FRAME_MARGIN, FRAME_FILL = 0.04, 0.9  # a line so near the picture's edge all round is its frame
+CROPPED = 0.6  # of the contour: the picture's edges do not make a shape
 MIN_SEEN = 0.45  # of the contour, to name a partly covered shape
 SURROUNDING = 0.6  # a neighbour along this much of the contour is behind the blob, not on it
 HAZE_EDGE = 36  # a patch whose edge has less tint is a glow or a fringe, and hides nothing
@@ -58,7 +59,8 @@ class Blob:
         is_frame = max(x0, y0, canvas.width - x1, canvas.height - y1) < margin
         is_frame = is_frame and self.area < BARE_FILL * self._box_area
         is_frame = is_frame and self.filled_area > FRAME_FILL * self._box_area
-        is_shapeless = is_frame or self._is_dot or self._is_smudge(canvas)
+        is_backdrop = np.count_nonzero(self.beyond == contours.FRAME) > CROPPED * len(self.contour)
+        is_shapeless = is_frame or is_backdrop or self._is_dot or self._is_smudge(canvas)
         self.form = None if is_shapeless else self._best_form()  # None if no shape fits
         self.shape = self.form.shape if self.form else None
 

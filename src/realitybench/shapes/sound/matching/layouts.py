@@ -17,6 +17,7 @@ from realitybench.shapes.task.phrases import describe_cells
 Place = tuple[float, float, float, float]  # x0, y0, x1, y1, as shares of the picture
 
 PLACE_SCALE = 0.2
+LEAST_STEP = 0.1  # along one axis, of that along the other
 DIAGONAL_CORRELATION, DIAGONAL_SLOPES = 0.95, (1 / 3, 3)
 
 _SPANS: dict[str | None, tuple[float, float]] = {
@@ -84,6 +85,10 @@ def _diagonal(bodies: Sequence[SceneObject]) -> Measure:
     passed = (
         correlation >= DIAGONAL_CORRELATION and DIAGONAL_SLOPES[0] <= slope <= DIAGONAL_SLOPES[1]
     )
+    # Two distant clumps correlate too, so each step must go both right and down.
+    order = np.argsort(x / across + y / down)
+    steps = np.diff([x[order] / across, y[order] / down])
+    passed = passed and bool((steps.min(axis=0) > LEAST_STEP * steps.max(axis=0)).all())
     observed = (
         f"{'on' if passed else 'not on'} a falling diagonal "
         f"[x and y correlate by {correlation:.2f}, at a slope of {slope:.2f}]"

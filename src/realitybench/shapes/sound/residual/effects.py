@@ -159,7 +159,7 @@ def clear_halo(
 def clear_reflection(
     left: Bytes, contrast: Bytes, covered: Bytes, box: Box, own: float, slack: int
 ) -> None:
-    """A reflection starts just below its object, is much weaker, and fades without a break."""
+    """A reflection starts just below its object, is a much weaker copy, and fades evenly."""
     x0, top, x1, foot = box
     height, middle = foot - top + 1, (x0 + x1) // 2
     end = min(len(left) - 1, foot + int((1 + MIRROR_GAP) * height))
@@ -185,6 +185,12 @@ def clear_reflection(
             is_mirrored = covered[max(top, foot - depth + 5), x] and not covered[y, x]
             if is_mirrored and contrast[y, x] < MIRROR_EVENNESS * levels[y - foot] - slack / 2:
                 return
+    for depth, inset in ((1, (x1 - x0) // 16), (height // 2, (x1 - x0) // 5)):  # and no wider
+        y, mirror = min(start + depth, end - 1), max(top, foot - depth - height // 12)
+        is_bare = not (covered[mirror, x0 + inset] or covered[mirror, x1 - inset])
+        beside = min(contrast[y, x0 + inset], contrast[y, x1 - inset])
+        if is_bare and beside > MIRROR_CONTRAST * levels[y - foot] + slack:
+            return
     for y in range(foot, end):
         row = left[y, max(0, x0 - 3) : x1 + 4]
         for x in range(len(row)):

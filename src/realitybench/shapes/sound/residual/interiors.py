@@ -16,7 +16,7 @@ from realitybench.shapes.pixels.runs import ROW, Runs, grow
 from realitybench.shapes.sound.detection.blob import Blob
 from realitybench.shapes.sound.detection.canvas import Bytes, Canvas
 from realitybench.shapes.sound.residual import figures, patterns
-from realitybench.shapes.sound.residual.figures import CLEAR
+from realitybench.shapes.sound.residual.figures import CLEAR, SHARP_STEP
 from realitybench.shapes.sound.residual.floors import is_floor_shadow
 from realitybench.shapes.sound.residual.marks import (
     DUST_AREA,
@@ -47,6 +47,7 @@ SPARKLE = 50  # in pixels: so small a highlight looks sharp even if it is soft
 WHITE = 240  # on such a background, a hole and a highlight look the same
 OFF_CENTRE, ON_RIM = 0.1, 0.27
 CONVEX, CAP, OVAL, MOST_HIGHLIGHTS = 0.8, 0.85, 0.9, 3
+SLOT, SLOT_AWAY = 0.7, 0.35  # in sizes: no straight glint is so long, but along the rim
 BLOTCH, ONE_SIDED = 0.7, 0.55  # of the least relief; the area of one sign, over the other's
 MOST_LIT_CORNERS, TWIN = 4, 0.6
 
@@ -145,7 +146,11 @@ def _on_surface(blob: Blob, canvas: Canvas, surface: Bytes, is_partly_hidden: bo
         found += pieces(runs_from(foreign, 1), 4 * MIN_AREA)[:MOST_PIECES]
     if not found and patterns.is_patterned(canvas.rgb, surface, x0, y0):
         return [runs_from(surface, 1)]
-    return found if found or texture >= TEXTURED else figures.odd_face(blob, canvas, surface)
+    if found or texture >= TEXTURED:
+        return found
+    if blob.size >= SMALL and not is_partly_hidden and steps[surface > 0].max() > SHARP_STEP:
+        found = drawn_in_two_tones(blob, canvas.rgb, surface)
+    return found or figures.odd_face(blob, canvas, surface)
 
 
 def _soft_strokes(valleys: Bytes, ridges: Bytes, surface: Bytes, least: int) -> list[Runs]:
@@ -215,6 +220,10 @@ def _not_highlights(
             if is_loose and area > SPARKLE and figures.ovalness(runs) < OVAL:
                 wrong.append(runs)  # a figure with corners
                 continue
+            is_long = math.dist(box[:2], box[2:]) > SLOT * blob.size
+            if is_plain and is_long and height >= STARK and away < SLOT_AWAY:
+                wrong.append(runs)  # a bar across it
+                continue
             if away > ON_RIM and height < STARK and is_simple:
                 lit += [runs] * (is_plain and not _is_facet(runs, blob))
                 continue  # a lit facet or edge
@@ -236,7 +245,9 @@ def _not_highlights(
     brightest = max((height for _, height, _ in glints), default=0)
     areas = sorted(area for area, height, _ in glints if height > TWIN * brightest)
     # Two glints of one size and brightness are a pair of eyes, or of letters.
-    if len(soft) + len(glints) > MOST_HIGHLIGHTS or sum(areas[:-1]) > TWIN * sum(areas[-1:]):
+    are_twins = sum(areas[:-1]) > TWIN * sum(areas[-1:])
+    are_twins |= len(areas) > 2 and areas[0] > max(SPARKLE, TWIN * areas[1])
+    if len(soft) + len(glints) > MOST_HIGHLIGHTS or are_twins:
         wrong += soft + [runs for *_, runs in glints]
     return wrong + lit * (len(lit) > MOST_LIT_CORNERS)
 

@@ -1,6 +1,7 @@
 """A surface of two flat tones. Light divides a body simply, and a drawing or a pattern does not.
 
-This needs no wide margin or calm surroundings, so it sees what is drawn on a small object.
+This needs no wide margin or calm surroundings, so it sees what is drawn on a small object,
+and what reaches the rim of a large one.
 """
 
 import math
@@ -27,6 +28,7 @@ MIXED, PARTED, FLAT = 0.6, 0.77, 0.79
 MIN_CROSSINGS = 3  # where the tones blend, fewer are only a highlight or a shaded side
 MILD_SHADE, OTHER_PAINT = 0.75, 20  # of the brightness; in levels, beyond what shade explains
 DEEP_SHADE, STRONG_PAINT = 0.65, 30  # likewise, for a narrower patch to count
+DARKEST, DARK_SHARE = 0.4, 0.15  # a darker tone, on so much of the surface, is no shaded side
 MIN_PATCH, MIN_TILE, SQUAT = 14, 30, 3.3  # areas, and a patch's diagonal squared over its area
 OPPOSED, OPPOSED_SHARE = 22, 0.12  # neither light nor shade raises one channel and lowers another
 # Tiles: their number, their likeness in area and, unless the tones are flat, their share.
@@ -51,6 +53,8 @@ def drawn_in_two_tones(blob: Blob, rgb: Bytes, surface: Bytes) -> list[Runs]:
     if parted >= FLAT and (found := _figures(blob, surface, parts)):
         return found
     shade = dark.max() / light.max()
+    if parted >= FLAT and shade < DARKEST and area_of(parts[0]) > DARK_SHARE * area:
+        return [parts[0]]
     repainted = np.abs(light - dark / shade).max()
     if shade > MILD_SHADE and repainted < OTHER_PAINT:
         return []  # ribs, a weave or facets
