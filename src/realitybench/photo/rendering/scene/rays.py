@@ -2,27 +2,40 @@
 
 import numpy as np
 
+from realitybench.photo.rendering.raster.compiled import kernel
 from realitybench.photo.rendering.scene.mesh import Prop
 from realitybench.photo.rendering.scene.place import Array, facing, unit
 
-_TESTS_AT_ONCE = 400_000
+_NEVER = 1e300  # a kernel cannot count on infinity
 
 
 def first_hits(things: Prop, eye: Array, targets: Array) -> Array:
     """How far along the way to each target the first surface lies: under 1 if it is hidden."""
     rays = targets - eye
-    nearest = np.full(len(rays), np.inf)
-    triangles = _in_cone(_near(things, np.vstack([targets, eye])) - eye, rays)
-    step = max(1, _TESTS_AT_ONCE // len(rays))
-    for start in range(0, len(triangles), step):
-        a, b, c = triangles[start : start + step].transpose(1, 0, 2)
-        # A ray passes through a triangle if it is on the same side of all three edges.
-        volume = np.einsum("ij,ij->i", a, np.cross(b, c))[:, None]
-        sides = np.sign(volume) * (np.cross([a, b, c], [b, c, a]) @ rays.T)
-        total = sides.sum(axis=0)
-        through = (sides >= 0).all(axis=0) & (total > 0)
-        reach = np.divide(np.abs(volume), total, out=np.full(total.shape, np.inf), where=through)
-        nearest = np.minimum(nearest, reach.min(axis=0))
+    a, b, c = _in_cone(_near(things, np.vstack([targets, eye])) - eye, rays).transpose(1, 0, 2)
+    volumes = np.einsum("ij,ij->i", a, np.cross(b, c))
+    edges = np.sign(volumes)[:, None] * np.cross([a, b, c], [b, c, a])
+    nearest = _nearest(
+        np.ascontiguousarray(edges), np.abs(volumes), np.ascontiguousarray(rays, float)
+    )
+    return np.where(nearest < _NEVER, nearest, np.inf)
+
+
+@kernel
+def _nearest(edges: Array, volumes: Array, rays: Array) -> Array:
+    """A ray passes through a triangle if it is on the same side of all three edges."""
+    nearest = np.full(len(rays), _NEVER)
+    for number, volume in enumerate(volumes):
+        for ray in range(len(rays)):
+            x, y, z, total = rays[ray, 0], rays[ray, 1], rays[ray, 2], 0.0
+            for n in range(3):
+                side = edges[n, number, 0] * x + edges[n, number, 1] * y + edges[n, number, 2] * z
+                if side < 0:
+                    break
+                total += side
+            else:
+                if total > 0:
+                    nearest[ray] = min(nearest[ray], volume / total)
     return nearest
 
 
