@@ -74,6 +74,18 @@ def test_rasterised_surfaces_agree_with_cycles(blender):
     assert np.median(np.abs(ours.depth / true.depth - 1)) < 0.01
 
 
+@pytest.mark.parametrize("cloud", [0.1, 1])
+def test_the_sun_counts_once_and_still_bounces_into_the_shade(blender, cloud):
+    white = Material((0.8, 0.8, 0.8))
+    things = sheet(Rect(at(), 50, 50), white) + sheet(Rect(at(0, 0, 0.3, rx=90), 1, 0.6), white)
+    scene = Scene3D(things, Sky(70, 90, cloud, 9000, 1))
+    pose = Pose(Pose.looking((0, -1.5, 0.6), (0, 0, 0)).place, (96, 96), 130)
+    ours, true = blender.render(scene, pose), blender.reference(scene, pose, 8)
+    wall, ground = np.s_[10:40, 20:76], np.s_[75:]
+    for part in (wall, ground):
+        assert ours.light[part].mean() == pytest.approx(true.light[part].mean(), rel=0.08)
+
+
 def test_a_python_without_blender_is_named_as_the_cause(monkeypatch, cli):
     monkeypatch.setenv(worker_env.SETTING, psutil.Process().cmdline()[0])
     with pytest.raises(RenderFailed, match="No module named 'bpy'"):

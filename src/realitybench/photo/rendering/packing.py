@@ -38,7 +38,10 @@ def merged(scene: Scene3D, pose: Pose) -> list[Part]:
 def pack(
     scene: Scene3D, parts: Sequence[Part], pose: Pose, samples: int, light_only: bool
 ) -> dict[str, Any]:
-    """With `light_only`, Blender traces the light that falls on surfaces, without their colours."""
+    """With `light_only`, Blender traces the light that falls on surfaces, without their colours.
+
+    It then leaves out the sun's direct light, if the rasteriser can add that at every pixel.
+    """
     arrays = {
         f"{number}.{name}": _coarse(array) if light_only and name == "picture" else array
         for number, (_, own) in enumerate(parts)
@@ -57,6 +60,7 @@ def pack(
         "panorama": sky.panorama,
         "skylight": sky.skylight.tolist(),
         "sunlight": sky.sunlight.tolist(),
+        "sun_only_bounces": light_only and sky.casts_shadows,
         "sun_width": sky.sun_width,
         "towards_sun": sky.towards_sun.tolist(),
         "lamps": [

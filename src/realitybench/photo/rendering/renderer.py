@@ -21,6 +21,7 @@ from realitybench.photo.rendering.scene.pose import Pose
 from realitybench.photo.rendering.scene.stage import Scene3D
 from realitybench.photo.rendering.worker_env import require_python
 
+STEP = 3  # light is traced at every so many pixels, each way
 SAMPLES = 2  # paths through each traced pixel
 LONGEST_SECONDS = 1800  # for one frame; a GPU's first one compiles its kernels
 DEVICE_SETTING = "REALITYBENCH_RENDER_DEVICE"  # "cpu" leaves a GPU alone
@@ -60,9 +61,8 @@ class Renderer:
         self._process: subprocess.Popen[str] | None = None
         self._log: IO[bytes] | None = None
 
-    def render(self, scene: Scene3D, pose: Pose, step: int | None = None) -> Render:
-        """A longer `step` than the scene's is quicker, and softens only shadows and reflections."""
-        step = step or scene.light_step
+    def render(self, scene: Scene3D, pose: Pose, step: int = STEP) -> Render:
+        """A longer `step` is quicker, and softens only reflections and the light in the shade."""
         width, height = (-(-side // step) for side in pose.size)
         parts, traced = merged(scene, pose), Pose(pose.place, (width, height), pose.focal / step)
         light = self._traced(pack(scene, parts, traced, SAMPLES, light_only=True))

@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 import numpy as np
 from mathutils import Matrix, Vector
-from shading import make_light_catcher, make_material, make_world
+from shading import keep_to_bounces, make_light_catcher, make_material, make_world
 
 GPU_KINDS = ("OPTIX", "CUDA", "HIP", "METAL", "ONEAPI")
 
@@ -52,6 +52,8 @@ class Studio:
         scene.cycles.samples, scene.cycles.use_denoising = job["samples"], not job["light_only"]
         # Light is traced through each pixel's centre, so that it is known which surface it is of.
         scene.cycles.filter_width = 0.01 if job["light_only"] else 1.1
+        # The first is blue noise, which leaves fewer blotches once neighbours are averaged.
+        scene.cycles.sampling_pattern = "AUTOMATIC" if job["light_only"] else "TABULATED_SOBOL"
         make = make_light_catcher if job["light_only"] else make_material
         scene.render.resolution_x, scene.render.resolution_y = job["size"]
         scene.world = make_world(job, arrays.get("sky"))
@@ -72,6 +74,8 @@ class Studio:
             sun.energy = max(job["sunlight"])
             sun.color = [part / sun.energy for part in job["sunlight"]]
             sun.angle = math.radians(job["sun_width"])
+            if job["sun_only_bounces"]:
+                keep_to_bounces(sun)
             self._add(sun, Vector(job["towards_sun"]).to_track_quat("Z", "Y").to_matrix().to_4x4())
         for lamp in job["lamps"]:
             light = bpy.data.lights.new("lamp", "AREA")
@@ -104,12 +108,11 @@ def _enable_gpu() -> str | None:
 
 
 def _configure(cycles: Any, on_gpu: bool) -> None:
-    """For a handful of samples, which the denoiser makes whole."""
+    """For a handful of samples, which a denoiser makes whole."""
     cycles.device, cycles.denoising_use_gpu = "GPU" if on_gpu else "CPU", on_gpu
     cycles.denoiser, cycles.denoising_quality = "OPENIMAGEDENOISE", "FAST"
     cycles.denoising_input_passes, cycles.denoising_prefilter = "RGB_ALBEDO_NORMAL", "NONE"
     cycles.use_adaptive_sampling = cycles.use_light_tree = cycles.use_auto_tile = False
-    cycles.sampling_pattern = "TABULATED_SOBOL"
     cycles.max_bounces, cycles.diffuse_bounces, cycles.glossy_bounces = 3, 2, 2
     cycles.transparent_max_bounces, cycles.transmission_bounces = 8, 0
     cycles.caustics_reflective = cycles.caustics_refractive = False
@@ -120,7 +123,6 @@ def _write_passes(scene: Any, folder: Path, light_only: bool) -> None:
     """Two files: diffuse and glossy light, or else the image and its depth."""
     layer, scene.use_nodes = scene.view_layers[0], True
     layer.use_pass_z = not light_only
-    layer.use_pass_normal = layer.use_pass_diffuse_color = light_only
     layer.use_pass_diffuse_direct = layer.use_pass_diffuse_indirect = light_only
     layer.use_pass_glossy_direct = layer.use_pass_glossy_indirect = light_only
     nodes, links = scene.node_tree.nodes, scene.node_tree.links
@@ -132,18 +134,15 @@ def _write_passes(scene: Any, folder: Path, light_only: bool) -> None:
     files.base_path, files.format.file_format = str(folder), "OPEN_EXR"
     files.format.color_mode, files.format.color_depth, files.format.exr_codec = "RGB", "32", "NONE"
 
-    def denoised(kind: str) -> Any:
-        both, denoiser = nodes.new("CompositorNodeMixRGB"), nodes.new("CompositorNodeDenoise")
-        both.blend_type, denoiser.prefilter, denoiser.quality = "ADD", "NONE", "FAST"
+    def summed(kind: str) -> Any:
+        both = nodes.new("CompositorNodeMixRGB")
+        both.blend_type = "ADD"
         links.new(passes[f"{kind}Dir"], both.inputs[1])
         links.new(passes[f"{kind}Ind"], both.inputs[2])
-        links.new(both.outputs[0], denoiser.inputs["Image"])
-        links.new(passes["Normal"], denoiser.inputs["Normal"])
-        links.new(passes["DiffCol"], denoiser.inputs["Albedo"])
-        return denoiser.outputs[0]
+        return both.outputs[0]
 
     files.file_slots.clear()
-    wanted = map(denoised, ("Diff", "Gloss")) if light_only else (passes["Image"], passes["Depth"])
+    wanted = map(summed, ("Diff", "Gloss")) if light_only else (passes["Image"], passes["Depth"])
     for name, output in zip("ab", wanted, strict=True):
         links.new(output, files.file_slots.new(name))
 

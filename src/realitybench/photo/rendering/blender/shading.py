@@ -132,6 +132,14 @@ def _colour(graph: _Graph, given: Mapping[str, Any], picture: Any, tinted: bool)
     return graph.times(colour, texture["Color"]), alpha
 
 
+def keep_to_bounces(light: Any) -> None:
+    """It then lights only what the camera does not see directly."""
+    light.cycles.use_multiple_importance_sampling = False
+    graph = _Graph(light)
+    depth = graph.node("LightPath", {})["Ray Depth"]
+    graph.feed(graph.nodes["Emission"], {"Strength": graph.remap(depth, (1, 2), 0, 1)})
+
+
 def make_world(job: Mapping[str, Any], sky: Any) -> Any:
     """A panorama gives the light, as bright as the sky. Only the camera sees `sky` itself."""
     world = bpy.data.worlds.new("sky")

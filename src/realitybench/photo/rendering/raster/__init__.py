@@ -1,1 +1,1 @@
-"""Surfaces at the photo's full resolution, under the light that Cycles traces at a lower one."""
+"""Surfaces and sunlight at every pixel, with the rest of the light that Cycles traces at fewer."""

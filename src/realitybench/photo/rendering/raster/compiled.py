@@ -14,5 +14,5 @@ def kernel(function: _Function) -> _Function:
 
 
 def helper(function: _Function) -> _Function:
-    """For what only kernels call."""
-    return cast(_Function, numba.njit(function, forceinline=True, **_OPTIONS))
+    """For what only kernels call. It may make no array, and so spends no time counting them."""
+    return cast(_Function, numba.njit(function, forceinline=True, _nrt=False, **_OPTIONS))

@@ -7,11 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from realitybench.photo.rendering.raster.compiled import helper, kernel
+from realitybench.photo.rendering.raster.vectors import Vector
 from realitybench.photo.rendering.scene.material import Material, to_linear
 from realitybench.photo.rendering.scene.place import Array
 from realitybench.photo.rendering.scene.pose import Pose
 
 NEAREST = 0.005  # in metres, as Blender's camera clips
+# Of a pixel's samples: a rotated grid, which gives a nearly level edge four steps.
+OFFSETS = np.array([(-1, -3), (3, -1), (1, 3), (-3, 1)]) / 8
 _NUMBERS = (
     "roughness",
     "metallic",
@@ -43,6 +46,13 @@ class Triangles(NamedTuple):
     texels: Array  # of all pictures, as rows of RGBA bytes
 
 
+class Layer(NamedTuple):
+    """Each is by offset within a pixel, row and column."""
+
+    seen: Array  # the triangle, or -1
+    shown: Array  # how much of the sample it makes up, from 0 to 255
+
+
 def flattened(parts: Sequence[tuple[Material, Mapping[str, Array]]], pose: Pose) -> Triangles:
     looks, texels, first = [], [np.zeros((1, 4), np.uint8)], 1
     for material, arrays in parts:
@@ -65,7 +75,7 @@ def flattened(parts: Sequence[tuple[Material, Mapping[str, Array]]], pose: Pose)
 
     tints = zip(parts, stacked("tint", 1), strict=True)
     return Triangles(
-        (np.vstack(stacked("vertices")) - pose.position) @ (pose.place.axes * [1, -1, -1]),
+        turned(np.vstack(stacked("vertices")) - pose.position, pose.place.axes * [1, -1, -1]),
         np.vstack(stacked("normals")),
         np.vstack(stacked("uv")),
         np.vstack([tint * np.array(material.colour, np.float32) for (material, _), tint in tints]),
@@ -74,6 +84,12 @@ def flattened(parts: Sequence[tuple[Material, Mapping[str, Array]]], pose: Pose)
         np.array(looks, _LOOK),
         np.vstack(texels),
     )
+
+
+def turned(points: Array, axes: Array) -> Array:
+    """Not by `@`, after which BLAS keeps every core spinning for longer than this takes."""
+    along: Array = np.einsum("ij,jk->ik", points, axes, order="C")
+    return along
 
 
 @helper
@@ -108,6 +124,15 @@ def blended(values: Array, axis: int, corners: Any, shares: Any) -> float:
     mix: float = values[a, axis] * shares[0] + values[b, axis] * shares[1]
     last: float = values[c, axis] * shares[2]
     return mix + last
+
+
+@helper
+def between(values: Array, corners: Any, shares: Any) -> Vector:
+    return (
+        blended(values, 0, corners, shares),
+        blended(values, 1, corners, shares),
+        blended(values, 2, corners, shares),
+    )
 
 
 @helper
@@ -148,12 +173,16 @@ def _narrowed(left: float, right: float, slope: float, level: float) -> tuple[fl
 
 
 @kernel
-def visible(scene: Triangles, width: int, height: int, focal: float, offsets: Array) -> Array:
-    """By offset within a pixel, row and column: the nearest triangle, or -1 for the sky."""
+def visible(
+    scene: Triangles, width: int, height: int, focal: float, offsets: Array
+) -> tuple[Layer, Layer]:
+    """The nearest solid surface or the sky, and the nearest see-through one before it."""
     points, corners, uv, texels = scene.points, scene.corners, scene.uv, scene.texels
     owners, looks, count, pixel = scene.owners, scene.looks, len(offsets), 1 / focal
     seen = np.full((count, height, width), -1, np.int32)
     nearness = np.zeros((count, height, width), np.float32)
+    veils, cover = np.full(seen.shape, -1, np.int32), np.zeros(seen.shape, np.uint8)
+    veil_nearness = np.zeros_like(nearness)
     for number in range(len(corners)):
         own = corners[number, 0], corners[number, 1], corners[number, 2]
         top, bottom, first, last, behind = 1e30, -1e30, 1e30, -1e30, 0
@@ -185,11 +214,24 @@ def visible(scene: Triangles, width: int, height: int, focal: float, offsets: Ar
                     near = base + rise * column
                     if near <= nearness[sample, row, column] or near > 1 / NEAREST:
                         continue
-                    if look.has_alpha:  # a pixel's samples share out what shows through
+                    at, solid, alpha = (sample, row, column), number, 255
+                    if look.has_alpha:
                         shares = shares_of(e, start + column * pixel, y)
                         u, v = blended(uv, 0, own, shares), blended(uv, 1, own, shares)
-                        dither = 0.7548777 * column + 0.5698403 * row
-                        if texel(texels, look, u, v)[3] * count <= sample + dither - int(dither):
+                        alpha = round(255 * texel(texels, look, u, v)[3])
+                    if 0 < alpha < 255 and near > veil_nearness[at]:
+                        solid, veils[at] = veils[at], number
+                        alpha, cover[at] = cover[at], alpha
+                        near, veil_nearness[at] = veil_nearness[at], near
+                    if alpha < 255:  # behind a veil, a pixel's samples share out what shows through
+                        dither = (0.7548777 * column + 0.5698403 * row) % 1
+                        if alpha / 255 * count <= sample + dither or near <= nearness[at]:
                             continue
-                    nearness[sample, row, column], seen[sample, row, column] = near, number
-    return seen
+                    nearness[at], seen[at] = near, solid
+    for sample in range(count):
+        for row in range(height):
+            for column in range(width):
+                at = sample, row, column
+                if cover[at] and veil_nearness[at] <= nearness[at]:
+                    veils[at], cover[at] = -1, 0
+    return Layer(seen, ~cover), Layer(veils, cover)

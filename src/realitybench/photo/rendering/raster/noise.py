@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from realitybench.photo.rendering.raster.compiled import helper, kernel
+from realitybench.photo.rendering.raster.compiled import helper
 from realitybench.photo.rendering.scene.place import Array
 
 _WORD = 0xFFFFFFFF
@@ -50,7 +50,7 @@ def _fade(t: float) -> float:
     return t * t * t * (t * (t * 6 - 15) + 10)
 
 
-@kernel
+@helper
 def perlin(x: float, y: float, z: float, known: Array, scale: int) -> float:
     """From about -1 to 1."""
     i, j, k = math.floor(x), math.floor(y), math.floor(z)

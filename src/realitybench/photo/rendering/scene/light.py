@@ -68,6 +68,11 @@ class Sky:
         return 0.6 + 2 * self.cloud + 35 * self.overcast
 
     @property
+    def casts_shadows(self) -> bool:
+        """Whether the sun is a disc. Behind cloud it is only a brighter part of the sky."""
+        return not (self.is_dusk or self.overcast)
+
+    @property
     def horizon(self) -> Array:
         return self._horizon_by_day * (_DUSK if self.is_dusk else 1)
 

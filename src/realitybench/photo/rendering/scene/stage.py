@@ -16,7 +16,6 @@ class Scene3D:
     sky: Sky
     lamps: tuple[Lamp, ...] = ()
     has_flash: bool = False  # the phone's own, which goes where the phone does
-    light_step: int = 3  # light is traced at every so many pixels, each way
     drawn_from: tuple[Any, ...] = ()  # the arguments of `stage_of` that give it again
 
 

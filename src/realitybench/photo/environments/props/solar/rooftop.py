@@ -148,5 +148,4 @@ class Rooftop:
         if built.roofing.kind == SHINGLE:
             leaves.append(litter(rng, built.covering, focus[:2], mess))
         on_roof = (work + together([*tools, *vents, *leaves])).within(built.slope)
-        # On a roof, thin shadows tell what touches what.
-        return Scene3D(on_roof + built.prop + neighbourhood(rng), sky, lamps, light_step=2)
+        return Scene3D(on_roof + built.prop + neighbourhood(rng), sky, lamps)
