@@ -36,7 +36,11 @@ class Connection:
         self.browser = self.session("")
         (its_input, commands), (replies, its_output) = os.pipe(), os.pipe()
         self._commands = os.fdopen(commands, "wb")
-        threading.Thread(target=self._read, args=[replies], daemon=True).start()
+        self._unfinished = b""
+        if sys.platform == "win32":  # which cannot wait for a pipe in any other way
+            threading.Thread(target=self._read_in_thread, args=[replies], daemon=True).start()
+        else:
+            self._loop.add_reader(replies, self._read, replies)
         try:
             command = [*command, f"--user-data-dir={profile}", "--remote-debugging-pipe"]
             self.process = _start(command, profile, its_input, its_output, log)
@@ -70,15 +74,21 @@ class Connection:
             self._end_session(name)
 
     def _read(self, replies: int) -> None:
-        """In a thread, as Windows cannot wait for a pipe in any other way."""
-        rest = b""
+        if part := os.read(replies, 2**16):
+            self._receive_all(part)
+        else:
+            self._loop.remove_reader(replies)
+            os.close(replies)
+            self.close()
+
+    def _read_in_thread(self, replies: int) -> None:
         with open(replies, "rb", buffering=0) as pipe, suppress(RuntimeError):  # the loop has ended
             while part := pipe.read(2**16):
-                *messages, rest = (rest + part).split(b"\0")
-                self._loop.call_soon_threadsafe(self._receive_all, messages)
+                self._loop.call_soon_threadsafe(self._receive_all, part)
             self._loop.call_soon_threadsafe(self.close)
 
-    def _receive_all(self, messages: list[bytes]) -> None:
+    def _receive_all(self, part: bytes) -> None:
+        *messages, self._unfinished = (self._unfinished + part).split(b"\0")
         for message in messages:
             self._receive(json.loads(message.decode(errors="replace")))
 
