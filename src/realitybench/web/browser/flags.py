@@ -1,5 +1,7 @@
 """Chromium's command line."""
 
+import sys
+
 _FEATURES_OFF = (
     # With these, each visit would start a process. A tab only ever holds one page's own origins.
     *("RenderDocument", "OriginKeyedProcessesByDefault", "SpareRendererForSitePerProcess"),
@@ -8,10 +10,15 @@ _FEATURES_OFF = (
     *("Translate", "MediaRouter", "OptimizationHints", "AutofillServerCommunication"),
     *("BackForwardCache", "HttpsUpgrades", "DestroyProfileOnBrowserClose"),
 )
+_FEATURES_ON = (
+    "CDPScreenshotNewSurface",
+    # Each request then crosses fewer processes. On Linux, the one that it spares has no sandbox.
+    *["NetworkServiceInProcess2"] * (sys.platform == "linux"),
+)
 FLAGS = (
     *("--headless", "--no-startup-window", "--no-first-run", "--no-default-browser-check"),
     f"--disable-features={','.join(_FEATURES_OFF)}",
-    "--enable-features=CDPScreenshotNewSurface",
+    f"--enable-features={','.join(_FEATURES_ON)}",
     "--disable-site-isolation-trials",
     "--js-flags=--max-old-space-size=512",
     "--disable-dev-shm-usage",  # a container has little
