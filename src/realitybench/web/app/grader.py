@@ -54,6 +54,7 @@ class _AppPool(TabPool):
         self.app_lost: str | None = None
         self._masker, self._upstream = masker, Upstream()
         self._failed_login: Visited[SignedIn] | None = None
+        self._needs_frames = True
 
     def keep(self, session: Storage) -> None:
         """What came from the task's own replies is made up, and stays readable in evidence."""
@@ -79,7 +80,7 @@ class _AppPool(TabPool):
         self,
         scenario: Callable[[Visit], Awaitable[T]],
         screenshots: bool = False,
-        frames: bool = True,
+        frames: bool = False,
     ) -> Visited[T]:
         if failed := self._failed_login:
             return Visited(f"could not sign in: {failed.result}", failed.evidence)

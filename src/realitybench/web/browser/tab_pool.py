@@ -10,7 +10,7 @@ from realitybench.web.browser.chromium import MAX_PAGE_BYTES, Chromium
 from realitybench.web.browser.deadlines import within
 from realitybench.web.browser.devtools import BrowserError
 from realitybench.web.browser.input_devices import Stuck
-from realitybench.web.browser.tab import DESKTOP, MAY_BE_OURS, TOO_SLOW, Misbehaved, Tab
+from realitybench.web.browser.tab import MAY_BE_OURS, TOO_SLOW, Misbehaved, Tab
 from realitybench.web.browser.visit import Evidence, Visit
 from realitybench.web.submission import Site
 from realitybench.web.tasks.schema import WebTask
@@ -46,7 +46,7 @@ class TabPool:
         self.fetch_replaced = False
         self._chromium, self._task, self._site = chromium, task, site
         self._free = asyncio.Semaphore(TABS)
-        self._still_tab = asyncio.Lock()
+        self._still_tab, self._drawn_tab = asyncio.Lock(), asyncio.Lock()
         self._needs_frames = not chromium.has_still_tabs
         self._idle: list[Tab] = []
         self.takes_screenshots = True
@@ -68,30 +68,42 @@ class TabPool:
 
         Frames also begin once the page makes any use of them. No failure counts without them.
         """
-        if not (screenshots or frames):
+        if screenshots or frames:
+            async with self._drawn_tab:
+                if self._is_plain:  # it has too few such visits to be worth a second process
+                    return await self._play_with_frames(scenario, screenshots)
+        else:
             async with self._still_tab:
-                if not (self._needs_frames or self._has_failed):
+                if self._is_plain:
                     if (still := await self._visit(scenario, False, is_still=True)).passed:
                         return still
                     screenshots = self._needs_frames = True
         async with self._free:
-            screenshots = self.takes_screenshots and (screenshots or self._has_failed)
-            pauses = self._chromium.pauses
-            first = await self._visit(scenario, screenshots)
-            if first.passed:
-                return first
-            stalled = first.result in MAY_BE_OURS and not self._stalls_itself
-            if (
-                stalled or pauses != self._chromium.pauses
-            ):  # the page is blamed only the second time
-                await self._close_idle()
-                again = await self._visit(scenario, True)
-                self._stalls_itself |= again.result in MAY_BE_OURS
-                return again
-            self._has_failed = True
-            if self.takes_screenshots and not screenshots:
-                first.evidence.screenshot = (await self._visit(scenario, True)).evidence.screenshot
+            return await self._play_with_frames(scenario, screenshots)
+
+    @property
+    def _is_plain(self) -> bool:
+        """A page that has passed so far, and makes no use of frames."""
+        return not (self._needs_frames or self._has_failed)
+
+    async def _play_with_frames(
+        self, scenario: Callable[[Visit], Awaitable[T]], screenshots: bool
+    ) -> Visited[T]:
+        screenshots = self.takes_screenshots and (screenshots or self._has_failed)
+        pauses = self._chromium.pauses
+        first = await self._visit(scenario, screenshots)
+        if first.passed:
             return first
+        stalled = first.result in MAY_BE_OURS and not self._stalls_itself
+        if stalled or pauses != self._chromium.pauses:  # the page is blamed only the second time
+            await self._close_idle()
+            again = await self._visit(scenario, True)
+            self._stalls_itself |= again.result in MAY_BE_OURS
+            return again
+        self._has_failed = True
+        if self.takes_screenshots and not screenshots:
+            first.evidence.screenshot = (await self._visit(scenario, True)).evidence.screenshot
+        return first
 
     async def _visit(
         self, scenario: Callable[[Visit], Awaitable[T]], screenshots: bool, is_still: bool = False
@@ -141,16 +153,11 @@ class TabPool:
 
     async def _hand_on(self, tab: Tab) -> None:
         """A new tab is a new process, which costs more than a visit."""
-        server = self._chromium.server
         if tab.visits < MOST_VISITS and self._chromium.page_bytes < MAX_PAGE_BYTES / 3:
-            origin = server.add_origin(Backend(self._task, Site("")).handle)
-            try:
-                with suppress(Misbehaved, BrowserError):
-                    await tab.visit(origin, DESKTOP)  # which ends all that the page left running
-                    self._chromium.spare_tabs.append(tab)
-                    return
-            finally:
-                server.remove_origin(origin)
+            with suppress(Misbehaved, BrowserError):
+                await tab.load("about:blank")  # which ends all that the page left running
+                self._chromium.spare_tabs.append(tab)
+                return
         await tab.close()
 
     async def _close_idle(self) -> None:
