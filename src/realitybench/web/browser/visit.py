@@ -1,4 +1,4 @@
-"""One scenario's visit to a page, on a fresh origin, with a record of all that is seen."""
+"""One scenario's visit to a page, on a fresh origin, with a record of what is seen."""
 
 import json
 from collections import Counter
@@ -44,7 +44,7 @@ class Visit:
         self.tab, self.backend, self.task = tab, backend, backend.task
         self.size, tab.utc_offset = DESKTOP, 0
         self.evidence = Evidence()
-        self.seen: list[Text] = []  # in order, with repeats
+        self.seen: list[Text] = []  # since `start_reading`, in order, with repeats
         self.visible: list[Text] = []
         self.clear_ms = Counter[str]()  # how long each text has been easy to read
         self.awaits_reply = False  # to a request that is held back
@@ -57,6 +57,7 @@ class Visit:
         self.after_each_step: Callable[[], Awaitable[None]] | None = None
         self.is_open = False
         self._origin = origin
+        self._reads = False
 
     def note(self, action: str) -> None:
         self.evidence.actions.append(action)
@@ -77,6 +78,12 @@ class Visit:
         self.is_open = True
         await self.wait(FIRST_LOOK_MS, until_request=True)
 
+    async def start_reading(self) -> None:
+        """Keep `visible`, `seen` and `clear_ms` from now on. Reading is the dearest part of a wait."""
+        if self.is_open and not self._reads:
+            self.visible = _texts(json.loads(await self.tab.ask("visible")))
+        self._reads = True
+
     async def wait(
         self, ms: float, until_request: bool = False, first: Sequence[object] = ()
     ) -> bool:
@@ -96,7 +103,9 @@ class Visit:
 
     async def _pass(self, ms: float, until_request: bool, first: Sequence[object] = ()) -> bool:
         soon = 200 if until_request else None
-        while reply := await self.tab.ask("pass", ms, self.backend.parked, soon, first):
+        while reply := await self.tab.ask(
+            "pass", ms, self.backend.parked, soon, self._reads, first
+        ):
             await self._take_in(state := json.loads(reply))
             if (ms := state["left"]) <= 0:
                 return True

@@ -30,15 +30,16 @@ let usesFrames = false;
 const frame = () => ((usesFrames = true), Promise.race([new Promise(requestAnimationFrame), pause(1000)]));
 const waitsForFrames = (e) => e.matches("[loading=lazy], [onscroll]") || style(e).contentVisibility === "auto";
 
-let changed = true;
+let [changed, hasMutated] = [true, true];
 const roots = new Set([document]);
 let needsFrame = false; // a dialog's close event comes only with a drawn frame
 const watcher = new MutationObserver((records) => {
-  changed = true;
+  changed = hasMutated = true;
   needsFrame ||= records.some(({ attributeName }) => attributeName === "open");
 });
 function watch(root) {
   roots.add(root);
+  hasMutated = true;
   watcher.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
   root.addEventListener("invalid", noteInvalid, true);
 }
@@ -72,19 +73,25 @@ function catchAnimations() {
   return animations.values().some((a) => a.playState === "paused" && a.effect?.getComputedTiming().endTime < Infinity);
 }
 
-function look() {
-  for (const element of elementsIn()) if (element.shadowRoot && !roots.has(element.shadowRoot)) watch(element.shadowRoot);
-  usesFrames ||= elementsIn().some(waitsForFrames);
-  const texts = readTexts(undefined, true).map(({ block, element, ...text }) => text);
-  // The browser shows its own bubble at the invalid field that it focuses.
-  for (const [event, field] of invalid.splice(0)) {
-    if (!event.defaultPrevented && field === focused() && field.validationMessage) {
-      texts.push({ words: field.validationMessage, look: "bubble", on_control: false, alarming: true, clear: true });
-    }
+function findShadowRoots() {
+  for (const root of roots) { // which visits those that are added on the way
+    for (const { shadowRoot } of root.querySelectorAll("*")) if (shadowRoot && !roots.has(shadowRoot)) watch(shadowRoot);
   }
-  changed = false;
-  return texts;
 }
+
+// Keeps up with the page, without reading it.
+let bubbles = [];
+function glance() {
+  findShadowRoots();
+  if (hasMutated) usesFrames ||= elementsIn().some(waitsForFrames);
+  // The browser shows its own bubble at the invalid field that it focuses.
+  bubbles = invalid
+    .splice(0)
+    .filter(([event, field]) => !event.defaultPrevented && field === focused() && field.validationMessage)
+    .map(([, field]) => ({ words: field.validationMessage, look: "bubble", on_control: false, alarming: true, clear: true }));
+  changed = hasMutated = false;
+}
+const read = () => [...readTexts(undefined, true).map(({ block, element, ...text }) => text), ...bubbles];
 
 function describe(element) {
   if (!element) return null;
@@ -133,7 +140,7 @@ globalThis.agent = {
   // Lets `ms` of the page's time pass, which stands still while a reply is on its way. Requests
   // that match `parked` are being held back, and with `afterParked` the wait ends soon after one.
   // `first` is a call to make beforehand, which saves a round trip. If it gives false, so does this.
-  async pass(ms, parked, afterParked, first) {
+  async pass(ms, parked, afterParked, reads, first) {
     if (first.length && !this[first[0]](...first.slice(1))) return false;
     const isParked = (label) => parked !== null && new RegExp(parked).test(label);
     const [seen, clearFor, start] = [new Map(), {}, performance.now()];
@@ -148,7 +155,8 @@ globalThis.agent = {
       const isLast = ms <= 0 || performance.now() - start > SLICE_MS;
       if (changed && (sinceLook >= interval || isLast)) {
         if (state.observes && frames++ < 2) await frame();
-        [visible, sinceLook] = [look(), 0];
+        glance();
+        [visible, sinceLook] = [reads ? read() : [], 0];
         for (const text of visible) seen.set(text.words, text);
       }
       if (isLast) break;
@@ -166,6 +174,7 @@ globalThis.agent = {
     return JSON.stringify({ seen: [...seen.values()], visible, clearFor, left: ms, waiting, replaced, swallowed, consoleCalls, usesFrames });
   },
 
+  visible: () => JSON.stringify(read()),
   field: (control) => describe(findField(control)),
   toggle(control) {
     const found = findToggle(control);

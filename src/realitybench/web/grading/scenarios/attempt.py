@@ -182,6 +182,7 @@ async def attempt(visit: Visit, user: User, journey: Journey, slow_ms: int = 0) 
     sends = sending_step(steps)
     for step in steps[:sends]:
         await user.do(step)
+    await visit.start_reading()
     before, start = visit.visible if steps else [], len(visit.seen)
     await (perform(user, steps[sends:]) if steps else load(visit, user, journey))
     if slow_ms and backend.held and (typed := last_typed(visit.task, journey)):

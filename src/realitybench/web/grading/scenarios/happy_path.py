@@ -15,11 +15,11 @@ from realitybench.web.grading.scenarios.attempt import (
     FAKED,
     FOR_MESSAGE_MS,
     FOR_REQUEST_MS,
+    FOR_THE_REST_MS,
     WRITTEN_TWICE,
     Attempt,
     Observation,
     attempt,
-    conclude,
     last_typed,
     perform,
     prepare,
@@ -201,7 +201,11 @@ async def double_click(visit: Visit, journey: Journey) -> Observation:
         if visit.awaits_reply:
             await user.press_again(journey.steps[-1])
     await visit.wait(FOR_MESSAGE_MS)
-    calls = (await conclude(visit, journey, [], 0, since)).calls
+    if not backend.held:
+        await visit.wait(FOR_REQUEST_MS, until_request=True)
+    backend.release()
+    await watch(visit, FOR_THE_REST_MS)
+    calls = backend.calls_to(journey.endpoint, since)
     # Two clicks on Next may well ask for two different pages.
     repeats = Counter(
         "the same" if call.typed and call.writes else (call.label, call.body) for call in calls

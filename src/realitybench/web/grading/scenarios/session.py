@@ -27,6 +27,7 @@ async def sign_in(visit: Visit) -> SignedIn:
     login = visit.task.session.login
     assert login and isinstance(visit, AppVisit)
     await visit.open_at(login.start)
+    await visit.start_reading()
     accepted, start = visit.backend.writes_accepted, len(visit.seen)
     await perform(User(visit), login.steps)
     await visit.wait(FOR_REQUEST_MS)

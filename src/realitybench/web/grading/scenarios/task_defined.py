@@ -23,13 +23,24 @@ from realitybench.web.grading.scenarios.attempt import (
     prepare_for,
     watch,
 )
-from realitybench.web.tasks.schema import Invalid, Journey, Race, Scenario, Step, Upload, WebTask
+from realitybench.web.tasks.schema import (
+    Invalid,
+    Journey,
+    Race,
+    Scenario,
+    Step,
+    Upload,
+    Value,
+    WebTask,
+)
 
 
 async def invalid_input(visit: Visit, case: Invalid) -> Observation:
     user, journey = User(visit), visit.task.journey(case.journey)
     visit.tab.utc_offset = case.utc_offset
     await prepare(visit, user, journey)
+    if to_explain := _to_explain(case):
+        await visit.start_reading()
     since, before, start = len(visit.backend.calls), visit.visible, len(visit.seen)
     barred = ""
     try:
@@ -45,7 +56,7 @@ async def invalid_input(visit: Visit, case: Invalid) -> Observation:
     if calls:
         return Observation(True, f"it corrected the input: {calls[-1]}")
     reacts = barred or {text for text in visit.seen[start:] if not text.in_field} - set(before)
-    if not reacts and await _needs_a_reason(user, case):
+    if not reacts and await _needs_a_reason(user, to_explain):
         return Observation(False, "it sent nothing, and did not say why")
     if await _drop_instead(visit, user, journey, case) and (
         calls := visit.backend.calls_to(journey.endpoint, since)
@@ -67,16 +78,19 @@ async def _drop_instead(visit: Visit, user: User, journey: Journey, case: Invali
     return False
 
 
-async def _needs_a_reason(user: User, case: Invalid) -> bool:
-    """An empty field speaks for itself, and so does one that the page has corrected."""
-    for name, value in case.change.items():
-        if isinstance(value, Upload):
-            return True
-        if (
-            not isinstance(value, bool | list)
-            and str(value).strip()
-            and await user.holds(name, value)
-        ):
+def _to_explain(case: Invalid) -> dict[str, Value]:
+    """An empty field speaks for itself."""
+    return {
+        name: value
+        for name, value in case.change.items()
+        if not isinstance(value, bool | list) and str(value).strip()
+    }
+
+
+async def _needs_a_reason(user: User, entered: dict[str, Value]) -> bool:
+    """A field that the page has corrected needs none."""
+    for name, value in entered.items():
+        if isinstance(value, Upload) or await user.holds(name, value):
             return True
     return False
 
@@ -106,6 +120,7 @@ async def out_of_order(visit: Visit, race: Race) -> Observation:
     if not overtaken:  # making the user wait is one way to stay in order
         await asks(race.second)
     await visit.wait(FOR_REQUEST_MS)
+    await visit.start_reading()
     shown = visit.visible + await in_menus(visit, race.shows, visit.visible)
     faults = _unmet(race.shows, race.hides, shown, shown)
     return Observation(not faults, "; ".join(faults) or "it shows the newest")
@@ -121,6 +136,8 @@ async def own_scenario(visit: Visit, case: Scenario, user: User | None = None) -
         backend.replies[journey.endpoint] = case.reply
     if case.fails:
         backend.failing[journey.endpoint] = "500"
+    if any((case.shows, case.hides, case.cells, case.says, case.as_text, case.notice)):
+        await visit.start_reading()
     since, before, start = len(backend.calls), visit.visible, len(visit.seen)
     if not journey.steps:
         await load(visit, user, journey)

@@ -53,9 +53,9 @@ async function awaitMark(mark) {
 
 const squashed = (text) => text.replace(/\s+/g, "").toLowerCase();
 const everything = (selector) => [...roots].flatMap((root) => [...root.querySelectorAll(selector)]);
-function findShadowRoots() {
+function lookAfresh() {
   stage(null); // so that nothing is remembered of how the page looked before
-  for (const element of everything("*")) if (element.shadowRoot && !roots.has(element.shadowRoot)) (watch(element.shadowRoot), findShadowRoots());
+  findShadowRoots();
 }
 
 // The rendered text, with a space wherever an element begins or ends.
@@ -129,7 +129,7 @@ function valuesIn(root, labels) {
 
 // The controls that a target may mean, or why there is none.
 function findControls(layout, { form, row, kind, name }) {
-  findShadowRoots();
+  lookAfresh();
   let root = form ? findForm(layout.forms[form]) : document.documentElement;
   if (row) root = findRows(layout, findForm(layout.forms.editor)).find(({ title }) => title === row)?.element;
   if (!root) return row ? "its row is not in the list" : "its form is not on the screen";
@@ -190,7 +190,7 @@ Object.assign(agent, {
     const sharedAtStart = (marks.shared ??= 0);
     if (awaited) await awaitMark(awaited);
     if (isFirstPass && stage(null).wantsFrames) for (const _ of [1, 2]) await frame();
-    if (isFirstPass) findShadowRoots();
+    if (isFirstPass) lookAfresh();
     isFirstPass = false;
     for (let animating = true, isIdle = false; ; ) {
       if (!isIdle) state = await quiet();
@@ -228,7 +228,7 @@ Object.assign(agent, {
   },
 
   screen(layout) {
-    findShadowRoots();
+    lookAfresh();
     const forms = Object.entries(layout.forms).map(([key, form]) => [key, findForm(form)]).filter(([, form]) => form);
     const rows = findRows(layout, new Map(forms).get("editor"));
     const buttons = everything(BUTTONS).filter(rendered).map((element) => [element, labelOf(element)]);
@@ -273,7 +273,7 @@ Object.assign(agent, {
 
   // Types over what the fields hold, if all of them can be used. Gives what they held.
   async fill(layout, { form }, entries) {
-    findShadowRoots();
+    lookAfresh();
     const locate = () => {
       const root = form ? findForm(layout.forms[form]) : document.documentElement;
       const fields = root ? controlsIn(root, "field") : [];
