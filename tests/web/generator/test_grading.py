@@ -1,3 +1,4 @@
+import asyncio
 import re
 from io import BytesIO
 from pathlib import Path
@@ -14,6 +15,7 @@ from realitybench.web.generator.grading.plan import DEMO, plan_app_checks
 from realitybench.web.generator.grading.selfcheck import prove_app
 from realitybench.web.generator.oracle import naive_page, oracle_page, settings_of
 from realitybench.web.generator.sets import app_item, find_app
+from realitybench.web.generator.simulation.network import Network
 from realitybench.web.grading.shared_browser import BROWSER, BrowserLost
 from realitybench.web.submission import Site
 from tests.support.server import chat
@@ -95,6 +97,22 @@ def test_a_reply_arrives_whatever_fraction_the_clock_shows():
     assert round(1.096 + 40, 3) < 1.096 + 40
     page = oracle_page(SMALL).replace("page.start();", "setTimeout(page.start, 1.096);")
     assert failures(SMALL, page, "basics.listing") == {}
+
+
+def test_a_lazy_module_is_waited_for_however_slowly_it_comes(tmp_path, monkeypatch):
+    serve = Network.serve
+
+    async def serve_slowly(network, request):
+        reply = await serve(network, request)
+        await asyncio.sleep(0 if request.is_navigation else 1)
+        return reply
+
+    monkeypatch.setattr(Network, "serve", serve_slowly)
+    (tmp_path / "route.js").write_text("page.start()")
+    page = oracle_page(SMALL).replace("page.start();", "setTimeout(() => import('/route.js'));")
+    pages = [(Site(page, tmp_path), plan_app_checks(SMALL)[0])]
+    (listing,) = BROWSER.use(lambda chromium: try_checks(chromium, SMALL, pages))
+    assert listing.passed, listing.observed
 
 
 def test_the_naive_page_works_in_the_demo_only():

@@ -1,6 +1,5 @@
 """Carries requests and replies between the open tabs and the server, on the pages' own clock."""
 
-import asyncio
 import json
 import math
 from collections.abc import Callable
@@ -39,7 +38,7 @@ class Network:
         self.tabs: list[OpenTab] = []
         self.is_online = True
         self.hear: Callable[[OpenTab, list[dict[str, list[str]]]], None] = lambda *said: None
-        self._loads = self._marks = self._files_served = self._files_loaded = 0
+        self._loads = self._marks = 0
 
     async def serve(self, request: HttpRequest) -> HttpReply:
         """The page's own files, which come over real HTTP."""
@@ -48,7 +47,6 @@ class Network:
             self._loads += 1
             setting = f"{COOKIE}={self.server.now}_{self._loads}_{self.is_online:d}; Path=/"
             return HttpReply(200, *file, {"origin-agent-cluster": "?0"}, [setting])
-        self._files_served += bool(file)
         return HttpReply(200, *file) if file else HttpReply(404)
 
     def set_online(self, is_online: bool) -> None:
@@ -115,9 +113,9 @@ class Network:
         )
 
     async def _run(self, tab: OpenTab, until: float) -> bool:
-        """Whether the page has sent something."""
+        """Whether the page has sent something, or has got more code."""
         server = self.server
-        await self._let_files_load()
+        await tab.tab.let_code_load()
         due = [p for p in server.packets if p.call.load == tab.load and p.at <= until]
         due.sort(key=lambda packet: packet.at)
         packets = [
@@ -152,7 +150,7 @@ class Network:
         for sent in state["sent"]:
             self._send(tab, **sent)
         self.end_calls(tab.load, state["aborted"])
-        return bool(state["sent"]) or self._files_served != self._files_loaded
+        return await tab.tab.let_code_load() or bool(state["sent"])
 
     def _send(
         self,
@@ -174,12 +172,6 @@ class Network:
             server.receive(call)
         else:
             server.send(call, DROPPED)
-
-    async def _let_files_load(self) -> None:
-        """No event tells of a module that is being imported, so this one wait is by the clock."""
-        while self._files_loaded != self._files_served:
-            self._files_loaded = self._files_served
-            await asyncio.sleep(0.03)
 
 
 def _json(text: str) -> dict[str, Any]:
