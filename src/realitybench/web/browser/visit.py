@@ -79,7 +79,7 @@ class Visit:
         await self.wait(FIRST_LOOK_MS, until_request=True)
 
     async def start_reading(self) -> None:
-        """Keep `visible`, `seen` and `clear_ms` from now on. Reading is the dearest part of a wait."""
+        """Keep `visible`, `seen` and `clear_ms` from now on, which makes each wait dearer."""
         if self.is_open and not self._reads:
             self.visible = _texts(json.loads(await self.tab.ask("visible")))
         self._reads = True

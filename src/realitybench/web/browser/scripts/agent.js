@@ -17,6 +17,8 @@ function stage(most) {
   dispatchEvent(new CustomEvent(CHANNEL, { detail: JSON.stringify(most) }));
   return answer;
 }
+// Whether the page would notice key presses where the focus is.
+const hearsKeys = () => !dispatchEvent(new Event(CHANNEL + ".keys", { cancelable: true }));
 
 const turns = new MessageChannel();
 const turn = () => new Promise((resume) => ((turns.port1.onmessage = resume), turns.port2.postMessage(0)));
@@ -248,12 +250,12 @@ globalThis.agent = {
     (lastField = field).focus();
     if (field.select) field.select();
     else getSelection().selectAllChildren(field);
-    return { entered: !!text && !!field.select && !stage(null).hearsKeys && document.execCommand("insertText", false, text) };
+    return { entered: !!text && !!field.select && !hearsKeys() && document.execCommand("insertText", false, text) };
   },
 
   // The same for a plain field that is yet to be found. False if the text has not been entered.
   findAndEnter(control, text) {
-    const field = stage(null).hearsKeys ? null : findField(control);
+    const field = hearsKeys() ? null : findField(control);
     const isPlain = field?.matches("input, textarea") && !field.readOnly && isEnabled(field);
     return isPlain && this.enter(refer(field), true, text).entered;
   },

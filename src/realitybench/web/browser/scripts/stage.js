@@ -247,6 +247,7 @@
     }
   }
 
+  addEventListener(channel + ".keys", (event) => hearsKeys() && event.preventDefault());
   addEventListener(channel, (event) => {
     const most = parse(event.detail);
     const before = now;
@@ -263,7 +264,6 @@
       observes,
       usesFrames: usesFrames || wantsFrames,
       posted,
-      hearsKeys: most === null && hearsKeys(),
     });
     apply(dispatch, window, [new CustomEvent(channel + ".reply", { detail })]);
   });
