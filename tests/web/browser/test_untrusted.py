@@ -79,6 +79,20 @@ def test_what_a_worker_asks_for_is_reported(grade, server):
     assert evidence["blocked"] == [f"{server.url}/worker"]
 
 
+def test_what_a_page_asks_for_only_after_a_failure_is_reported(grade, server):
+    script = f"""const real = say;
+        say = (text, tone) => (tone && fetch('{server.url}/log').catch(() => 0), real(text, tone))"""
+    report = grade(script=script, only="sign-in.500")
+    assert report.failed == {}
+    assert report.checks[0].evidence["blocked"] == [f"{server.url}/log"]
+
+
+def test_a_flood_that_begins_only_after_a_failure_is_caught(grade):
+    script = """const real = say, flood = () => { for (let n = 0; n < 301; n++) fetch('/api/log') };
+        say = (text, tone) => (tone && flood(), real(text, tone))"""
+    assert "flood" in grade(script=script, only="sign-in.500").failed["sign-in.500"]
+
+
 def test_a_built_folder_serves_nothing_outside_itself(tmp_path):
     (folder := tmp_path / "dist").mkdir()
     for file in (folder / "index.html", folder / "app.js", folder / ".env", tmp_path / "secret"):

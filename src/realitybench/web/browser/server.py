@@ -36,6 +36,7 @@ Handler = Callable[[HttpRequest], Awaitable[HttpReply | None]]  # None drops the
 class Server:
     async def start(self) -> None:
         self._handlers: dict[str, Handler] = {}
+        self.on_request: Callable[[str], None] = lambda origin: None
         self._numbers = itertools.count(1)
         self._server = await asyncio.start_server(self._serve, "127.0.0.1", 0)
         self.port: int = self._server.sockets[0].getsockname()[1]
@@ -68,6 +69,7 @@ class Server:
         head = await read_head(connection, reader)
         url = urlsplit(target := head.target.decode("latin-1"))
         origin = f"{url.scheme}://{url.netloc}"
+        self.on_request(origin)
         handler = self._handlers.get(origin)
         if not handler or (b"sec-fetch-site", b"same-site") in head.headers:  # another visit's
             return None

@@ -10,6 +10,7 @@ from realitybench.web.browser.chromium import MAX_PAGE_BYTES, Chromium
 from realitybench.web.browser.deadlines import within
 from realitybench.web.browser.devtools import BrowserError
 from realitybench.web.browser.input_devices import Stuck
+from realitybench.web.browser.plain_tab import PlainTab
 from realitybench.web.browser.tab import MAY_BE_OURS, TOO_SLOW, Misbehaved, Tab
 from realitybench.web.browser.visit import Evidence, Visit
 from realitybench.web.submission import Site
@@ -83,8 +84,8 @@ class TabPool:
 
     @property
     def _is_plain(self) -> bool:
-        """A page that has passed so far, and makes no use of frames."""
-        return not (self._needs_frames or self._has_failed)
+        """One file that has passed so far, with no use for frames or for other servers."""
+        return not (self._site.folder or self._needs_frames or self._has_failed or self.blocked)
 
     async def _play_with_frames(
         self, scenario: Callable[[Visit], Awaitable[T]], screenshots: bool
@@ -128,7 +129,8 @@ class TabPool:
 
     @asynccontextmanager
     async def _fresh_visit(self, is_still: bool) -> AsyncIterator[Visit]:
-        tab = self._take_ready(is_still) or await Tab(self._chromium, is_still).start(None)
+        kind = PlainTab if is_still else Tab
+        tab = self._take_ready(is_still) or await kind(self._chromium).start(None)
         backend, server = Backend(self._task, self._site), self._chromium.server
         origin = server.add_origin(backend.handle)
         try:
@@ -173,6 +175,8 @@ class TabPool:
             result = str(error)
         except TimeoutError:
             visit.tab.end(result := TOO_SLOW)
+        if visit.tab.is_still:
+            return visit.tab.fault or result  # which may have come after the last step
         if not visit.evidence.screenshot and not visit.tab.fault:
             with suppress(Misbehaved):
                 await visit.screenshot()
