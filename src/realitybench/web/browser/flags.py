@@ -9,6 +9,12 @@ _FEATURES_OFF = (
     *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIReloadButton", "PaintHolding"),
     *("Translate", "MediaRouter", "OptimizationHints", "AutofillServerCommunication"),
     *("BackForwardCache", "HttpsUpgrades", "DestroyProfileOnBrowserClose"),
+    # Services for advertising and for the open web, which each load would consult.
+    *("BrowsingTopics", "SharedStorageAPI", "ConversionMeasurement", "DIPS", "Prerender2"),
+    *("CompressionDictionaryTransport", "Reporting", "NetworkErrorLogging"),
+    # Handing a page's loading to other threads costs more CPU than it saves.
+    *("BackgroundResourceFetch", "ThreadedBodyLoader", "ThreadedPreloadScanner"),
+    "PrecompileInlineScripts",
 )
 _FEATURES_ON = (
     "CDPScreenshotNewSurface",
