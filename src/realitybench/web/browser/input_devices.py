@@ -75,7 +75,8 @@ class _InputDevice:
 class Mouse(_InputDevice):
     async def hover(self, element: Element) -> None:
         if "x" in (place := await self._tab.ask("aim", element.ref)):
-            self._visit.need_frames()  # a page hears of a move with the next one
+            if self._tab.is_still:
+                self._visit.need_frames()  # a page hears of a move with the next one
             await self._tab.send(("Input.dispatchMouseEvent", {"type": "mouseMoved", **place}))
             await self._visit.wait(4 * BETWEEN_CLICKS_MS)
 

@@ -176,7 +176,12 @@ class _Grading:
     async def _single(
         self, check: str, scenario: Callable[[Visit], Awaitable[Observation]]
     ) -> None:
-        self._note(check, *await self._tabs.play(scenario))
+        self._note(check, *await self._tabs.play(scenario, frames=self._hovers(check)))
+
+    def _hovers(self, check: str) -> bool:
+        """The mouse moves to a row before a press in it, and a move takes a frame."""
+        journeys = map(self._task.journey, self.plan[check].needs)
+        return any(step.near for journey in journeys for step in journey.steps)
 
     async def _keyboard(self) -> None:
         play = partial(self._tabs.play, frames=True)  # a frame gives and takes away the focus
@@ -227,13 +232,14 @@ class _Grading:
         contrast = server_failures.Contrast(
             good, wording.Confirmation(welcome, served), empty_state
         )
+        hovers = self._hovers(f"{journey.id}.answer")
         visits: dict[str, Visited[server_failures.Failed]] = {}
 
         async def fail(kind: Failure) -> None:
             scenario = partial(
                 server_failures.failing, journey=journey, failure=kind, contrast=contrast
             )
-            visits[kind] = await self._tabs.play(scenario)
+            visits[kind] = await self._tabs.play(scenario, frames=hovers)
 
         await _together(*map(fail, kinds))
         for kind in kinds:  # the last three must hold through every kind of failure
