@@ -154,6 +154,10 @@ class Tab:
             await self.send(("Emulation.setTimezoneOverride", {"timezoneId": zone}))
         await self._navigate("Page.navigate", {"url": url or self.origin + "/"})
 
+    async def clear(self) -> None:
+        """End all that the page has left running."""
+        await self._navigate("Page.navigate", {"url": "about:blank"})
+
     async def reload(self) -> None:
         await self._navigate("Page.reload", {})
 

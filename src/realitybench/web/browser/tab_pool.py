@@ -157,7 +157,7 @@ class TabPool:
         """A new tab is a new process, which costs more than a visit."""
         if tab.visits < MOST_VISITS and self._chromium.page_bytes < MAX_PAGE_BYTES / 3:
             with suppress(Misbehaved, BrowserError):
-                await tab.load("about:blank")  # which ends all that the page left running
+                await tab.clear()
                 self._chromium.spare_tabs.append(tab)
                 return
         await tab.close()

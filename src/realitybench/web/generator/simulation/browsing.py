@@ -66,7 +66,7 @@ class Browsing:
     async def close_tab(self) -> None:
         self.tell("closed this tab")
         self.network.close(self.tab)
-        await self.tab.tab.load("about:blank")
+        await self.tab.tab.clear()
         (self.tab,) = self.network.tabs
         await self.wait(AFTER_AN_ACT_MS)
 
