@@ -126,6 +126,20 @@ def test_each_visit_has_fresh_storage_a_secure_origin_and_the_fixed_date(grade):
     assert not failed(grade(script=script, quick=True))
 
 
+@pytest.mark.parametrize(
+    "listening",
+    [
+        "addEventListener('pagehide', leave, true)",
+        "document.onvisibilitychange = leave",
+        "document.body.setAttribute('onbeforeunload', 'leave()')",
+    ],
+)
+def test_a_page_hands_nothing_to_the_next_visit_as_it_is_left(grade, listening):
+    script = f"""if (document.cookie) $('form').remove();
+        const leave = () => {{ document.cookie = 'seen=1; domain=app.localhost' }}; {listening}"""
+    assert not failed(grade(script=script, quick=True))
+
+
 def test_every_check_carries_evidence(grade):
     checks = {
         check.name: check for check in grade("checkout", script="faults.push('pay.500')").checks

@@ -23,9 +23,18 @@
   };
 
   // Leaving is the grader's doing, and a page must not hold up the next scenario with it.
-  for (const type of ["beforeunload", "pagehide", "unload", "visibilitychange"]) {
-    addEventListener(type, (event) => event.stopImmediatePropagation(), true);
-  }
+  // Listening makes each load dearer, so it begins only once the page listens too.
+  const LEAVING = ["beforeunload", "pagehide", "unload", "visibilitychange"];
+  let hidesLeaving = false;
+  const hideLeaving = () => {
+    for (const type of hidesLeaving ? [] : LEAVING) {
+      const handler = window["on" + type]; // which must come after our listener
+      if (handler) window["on" + type] = null;
+      apply(listen, window, [type, (event) => event.stopImmediatePropagation(), true]);
+      if (handler) window["on" + type] = handler;
+    }
+    hidesLeaving = true;
+  };
 
   // The same page must get the same verdicts.
   let state = 987654321;
@@ -231,6 +240,7 @@
     wantsFrames ||= type === "transitionend" || type === "animationend";
     usesFrames ||= /^(webkit)?(transition|animation|scroll)/i.test(type);
     listensToKeys ||= KEY_EVENTS.includes(type);
+    if (LEAVING.includes(type)) hideLeaving();
     return call();
   });
   for (const observer of [IntersectionObserver, ResizeObserver]) {
@@ -253,6 +263,7 @@
     const before = now;
     countReplacements();
     if (most !== null) tick(most);
+    if (document.onvisibilitychange || LEAVING.some((type) => window["on" + type])) hideLeaving();
     const detail = stringify({
       passed: now - before,
       nextTimer: timers.size ? firstTimer()[1].at - now : null,
