@@ -26,7 +26,9 @@ FLAGS = (
     f"--disable-features={','.join(_FEATURES_OFF)}",
     f"--enable-features={','.join(_FEATURES_ON)}",
     "--disable-site-isolation-trials",
-    "--js-flags=--max-old-space-size=512",
+    # Optimised code is thrown away with each visit, so only what is very hot is worth compiling.
+    "--js-flags=--max-old-space-size=512 --invocation-count-for-maglev=10000"
+    " --invocation-count-for-maglev-osr=1000 --invocation-count-for-turbofan=30000",
     "--disable-dev-shm-usage",  # a container has little
     # Whatever would go around the proxy is off.
     "--proxy-bypass-list=<-loopback>",
