@@ -80,8 +80,8 @@ def test_what_a_worker_asks_for_is_reported(grade, server):
 
 
 def test_what_a_page_asks_for_only_after_a_failure_is_reported(grade, server):
-    script = f"""const real = say;
-        say = (text, tone) => (tone && fetch('{server.url}/log').catch(() => 0), real(text, tone))"""
+    script = f"""const real = say, log = () => fetch('{server.url}/log').catch(() => 0);
+        say = (text, tone) => (tone && log(), real(text, tone))"""
     report = grade(script=script, only="sign-in.500")
     assert report.failed == {}
     assert report.checks[0].evidence["blocked"] == [f"{server.url}/log"]
