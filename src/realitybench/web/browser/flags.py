@@ -1,5 +1,7 @@
 """Chromium's command line."""
 
+import sys
+
 _FEATURES_OFF = (
     # With these, each visit would start a process. A tab only ever holds one page's own origins.
     *("RenderDocument", "OriginKeyedProcessesByDefault", "SpareRendererForSitePerProcess"),
@@ -7,13 +9,26 @@ _FEATURES_OFF = (
     *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIReloadButton", "PaintHolding"),
     *("Translate", "MediaRouter", "OptimizationHints", "AutofillServerCommunication"),
     *("BackForwardCache", "HttpsUpgrades", "DestroyProfileOnBrowserClose"),
+    # Services for advertising and for the open web, which each load would consult.
+    *("BrowsingTopics", "SharedStorageAPI", "ConversionMeasurement", "DIPS", "Prerender2"),
+    *("CompressionDictionaryTransport", "Reporting", "NetworkErrorLogging"),
+    # Handing a page's loading to other threads costs more CPU than it saves.
+    *("BackgroundResourceFetch", "ThreadedBodyLoader", "ThreadedPreloadScanner"),
+    "PrecompileInlineScripts",
+)
+_FEATURES_ON = (
+    "CDPScreenshotNewSurface",
+    # Each request then crosses fewer processes. On Linux, the one that it spares has no sandbox.
+    *["NetworkServiceInProcess2"] * (sys.platform == "linux"),
 )
 FLAGS = (
     *("--headless", "--no-startup-window", "--no-first-run", "--no-default-browser-check"),
     f"--disable-features={','.join(_FEATURES_OFF)}",
-    "--enable-features=CDPScreenshotNewSurface",
+    f"--enable-features={','.join(_FEATURES_ON)}",
     "--disable-site-isolation-trials",
-    "--js-flags=--max-old-space-size=512",
+    # Optimised code is thrown away with each visit, so only what is very hot is worth compiling.
+    "--js-flags=--max-old-space-size=512 --invocation-count-for-maglev=10000"
+    " --invocation-count-for-maglev-osr=1000 --invocation-count-for-turbofan=30000",
     "--disable-dev-shm-usage",  # a container has little
     # Whatever would go around the proxy is off.
     "--proxy-bypass-list=<-loopback>",
