@@ -1,7 +1,7 @@
 """One object may come out as several blobs, and objects that touch as one."""
 
 import math
-from itertools import combinations
+from itertools import combinations, permutations, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -122,6 +122,7 @@ def _owner_of_seam(index: int, blobs: list[Blob]) -> int | None:
     return None
 
 
+STRAIGHT = 1.02  # a line's length, over the distance between its ends
 WIDEST_BLEND = 10  # between opposite hues a blend is grey, and so belongs to neither patch
 
 
@@ -146,9 +147,23 @@ def _as_one_shape(first: Blob, second: Blob, canvas: Canvas, patches: Patches) -
     one = Blob(runs, first.label, canvas, patches)
     if first.colour != second.colour:
         one.colour = "mottled"
-        if not one.shape and one.misfit("triangle") < NEAR_FIT:  # the blend has taken its tip
-            one.form, one.shape = one.fit("triangle"), "triangle"
+    # The seam may have taken the tip.
+    if not one.shape and (one.misfit("triangle") < NEAR_FIT or _stand_back_to_back(first, second)):
+        one.form, one.shape = one.fit("triangle"), "triangle"
     return one if one.shape else None
+
+
+def _stand_back_to_back(first: Blob, second: Blob) -> bool:
+    """Whether two triangles face each other along a side, and have their bases in one line."""
+    assert first.form and second.form
+    for (top, foot, end), (other_top, other_foot, other_end) in product(
+        permutations(first.form.corners), permutations(second.form.corners)
+    ):
+        gap = max(math.dist(top, other_top), math.dist(foot, other_foot))
+        around = sum(map(math.dist, (end, foot, other_foot), (foot, other_foot, other_end)))
+        if gap <= WIDEST_BLEND + 2 and around < STRAIGHT * math.dist(end, other_end):
+            return True
+    return False
 
 
 MIN_DEPTH = 4

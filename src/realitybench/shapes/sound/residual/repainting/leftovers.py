@@ -39,8 +39,10 @@ from realitybench.shapes.sound.residual.repainting.zones import (
 PLAIN, PALE = (16, 8), (11, 200)  # the least difference and area of a part, of two kinds
 GAP, MOST_PARTS = 8, 12  # scraps so near each other are one part
 MIN_INK, MIN_AREA, MIN_SHARE = 700, 48, 0.07  # dust is smaller, unless its object is tiny
+MIN_AREA_AT_RIM = 32
 MIN_TIPS = 3  # so many smaller parts at one rim belong to something behind it
-OVER_PEERS, SHARED = 8, 0.3  # ratios of ink: to the peers', and for a part to be in a second zone
+OVER_PEERS, OVER_PEERS_IF_BROAD = 4, 8  # its ink over theirs. Light and shade are broad.
+SHARED = 0.3  # of a part's ink in one zone, for it to be in a second
 SHARP = 0.3  # the steepest step over 2 px, as a share of the peak
 SHADED = 0.04  # of an object's area: it has light of its own, judged elsewhere
 BROAD, FLAT = 0.7, 1.8  # a cast's least length: in sizes, and on the floor in its own heights
@@ -60,6 +62,10 @@ def marks_beyond_style(canvas: Canvas, blobs: list[Blob]) -> list[StrayMark]:
 
 def _united(parts: list[Runs]) -> Runs:
     return np.sort(np.concatenate(parts), axis=0)
+
+
+def _length(mark: StrayMark) -> float:
+    return math.dist(mark.box[:2], mark.box[2:])
 
 
 def _is_simple(mark: StrayMark) -> bool:
@@ -86,15 +92,22 @@ class _Comparison:
                 return [mark]
             ink = self._ink(part)
             usual = max(self._ink_of_peers(own, *place) for place in places)
-            if ink < OVER_PEERS * usual or any(self._is_effect(mark, *p, usual) for p in places):
+            is_broad = _length(mark) > BROAD * self.layers.sizes[places[0][0]]
+            if ink < (OVER_PEERS_IF_BROAD if is_broad else OVER_PEERS) * usual:
                 continue
-            is_at_rim = self._is_at_rim(part, index := places[-1][0])
-            size = self.layers.sizes[index if is_at_rim else places[0][0]]
-            is_large = mark.area >= MIN_SHARE * size**2 and (is_at_rim or places[0][1] == ON)
-            if ink >= MIN_INK and (is_large or mark.area >= MIN_AREA):
+            if any(self._is_effect(mark, *place, usual) for place in places):
+                continue
+            index = next((i for i, _ in places[::-1] if self._is_at_rim(part, i)), None)
+            if index is not None:  # where dust seldom falls
+                least = min(MIN_AREA_AT_RIM, MIN_SHARE * self.layers.sizes[index] ** 2)
+            elif places[0][1] == ON:
+                least = min(MIN_AREA, MIN_SHARE * self.layers.sizes[places[0][0]] ** 2)
+            else:
+                least = MIN_AREA
+            if ink >= MIN_INK and mark.area >= least:
                 marks.append(mark)
             else:
-                (tips[index] if is_at_rim else scraps).append(part)
+                (scraps if index is None else tips[index]).append(part)
         figures = [_united(found) for found in tips.values() if len(found) >= MIN_TIPS]
         if len(scraps) > 1:
             figures += [f for f in clusters(_united(scraps), 2 * GAP) if area_of(f) >= MIN_AREA]
@@ -123,9 +136,8 @@ class _Comparison:
 
     def _is_effect(self, mark: StrayMark, index: int, zone: int, usual: float) -> bool:
         """One object may have soft light, a highlight, or an edge that is not quite true."""
-        (x0, y0, x1, y1), size = mark.box, float(self.layers.sizes[index])
+        length, size = _length(mark), float(self.layers.sizes[index])
         sharpness, nearest, furthest = survey(self.left, mark.runs, self.layers.figures[index])
-        length = math.hypot(x1 - x0, y1 - y0)
         is_sliver = furthest - nearest < min(SLIVER * size + SLIVER_PX, length / SLENDER)
         is_sliver &= zone == BESIDE or usual > 0 or length > size  # or else it is a notch
         is_hair = length > size and mark.area < HAIR * length
@@ -172,5 +184,6 @@ class _Comparison:
         return bool(len(core)) and peak_and_sum(self.canvas.tint, core)[0] < self.canvas.min_tint
 
     def _is_at_rim(self, part: Runs, index: int) -> bool:
-        _, nearest, _ = survey(self.left, part, self.layers.figures[index])
-        return bool(0 < nearest < self.rims[index, BESIDE] + 1)
+        _, nearest, furthest = survey(self.left, part, self.layers.figures[index])
+        inner, outer = self.rims[index] + 1
+        return bool(nearest < outer and furthest > -inner)
