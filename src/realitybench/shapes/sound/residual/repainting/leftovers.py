@@ -39,7 +39,7 @@ from realitybench.shapes.sound.residual.repainting.zones import (
 PLAIN, PALE = (16, 8), (11, 200)  # the least difference and area of a part, of two kinds
 GAP, MOST_PARTS = 8, 12  # scraps so near each other are one part
 MIN_INK, MIN_AREA, MIN_SHARE = 700, 48, 0.07  # dust is smaller, unless its object is tiny
-MIN_AREA_AT_RIM = 32
+MIN_AREA_AT_RIM, ROUNDED = 32, 0.008  # the second is the share that a rounded corner may leave
 MIN_TIPS = 3  # so many smaller parts at one rim belong to something behind it
 OVER_PEERS, OVER_PEERS_IF_BROAD = 4, 8  # its ink over theirs. Light and shade are broad.
 SHARED = 0.3  # of a part's ink in one zone, for it to be in a second
@@ -99,7 +99,8 @@ class _Comparison:
                 continue
             index = next((i for i, _ in places[::-1] if self._is_at_rim(part, i)), None)
             if index is not None:  # where dust seldom falls
-                least = min(MIN_AREA_AT_RIM, MIN_SHARE * self.layers.sizes[index] ** 2)
+                area = self.layers.sizes[index] ** 2
+                least = min(max(MIN_AREA_AT_RIM, ROUNDED * area), MIN_AREA, MIN_SHARE * area)
             elif places[0][1] == ON:
                 least = min(MIN_AREA, MIN_SHARE * self.layers.sizes[places[0][0]] ** 2)
             else:
@@ -176,7 +177,7 @@ class _Comparison:
         if y0 > (top + foot) / 2 and x1 - x0 > FLAT * (y1 - y0) and x0 < (left + right) / 2 < x1:
             return True
         is_all_round = x0 < left and y0 < top and x1 > right and y1 > foot
-        return furthest < ALONG * size + ALONG_PX and not is_all_round
+        return furthest < min(ALONG * size + ALONG_PX, ALONG * _length(mark)) and not is_all_round
 
     def _is_bulky(self, part: Runs, index: int) -> bool:
         """Whether it is too thick for a shadow in any style. A reflection has colour."""

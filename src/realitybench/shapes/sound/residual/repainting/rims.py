@@ -20,7 +20,7 @@ RAYS, DEEPEST = 20, 14
 SEEN = 14  # the least difference that belongs to a rim
 THINNEST, UNEVEN, SPARE = 1.0, 1.25, 0.4  # in pixels; how much deeper than mostly; in pixels
 OUTLINE, OUTLINE_PX = 0.1, 4.5  # so deep a rim may show on one object alone, by its colours
-CORNER = 0.12  # of the size: so near two sides, a corner may be rounded off
+CORNER = 0.1  # of the size: so near two sides, a corner may be rounded off
 
 
 def clear_rims(difference: Bytes, layers: Layers) -> Singles:
