@@ -108,7 +108,9 @@ class _Comparison:
             if ink >= MIN_INK and mark.area >= least:
                 marks.append(mark)
             else:
-                (scraps if index is None else tips[index]).append(part)
+                (tips[index] if index is not None and (index, BESIDE) in places else scraps).append(
+                    part
+                )
         figures = [_united(found) for found in tips.values() if len(found) >= MIN_TIPS]
         if len(scraps) > 1:
             figures += [f for f in clusters(_united(scraps), 2 * GAP) if area_of(f) >= MIN_AREA]
