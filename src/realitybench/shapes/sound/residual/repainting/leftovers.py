@@ -38,9 +38,9 @@ from realitybench.shapes.sound.residual.repainting.zones import (
 
 PLAIN, PALE = (16, 8), (11, 200)  # the least difference and area of a part, of two kinds
 GAP, MOST_PARTS = 8, 12  # scraps so near each other are one part
-MIN_INK, MIN_AREA, MIN_SHARE = 700, 48, 0.07  # dust is smaller, unless its object is tiny
+MIN_INK, MIN_AREA, MIN_SHARE = 700, 48, 0.07  # the last is of a tiny object's area
 MIN_AREA_AT_RIM, ROUNDED = 32, 0.008  # the second is the share that a rounded corner may leave
-MIN_TIPS = 3  # so many smaller parts at one rim belong to something behind it
+MIN_TIPS, TIP = 3, 0.4  # so many parts at one rim, each so short, belong to something behind it
 OVER_PEERS, OVER_PEERS_IF_BROAD = 4, 8  # its ink over theirs. Light and shade are broad.
 SHARED = 0.3  # of a part's ink in one zone, for it to be in a second
 SHARP = 0.3  # the steepest step over 2 px, as a share of the peak
@@ -95,26 +95,27 @@ class _Comparison:
             is_broad = _length(mark) > BROAD * self.layers.sizes[places[0][0]]
             if ink < (OVER_PEERS_IF_BROAD if is_broad else OVER_PEERS) * usual:
                 continue
-            if any(self._is_effect(mark, *place, usual) for place in places):
-                continue
-            index = next((i for i, _ in places[::-1] if self._is_at_rim(part, i)), None)
-            if index is not None:  # where dust seldom falls
-                area = self.layers.sizes[index] ** 2
-                least = min(max(MIN_AREA_AT_RIM, ROUNDED * area), MIN_AREA, MIN_SHARE * area)
-            elif places[0][1] == ON:
-                least = min(MIN_AREA, MIN_SHARE * self.layers.sizes[places[0][0]] ** 2)
-            else:
-                least = MIN_AREA
-            if ink >= MIN_INK and mark.area >= least:
+            rim = next((place for place in places[::-1] if self._is_at_rim(part, place[0])), None)
+            is_effect = any(self._is_effect(mark, *place, usual) for place in places)
+            if not is_effect and ink >= MIN_INK and mark.area >= self._least_area(places[0], rim):
                 marks.append(mark)
-            else:
-                (tips[index] if index is not None and (index, BESIDE) in places else scraps).append(
-                    part
-                )
+            elif rim and rim[1] == BESIDE:
+                if _length(mark) < TIP * self.layers.sizes[rim[0]]:
+                    tips[rim[0]].append(part)
+            elif not is_effect:
+                scraps.append(part)
         figures = [_united(found) for found in tips.values() if len(found) >= MIN_TIPS]
         if len(scraps) > 1:
             figures += [f for f in clusters(_united(scraps), 2 * GAP) if area_of(f) >= MIN_AREA]
         return marks + [mark_of(runs) for runs in figures if self._ink(runs) >= MIN_INK]
+
+    def _least_area(self, place: tuple[int, int], rim: tuple[int, int] | None) -> float:
+        """A mark is larger than dust, which seldom falls on a rim or covers much of an object."""
+        index, zone = rim or place
+        area = float(self.layers.sizes[index]) ** 2
+        if not rim:
+            return min(MIN_AREA, MIN_SHARE * area) if zone == ON else MIN_AREA
+        return min(max(MIN_AREA_AT_RIM, ROUNDED * area * (zone == ON)), MIN_AREA, MIN_SHARE * area)
 
     def _ink(self, runs: Runs) -> int:
         return peak_and_sum(self.left, runs)[1] - FAINT * area_of(runs)
