@@ -15,6 +15,8 @@ _FEATURES_OFF = (
     # Handing a page's loading to other threads costs more CPU than it saves.
     *("BackgroundResourceFetch", "ThreadedBodyLoader", "ThreadedPreloadScanner"),
     "PrecompileInlineScripts",
+    # After each click or key, a tab that draws no frames would wait 50 ms for one.
+    "DeferRendererTasksAfterInput",
 )
 _FEATURES_ON = (
     "CDPScreenshotNewSurface",
