@@ -36,7 +36,7 @@ Handler = Callable[[HttpRequest], Awaitable[HttpReply | None]]  # None drops the
 class Server:
     async def start(self) -> None:
         self._handlers: dict[str, Handler] = {}
-        self.on_request: Callable[[str], None] = lambda origin: None
+        self.listeners: set[Callable[[str], None]] = set()  # each hears every request's origin
         self._numbers = itertools.count(1)
         self._server = await asyncio.start_server(self._serve, "127.0.0.1", 0)
         self.port: int = self._server.sockets[0].getsockname()[1]
@@ -69,7 +69,8 @@ class Server:
         head = await read_head(connection, reader)
         url = urlsplit(target := head.target.decode("latin-1"))
         origin = f"{url.scheme}://{url.netloc}"
-        self.on_request(origin)
+        for listener in self.listeners:
+            listener(origin)
         handler = self._handlers.get(origin)
         if not handler or (b"sec-fetch-site", b"same-site") in head.headers:  # another visit's
             return None

@@ -47,7 +47,7 @@ class TabPool:
         self.fetch_replaced = False
         self._chromium, self._task, self._site = chromium, task, site
         self._free = asyncio.Semaphore(TABS)
-        self._still_tab, self._drawn_tab = asyncio.Lock(), asyncio.Lock()
+        self._still_tabs, self._drawn_tab = asyncio.Semaphore(TABS), asyncio.Lock()
         self._needs_frames = not chromium.has_still_tabs
         self._idle: list[Tab] = []
         self.takes_screenshots = True
@@ -74,7 +74,7 @@ class TabPool:
                 if self._is_plain:  # it has too few such visits to be worth a second process
                     return await self._play_with_frames(scenario, screenshots)
         else:
-            async with self._still_tab:
+            async with self._still_tabs:
                 if self._is_plain:
                     if (still := await self._visit(scenario, False, is_still=True)).passed:
                         return still
