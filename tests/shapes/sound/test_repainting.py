@@ -34,7 +34,7 @@ def painting(effect, finish="none"):
 
 def marks_in(image):
     explanation = Explanation(np.asarray(image))
-    return marks_beyond_style(explanation.canvas, [b for b in explanation.blobs if b.shape])
+    return marks_beyond_style(explanation.canvas, [b for b in explanation.blobs if b.shape], True)
 
 
 @pytest.mark.parametrize("finish", FINISHES)

@@ -7,6 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from realitybench.shapes.pixels.compiled import compiled
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
 SAMPLES = 24  # along each side
 CELL = 8  # the surface is tabulated once for each square of this side
 DULL_CHROMA, MIN_DULL_SHARE = 75, 0.04  # so a huge coloured object is not taken for the background
@@ -42,18 +47,8 @@ def fit_background(rgb: NDArray[np.uint8]) -> BackgroundFit:
 
     # A real sample, since the medians of the channels may make a colour that is not there.
     middle = samples[np.argsort(samples @ np.ones(3), kind="stable")[len(samples) // 2]]
-    offsets = samples - middle
-    on_surface = _largest(np.abs(offsets)) <= FIRST_REACH
-    for _ in range(ROUNDS):
-        used = terms.compress(on_surface, axis=0)
-        weights = np.linalg.solve(used.T @ used + _RIDGE, (offsets.T * on_surface @ terms).T)
-        misses = _largest(np.abs(offsets - terms @ weights))
-        typical = _median(misses[on_surface])
-        before, on_surface = on_surface, misses <= max(MIN_REACH, 3.5 * typical)
-        if (before == on_surface).all():
-            break
-
-    fitted = used @ weights + middle
+    weights, used, typical = _fit_surface(samples - middle, terms)
+    fitted = terms.compress(used, axis=0) @ weights + middle
     shades = np.sort(fitted, axis=0)
     colour = shades[len(shades) // 2].clip(0, 255)
     # Shade scales a colour and white light adds to it, so neither is a cast.
@@ -78,23 +73,79 @@ def fit_background(rgb: NDArray[np.uint8]) -> BackgroundFit:
     )
 
 
+def _fit_surface(offsets: Floats, terms: Floats) -> tuple[Floats, Flags, float]:
+    """The polynomial's weights, the samples that it was fitted to, and their median miss."""
+    misses, reach = _largest(np.abs(offsets)), float(FIRST_REACH)
+    products, moments, used = _RIDGE.copy(), np.zeros((len(_RIDGE), 3)), np.zeros(len(terms), bool)
+    for _ in range(ROUNDS):
+        if not _take_in(products, moments, used, misses <= reach, offsets, terms):
+            break
+        weights: Floats = np.linalg.solve(products, moments)
+        misses = _misses(offsets, terms @ weights)
+        typical = _median(misses[used])
+        reach = max(MIN_REACH, 3.5 * typical)
+    return weights, used, typical
+
+
+@compiled
+def _take_in(
+    products: Floats, moments: Floats, used: Flags, wanted: Flags, offsets: Floats, terms: Floats
+) -> int:
+    """Update the normal equations, as a round adds or drops few samples. Gives how many."""
+    changed = 0
+    for i in range(len(used)):
+        if used[i] != wanted[i]:
+            used[i], changed = wanted[i], changed + 1
+            for j in range(len(products)):
+                term = terms[i, j] if used[i] else -terms[i, j]
+                for k in range(len(products)):
+                    products[j, k] += term * terms[i, k]
+                for c in range(3):
+                    moments[j, c] += term * offsets[i, c]
+    return changed
+
+
+@compiled
+def _misses(offsets: Floats, fitted: Floats) -> Floats:
+    misses = np.zeros(len(offsets))
+    for i in range(len(offsets)):
+        for c in range(3):
+            misses[i] = max(misses[i], abs(offsets[i, c] - fitted[i, c]))
+    return misses
+
+
 def _horizon(rgb: NDArray[np.uint8]) -> NDArray[np.float32]:
     """One mild step from side to side, where a wall meets a floor. A second one is a stripe."""
     height, width = rgb.shape[:2]
     shift = np.zeros((height, 3), np.float32)
     if height < 8 * HORIZON_ROWS:
         return shift
-    columns = rgb[:, (np.arange(15) * 2 + 1) * width // 30].astype(np.int16)
-    greens = np.sort(columns[HORIZON_ROWS:, :, 1] - columns[:-HORIZON_ROWS, :, 1], axis=1)
-    steps = np.maximum(greens[:, 4], -greens[:, -5])  # what two thirds of the columns agree on
-    top = int(steps.argmax())
-    if MIN_HORIZON <= steps[top] <= MAX_HORIZON:
+    places = (np.arange(15) * 2 + 1) * width // 30
+    top, step = _highest_step(rgb, places)
+    if MIN_HORIZON <= step <= MAX_HORIZON:
+        columns = rgb[:, places].astype(np.int16)
         top, end = max(0, top - HORIZON_ROWS // 2), min(height, top + 2 * HORIZON_ROWS)
         rise = np.median(columns[top:end] - columns[top], axis=1)
         if abs(rise).max() <= MAX_HORIZON and np.ptp(rise[-1]) <= MAX_HORIZON / 2:
             shift[top:end], shift[end:] = rise, rise[-1]
             shift -= shift[height // 2]
     return shift
+
+
+@compiled
+def _highest_step(rgb: NDArray[np.uint8], places: NDArray[np.int64]) -> tuple[int, int]:
+    """The row and the height of the greatest step in green that two thirds of the columns share."""
+    top = highest = 0
+    for y in range(len(rgb) - HORIZON_ROWS):
+        while True:
+            up = down = 0
+            for x in places:
+                step = np.int64(rgb[y + HORIZON_ROWS, x, 1]) - np.int64(rgb[y, x, 1])
+                up, down = up + int(step > highest), down + int(-step > highest)
+            if 3 * max(up, down) <= 2 * len(places):
+                break
+            top, highest = y, highest + 1
+    return top, highest
 
 
 def _largest(colours: NDArray[np.float64]) -> NDArray[np.float64]:

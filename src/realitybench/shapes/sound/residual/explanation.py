@@ -32,4 +32,4 @@ class Explanation:
         within = [mark for surface in surfaces for mark in marks_within(surface, canvas)]
         self.marks += within or marks_unlike_peers(surfaces, canvas)
         if not self.marks and not self.unexamined and len(shaped) == len(larger):
-            self.marks = marks_beyond_style(canvas, shaped)
+            self.marks = marks_beyond_style(canvas, shaped, has_halos)

@@ -44,7 +44,8 @@ def holes_in_effects(canvas: Canvas, covered: Bytes, sources: list[Blob]) -> lis
     """Sharp gaps within an outline, a shadow or a reflection."""
     contrast, least = canvas.contrast, SHARP_STEP + 2 * canvas.background.grain
     weakness = ~contrast | covered * np.uint8(255)
-    for level in HOLE_LEVELS:
+    strongest = 255 - int(weakness.min())
+    for level in (level for level in HOLE_LEVELS if strongest > max(level, least)):
         gaps = pieces(runs_from(weakness, 256 - level), MIN_HOLE, LARGEST_HOLE * contrast.size)
         holes = [
             gap

@@ -51,7 +51,8 @@ def _difference(
     height, width = contrast.shape
     out, owners = np.ones((height, width), np.uint8), np.full(width, GROUND, np.int32)
     ground, row = np.zeros((4, width + CELL), f32), np.zeros((4, width + CELL), f32)
-    shares = np.empty(width, f32)
+    # With no flat paint there is only the ground to judge, where every second row will do.
+    shares, is_coarse = np.empty(width, f32), not are_flat.any()
     places, spans = np.arange(width).astype(f32), np.empty((width // TILE + 2, 2), np.int64)
     for y in range(MARGIN, height - MARGIN):
         if y == MARGIN or y % CELL == 0 or horizon[y, 1] != horizon[y - 1, 1]:
@@ -60,6 +61,10 @@ def _difference(
                     level = surface[y // CELL, cell, c] + horizon[y, c]
                     for x in range(CELL):
                         ground[c, np.uint64(CELL * cell + x)] = level
+        if y % 2 == 0 and is_coarse:
+            for x in range(width):
+                out[y, x] = out[y - 1, x]
+            continue
         count = _find_spans(contrast[y], boxes, y, spans)
         for k in range(count):
             start, stop = np.uint64(spans[k, 0]), np.uint64(spans[k, 1])
@@ -100,13 +105,16 @@ def _difference(
 @inlined
 def _find_spans(contrast: Bytes, boxes: Indices, y: int, spans: Indices) -> int:
     """The stretches of a row that have more than bare ground. Gives their number."""
-    count, is_open = 0, False
+    count, is_open, left, right = 0, False, len(contrast), -1
+    for i in range(len(boxes)):
+        if boxes[i, 1] <= y <= boxes[i, 3]:
+            left, right = min(left, boxes[i, 0]), max(right, boxes[i, 2])
     for start in range(0, len(contrast), TILE):
         stop, most = min(len(contrast), start + TILE), np.uint8(0)
         for x in range(np.uint64(start), np.uint64(stop)):
             most = max(most, contrast[x])
         is_busy = bool(most >= FAINT)
-        for i in range(0 if is_busy else len(boxes)):
+        for i in range(0 if is_busy or stop <= left or start > right else len(boxes)):
             if boxes[i, 1] <= y <= boxes[i, 3]:
                 is_busy |= boxes[i, 0] < stop and start <= boxes[i, 2]
         if is_busy and not is_open:

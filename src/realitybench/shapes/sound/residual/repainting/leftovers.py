@@ -26,7 +26,7 @@ from realitybench.shapes.sound.residual.marks import (
 from realitybench.shapes.sound.residual.peers import CONVEX, OVAL, PEER_SHARE, ROOMY
 from realitybench.shapes.sound.residual.repainting.casts import fit_casts
 from realitybench.shapes.sound.residual.repainting.difference import FAINT, difference
-from realitybench.shapes.sound.residual.repainting.layers import Indices, layers_of
+from realitybench.shapes.sound.residual.repainting.layers import Indices, Layers, layers_of
 from realitybench.shapes.sound.residual.repainting.rims import clear_rims
 from realitybench.shapes.sound.residual.repainting.zones import (
     BESIDE,
@@ -52,12 +52,17 @@ BULK, BULK_PX = 0.2, 8  # half a thickness
 SLIVER, SLIVER_PX, SLENDER = 0.04, 3, 9  # its most width, and its least length over that
 
 
-def marks_beyond_style(canvas: Canvas, blobs: list[Blob]) -> list[StrayMark]:
+def marks_beyond_style(canvas: Canvas, blobs: list[Blob], has_halos: bool) -> list[StrayMark]:
     """The blobs all have a shape."""
     if len(blobs) < 2:
         return []
-    comparison = _Comparison(canvas, blobs)
-    return comparison.marks(*PLAIN) or comparison.marks(*PALE)
+    blobs = sorted(blobs, key=lambda blob: -blob.filled_area)
+    layers = layers_of(blobs, canvas.rgb)
+    if not (has_halos or layers.are_flat.any()):
+        return []  # there is nothing that we can paint
+    comparison = _Comparison(canvas, blobs, layers)
+    marks = comparison.marks(*PLAIN)
+    return marks if marks or not layers.are_flat.any() else comparison.marks(*PALE)
 
 
 def _united(parts: list[Runs]) -> Runs:
@@ -73,9 +78,8 @@ def _is_simple(mark: StrayMark) -> bool:
 
 
 class _Comparison:
-    def __init__(self, canvas: Canvas, blobs: list[Blob]) -> None:
-        self.canvas, self.blobs = canvas, sorted(blobs, key=lambda blob: -blob.filled_area)
-        self.layers = layers = layers_of(self.blobs, canvas.rgb)
+    def __init__(self, canvas: Canvas, blobs: list[Blob], layers: Layers) -> None:
+        self.canvas, self.blobs, self.layers = canvas, blobs, layers
         self.left = difference(canvas, layers, fit_casts(canvas, layers))
         self.rims = clear_rims(self.left, layers)
 
