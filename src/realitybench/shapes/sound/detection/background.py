@@ -80,7 +80,7 @@ def _fit_surface(offsets: Floats, terms: Floats) -> tuple[Floats, Flags, float]:
     for _ in range(ROUNDS):
         if not _take_in(products, moments, used, misses <= reach, offsets, terms):
             break
-        weights: Floats = np.linalg.solve(products, moments)
+        weights = np.linalg.solve(products, moments).astype(float)
         misses = _misses(offsets, terms @ weights)
         typical = _median(misses[used])
         reach = max(MIN_REACH, 3.5 * typical)
