@@ -11,7 +11,6 @@ import resvg_py
 
 from realitybench.core.fonts import SANS, SANS_FAMILY
 from realitybench.models.svg.document import SVG, NotDrawn, self_contained
-from realitybench.models.svg.plain import paint_if_plain
 from realitybench.models.svg.styling import Styler
 
 LEAST_SHARE = 1e-4  # of the picture; what covers less cannot change a verdict
@@ -42,8 +41,6 @@ def _rendered(root: Element, background: str) -> bytes:
     root.set("xmlns", SVG)
     *channels, alpha = bytes.fromhex(background[1:])
     on_white = bytes(round(255 - (255 - level) * alpha / 255) for level in channels)
-    if png := paint_if_plain(root, on_white):
-        return png
     has_text = next(root.iter("text"), None) is not None
     families: dict[str, Any] = {f"{name}_family": SANS_FAMILY for name in _FAMILIES}
     return resvg_py.svg_to_bytes(

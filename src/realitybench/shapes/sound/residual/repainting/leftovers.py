@@ -39,9 +39,9 @@ from realitybench.shapes.sound.residual.repainting.zones import (
 PLAIN, PALE = (16, 8), (11, 200)  # the least difference and area of a part, of two kinds
 GAP, MOST_PARTS = 8, 12  # scraps so near each other are one part
 MIN_INK, MIN_AREA, MIN_SHARE = 700, 48, 0.07  # the last is of a tiny object's area
-MIN_AREA_AT_RIM, ROUNDED = 32, 0.008  # the second is the share that a rounded corner may leave
+MIN_AREA_AT_RIM, ROUNDED = 32, 0.007  # the second is the share that a wobble or a corner may leave
 MIN_TIPS, TIP = 3, 0.4  # so many parts at one rim, each so short, belong to something behind it
-OVER_PEERS, OVER_PEERS_IF_BROAD = 4, 8  # its ink over theirs. Light and shade are broad.
+OVER_PEERS, SPOT_OVER_PEERS = 8, 4  # its ink over theirs. Shade is broad, or beside an object.
 SHARED = 0.3  # of a part's ink in one zone, for it to be in a second
 SHARP = 0.3  # the steepest step over 2 px, as a share of the peak
 SHADED = 0.04  # of an object's area: it has light of its own, judged elsewhere
@@ -96,11 +96,13 @@ class _Comparison:
                 return [mark]
             ink = self._ink(part)
             usual = max(self._ink_of_peers(own, *place) for place in places)
-            is_broad = _length(mark) > BROAD * self.layers.sizes[places[0][0]]
-            if ink < (OVER_PEERS_IF_BROAD if is_broad else OVER_PEERS) * usual:
+            index, zone = places[0]
+            is_spot = zone == ON and _length(mark) < BROAD * self.layers.sizes[index]
+            if ink < SPOT_OVER_PEERS * usual:
                 continue
             rim = next((place for place in places[::-1] if self._is_at_rim(part, place[0])), None)
-            is_effect = any(self._is_effect(mark, *place, usual) for place in places)
+            is_effect = not is_spot and ink < OVER_PEERS * usual
+            is_effect = is_effect or any(self._is_effect(mark, *p, usual) for p in places)
             if not is_effect and ink >= MIN_INK and mark.area >= self._least_area(places[0], rim):
                 marks.append(mark)
             elif rim and rim[1] == BESIDE:
@@ -119,7 +121,7 @@ class _Comparison:
         area = float(self.layers.sizes[index]) ** 2
         if not rim:
             return min(MIN_AREA, MIN_SHARE * area) if zone == ON else MIN_AREA
-        return min(max(MIN_AREA_AT_RIM, ROUNDED * area * (zone == ON)), MIN_AREA, MIN_SHARE * area)
+        return min(max(MIN_AREA_AT_RIM, ROUNDED * area), MIN_AREA, MIN_SHARE * area)
 
     def _ink(self, runs: Runs) -> int:
         return peak_and_sum(self.left, runs)[1] - FAINT * area_of(runs)
