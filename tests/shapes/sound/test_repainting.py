@@ -15,7 +15,7 @@ from realitybench.shapes.sound.residual.repainting.casts import fit_casts
 from realitybench.shapes.sound.residual.repainting.layers import layers_of
 from realitybench.shapes.sound.residual.repainting.leftovers import marks_beyond_style
 from tests.support.cheats import honest_scene
-from tests.support.painting import paint
+from tests.support.painting import Item, paint
 from tests.support.scenes import group, task
 
 EFFECTS = {"none": 0.0, "shadow": 0.4, "hard shadow": 0.6, "outline": 0.75, "glow": 0.9}
@@ -108,3 +108,14 @@ def test_runs_hold_exactly_the_pixels_at_a_level(width):
     values = np.asarray(Image.fromarray(rng.integers(0, 256, (5, 4), np.uint8)).resize((width, 9)))
     for level in (0, 1, 128, 255, 256):
         assert np.diff(runs_from(values.copy(), level)).sum() == (values.astype(int) >= level).sum()
+
+
+def test_an_outline_may_lie_on_a_neighbour():
+    pair = [Item("yellow", "circle", 200, 100, 80), Item("pink", "square", 281, 100, 80)]
+    others = [Item("blue", "square", x, 380, 80) for x in (100, 256, 412)]
+    assert not marks_in(paint(pair + others, "black", ["thick outline"]))
+
+
+def test_a_tiny_hollow_shapes_middle_is_no_black_side():
+    image = paint([Item("yellow", "triangle", 256, 256, 31)], "dark gray", ["hollow"])
+    assert not Explanation(np.asarray(image)).marks

@@ -53,7 +53,8 @@ def drawn_in_two_tones(blob: Blob, rgb: Bytes, surface: Bytes) -> list[Runs]:
     if parted >= FLAT and (found := _figures(blob, surface, parts)):
         return found
     shade = dark.max() / light.max()
-    if parted >= FLAT and shade < DARKEST and area_of(parts[0]) > DARK_SHARE * area:
+    is_dark = shade < DARKEST and area_of(parts[0]) > DARK_SHARE * area
+    if parted >= FLAT and is_dark and blob.area > (1 - DARK_SHARE) * blob.filled_area:  # or hollow
         return [parts[0]]
     repainted = np.abs(light - dark / shade).max()
     if shade > MILD_SHADE and repainted < OTHER_PAINT:

@@ -14,6 +14,7 @@ from realitybench.shapes.pixels.outlines import paint
 from realitybench.shapes.pixels.runs import Runs, area_of, grow
 from realitybench.shapes.sound.detection.blob import Blob
 from realitybench.shapes.sound.detection.canvas import Canvas
+from realitybench.shapes.sound.residual.effects import OUTLINE, OUTLINE_PX
 from realitybench.shapes.sound.residual.figures import ovalness
 from realitybench.shapes.sound.residual.floors import is_floor_shadow
 from realitybench.shapes.sound.residual.marks import (
@@ -90,8 +91,8 @@ class _Comparison:
             own, mark = self._inks_of(part)[:, :SHADE], mark_of(part)
             places = [(int(own[:, zone].argmax()), zone) for zone in (ON, BESIDE)]
             places = [place for place in places if own[place] >= SHARED * own.max()]
-            if places[0][1] == BESIDE and level < PLAIN[0]:
-                continue  # on the ground, shade is too varied to be judged so finely
+            if level < PLAIN[0] and (places[0][1] == BESIDE or not _is_simple(mark)):
+                continue  # shade on the ground, and a texture, vary too much to be judged so finely
             if places[0][1] == BESIDE and self._is_bulky(part, places[0][0]):
                 return [mark]
             ink = self._ink(part)
@@ -103,6 +104,7 @@ class _Comparison:
             rim = next((place for place in places[::-1] if self._is_at_rim(part, place[0])), None)
             is_effect = not is_spot and ink < OVER_PEERS * usual
             is_effect = is_effect or any(self._is_effect(mark, *p, usual) for p in places)
+            is_effect = is_effect or (zone == ON and self._is_neighbours_outline(mark, index))
             if not is_effect and ink >= MIN_INK and mark.area >= self._least_area(places[0], rim):
                 marks.append(mark)
             elif rim and rim[1] == BESIDE:
@@ -187,6 +189,16 @@ class _Comparison:
             return True
         is_all_round = x0 < left and y0 < top and x1 > right and y1 > foot
         return furthest < min(ALONG * size + ALONG_PX, ALONG * _length(mark)) and not is_all_round
+
+    def _is_neighbours_outline(self, mark: StrayMark, index: int) -> bool:
+        holders = self.layers.holders
+        for i, other in enumerate(self.blobs):
+            width = OUTLINE * other.size + OUTLINE_PX
+            if i != index and holders[i] == holders[index]:
+                _, _, furthest = survey(self.left, mark.runs, self.layers.figures[i])
+                if furthest < min(width, _length(mark) / SLENDER + SLIVER_PX):
+                    return True
+        return False
 
     def _is_bulky(self, part: Runs, index: int) -> bool:
         """Whether it is too thick for a shadow in any style. A reflection has colour."""
