@@ -30,7 +30,8 @@ def samples_of(light: Array, scene: Triangles, traced: Pose, view: View) -> Arra
     diffuse = denoised(planes[_DIFFUSE:_GLOSSY], surfaces, focal, MATT)
     glossy = denoised(planes[_GLOSSY:], surfaces, focal, GLOSSY)
     is_coated = scene.looks["coat"][scene.owners[seen]] > 0
-    glossy = np.where(is_coated, denoised(planes[_GLOSSY:], surfaces, focal, COATED), glossy)
+    if is_coated.any():
+        glossy = np.where(is_coated, denoised(planes[_GLOSSY:], surfaces, focal, COATED), glossy)
     return np.ascontiguousarray(np.dstack([*diffuse, *glossy, *surfaces]))
 
 
