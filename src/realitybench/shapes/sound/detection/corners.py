@@ -20,7 +20,7 @@ RIPPLE, RIPPLE_PX = 0.036, 0.5  # a hexagon's is 0.057 of its radius
 
 def has_corners(circle: ShapeFit, rgb: Bytes) -> bool:
     """Whether the edge in brightness ripples as a pentagon's or a hexagon's does."""
-    radius = math.sqrt(circle.area / math.pi)
+    radius = circle.radius
     levels = _brightness_around(rgb, *circle.centre, radius)
     inner, outer = median(levels[:2].ravel().tolist()), median(levels[-2:].ravel().tolist())
     if abs(inner - outer) < MIN_STEP:

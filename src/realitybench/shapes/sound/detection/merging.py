@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from realitybench.shapes.pixels.outlines import paint
 from realitybench.shapes.pixels.pieces import pieces
-from realitybench.shapes.pixels.runs import Runs, greatest_depth, grow
+from realitybench.shapes.pixels.runs import Runs, greatest_depth, grow, there_and_back
 from realitybench.shapes.rules.measure import hue_gap
 from realitybench.shapes.sound.detection.blob import SURROUNDING, Blob
 from realitybench.shapes.sound.detection.canvas import Canvas
@@ -140,8 +140,7 @@ def join_halves(blobs: list[Blob], canvas: Canvas, patches: Patches) -> list[Blo
 def _as_one_shape(first: Blob, second: Blob, canvas: Canvas, patches: Patches) -> Blob | None:
     if min(first.area, second.area) <= FACET * max(first.area, second.area):
         return None
-    reach = WIDEST_BLEND // 2
-    runs = grow(grow(_united_runs(first, second), reach), -reach)
+    runs = there_and_back(_united_runs(first, second), WIDEST_BLEND // 2)
     if len(pieces(runs, 1)) != 1:
         return None
     one = Blob(runs, first.label, canvas, patches)

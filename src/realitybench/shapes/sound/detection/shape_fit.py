@@ -42,9 +42,23 @@ class ShapeFit(NamedTuple):
     corners: list[Point]  # none for a circle
 
     @property
+    def radius(self) -> float:
+        """0 for a polygon."""
+        return 0.0 if self.corners else math.sqrt(self.area / math.pi)
+
+    def sides(self, far: float) -> list[float]:
+        """The outward normal and the offset of four sides. Those that it lacks are so far off."""
+        row = []
+        for (x, y), (x1, y1) in zip(self.corners, self.corners[1:] + self.corners[:1], strict=True):
+            length = max(math.hypot(x1 - x, y1 - y), 1e-9)
+            nx, ny = (y1 - y) / length, (x - x1) / length
+            row += [nx, ny, nx * x + ny * y]
+        return row + [0.0, 0.0, far] * (4 - len(self.corners))
+
+    @property
     def outline(self) -> list[Point]:
         """A convex polygon, clockwise on the screen."""
-        (x, y), radius = self.centre, math.sqrt(self.area / math.pi)
+        (x, y), radius = self.centre, self.radius
         return self.corners or [(x + radius * dx, y + radius * dy) for dx, dy in CIRCLE_CORNERS]
 
 

@@ -7,7 +7,15 @@ import numpy as np
 from realitybench.shapes.pixels.compiled import compiled
 from realitybench.shapes.pixels.moments import Box
 from realitybench.shapes.pixels.pieces import pieces
-from realitybench.shapes.pixels.runs import COLUMN_MASK, ROW, ROW_SHIFT, Runs, area_of, grow
+from realitybench.shapes.pixels.runs import (
+    COLUMN_MASK,
+    ROW,
+    ROW_SHIFT,
+    Runs,
+    area_of,
+    grow,
+    there_and_back,
+)
 from realitybench.shapes.sound.detection.blob import Blob
 from realitybench.shapes.sound.detection.canvas import Bytes
 from realitybench.shapes.sound.detection.contours import spans, trace
@@ -29,6 +37,11 @@ def mark_of(runs: Runs) -> StrayMark:
     return StrayMark(runs, box, area)
 
 
+def united(parts: list[Runs]) -> Runs:
+    """The parts do not touch."""
+    return np.sort(np.concatenate(parts), axis=0)
+
+
 def clusters(runs: Runs, gap: int) -> list[Runs]:
     """The runs in groups, each joined across gaps of up to so many pixels."""
     if not len(runs):
@@ -47,7 +60,7 @@ def footprint(blob: Blob) -> Runs:
     filled = spans(blob.runs)
     if area_of(filled) < PINCHED * blob.filled_area and not blob.is_covered:
         reach = round(blob.size / 4)  # a hole that is open to one side is still within
-        filled = grow(grow(filled, reach), -reach)
+        filled = there_and_back(filled, reach)
     if blob.area > 0.65 * blob.filled_area:
         return filled
     core = grow(filled, -round(WIDEST_STROKE * blob.size + 1))

@@ -61,6 +61,11 @@ def marks_unlike_peers(surfaces: list[Surface], canvas: Canvas) -> list[StrayMar
     return marks
 
 
+def is_oval(runs: Runs) -> bool:
+    area, _, _, holes, (_, hull), _ = measure(runs)
+    return not holes and area >= CONVEX * hull and figures.ovalness(runs) >= OVAL
+
+
 def _may_hide_style(surface: Surface) -> bool:
     """An object that lies on it may cover its highlight."""
     return any(other.shape for other in surface.on_it)
@@ -98,12 +103,11 @@ def _not_light(surface: Surface, canvas: Canvas, level: int, may_shine: bool) ->
         return (is_sliver or is_soft(part)) and not figures.is_afloat(part, on, figures.CLEAR)
 
     def is_highlight(part: Runs) -> bool:
-        area, _, (x, y), holes, (_, hull), _ = measure(part)
         if not figures.is_afloat(part, on):
             return is_soft(part)
+        _, _, (x, y), *_ = measure(part)
         away = math.dist((x + x0, y + y0), surface.blob.centroid) / surface.blob.size
-        is_oval = not holes and area >= CONVEX * hull and figures.ovalness(part) >= OVAL
-        return may_shine and is_oval and (away > OFF_CENTRE or is_soft(part))
+        return may_shine and is_oval(part) and (away > OFF_CENTRE or is_soft(part))
 
     lights = parts(is_lighter)
     wrong = [part for part in lights if len(lights) > 1 or not is_highlight(part)]

@@ -37,18 +37,11 @@ def visibility(red: int, green: int, blue: int) -> int:
 
 def silhouettes(blobs: Iterable[Blob]) -> Floats:
     """For each shape its x, y, size, foot and radius, then each side's normal and offset."""
-    rows = []
-    for blob in blobs:
-        if form := blob.form:
-            radius = 0.0 if form.corners else math.sqrt(form.area / math.pi)
-            row = [*form.centre, blob.size, blob.box[3], radius]
-            for (x, y), (x1, y1) in zip(
-                form.corners, form.corners[1:] + form.corners[:1], strict=True
-            ):
-                length = max(math.hypot(x1 - x, y1 - y), 1e-9)
-                nx, ny = (y1 - y) / length, (x - x1) / length
-                row += nx, ny, nx * x + ny * y
-            rows.append(row + [0.0, 0.0, math.inf] * (4 - len(form.corners)))
+    rows = [
+        [*form.centre, blob.size, blob.box[3], form.radius, *form.sides(math.inf)]
+        for blob in blobs
+        if (form := blob.form)
+    ]
     return np.array(rows, np.float64).reshape(-1, 17)
 
 

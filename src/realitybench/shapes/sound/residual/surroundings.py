@@ -1,6 +1,5 @@
 """Outside the objects: what differs from the background must be an effect of an object."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +19,7 @@ from realitybench.shapes.sound.residual.marks import (
     peak_and_sum,
     runs_from,
     stamp,
+    united,
 )
 
 # What can be seen: a contrast at a sharp edge, the step over 2 px that makes it sharp, and a
@@ -119,7 +119,7 @@ def look_around(
         is_speckled = len(scraps) > MOST_SCRAPS
         drawn = _strokes(canvas, objects, sources, is_speckled)
         if len(scraps) > 1 and not is_speckled:
-            words = clusters(np.sort(np.concatenate(scraps), axis=0), LETTER_GAP)
+            words = clusters(united(scraps), LETTER_GAP)
             inky = (runs for runs in words if peak_and_sum(left, runs)[1] >= WORD_INK)
             drawn += [runs for runs in inky if len(pieces(runs, 0)) > 1]
         marks = without_shadows([mark_of(runs) for runs in drawn])
@@ -150,8 +150,7 @@ def _has_plate(blob: Blob, canvas: Canvas, covered: Bytes, least: int) -> bool:
         return False
     if form.corners:
         return strokes.bulging_sides(canvas.contrast, covered, np.array(form.corners), least) > 1
-    radius = math.sqrt(form.area / math.pi)
-    return strokes.crests(canvas.contrast, covered, *form.centre, radius, least) > 2
+    return strokes.crests(canvas.contrast, covered, *form.centre, form.radius, least) > 2
 
 
 def _band_around(blob: Blob, zone: Bytes) -> list[Runs]:

@@ -9,7 +9,6 @@ from numpy import float32 as f32
 from realitybench.shapes.pixels.compiled import compiled, inlined
 from realitybench.shapes.sound.detection.background import CELL
 from realitybench.shapes.sound.detection.canvas import Bytes, Canvas
-from realitybench.shapes.sound.detection.least_squares import Flags
 from realitybench.shapes.sound.residual.effects import SHADOW, SHADOW_PX
 from realitybench.shapes.sound.residual.repainting.layers import (
     GROUND,
@@ -41,7 +40,7 @@ class Casts(NamedTuple):
 
 def fit_casts(canvas: Canvas, layers: Layers) -> Casts:
     ground = canvas.background
-    samples, starts, is_glow = _sample(canvas.rgb, ground.surface, ground.horizon, *layers)
+    samples, starts, is_glow = _sample(canvas.rgb, ground.surface, ground.horizon, layers)
     colours, shapes = layers.paints * is_glow, np.zeros((len(layers.sizes), 4), f32)
     if np.count_nonzero(samples[CHANGE, : starts[-1]] > FAINTEST) < RAYS // 2:
         return Casts(colours, shapes)
@@ -91,16 +90,11 @@ def _sample(
     rgb: Bytes,
     surface: Singles,
     horizon: Singles,
-    figures: Singles,
-    boxes: Indices,
-    sizes: Singles,
-    paints: Singles,
-    holders: Indices,
-    are_hollow: Flags,
-    are_flat: Flags,
+    layers: Layers,
 ) -> tuple[Singles, Indices, bool]:
     """The samples, where each object's begin, and whether they are of a glow or of a shadow."""
     height, width, _ = rgb.shape
+    figures, boxes, sizes, paints, holders, are_hollow, _ = layers
     samples = np.empty((2, 4, len(figures) * RAYS * len(DEPTHS)), f32)
     starts, count, misses = np.zeros(len(figures) + 1, np.int64), 0, np.zeros(2)
     for i in range(len(figures)):

@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 from realitybench.shapes.pixels.compiled import compiled, inlined
 from realitybench.shapes.sound.detection.background import CELL
 from realitybench.shapes.sound.detection.canvas import Bytes, Canvas
-from realitybench.shapes.sound.detection.least_squares import Flags
 from realitybench.shapes.sound.residual.repainting.casts import Casts, cover
 from realitybench.shapes.sound.residual.repainting.layers import (
     GROUND,
@@ -29,7 +28,7 @@ TILE = 32  # so many pixels of bare ground are passed over at once
 
 def difference(canvas: Canvas, layers: Layers, casts: Casts) -> Bytes:
     ground, rows = canvas.background, canvas.rgb.reshape(canvas.height, -1)
-    return _difference(rows, canvas.contrast, ground.surface, ground.horizon, *layers, *casts)
+    return _difference(rows, canvas.contrast, ground.surface, ground.horizon, layers, *casts)
 
 
 @compiled
@@ -38,17 +37,12 @@ def _difference(
     contrast: Bytes,
     surface: Singles,
     horizon: Singles,
-    figures: Singles,
-    boxes: Indices,
-    sizes: Singles,
-    paints: Singles,
-    holders: Indices,
-    are_hollow: Flags,
-    are_flat: Flags,
+    layers: Layers,
     colours: Singles,
     casts: Singles,
 ) -> Bytes:
     height, width = contrast.shape
+    figures, boxes, _, paints, holders, are_hollow, are_flat = layers
     out, owners = np.ones((height, width), np.uint8), np.full(width, GROUND, np.int32)
     ground, row = np.zeros((4, width + CELL), f32), np.zeros((4, width + CELL), f32)
     # With no flat paint there is only the ground to judge, where every second row will do.

@@ -1,6 +1,5 @@
 """The objects as exact figures of flat paint, from the back to the front."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -54,16 +53,10 @@ def layers_of(blobs: list[Blob], rgb: Bytes) -> Layers:
 
 def _figure(blob: Blob) -> tuple[list[float], list[int]]:
     assert blob.form
-    (x, y), corners = blob.form.centre, blob.form.corners
-    radius = 0.0 if corners else math.sqrt(blob.form.area / math.pi)
-    row = [x, y, radius]
-    for (x0, y0), (x1, y1) in zip(corners, corners[1:] + corners[:1], strict=True):
-        length = max(math.hypot(x1 - x0, y1 - y0), 1e-9)
-        nx, ny = (y1 - y0) / length, (x0 - x1) / length
-        row += nx, ny, nx * x0 + ny * y0
+    (x, y), corners, radius = blob.form.centre, blob.form.corners, blob.form.radius
     xs, ys = zip(*corners or [(x - radius, y - radius), (x + radius, y + radius)], strict=True)
     box = [int(min(xs)), int(min(ys)), int(max(xs)) + 1, int(max(ys)) + 1]
-    return row + [0.0, 0.0, FAR] * (4 - len(corners)), box
+    return [x, y, radius, *blob.form.sides(FAR)], box
 
 
 @inlined

@@ -9,13 +9,11 @@ from functools import cached_property
 
 import numpy as np
 
-from realitybench.shapes.pixels.moments import measure
 from realitybench.shapes.pixels.outlines import paint
 from realitybench.shapes.pixels.runs import Runs, area_of, grow
 from realitybench.shapes.sound.detection.blob import Blob
-from realitybench.shapes.sound.detection.canvas import Canvas
+from realitybench.shapes.sound.detection.canvas import Bytes, Canvas
 from realitybench.shapes.sound.residual.effects import OUTLINE, OUTLINE_PX
-from realitybench.shapes.sound.residual.figures import ovalness
 from realitybench.shapes.sound.residual.floors import is_floor_shadow
 from realitybench.shapes.sound.residual.marks import (
     StrayMark,
@@ -23,8 +21,9 @@ from realitybench.shapes.sound.residual.marks import (
     mark_of,
     peak_and_sum,
     runs_from,
+    united,
 )
-from realitybench.shapes.sound.residual.peers import CONVEX, OVAL, PEER_SHARE, ROOMY
+from realitybench.shapes.sound.residual.peers import PEER_SHARE, ROOMY, is_oval
 from realitybench.shapes.sound.residual.repainting.casts import fit_casts
 from realitybench.shapes.sound.residual.repainting.difference import FAINT, difference
 from realitybench.shapes.sound.residual.repainting.layers import Indices, Layers, layers_of
@@ -66,10 +65,6 @@ def marks_beyond_style(canvas: Canvas, blobs: list[Blob], has_halos: bool) -> li
     return marks if marks or not layers.are_flat.any() else comparison.marks(*PALE)
 
 
-def _united(parts: list[Runs]) -> Runs:
-    return np.sort(np.concatenate(parts), axis=0)
-
-
 def _length(mark: StrayMark) -> float:
     return math.dist(mark.box[:2], mark.box[2:])
 
@@ -91,17 +86,17 @@ class _Comparison:
             own, mark = self._inks_of(part)[:, :SHADE], mark_of(part)
             places = [(int(own[:, zone].argmax()), zone) for zone in (ON, BESIDE)]
             places = [place for place in places if own[place] >= SHARED * own.max()]
-            if level < PLAIN[0] and (places[0][1] == BESIDE or not _is_simple(mark)):
+            index, zone = places[0]
+            if level < PLAIN[0] and (zone == BESIDE or not _is_simple(mark)):
                 continue  # shade on the ground, and a texture, vary too much to be judged so finely
-            if places[0][1] == BESIDE and self._is_bulky(part, places[0][0]):
+            if zone == BESIDE and self._is_bulky(part, index):
                 return [mark]
             ink = self._ink(part)
             usual = max(self._ink_of_peers(own, *place) for place in places)
-            index, zone = places[0]
-            is_spot = zone == ON and _length(mark) < BROAD * self.layers.sizes[index]
             if ink < SPOT_OVER_PEERS * usual:
                 continue
             rim = next((place for place in places[::-1] if self._is_at_rim(part, place[0])), None)
+            is_spot = zone == ON and _length(mark) < BROAD * self.layers.sizes[index]
             is_effect = not is_spot and ink < OVER_PEERS * usual
             is_effect = is_effect or any(self._is_effect(mark, *p, usual) for p in places)
             is_effect = is_effect or (zone == ON and self._is_neighbours_outline(mark, index))
@@ -112,9 +107,9 @@ class _Comparison:
                     tips[rim[0]].append(part)
             elif not is_effect:
                 scraps.append(part)
-        figures = [_united(found) for found in tips.values() if len(found) >= MIN_TIPS]
+        figures = [united(found) for found in tips.values() if len(found) >= MIN_TIPS]
         if len(scraps) > 1:
-            figures += [f for f in clusters(_united(scraps), 2 * GAP) if area_of(f) >= MIN_AREA]
+            figures += [f for f in clusters(united(scraps), 2 * GAP) if area_of(f) >= MIN_AREA]
         return marks + [mark_of(runs) for runs in figures if self._ink(runs) >= MIN_INK]
 
     def _least_area(self, place: tuple[int, int], rim: tuple[int, int] | None) -> float:
@@ -134,6 +129,10 @@ class _Comparison:
     @cached_property
     def _inks(self) -> Indices:
         return self._inks_of(runs_from(self.left, FAINT))
+
+    @cached_property
+    def _coloured(self) -> Bytes:
+        return (self.canvas.tint >= self.canvas.min_tint).view(np.uint8)
 
     def _ink_of_peers(self, own: Indices, index: int, zone: int) -> float:
         """What a quarter of them have at least, if they were of this object's size."""
@@ -168,8 +167,7 @@ class _Comparison:
         least = min(PEER_SHARE * own.size, ROOMY)
         if any(b.shape == own.shape and b.size > least for b in self.blobs if b is not own):
             return False
-        area, _, _, holes, (_, hull), _ = measure(mark.runs)
-        if holes or area < CONVEX * hull or ovalness(mark.runs) < OVAL:
+        if not is_oval(mark.runs):
             return False
         within = paint(mark.runs, x0, y0, x1 - x0 + 1, y1 - y0 + 1)
         colour = self.canvas.rgb[y0 : y1 + 1, x0 : x1 + 1][within].mean(axis=0)
@@ -180,8 +178,7 @@ class _Comparison:
         (x0, y0, x1, y1), size = mark.box, self.layers.sizes[index]
         left, top, right, foot = self.layers.boxes[index]
         canvas, blob = self.canvas, self.blobs[index]
-        covered = (canvas.tint >= canvas.min_tint).view(np.uint8)
-        if is_floor_shadow(mark, blob, canvas.rgb, canvas.background.colour, covered):
+        if is_floor_shadow(mark, blob, canvas.rgb, canvas.background.colour, self._coloured):
             return True
         if max(x1 - x0, y1 - y0) < BROAD * size or not _is_simple(mark):
             return False
